@@ -1,0 +1,3 @@
+mod term;
+
+fn main() {}

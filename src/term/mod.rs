@@ -1,0 +1,3 @@
+//! The only code that reads or writes the terminal.
+
+pub mod style;

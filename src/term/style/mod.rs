@@ -1,0 +1,1 @@
+//! Colours and Markdown, as pure functions from text to styled text.
