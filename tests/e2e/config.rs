@@ -1,0 +1,1 @@
+//! Layered config, trust and saved settings.

@@ -1,0 +1,1 @@
+//! Long sessions, sudden death, crowds, full disks and SSH.

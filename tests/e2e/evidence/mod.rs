@@ -1,0 +1,1 @@
+//! Checkpoints, undo, verified runs and the ledger.

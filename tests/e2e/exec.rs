@@ -1,0 +1,1 @@
+//! `codexa exec`: one turn, in pipes and as JSON.

@@ -1,0 +1,1 @@
+//! Agents that die, stall or misbehave, and signals.

@@ -1,0 +1,1 @@
+//! Memory, skills, gates and use from inside an agent.

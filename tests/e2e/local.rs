@@ -1,0 +1,1 @@
+//! The local route: OpenAI-compatible servers and our own tools.

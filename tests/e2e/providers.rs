@@ -1,0 +1,1 @@
+//! Choosing a provider, handoff and failover.

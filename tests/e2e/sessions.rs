@@ -1,0 +1,1 @@
+//! Listing, searching, exporting and pruning stored sessions.

@@ -1,0 +1,1 @@
+//! The interactive shell, on a terminal and with `--script`.

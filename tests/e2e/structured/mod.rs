@@ -1,0 +1,1 @@
+//! Schemas, plans, reviews, stories and races.

@@ -1,0 +1,80 @@
+//! One answer of the model, before it is put in any API's form.
+
+use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::super::http::Response;
+
+pub struct Reply {
+    /// Makes message and call ids unique.
+    pub serial: usize,
+    pub reasoning: Option<String>,
+    pub deltas: Vec<String>,
+    pub gap: Duration,
+    pub call: Option<Call>,
+    pub end: End,
+}
+
+pub struct Call {
+    pub name: String,
+    /// As the model wrote them, so not always JSON.
+    pub arguments: String,
+}
+
+#[derive(PartialEq)]
+pub enum End {
+    Finished,
+    Cut,
+    Stalled,
+    Refused(u16, String),
+}
+
+impl Reply {
+    pub fn saying(deltas: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        static SERIAL: AtomicUsize = AtomicUsize::new(1);
+        Self {
+            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+            reasoning: None,
+            deltas: deltas.into_iter().map(Into::into).collect(),
+            gap: Duration::ZERO,
+            call: None,
+            end: End::Finished,
+        }
+    }
+
+    pub fn empty() -> Self {
+        Self::saying(None::<String>)
+    }
+
+    pub fn calling(name: &str, arguments: &str) -> Self {
+        Self {
+            call: Some(Call { name: name.into(), arguments: arguments.into() }),
+            ..Self::empty()
+        }
+    }
+
+    /// The deltas, each at its time.
+    pub fn paced(&self) -> impl Iterator<Item = &String> {
+        self.deltas.iter().enumerate().map(|(index, delta)| {
+            if index > 0 {
+                std::thread::sleep(self.gap);
+            }
+            delta
+        })
+    }
+}
+
+/// Writes server-sent events.
+pub struct Events<'a>(pub &'a mut Response);
+
+impl Events<'_> {
+    /// An event that has a `type` is named after it.
+    pub fn send(&mut self, event: Value) -> io::Result<()> {
+        let name =
+            event["type"].as_str().map(|name| format!("event: {name}\n")).unwrap_or_default();
+        self.0.write(format!("{name}data: {event}\n\n").as_bytes())
+    }
+}

@@ -1,0 +1,1 @@
+//! The update check and `codexa update`, against a loopback registry.
