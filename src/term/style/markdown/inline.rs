@@ -1,0 +1,93 @@
+//! Styles the text of one line as it arrives.
+
+use nu_ansi_term::Style;
+
+use super::markup::{Markup, Scanner, literal};
+use crate::term::style::theme::{Role, Theme};
+
+/// How much text an opening mark holds back before it is taken to be an ordinary character.
+pub const MAX_HELD: usize = 400;
+
+/// Receives styled text.
+pub type Sink<'a> = &'a mut dyn FnMut(Style, &str);
+
+pub struct Inline {
+    base: Style,
+    held: String,
+    before: char,
+    /// This word has a bare backslash, so it is a path or a pattern and has no escapes.
+    in_path: bool,
+}
+
+impl Inline {
+    pub fn new(base: Style) -> Inline {
+        Inline { base, held: String::new(), before: ' ', in_path: false }
+    }
+
+    /// Styles a text that is all there.
+    pub fn render(text: &str, base: Style, theme: &Theme, sink: Sink) {
+        let mut inline = Inline::new(base);
+        for c in text.chars() {
+            inline.held.push(c);
+            if inline.held.len() > MAX_HELD {
+                inline.settle(false, theme, sink);
+            }
+        }
+        inline.finish(theme, sink);
+    }
+
+    pub fn feed(&mut self, c: char, theme: &Theme, sink: Sink) {
+        self.held.push(c);
+        self.settle(false, theme, sink);
+    }
+
+    pub fn finish(&mut self, theme: &Theme, sink: Sink) {
+        self.settle(true, theme, sink);
+    }
+
+    fn settle(&mut self, ended: bool, theme: &Theme, sink: Sink) {
+        // With no styles to stand for them, the marks carry the meaning and stay.
+        if theme.is_plain() {
+            sink(self.base, &self.held);
+            return self.held.clear();
+        }
+        let mut text = self.held.as_str();
+        while !text.is_empty() {
+            let (markup, rest) = match (Scanner { before: self.before, ended }).scan(text) {
+                Ok((Markup::Escaped(_), _)) if self.in_path || self.before == ':' => literal(text),
+                Ok(found) => found,
+                Err(_) if text.len() > MAX_HELD => literal(text),
+                Err(_) => break,
+            };
+            self.before = text[..text.len() - rest.len()].chars().next_back().unwrap_or(' ');
+            self.in_path = self.before == '\\' || (self.in_path && !self.before.is_whitespace());
+            write(markup, self.base, theme, sink);
+            text = rest;
+        }
+        self.held.drain(..self.held.len() - text.len());
+    }
+}
+
+fn write(markup: Markup, base: Style, theme: &Theme, sink: Sink) {
+    let tinted = |role| Style { foreground: theme.style(role).foreground, ..base };
+    match markup {
+        Markup::Literal(text) | Markup::Escaped(text) => sink(base, text),
+        Markup::Code(code) => sink(tinted(Role::Command), code),
+        Markup::Emphasis(mark, count, text) => {
+            let style = match (mark, count) {
+                ('~', _) => base.strikethrough(),
+                (_, 1) => base.italic(),
+                (_, 2) => base.bold(),
+                _ => base.bold().italic(),
+            };
+            Inline::render(text, style, theme, sink);
+        }
+        Markup::Link(label, address) if label.trim_matches('`') == address => {
+            sink(tinted(Role::Info).underline(), address);
+        }
+        Markup::Link(label, address) => {
+            Inline::render(label, tinted(Role::Info).underline(), theme, sink);
+            sink(theme.style(Role::Muted), &format!(" ({address})"));
+        }
+    }
+}

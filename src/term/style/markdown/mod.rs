@@ -1,0 +1,80 @@
+//! Markdown styled as it streams. Output is only ever appended.
+//!
+//! Every stage takes one character at a time, so how the stream was split cannot matter.
+//! `blocks` finds each line's kind, `writer` draws it, and `inline` styles its text.
+
+mod blocks;
+mod canvas;
+mod cell;
+mod code;
+mod inline;
+mod markup;
+mod table;
+mod writer;
+
+use super::pen::Pen;
+use super::theme::Theme;
+use blocks::{Blocks, Kind, Piece};
+use canvas::Canvas;
+use writer::Writer;
+
+/// The width that tables may take when the terminal does not tell its own.
+const ASSUMED_WIDTH: usize = 100;
+
+/// The writer of one message.
+pub struct Markdown {
+    blocks: Blocks,
+    writer: Writer,
+}
+
+impl Markdown {
+    /// `plain` allows no escape byte and no decoration outside ASCII. A `width` of 0 is unknown.
+    pub fn new(theme: Theme, width: usize, plain: bool) -> Markdown {
+        let canvas = Canvas {
+            theme: if plain { Theme::plain() } else { theme },
+            width: if width == 0 { ASSUMED_WIDTH } else { width },
+            plain,
+            pen: Pen::default(),
+            out: String::new(),
+        };
+        Markdown { blocks: Blocks::default(), writer: Writer::new(canvas) }
+    }
+
+    /// Appends what `text` settles. `text` has no control character but newline and tab.
+    ///
+    /// A style can stay open until the end of the line, so call `finish` before printing
+    /// anything else in the middle of one.
+    pub fn push(&mut self, text: &str, out: &mut String) {
+        for c in text.chars() {
+            self.blocks.feed(c, &mut |piece| self.writer.take(piece));
+        }
+        out.push_str(&std::mem::take(&mut self.writer.canvas.out));
+    }
+
+    /// Appends all that was held back, and leaves the terminal unstyled at the start of a line.
+    pub fn finish(&mut self, out: &mut String) {
+        std::mem::take(&mut self.blocks).finish(&mut |piece| self.writer.take(piece));
+        self.writer.close(None);
+        out.push_str(&std::mem::take(&mut self.writer.canvas.out));
+    }
+}
+
+/// The contents of each fenced block as the screen shows them, each line with its newline.
+pub fn code_blocks(markdown: &str) -> Vec<String> {
+    let mut found: Vec<String> = Vec::new();
+    let mut in_code = false;
+    let mut collect = |piece: Piece| match (piece, found.last_mut()) {
+        (Piece::Start(kind, _), _) => {
+            in_code = kind == Kind::Code;
+            found.extend((kind == Kind::FenceOpen).then(String::new));
+        }
+        (Piece::Text(c), Some(block)) if in_code => block.push(c),
+        (Piece::End, Some(block)) if in_code => block.push('\n'),
+        _ => {}
+    };
+    let mut blocks = Blocks::default();
+    for c in markdown.lines().flat_map(|line| line.chars().chain(['\n'])) {
+        blocks.feed(c, &mut collect);
+    }
+    found
+}
