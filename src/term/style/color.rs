@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use nu_ansi_term::{Color, Style};
 
-/// Luminances with a contrast of at least 3:1 against both white and a dark grey.
-const LEGIBLE: RangeInclusive<f32> = 0.175..=0.295;
+/// Luminances with a contrast of at least 3:1 against both an off-white and a dark grey.
+const LEGIBLE: RangeInclusive<f32> = 0.175..=0.274;
 
 /// How many colours to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,12 +110,11 @@ impl Rgb {
         (16..=255).min_by_key(cost).unwrap_or_default()
     }
 
-    /// Black, white and the dark blue each vanish on some common background, so none is used.
+    /// Black, white, yellow and the dark blue each fade on some common background, so none is used.
     fn named_style(self) -> Style {
         let Some(hue) = self.hue() else { return Style::new().dimmed() };
         let color = match hue as u16 {
-            20..70 => Color::Yellow,
-            70..165 => Color::Green,
+            40..165 => Color::Green,
             165..212 => Color::Cyan,
             212..255 => Color::LightBlue,
             255..340 => Color::Magenta,

@@ -24,6 +24,7 @@ static SCOPE_ROLES: LazyLock<Vec<(Scope, Option<Role>)>> = LazyLock::new(|| {
         ("constant.other", None),
         ("constant", Some(Role::Number)),
         ("keyword.operator.word", Some(Role::Keyword)),
+        ("keyword.operator.logical.python", Some(Role::Keyword)),
         ("keyword.operator", None),
         ("keyword", Some(Role::Keyword)),
         ("storage", Some(Role::Keyword)),
@@ -118,7 +119,12 @@ impl Grammar {
             let follow = |change, _: &[Scope]| match change {
                 BasicScopeStackOp::Push(scope) => {
                     let known = SCOPE_ROLES.iter().find(|(prefix, _)| prefix.is_prefix_of(scope));
-                    self.roles.push(known.map_or(current(&self.roles), |(_, role)| *role));
+                    self.roles.push(match (current(&self.roles), known) {
+                        // A quoted key looks like any other key.
+                        (key @ Some(Role::Info), Some((_, Some(Role::String)))) => key,
+                        (_, Some((_, role))) => *role,
+                        (outer, None) => outer,
+                    });
                 }
                 BasicScopeStackOp::Pop => drop(self.roles.pop()),
             };

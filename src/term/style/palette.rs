@@ -27,7 +27,7 @@ pub const THEMES: [&str; 16] = [
     "custom",
 ];
 
-const LUMINANCE: f32 = 0.275;
+const LUMINANCE: f32 = 0.27;
 const MUTED_LUMINANCE: f32 = 0.21;
 
 /// Hue in degrees and saturation in percent.
@@ -85,7 +85,7 @@ impl Palette {
             string: color(string),
             number: color(number),
             muted: Rgb::with_luminance(muted.0, muted.1, MUTED_LUMINANCE),
-            success: color((135, vivid - 15)),
+            success: color((135, vivid - 2)),
             warning: color((40, vivid + 15)),
             error: Rgb::with_luminance(2, vivid + 10, 0.24),
         }

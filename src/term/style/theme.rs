@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use nu_ansi_term::Style;
+use nu_ansi_term::{Color, Style};
 
 use super::color::{Depth, Rgb};
 use super::diff::DiffLines;
@@ -52,12 +52,18 @@ impl Theme {
         let bold = Style::new().bold();
         let tint_or_bold = |rgb: Option<Rgb>| rgb.map_or(bold, |rgb| rgb.style(depth));
         let accent = tint_or_bold(palette.accent);
+        // Only a warning is worth the risk of yellow, and weight helps it on a light background.
+        let warning = if depth == Depth::Ansi16 {
+            Color::Yellow.bold()
+        } else {
+            palette.warning.style(depth)
+        };
         for (role, style) in [
             (Role::Muted, palette.muted.style(depth)),
             (Role::Accent, accent),
             (Role::Prompt, tint_or_bold(palette.prompt).bold()),
             (Role::Success, palette.success.style(depth)),
-            (Role::Warning, palette.warning.style(depth)),
+            (Role::Warning, warning),
             (Role::Error, palette.error.style(depth)),
             (Role::Info, palette.info.style(depth)),
             (Role::Command, palette.command.style(depth)),
@@ -118,5 +124,92 @@ impl Theme {
         }
         pen.lift(&mut out);
         out
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::term::style::{THEMES, custom_seed};
+
+    const DEPTHS: [Depth; 3] = [Depth::Ansi16, Depth::Ansi256, Depth::TrueColor];
+
+    fn theme(name: &str, depth: Depth) -> Theme {
+        Theme::new(name, &custom_seed(), depth).unwrap()
+    }
+
+    fn custom(key: &str, value: &str) -> BTreeMap<String, String> {
+        BTreeMap::from([(key.to_owned(), value.to_owned())])
+    }
+
+    #[test]
+    fn every_colour_reads_on_light_and_dark_backgrounds() {
+        let backgrounds = ["#FFFFFF", "#FDF6E3", "#000000", "#1E1E1E", "#282A36", "#002B36"];
+        for (name, depth) in THEMES.into_iter().flat_map(|name| DEPTHS.map(|depth| (name, depth))) {
+            for style in theme(name, depth).styles {
+                assert_eq!(style.background, None);
+                let rgb = match (style.foreground, depth) {
+                    (Some(Color::Rgb(r, g, b)), Depth::TrueColor) => Rgb([r, g, b]),
+                    (Some(Color::Fixed(index)), Depth::Ansi256) => Rgb::of_index(index),
+                    (Some(Color::Rgb(..) | Color::Fixed(_)), _) => panic!("too deep for {depth:?}"),
+                    // The terminal defines the named colours.
+                    _ => continue,
+                };
+                for background in backgrounds {
+                    let [a, b] =
+                        [rgb, Rgb::parse(background).unwrap()].map(|c| c.luminance() + 0.05);
+                    let contrast = a.max(b) / a.min(b);
+                    assert!(
+                        contrast >= 3.0,
+                        "{name} {depth:?}: {rgb} on {background} is {contrast}"
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn built_in_themes_differ_and_an_unknown_name_is_the_default() {
+        for depth in [Depth::Ansi256, Depth::TrueColor] {
+            let previews: BTreeSet<_> = THEMES.map(|name| theme(name, depth).preview()).into();
+            // `custom` starts as a copy of `purple`, but for the colours that it has no key for.
+            assert!(previews.len() >= THEMES.len() - 1);
+            assert_eq!(theme("nope", depth).styles, theme(THEMES[0], depth).styles);
+        }
+    }
+
+    #[test]
+    fn sixteen_colours_keep_added_green_and_removed_red() {
+        for name in THEMES {
+            let diff = theme(name, Depth::Ansi16).diff(" same\n-old\n+new");
+            assert_eq!(diff, " same\n\x1b[31m-old\x1b[0m\n\x1b[32m+new\x1b[0m", "{name}");
+        }
+    }
+
+    #[test]
+    fn no_depth_means_no_escape_byte() {
+        let theme = theme("purple", Depth::None);
+        assert_eq!(theme.paint(Role::Heading, "a\nb"), "a\nb");
+        assert_eq!(theme.diff("-a\n+b\n"), "-a\n+b\n");
+        assert!(!theme.preview().contains('\x1b'));
+    }
+
+    #[test]
+    fn custom_colours_are_exact_and_the_rest_come_from_dark() {
+        let mine = Theme::new("custom", &custom("accent", "#bb9AF7"), Depth::TrueColor).unwrap();
+        assert_eq!(mine.paint(Role::Accent, "x"), "\x1b[38;2;187;154;247mx\x1b[0m");
+        assert_eq!(mine.style(Role::Info), theme("dark", Depth::TrueColor).style(Role::Info));
+    }
+
+    #[test]
+    fn a_bad_custom_colour_names_its_key_and_spoils_no_other_theme() {
+        for value in ["red", "#fff", "BB9AF7", "#+B9AF7", "#ééé", "#BB9AF7FF", "", "\x1b[2J"] {
+            let colors = custom("prompt", value);
+            let error = Theme::new("custom", &colors, Depth::None).unwrap_err();
+            assert!(error.contains("ui.custom_theme.prompt") && !error.contains('\x1b'), "{error}");
+            assert!(Theme::new("ocean", &colors, Depth::TrueColor).is_ok());
+        }
     }
 }

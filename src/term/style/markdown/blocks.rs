@@ -58,6 +58,12 @@ impl Blocks {
         }
     }
 
+    /// The number that starts this line, while it is held in case it starts a list item.
+    pub fn held_number(&self) -> &str {
+        let end = self.held.find(|c: char| !c.is_ascii_digit() && c != '.');
+        &self.held[..end.unwrap_or(self.held.len())]
+    }
+
     /// Ends the last line if the text did not.
     pub fn finish(&mut self, emit: &mut impl FnMut(Piece)) {
         if self.started || !self.held.is_empty() {

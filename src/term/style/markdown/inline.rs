@@ -6,7 +6,7 @@ use super::markup::{Markup, Scanner, literal};
 use crate::term::style::theme::{Role, Theme};
 
 /// How much text an opening mark holds back before it is taken to be an ordinary character.
-pub const MAX_HELD: usize = 400;
+const MAX_HELD: usize = 400;
 
 /// Receives styled text.
 pub type Sink<'a> = &'a mut dyn FnMut(Style, &str);
@@ -69,7 +69,10 @@ impl Inline {
 }
 
 fn write(markup: Markup, base: Style, theme: &Theme, sink: Sink) {
-    let tinted = |role| Style { foreground: theme.style(role).foreground, ..base };
+    let tinted = |role| {
+        let Style { foreground, is_dimmed, .. } = theme.style(role);
+        Style { foreground, is_dimmed, ..base }
+    };
     match markup {
         Markup::Literal(text) | Markup::Escaped(text) => sink(base, text),
         Markup::Code(code) => sink(tinted(Role::Command), code),

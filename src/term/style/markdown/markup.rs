@@ -108,7 +108,7 @@ impl Scanner {
     }
 
     fn emphasis<'a>(&self, mark: char, text: &'a str) -> Result<Found<'a>, NeedMore> {
-        if !(self.at_word_start() || (mark == '*' && "/:-".contains(self.before))) {
+        if !(self.at_word_start() || (mark == '*' && "/:-,".contains(self.before))) {
             return Ok(None);
         }
         let (count, body) = self.run(mark, text)?;
@@ -144,7 +144,8 @@ impl Scanner {
                 let inner = &body[..inner.len() + length - count];
                 let is_name = mark == '_' && count > 1 && !inner.contains(' ');
                 let is_glob = first == '/' && last == '/';
-                let is_text = inner.contains(char::is_alphanumeric) && !is_name && !is_glob;
+                let is_symbols = inner.chars().all(|c| c.is_ascii_punctuation() && c != '`');
+                let is_text = !(is_name || is_glob || is_symbols);
                 return Ok(is_text.then_some((Markup::Emphasis(mark, count, inner), rest)));
             } else if count == 3 && length < 3 {
                 // `***a* b**` opens two things at once: this run closes the inner one.

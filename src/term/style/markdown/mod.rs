@@ -10,6 +10,8 @@ mod code;
 mod inline;
 mod markup;
 mod table;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use super::pen::Pen;
@@ -25,6 +27,8 @@ const ASSUMED_WIDTH: usize = 100;
 pub struct Markdown {
     blocks: Blocks,
     writer: Writer,
+    /// Bytes that were handed over before the writer drew them.
+    ahead: usize,
 }
 
 impl Markdown {
@@ -37,7 +41,7 @@ impl Markdown {
             pen: Pen::default(),
             out: String::new(),
         };
-        Markdown { blocks: Blocks::default(), writer: Writer::new(canvas) }
+        Markdown { blocks: Blocks::default(), writer: Writer::new(canvas), ahead: 0 }
     }
 
     /// Appends what `text` settles. `text` has no control character but newline and tab.
@@ -48,14 +52,24 @@ impl Markdown {
         for c in text.chars() {
             self.blocks.feed(c, &mut |piece| self.writer.take(piece));
         }
-        out.push_str(&std::mem::take(&mut self.writer.canvas.out));
+        self.hand_over(out);
     }
 
     /// Appends all that was held back, and leaves the terminal unstyled at the start of a line.
     pub fn finish(&mut self, out: &mut String) {
         std::mem::take(&mut self.blocks).finish(&mut |piece| self.writer.take(piece));
         self.writer.close(None);
-        out.push_str(&std::mem::take(&mut self.writer.canvas.out));
+        self.hand_over(out);
+    }
+
+    fn hand_over(&mut self, out: &mut String) {
+        let mut drawn = std::mem::take(&mut self.writer.canvas.out);
+        // A leading number looks the same in prose and in a list, so it need not wait.
+        let early = if self.writer.is_idle() { self.blocks.held_number() } else { "" };
+        drawn.push_str(early);
+        let repeated = self.ahead.min(drawn.len());
+        out.push_str(&drawn[repeated..]);
+        self.ahead = self.ahead - repeated + early.len();
     }
 }
 

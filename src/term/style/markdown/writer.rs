@@ -62,6 +62,11 @@ impl Writer {
         }
     }
 
+    /// Nothing is waiting to be drawn.
+    pub fn is_idle(&self) -> bool {
+        matches!(self.open, Open::Nothing)
+    }
+
     /// Draws whatever is still open. `fence` is the line that closes a code block, if one does.
     pub fn close(&mut self, fence: Option<&str>) {
         match std::mem::take(&mut self.open) {
