@@ -1,0 +1,67 @@
+//! An agent's line to the session during one turn.
+
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+
+use crate::event::{Approval, Event};
+
+pub struct Link {
+    pub out: Outlet,
+    pub cancel: CancellationToken,
+    /// What the user adds while the turn runs.
+    pub steer: mpsc::UnboundedReceiver<String>,
+}
+
+pub enum Signal {
+    Event(Event),
+    Approve(Approval, oneshot::Sender<bool>),
+    Ask(Question, oneshot::Sender<Option<String>>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Question {
+    pub text: String,
+    pub options: Vec<String>,
+}
+
+/// Bounded, so a slow reader slows the agent instead of filling memory.
+#[derive(Clone)]
+pub struct Outlet(mpsc::Sender<Signal>);
+
+impl Link {
+    /// Returns the session's ends too: the signals, and the way to steer.
+    pub fn new() -> (Self, mpsc::Receiver<Signal>, mpsc::UnboundedSender<String>) {
+        let (out, signals) = mpsc::channel(64);
+        let (steering, steer) = mpsc::unbounded_channel();
+        (Self { out: Outlet(out), cancel: CancellationToken::new(), steer }, signals, steering)
+    }
+}
+
+impl Outlet {
+    pub async fn emit(&self, event: Event) {
+        let _ = self.0.send(Signal::Event(event)).await;
+    }
+
+    /// Asks for consent. Keep reading the agent while this is pending; dropping it withdraws the request.
+    pub fn approve(&self, approval: Approval) -> impl Future<Output = bool> + Send + use<> {
+        self.request(move |reply| Signal::Approve(approval, reply))
+    }
+
+    /// Like `approve`. `None` when nobody answers.
+    pub fn ask(&self, question: Question) -> impl Future<Output = Option<String>> + Send + use<> {
+        self.request(move |reply| Signal::Ask(question, reply))
+    }
+
+    fn request<T, F>(&self, signal: F) -> impl Future<Output = T> + Send + use<T, F>
+    where
+        T: Default + Send,
+        F: FnOnce(oneshot::Sender<T>) -> Signal + Send,
+    {
+        let sender = self.0.clone();
+        async move {
+            let (reply, answer) = oneshot::channel();
+            let _ = sender.send(signal(reply)).await;
+            answer.await.unwrap_or_default()
+        }
+    }
+}

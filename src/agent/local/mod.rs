@@ -1,0 +1,23 @@
+use super::Driver;
+pub static DRIVER: Driver = Driver {
+    label: "Local",
+    program: "",
+    program_variables: &[],
+    install: "",
+    login: "",
+    logout: "",
+    interface: "",
+    has_sandbox: || false,
+    guarantees_suggest: false,
+    keeps_threads: false,
+    steers: false,
+    enforcement: |_| "",
+    start: |_, _| {
+        Box::pin(async {
+            Err(crate::error::Error::unavailable(
+                "agent_missing",
+                "this build has no adapter for it",
+            ))
+        })
+    },
+};

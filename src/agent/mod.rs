@@ -1,0 +1,233 @@
+//! Every agent behind one trait. Adding an agent is one folder, and one row in `driver`.
+
+mod acp;
+mod claude;
+pub mod codex;
+mod link;
+mod local;
+pub mod locate;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::future::BoxFuture;
+
+pub use self::link::{Link, Outlet, Question, Signal};
+use crate::config::{Choice, Config, Model, Plugin, Provider, keys};
+use crate::error::{Error, Result};
+use crate::policy::{Mode, Policy, Wishes};
+
+/// Vibe takes seconds to start on a slow machine, and MCP servers add theirs.
+const START_TIMEOUT: Duration = Duration::from_secs(90);
+
+pub fn driver(plugin: Plugin) -> &'static Driver {
+    match plugin {
+        Plugin::Codex => &codex::DRIVER,
+        Plugin::Claude => &claude::DRIVER,
+        Plugin::Vibe => &acp::VIBE,
+        Plugin::Antigravity => &acp::ANTIGRAVITY,
+        Plugin::Gemini => &acp::GEMINI,
+        Plugin::Acp => &acp::ANY,
+        Plugin::Local => &local::DRIVER,
+    }
+}
+
+pub type Starting = BoxFuture<'static, Result<Box<dyn Agent>>>;
+
+/// What is true of a kind of agent before it runs.
+pub struct Driver {
+    pub label: &'static str,
+    /// The program that we look for; empty when there is none.
+    pub program: &'static str,
+    /// The variables that override it.
+    pub program_variables: &'static [&'static str],
+    /// Command lines for the user; empty when there is none.
+    pub install: &'static str,
+    pub login: &'static str,
+    pub logout: &'static str,
+    /// The program, beside ours, that shows the agent's own interface; empty when there is none.
+    pub interface: &'static str,
+    /// Whether an OS sandbox confines its commands on this machine.
+    pub has_sandbox: fn() -> bool,
+    pub guarantees_suggest: bool,
+    /// Whether a thread survives its process.
+    pub keeps_threads: bool,
+    /// Whether it reads `Link::steer`. For others, the session interrupts and sends the text as a prompt.
+    pub steers: bool,
+    /// Says in a sentence what enforces the policy.
+    pub enforcement: fn(&Policy) -> &'static str,
+    /// Starts the agent and resumes the thread, if it can. Missing, signed out and too old are `Unavailable`.
+    pub start: fn(Setup, Option<String>) -> Starting,
+}
+
+/// Everything that a turn runs under. It is restated on every turn.
+#[derive(Clone)]
+pub struct Setup {
+    pub config: Arc<Config>,
+    pub provider: Provider,
+    /// `None` is the agent's own default, as is a `reasoning` of `None`.
+    pub model: Option<String>,
+    pub reasoning: Option<String>,
+    pub policy: Policy,
+    /// Added to the system prompt.
+    pub instructions: Option<String>,
+    /// The agent should keep no transcript.
+    pub ephemeral: bool,
+}
+
+impl Setup {
+    pub fn new(config: &Arc<Config>, provider: &Provider) -> Self {
+        Self::with_wishes(config, provider, config.wishes(provider))
+    }
+
+    pub fn with_wishes(config: &Arc<Config>, provider: &Provider, wishes: Wishes) -> Self {
+        let chosen = |choice| config.chosen(provider, choice).map(|(value, _)| value);
+        // Today's Codex takes these two names and selects no style, and no other agent knows them.
+        let tone = match config.text(keys::PERSONALITY) {
+            Some("friendly") => Some("Write in a warm, encouraging tone."),
+            Some("pragmatic") => Some("Write in a direct, practical tone, with no pleasantries."),
+            _ => None,
+        };
+        let instructions: Vec<&str> =
+            tone.into_iter().chain(config.invocation.instructions.as_deref()).collect();
+        Self {
+            config: Arc::clone(config),
+            provider: provider.clone(),
+            model: chosen(Choice::Model),
+            reasoning: chosen(Choice::Reasoning),
+            policy: wishes.resolve((driver(provider.plugin).has_sandbox)()),
+            instructions: (!instructions.is_empty()).then(|| instructions.join("\n\n")),
+            ephemeral: config.invocation.ephemeral,
+        }
+    }
+
+    /// For asking an agent about itself: it writes nothing and keeps nothing.
+    pub fn for_probe(config: &Arc<Config>, provider: &Provider) -> Self {
+        let mode =
+            if driver(provider.plugin).guarantees_suggest { Mode::Suggest } else { Mode::AutoEdit };
+        Self {
+            ephemeral: true,
+            ..Self::with_wishes(config, provider, Wishes { mode, ..Wishes::default() })
+        }
+    }
+
+    pub fn workspace(&self) -> &Path {
+        &self.config.workspace
+    }
+
+    pub fn driver(&self) -> &'static Driver {
+        driver(self.provider.plugin)
+    }
+
+    /// A policy is enforced or refused, never assumed.
+    pub fn check(&self) -> Result<()> {
+        let (driver, name) = (self.driver(), &self.provider.name);
+        if !self.policy.may_write() && !driver.guarantees_suggest {
+            let message = format!(
+                "{name} cannot guarantee that nothing is written, so it refuses suggest mode"
+            );
+            return Err(Error::unavailable("cannot_enforce", message)
+                .hint("choose another provider, or auto-edit mode"));
+        }
+        if self.policy.demands_sandbox && !(driver.has_sandbox)() {
+            let message = format!(
+                "{name} has no sandbox here, so it cannot enforce the sandbox or network limit that you asked for"
+            );
+            return Err(Error::unavailable("cannot_enforce", message)
+                .hint("choose codex, or drop --sandbox or that /permissions setting"));
+        }
+        Ok(())
+    }
+}
+
+pub async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
+    setup.check()?;
+    let name = setup.provider.name.clone();
+    tokio::time::timeout(START_TIMEOUT, (setup.driver().start)(setup, resume)).await.unwrap_or_else(
+        |_| {
+            let message =
+                format!("{name} did not start within {} seconds", START_TIMEOUT.as_secs());
+            Err(Error::unavailable("start_timeout", message).hint("run `codexa doctor`"))
+        },
+    )
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    pub text: String,
+    /// Existing PNG, JPEG, GIF or WebP files of a checked size.
+    pub images: Vec<Image>,
+    /// A JSON Schema for the answer. The text asks for it too, so an agent with no native way ignores this.
+    pub schema: Option<serde_json::Value>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    pub path: PathBuf,
+    pub media_type: &'static str,
+}
+
+impl Image {
+    pub fn base64(&self) -> Result<String> {
+        use base64::Engine;
+        let bytes =
+            std::fs::read(&self.path).map_err(|cause| Error::io("read", &self.path, &cause))?;
+        Ok(base64::engine::general_purpose::STANDARD.encode(bytes))
+    }
+}
+
+/// Whether a running agent can serve a setup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fit {
+    Live,
+    /// It has died, or takes a changed setting only at start. A new process resumes its thread.
+    Restart,
+    /// The setting is fixed for the thread. A new thread gets the conversation by handoff.
+    NewThread,
+}
+
+/// One running agent with one thread. Dropping it kills its processes.
+#[async_trait]
+pub trait Agent: Send {
+    /// The agent's own id for the thread. If it is not the one asked for at start, the session hands the history over.
+    fn thread(&self) -> String;
+
+    /// The model in use, where known.
+    fn model(&self) -> Option<String>;
+
+    /// How it is signed in, in a few words and with no secret.
+    fn account(&self) -> String;
+
+    fn takes_images(&self) -> bool;
+
+    /// In tokens, where known. It bounds a handoff.
+    fn context_window(&self) -> Option<u64> {
+        None
+    }
+
+    fn fit(&mut self, setup: &Setup) -> Fit;
+
+    /// Runs one turn to its end, reporting through `link`.
+    ///
+    /// When `link.cancel` fires, it stops the turn and its commands and returns `Error::cancelled()`. If that takes
+    /// too long, the session drops the future and the agent. Whatever the protocol says of a rate limit or an outage
+    /// becomes that `ErrorKind`. The session itself closes open messages and tool calls, and remembers "always".
+    async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()>;
+
+    /// Shortens the thread's history in the agent's own way. `false` if it has none; the session then asks for a summary.
+    async fn compact(&mut self, _link: Link) -> Result<bool> {
+        Ok(false)
+    }
+
+    async fn models(&mut self) -> Result<Vec<Model>>;
+
+    /// The tools that its protocol lists, with no model call. Empty if it lists none.
+    async fn tools(&mut self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Ends it as fast as is safe for its transcript.
+    async fn close(self: Box<Self>);
+}

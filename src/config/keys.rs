@@ -1,0 +1,133 @@
+//! Every config key, in one table. Validation, `/config` and the reference page come from it.
+
+use toml::Value;
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Text,
+    /// The values that we list, then the other spellings that we accept.
+    Choice(&'static [&'static str], &'static [&'static str]),
+    /// A reasoning level: one of `LEVELS`, or one that an agent has advertised.
+    Level,
+    Switch,
+    Number,
+    List,
+    /// A relative one starts at the folder of the file that names it.
+    Paths,
+    /// A program's name or path.
+    Program,
+}
+
+pub struct Key {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub kind: Kind,
+    /// As TOML; empty when there is none.
+    pub default: &'static str,
+    pub about: &'static str,
+}
+
+pub const LEVELS: &[&str] = &["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"];
+
+macro_rules! keys {
+    ($($constant:ident $name:literal $aliases:expr, $kind:expr, $default:literal, $about:literal;)*) => {
+        $(pub const $constant: &Key = &Key { name: $name, aliases: &$aliases, kind: $kind, default: $default, about: $about };)*
+        pub const ALL: &[&Key] = &[$($constant),*];
+    };
+}
+
+use Kind::{Choice, Level, List, Number, Paths, Program, Switch, Text};
+
+keys! {
+    MODEL "model" [], Text, "", "The model. In a file it is Codex's, unless the same table names a provider.";
+    REASONING "model_reasoning_effort" [], Level, "", "The reasoning level. It belongs to a provider as `model` does.";
+    APPROVAL "approval_policy" [], Choice(&["untrusted", "on-request", "never"], &["on-failure"]), "",
+        "When to ask: always, on leaving the sandbox, or never (what would ask is denied).";
+    SANDBOX "sandbox_mode" [], Choice(&["read-only", "workspace-write", "danger-full-access"], &[]), "",
+        "What commands may write. It beats the mode, except `suggest`.";
+    NETWORK "sandbox_workspace_write.network_access" ["network_access"], Switch, "false", "Lets sandboxed commands use the network.";
+    WRITABLE_ROOTS "sandbox_workspace_write.writable_roots" [], Paths, "[]", "Folders that are writable beside the workspace.";
+    SERVICE_TIER "service_tier" [], Choice(&["flex", "fast"], &["default", "priority"]), "", "Codex's service tier.";
+    PERSONALITY "personality" [], Choice(&["none", "friendly", "pragmatic"], &[]), "", "The tone of answers.";
+    PROFILE "profile" ["codexa.profile"], Text, "", "The profile to load when `--profile` is not given.";
+    PROVIDER "codexa.provider" ["codexa.agent"], Text, "", "The provider. With none set, the first that is ready, Codex first.";
+    MODE "codexa.mode" [], Choice(&["suggest", "auto-edit", "full-auto"], &["ask", "auto", "add", "default", "plan"]), "\"full-auto\"",
+        "The mode. `plan` is `full-auto` with plan review.";
+    BACKEND "codexa.backend" [], Choice(&["codex-subprocess"], &["openai-native"]), "\"codex-subprocess\"", "How Codex is run.";
+    FALLBACK "codexa.fallback" [], List, "[]", "Providers that take over a turn after a rate limit or an outage.";
+    RATE_LIMIT_WAIT "codexa.rate_limit_wait" [], Number, "0", "Seconds that a turn may wait for a rate limit to reset, when no fallback is left.";
+    STALL_TIMEOUT "codexa.stall_timeout" [], Number, "600", "Seconds of silence, with no tool running, that end a turn. 0 waits for ever.";
+    TRACING "codexa.subagentTracingDetail" ["subagentTracingDetail"], Choice(&["off", "minimal", "moderate", "full"], &[]), "\"moderate\"",
+        "How much tool activity is shown.";
+    CHECKPOINTS "codexa.checkpoints" [], Switch, "true", "Snapshots the workspace around each turn that may write.";
+    CHECKPOINT_MAX_FILES "codexa.checkpoint_max_files" [], Number, "100000", "Checkpoints switch off in a workspace with more files.";
+    CHECKPOINT_MAX_MIB "codexa.checkpoint_max_mib" [], Number, "1024", "Checkpoints switch off in a workspace with more MiB.";
+    VERIFY "codexa.verify" [], List, "[]", "The checks of `run`, `verify` and `/verify` when none is given.";
+    PROTECT "codexa.protect" [], List, "[]", "Globs that a run may not change without review.";
+    MAX_REPAIRS "codexa.max_repairs" [], Number, "3", "Repair turns after a failed check.";
+    CHECK_TIMEOUT "codexa.check_timeout" [], Number, "600", "Seconds that one check may take. 0 is no limit.";
+    MEMORY "codexa.memory" [], Switch, "true", "Sends relevant memory entries with a prompt.";
+    MEMORY_BYTES "codexa.memory_bytes" [], Number, "2000", "The most memory text that goes with one prompt.";
+    UPDATE_CHECK "codexa.update_check" [], Switch, "true", "Looks for a newer release when the shell starts.";
+    UPDATE_REGISTRY "codexa.update_registry" [], Text, "", "The npm registry's address. A project cannot set it.";
+    UPDATE_PACKAGE "codexa.update_package" [], Text, "", "The npm package to update from. A project cannot set it.";
+    CODEX_COMMAND "codex_command_path" ["codexa.codex_command_path"], Program, "", "The `codex` program.";
+    CLAUDE_COMMAND "claude_command_path" ["codexa.claude_command_path"], Program, "", "The `claude` program.";
+    VIBE_COMMAND "vibe_command_path" ["codexa.vibe_command_path"], Program, "", "The `vibe-acp` program.";
+    ANTIGRAVITY_COMMAND "antigravity_command_path" ["codexa.antigravity_command_path"], Program, "", "The `agy` program.";
+    GEMINI_COMMAND "gemini_command_path" ["codexa.gemini_command_path", "geminiCommandPath"], Program, "", "The `gemini` program.";
+}
+
+pub fn find(name: &str) -> Option<&'static Key> {
+    ALL.iter().copied().find(|key| key.name == name || key.aliases.contains(&name))
+}
+
+impl Key {
+    /// Whether a project's files are barred from setting it, trusted or not.
+    pub fn is_users_own(&self) -> bool {
+        self.name.starts_with("codexa.update_")
+    }
+
+    pub fn default_value(&self) -> Option<Value> {
+        self.default.parse().ok()
+    }
+
+    pub fn allowed(&self) -> String {
+        match self.kind {
+            Text => "text".to_owned(),
+            Choice(listed, _) => listed.join(", "),
+            Level => LEVELS.join(", "),
+            Switch => "true, false".to_owned(),
+            Number => "a whole number from 0".to_owned(),
+            List => "a list of text".to_owned(),
+            Paths => "a list of paths".to_owned(),
+            Program => "a program's name or path".to_owned(),
+        }
+    }
+
+    /// The value in its one spelling, if it is allowed. Lone text stands for a list of one.
+    pub fn accept(
+        &self,
+        value: &Value,
+        is_advertised_level: impl Fn(&str) -> bool,
+    ) -> Option<Value> {
+        let spelling = || value.as_str().map(|text| text.trim().to_lowercase());
+        match (self.kind, value) {
+            (Text | Program, Value::String(_))
+            | (Switch, Value::Boolean(_))
+            | (Number, Value::Integer(0..)) => Some(value.clone()),
+            (Choice(listed, others), _) => spelling()
+                .filter(|text| listed.iter().chain(others).any(|name| name == text))
+                .map(Value::String),
+            (Level, _) => spelling()
+                .map(|text| if text == "extra high" { "xhigh".to_owned() } else { text })
+                .filter(|text| LEVELS.contains(&text.as_str()) || is_advertised_level(text))
+                .map(Value::String),
+            (List | Paths, Value::Array(items)) => {
+                items.iter().all(Value::is_str).then(|| value.clone())
+            }
+            (List | Paths, Value::String(_)) => Some(Value::Array(vec![value.clone()])),
+            _ => None,
+        }
+    }
+}

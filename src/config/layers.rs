@@ -1,0 +1,371 @@
+//! Reads the layers, lowest first, into a `Config`.
+
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value};
+
+use super::keys::{self, Key, Kind};
+use super::provider::NamedAgents;
+use super::routes::{Routes, loose_text};
+use super::toml_file::{TomlFile, bad_value};
+use super::{
+    Config, Entry, Invocation, Layer, LayerState, Rank, Settings, Source, model_cache, trust,
+};
+use crate::error::{Error, Result};
+use crate::paths::{self, Paths};
+use crate::{files, text};
+
+/// A table of settings, and where it stands.
+struct Origin<'a> {
+    source: Source,
+    /// The file, and the keys that lead to the table in it.
+    file: Option<(&'a TomlFile, Vec<&'a str>)>,
+    /// Whether Codex would not see its own keys here unless we pass them on.
+    hidden_from_codex: bool,
+    in_project: bool,
+}
+
+impl Config {
+    /// Never fails: what is wrong goes into `errors`, so that `doctor` can list it all.
+    pub fn load(workspace: PathBuf, paths: Paths, invocation: Invocation) -> Self {
+        let project_root = paths::project_root(&workspace).to_owned();
+        let mut config = Self::empty(workspace, project_root, paths, invocation);
+        config.trusted = config.or_warn(trust::is_trusted(&config.paths, &config.project_root));
+        config.read_settings();
+        let files = config.read_files();
+        config.read_profile(&files);
+        config.read_command_line();
+        config.read_routes();
+        if let Some(Err(unknown)) = config.chosen_provider_name().map(|name| config.provider(name))
+        {
+            config.errors.push(unknown);
+        }
+        config.errors.extend(config.fallbacks().err());
+        config
+    }
+
+    fn or_warn<T: Default>(&mut self, result: Result<T>) -> T {
+        result.unwrap_or_else(|problem| {
+            self.warnings.push(problem.to_string());
+            T::default()
+        })
+    }
+
+    fn read_settings(&mut self) {
+        let path = self.paths.home.join(".codexa-settings.json");
+        let content: files::Object = self.or_warn(files::read_json(&path)).unwrap_or_default();
+        // Early versions of the original Codexa kept these here.
+        let sections =
+            [Some(&content), content.get("runtime").and_then(serde_json::Value::as_object)];
+        for (name, key) in
+            [("model", keys::MODEL), ("reasoning_level", keys::REASONING), ("mode", keys::MODE)]
+        {
+            let found = sections.iter().flatten().find_map(|section| loose_text(section, name));
+            if let Some(value) = found.and_then(|text| key.accept(&text.into(), |_| false)) {
+                self.push(key, value, Source::file(&path), None);
+            }
+        }
+        self.settings = Settings { path, content };
+    }
+
+    /// Returns the files that were loaded, each with whether it is the project's.
+    fn read_files(&mut self) -> Vec<(TomlFile, bool)> {
+        let codex_file = self.paths.codex_home.join("config.toml");
+        let own_file = self.paths.config_file.clone();
+        let folders =
+            self.workspace.ancestors().take_while(|folder| folder.starts_with(&self.project_root));
+        let mut project_files: Vec<PathBuf> =
+            folders.map(|folder| folder.join(".codex").join("config.toml")).collect();
+        project_files.retain(|path| *path != codex_file);
+        let users = [(codex_file, false), (own_file.clone(), false)];
+        let mut loaded = Vec::new();
+        for (path, in_project) in
+            users.into_iter().chain(project_files.into_iter().rev().map(|path| (path, true)))
+        {
+            let Some(file) = self.read_file(&path, in_project) else { continue };
+            let mut table = file.table.clone();
+            table.remove("profiles");
+            let is_own = path == own_file;
+            if is_own {
+                table.retain(|key, _| !NamedAgents::KEYS.contains(&key));
+                match NamedAgents::read(&file) {
+                    Ok(named) => self.adopt_agents(named, &path),
+                    Err(error) => self.errors.push(error),
+                }
+            }
+            let origin = Origin {
+                source: Source::file(&path),
+                file: Some((&file, Vec::new())),
+                hidden_from_codex: is_own,
+                in_project,
+            };
+            self.apply(&table, &origin);
+            loaded.push((file, in_project));
+        }
+        loaded
+    }
+
+    fn read_file(&mut self, path: &Path, in_project: bool) -> Option<TomlFile> {
+        let (state, file) = if in_project && !self.trusted && path.exists() {
+            (LayerState::Blocked, None)
+        } else {
+            match TomlFile::read(path) {
+                Ok(None) => (LayerState::Missing, None),
+                Ok(file) => (LayerState::Loaded, file),
+                Err(error) => {
+                    self.errors.push(error);
+                    (LayerState::Error, None)
+                }
+            }
+        };
+        self.layers.push(Layer { path: path.to_owned(), state });
+        file
+    }
+
+    fn read_profile(&mut self, files: &[(TomlFile, bool)]) {
+        let overrides =
+            self.invocation.overrides.iter().rev().filter_map(|text| split_override(text).ok());
+        let by_override = overrides
+            .filter(|(name, _)| keys::find(name).is_some_and(|key| key.name == keys::PROFILE.name));
+        let asked = self
+            .invocation
+            .profile
+            .clone()
+            .or_else(|| by_override.filter_map(|(_, value)| value.try_into().ok()).next());
+        let rank = if asked.is_some() { Rank::AskedProfile } else { Rank::File };
+        let Some(name) = asked.or_else(|| self.text(keys::PROFILE).map(str::to_owned)) else {
+            return;
+        };
+        let source =
+            |path: &Path| Source { rank, label: format!("profile {name} in {}", path.display()) };
+        let mut found = false;
+        for (file, in_project) in files {
+            if let Some(table) = profiles(file).and_then(|all| all.get(&name)?.as_table()) {
+                let place = Some((file, vec!["profiles", &name]));
+                self.apply(
+                    table,
+                    &Origin {
+                        source: source(&file.path),
+                        file: place,
+                        hidden_from_codex: true,
+                        in_project: *in_project,
+                    },
+                );
+                found = true;
+            }
+        }
+        let own_file = self.paths.codex_home.join(format!("{name}.config.toml"));
+        if !name.contains(['/', '\\']) && own_file.exists() {
+            found = true;
+            if let Some(file) = self.read_file(&own_file, false) {
+                let place = Some((&file, Vec::new()));
+                self.apply(
+                    &file.table,
+                    &Origin {
+                        source: source(&own_file),
+                        file: place,
+                        hidden_from_codex: true,
+                        in_project: false,
+                    },
+                );
+            }
+        }
+        if !found {
+            let known: Vec<&str> = files
+                .iter()
+                .filter_map(|(file, _)| profiles(file))
+                .flat_map(Table::keys)
+                .map(String::as_str)
+                .collect();
+            let hint = if known.is_empty() {
+                format!("add a [profiles.{name}] table")
+            } else {
+                format!("profiles: {}", known.join(", "))
+            };
+            let named_in = self
+                .winner(keys::PROFILE)
+                .filter(|_| rank == Rank::File)
+                .map(|entry| format!("{}: ", entry.source.label));
+            let message =
+                format!("{}there is no profile named {name}", named_in.unwrap_or_default());
+            self.errors.push(Error::usage("unknown_profile", message).hint(hint));
+        }
+        if rank == Rank::AskedProfile {
+            self.push(
+                keys::PROFILE,
+                name.into(),
+                Source { rank: Rank::CommandLine, label: "--profile".to_owned() },
+                None,
+            );
+        }
+    }
+
+    fn read_command_line(&mut self) {
+        let origin = |label: &str| Origin {
+            source: Source { rank: Rank::CommandLine, label: label.to_owned() },
+            file: None,
+            hidden_from_codex: true,
+            in_project: false,
+        };
+        let invocation = self.invocation.clone();
+        for text in &invocation.overrides {
+            match split_override(text) {
+                Ok((name, value)) => self.apply_one(&[name], &value, &origin("-c"), None),
+                Err(error) => self.errors.push(error),
+            }
+        }
+        for (flag, key, value) in &invocation.flags {
+            self.apply_one(&[key.name], value, &origin(flag), None);
+        }
+        if !invocation.add_dirs.is_empty() {
+            let added =
+                invocation.add_dirs.iter().map(|folder| folder.to_string_lossy().into_owned());
+            let roots: Vec<String> =
+                self.list(keys::WRITABLE_ROOTS).into_iter().chain(added).collect();
+            self.push(keys::WRITABLE_ROOTS, roots.into(), origin("--add-dir").source, None);
+        }
+    }
+
+    fn read_routes(&mut self) {
+        let legacy = self.workspace.join(".codexa").join("providers.json");
+        match Routes::load(self.paths.workspace_data.join("providers.json"), &legacy, self.trusted)
+        {
+            Ok((routes, held_back)) => {
+                self.routes = routes;
+                if held_back {
+                    self.layers.push(Layer { path: legacy, state: LayerState::Blocked });
+                }
+            }
+            Err(error) => self.errors.push(error),
+        }
+    }
+
+    fn apply(&mut self, table: &Table, origin: &Origin) {
+        let in_ours =
+            table.get("codexa").and_then(|ours| ours.get("provider").or(ours.get("agent")));
+        let shorthand = origin
+            .file
+            .as_ref()
+            .filter(|(_, keys)| keys.is_empty())
+            .and_then(|(file, _)| file.table.get("agent"));
+        let owner = in_ours.or(shorthand).and_then(Value::as_str);
+        table.iter().for_each(|(name, value)| self.apply_one(&[name], value, origin, owner));
+    }
+
+    fn apply_one(&mut self, path: &[&str], value: &Value, origin: &Origin, owner: Option<&str>) {
+        let name = path.join(".");
+        let place = || match &origin.file {
+            Some((file, prefix)) => file.place(&[prefix, path].concat()),
+            None => origin.source.label.clone(),
+        };
+        match (keys::find(&name), value) {
+            // Codex's granular form has no counterpart in our modes.
+            (Some(key), Value::Table(_)) if key.name == keys::APPROVAL.name => {}
+            (Some(key), _) if key.is_users_own() && origin.in_project => {
+                self.warnings
+                    .push(format!("{}: {name} is ignored, since a project cannot set it", place()));
+            }
+            (Some(key), _) => match self.accept(
+                key,
+                value,
+                origin.file.as_ref().and_then(|(file, _)| file.path.parent()),
+            ) {
+                Some(value) => self.push(key, value, origin.source.clone(), owner),
+                None => self.errors.push(bad_value(&place(), &name, value, &key.allowed())),
+            },
+            (None, Value::Table(inner))
+                if !inner.is_empty() && inner.keys().all(|key| !key.contains('.')) =>
+            {
+                inner.iter().for_each(|(key, value)| {
+                    self.apply_one(&[path, &[key]].concat(), value, origin, owner)
+                });
+            }
+            (None, Value::Table(_)) if name == "codexa" => {}
+            (None, _) => match (complaint(&name), &origin.file) {
+                (Some(hint), None) => self.errors.push(
+                    Error::usage("bad_config", format!("{}: unknown key {name}", place()))
+                        .hint(hint),
+                ),
+                (Some(hint), _) => self
+                    .warnings
+                    .push(format!("{}: unknown key {name} is ignored; {hint}", place())),
+                (None, _) if origin.hidden_from_codex => {
+                    self.codex_overrides.push((name, value.clone()))
+                }
+                (None, _) => self.codex_file_keys.push(name),
+            },
+        }
+    }
+
+    /// Validates a value, and anchors its paths at `folder` or else the workspace.
+    pub(super) fn accept(&self, key: &Key, value: &Value, folder: Option<&Path>) -> Option<Value> {
+        let anchored = |path: &Value| -> Value {
+            let path = self
+                .paths
+                .expand(path.as_str().unwrap_or_default(), folder.unwrap_or(&self.workspace));
+            path.to_string_lossy().into_owned().into()
+        };
+        let value = key.accept(value, |level| model_cache::has_level(&self.paths, level))?;
+        Some(match (key.kind, &value) {
+            (Kind::Paths, Value::Array(paths)) => {
+                Value::Array(paths.iter().map(anchored).collect())
+            }
+            (Kind::Program, Value::String(program)) if program.contains('/') => anchored(&value),
+            _ => value,
+        })
+    }
+
+    pub(super) fn push(
+        &mut self,
+        key: &'static Key,
+        value: Value,
+        source: Source,
+        owner: Option<&str>,
+    ) {
+        self.entries.push(Entry { key: key.name, value, source, owner: owner.map(str::to_owned) });
+    }
+
+    /// Adds agents, in place of any with the same names.
+    pub fn adopt_agents(&mut self, named: NamedAgents, from: &Path) {
+        self.agents.retain(|old| named.agents.iter().all(|new| new.name != old.name));
+        self.agents.extend(named.agents);
+        if let Some(name) = named.default {
+            self.push(keys::PROVIDER, name.into(), Source::file(from), None);
+        }
+    }
+}
+
+fn profiles(file: &TomlFile) -> Option<&Table> {
+    file.table.get("profiles")?.as_table()
+}
+
+/// The next step for a key that seems meant for us. Any other key is Codex's.
+fn complaint(name: &str) -> Option<String> {
+    let ours = name.starts_with("codexa.");
+    let known = || keys::ALL.iter().map(|key| key.name);
+    let misplaced = known().find(|known| {
+        known.strip_prefix("codexa.") == Some(name)
+            && ["mode", "provider", "fallback"].contains(&name)
+    });
+    let outside_our_table = known().find(|known| name.strip_prefix("codexa.") == Some(known));
+    // Codex has short keys that are a letter away from ours, such as `profiles`.
+    let misspelt =
+        || text::nearest(name, known()).filter(|_| ours || name.len() > 8 || name.len() <= 5);
+    match misplaced.or(outside_our_table).or_else(misspelt) {
+        Some(meant) => Some(format!("did you mean {meant}?")),
+        None => ours.then(|| "`codexa config show` lists the keys".to_owned()),
+    }
+}
+
+/// `KEY=VALUE`, where a value that is not TOML is text.
+fn split_override(text: &str) -> Result<(&str, Value)> {
+    let Some((name, value)) = text.split_once('=').filter(|(name, _)| !name.trim().is_empty())
+    else {
+        let message = format!("-c {} has no KEY=VALUE form", text::redact(text));
+        return Err(Error::usage("bad_config", message).hint("for example: -c codexa.mode=suggest"));
+    };
+    let (name, value) = (name.trim(), value.trim());
+    let wants_text = keys::find(name).is_some_and(|key| matches!(key.kind, Kind::Text));
+    let parsed = value.parse::<Value>().ok().filter(|parsed| parsed.is_str() || !wants_text);
+    Ok((name, parsed.unwrap_or_else(|| value.into())))
+}

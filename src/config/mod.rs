@@ -1,0 +1,387 @@
+//! Layered settings, each of which remembers where it came from.
+
+pub mod keys;
+mod layers;
+pub mod model_cache;
+mod provider;
+mod routes;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod toml_file;
+pub mod trust;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::ValueEnum;
+use serde::Serialize;
+use toml::Value;
+
+use self::keys::Key;
+pub use self::model_cache::Model;
+pub use self::provider::{NamedAgents, Plugin, Provider, split_command};
+pub use self::routes::{Choice, Routes, loose, loose_text};
+pub use self::settings::Settings;
+pub use self::toml_file::TomlFile;
+use crate::error::{Error, Result};
+use crate::paths::Paths;
+use crate::policy::{Mode, Sandbox, Wishes};
+
+/// What the command line says.
+#[derive(Clone, Default)]
+pub struct Invocation {
+    pub profile: Option<String>,
+    /// Each `-c KEY=VALUE`.
+    pub overrides: Vec<String>,
+    /// Each dedicated flag, with the key that it sets.
+    pub flags: Vec<(&'static str, &'static Key, Value)>,
+    pub add_dirs: Vec<PathBuf>,
+    pub yolo: bool,
+    pub ephemeral: bool,
+    pub instructions: Option<String>,
+    /// The limit of one turn.
+    pub timeout: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    File,
+    /// A named agent's options, and then `providers.json`.
+    Saved,
+    AskedProfile,
+    CommandLine,
+    Shell,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub rank: Rank,
+    pub label: String,
+}
+
+impl Source {
+    fn file(path: &Path) -> Self {
+        Self { rank: Rank::File, label: path.display().to_string() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    key: &'static str,
+    pub value: Value,
+    pub source: Source,
+    /// The provider that a model or reasoning level is meant for.
+    owner: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Layer {
+    pub path: PathBuf,
+    pub state: LayerState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LayerState {
+    Loaded,
+    Missing,
+    /// The project is not trusted.
+    Blocked,
+    Error,
+}
+
+#[derive(Clone)]
+pub struct Config {
+    /// The launch directory, with symlinks resolved.
+    pub workspace: PathBuf,
+    pub project_root: PathBuf,
+    pub paths: Paths,
+    pub invocation: Invocation,
+    pub trusted: bool,
+    pub layers: Vec<Layer>,
+    pub routes: Routes,
+    pub settings: Settings,
+    /// Codex's keys that it would not otherwise see: from `-c`, a profile or our own file.
+    pub codex_overrides: Vec<(String, Value)>,
+    /// Codex's keys in the files that it reads itself.
+    pub codex_file_keys: Vec<String>,
+    /// Any of these stops every command but `doctor`.
+    pub errors: Vec<Error>,
+    pub warnings: Vec<String>,
+    agents: Vec<Provider>,
+    /// Lowest layer first.
+    entries: Vec<Entry>,
+}
+
+impl Config {
+    fn empty(
+        workspace: PathBuf,
+        project_root: PathBuf,
+        paths: Paths,
+        invocation: Invocation,
+    ) -> Self {
+        Self {
+            workspace,
+            project_root,
+            paths,
+            invocation,
+            trusted: false,
+            layers: Vec::new(),
+            routes: Routes::default(),
+            settings: Settings::default(),
+            codex_overrides: Vec::new(),
+            codex_file_keys: Vec::new(),
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            agents: Vec::new(),
+            entries: Vec::new(),
+        }
+    }
+
+    /// A config whose every file lies under `top`, which is also the workspace.
+    #[cfg(test)]
+    pub fn under(top: &Path) -> Self {
+        Self::load(top.to_owned(), Paths::under(top), Invocation::default())
+    }
+
+    /// Reads the files again, and keeps what was set in the shell.
+    pub fn reload(&mut self) -> Result<()> {
+        let mut fresh =
+            Self::load(self.workspace.clone(), self.paths.clone(), self.invocation.clone());
+        if let Some(error) = fresh.errors.first() {
+            return Err(error.clone());
+        }
+        fresh.entries.retain(|entry| entry.source.rank < Rank::CommandLine);
+        fresh.entries.extend(
+            self.entries.iter().filter(|entry| entry.source.rank >= Rank::CommandLine).cloned(),
+        );
+        *self = fresh;
+        Ok(())
+    }
+
+    pub fn winner(&self, key: &Key) -> Option<&Entry> {
+        self.entries
+            .iter()
+            .filter(|entry| entry.key == key.name)
+            .max_by_key(|entry| entry.source.rank)
+    }
+
+    pub fn value(&self, key: &Key) -> Option<Value> {
+        self.winner(key).map(|entry| entry.value.clone()).or_else(|| key.default_value())
+    }
+
+    /// Whether the user asked for this value now, as opposed to leaving it in a file.
+    pub fn is_explicit(&self, key: &Key) -> bool {
+        self.winner(key).is_some_and(|entry| entry.source.rank > Rank::Saved)
+    }
+
+    pub fn text(&self, key: &'static Key) -> Option<&str> {
+        let set = self.winner(key).and_then(|entry| entry.value.as_str());
+        Some(set.unwrap_or(key.default.trim_matches('"'))).filter(|text| !text.is_empty())
+    }
+
+    pub fn switch(&self, key: &Key) -> bool {
+        self.value(key).and_then(|value| value.as_bool()).unwrap_or_default()
+    }
+
+    pub fn number(&self, key: &Key) -> u64 {
+        self.value(key).and_then(|value| value.try_into().ok()).unwrap_or_default()
+    }
+
+    /// A number of seconds, where 0 means no limit.
+    pub fn seconds(&self, key: &Key) -> Option<Duration> {
+        Some(self.number(key).min(u32::MAX.into()))
+            .filter(|seconds| *seconds > 0)
+            .map(Duration::from_secs)
+    }
+
+    pub fn list(&self, key: &Key) -> Vec<String> {
+        self.value(key).and_then(|value| value.try_into().ok()).unwrap_or_default()
+    }
+
+    pub fn choice<T: ValueEnum>(&self, key: &'static Key) -> Option<T> {
+        T::from_str(self.text(key)?, true).ok()
+    }
+
+    /// Sets a value for this session, above every layer. `label` says who set it.
+    pub fn set(&mut self, key: &'static Key, value: impl Into<Value>, label: &str) -> Result<()> {
+        let value = value.into();
+        let accepted = self
+            .accept(key, &value, None)
+            .ok_or_else(|| toml_file::bad_value(label, key.name, &value, &key.allowed()))?;
+        self.unset(key);
+        self.push(key, accepted, Source { rank: Rank::Shell, label: label.to_owned() }, None);
+        Ok(())
+    }
+
+    /// Undoes `set`.
+    pub fn unset(&mut self, key: &Key) {
+        self.entries.retain(|entry| entry.key != key.name || entry.source.rank != Rank::Shell);
+    }
+
+    /// The built-in providers, then the user's own.
+    pub fn providers(&self) -> Vec<Provider> {
+        let mut all: Vec<Provider> = Plugin::BUILT_IN.map(Provider::from).into();
+        for agent in &self.agents {
+            match all.iter_mut().find(|built_in| built_in.name == agent.name) {
+                Some(built_in) => *built_in = agent.clone(),
+                None => all.push(agent.clone()),
+            }
+        }
+        all
+    }
+
+    /// Looks up a name or alias. `gemini` gives Codex; see `legacy_route_notice`.
+    pub fn provider(&self, name: &str) -> Result<Provider> {
+        let all = self.providers();
+        let plugin = Plugin::named(name)
+            .map(|plugin| if plugin == Plugin::Gemini { Plugin::Codex } else { plugin });
+        let named = |name: &str| all.iter().find(|provider| provider.name == name);
+        named(name).or_else(|| named(plugin?.name())).cloned().ok_or_else(|| {
+            let names: Vec<&str> = all.iter().map(|provider| provider.name.as_str()).collect();
+            Error::usage("unknown_provider", format!("there is no provider named {name}"))
+                .hint(format!("providers: {}", names.join(", ")))
+        })
+    }
+
+    pub fn legacy_route_notice(&self, name: &str) -> Option<&'static str> {
+        let legacy = Plugin::named(name) == Some(Plugin::Gemini)
+            && self.agents.iter().all(|agent| agent.name != name);
+        legacy.then_some("the Gemini route is retired, so Codex is used; an [[agents]] table with plugin = \"gemini\" runs Gemini itself")
+    }
+
+    /// `None` leaves the choice to whichever is ready.
+    pub fn chosen_provider_name(&self) -> Option<&str> {
+        let configured = self.text(keys::PROVIDER);
+        // A saved name can outlive its [[agents]] table.
+        let mut saved = [self.routes.active_id(), self.routes.default_id()].into_iter().flatten();
+        if self.is_explicit(keys::PROVIDER) {
+            configured
+        } else {
+            saved.find(|name| self.provider(name).is_ok()).or(configured)
+        }
+    }
+
+    pub fn fallbacks(&self) -> Result<Vec<Provider>> {
+        let names = self.list(keys::FALLBACK).join(",");
+        names
+            .split(',')
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .map(|name| self.provider(name))
+            .collect()
+    }
+
+    /// Ties `-m` and `--reasoning` to the first provider, so that they follow no switch or failover.
+    pub fn bind_flags(&mut self, provider: &Provider) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.source.rank == Rank::CommandLine)
+        {
+            entry.owner.get_or_insert_with(|| provider.name.clone());
+        }
+    }
+
+    /// The model or reasoning level for a provider. `None` leaves it to the agent.
+    pub fn chosen(&self, provider: &Provider, choice: Choice) -> Option<(String, Source)> {
+        let meant = |entry: &&Entry| match &entry.owner {
+            Some(owner) => self.provider(owner).is_ok_and(|owner| owner.name == provider.name),
+            None => entry.source.rank == Rank::CommandLine || provider.plugin == Plugin::Codex,
+        };
+        let layered =
+            self.entries.iter().filter(|entry| entry.key == choice.key().name).filter(meant);
+        let layered =
+            layered.filter_map(|entry| Some((entry.value.as_str()?, entry.source.clone())));
+        let saved = |label: String| Source { rank: Rank::Saved, label };
+        let option = provider
+            .model
+            .as_deref()
+            .filter(|_| choice == Choice::Model)
+            .map(|model| (model, saved(format!("agent {}", provider.name))));
+        let route = self
+            .routes
+            .saved(provider, choice)
+            .map(|value| (value, saved(self.routes.path.display().to_string())));
+        let (value, source) =
+            layered.chain(option).chain(route).max_by_key(|(_, source)| source.rank)?;
+        (!value.is_empty()).then(|| (value.to_owned(), source))
+    }
+
+    /// A choice made in the shell: it applies at once, and is saved for the workspace. `None` forgets it.
+    pub fn choose(
+        &mut self,
+        provider: &Provider,
+        choice: Choice,
+        value: Option<&str>,
+    ) -> Result<()> {
+        let key = choice.key();
+        self.entries.retain(|entry| {
+            entry.key != key.name
+                || entry.source.rank < Rank::CommandLine
+                || entry.owner.as_ref() != Some(&provider.name)
+        });
+        if let Some(value) = value {
+            self.push(
+                key,
+                value.into(),
+                Source { rank: Rank::Shell, label: "the shell".to_owned() },
+                Some(&provider.name),
+            );
+        }
+        if self.invocation.ephemeral {
+            Ok(())
+        } else {
+            self.routes.save(provider, Some((choice, value)))
+        }
+    }
+
+    pub fn save_provider(&mut self, provider: &Provider) -> Result<()> {
+        if self.invocation.ephemeral { Ok(()) } else { self.routes.save(provider, None) }
+    }
+
+    /// `--yolo` counts as a change of mode, so it lifts a file's `suggest` but not that of `--mode` or `/mode`.
+    pub fn mode(&self) -> Mode {
+        let lifted = self.invocation.yolo && !self.is_explicit(keys::MODE);
+        self.choice(keys::MODE).filter(|_| !lifted).unwrap_or_default()
+    }
+
+    pub fn wishes(&self, provider: &Provider) -> Wishes {
+        let asked_now = |key: &Key| {
+            self.winner(key).is_some_and(|entry| {
+                entry.source.rank == Rank::Shell || entry.source.label == "--sandbox"
+            })
+        };
+        let configured = self.choice(keys::SANDBOX);
+        let sandbox = if self.is_explicit(keys::SANDBOX) {
+            configured
+        } else {
+            provider.sandbox.or(configured)
+        };
+        let network = self.switch(keys::NETWORK);
+        let held_back =
+            !provider.full_auto && !self.is_explicit(keys::MODE) && !self.invocation.yolo;
+        let mode = if held_back { self.mode().min(Mode::AutoEdit) } else { self.mode() };
+        Wishes {
+            mode,
+            sandbox,
+            approval: self.choice(keys::APPROVAL),
+            network,
+            writable_roots: self
+                .list(keys::WRITABLE_ROOTS)
+                .into_iter()
+                .map(PathBuf::from)
+                .collect(),
+            yolo: self.invocation.yolo && mode == Mode::FullAuto,
+            demands_sandbox: (asked_now(keys::SANDBOX) && sandbox == Some(Sandbox::WorkspaceWrite))
+                || (asked_now(keys::NETWORK) && !network),
+        }
+    }
+}
+
+impl Choice {
+    pub fn key(self) -> &'static Key {
+        match self {
+            Self::Model => keys::MODEL,
+            Self::Reasoning => keys::REASONING,
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! Providers by name: the built-in ones, and the user's `[[agents]]`.
+
+use std::time::Duration;
+
+use clap::ValueEnum;
+use toml::{Table, Value};
+
+use super::keys::{self, Key};
+use super::toml_file::TomlFile;
+use crate::error::{Error, Result};
+use crate::policy::Sandbox;
+
+/// Which adapter drives a provider.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Plugin {
+    Codex,
+    Claude,
+    Vibe,
+    Antigravity,
+    Local,
+    /// Only as a named agent: the bare name `gemini` falls back to Codex.
+    Gemini,
+    /// Any command that speaks the Agent Client Protocol.
+    Acp,
+}
+
+/// Each plugin's name, then its id in `providers.json`, then any other alias.
+const NAMES: &[(Plugin, &[&str])] = &[
+    (Plugin::Codex, &["codex", "openai"]),
+    (Plugin::Claude, &["claude", "anthropic"]),
+    (Plugin::Vibe, &["vibe", "mistral"]),
+    (Plugin::Antigravity, &["antigravity", "antigravity", "agy"]),
+    (Plugin::Local, &["local", "local"]),
+    (Plugin::Gemini, &["gemini", "google"]),
+    (Plugin::Acp, &["acp", "acp"]),
+];
+
+impl Plugin {
+    /// In the order that they are tried when none is chosen.
+    pub const BUILT_IN: [Self; 5] =
+        [Self::Codex, Self::Claude, Self::Vibe, Self::Antigravity, Self::Local];
+
+    pub fn named(name: &str) -> Option<Self> {
+        NAMES
+            .iter()
+            .find(|(_, names)| names.iter().any(|known| known.eq_ignore_ascii_case(name)))
+            .map(|(plugin, _)| *plugin)
+    }
+
+    fn names(self) -> &'static [&'static str] {
+        NAMES[self as usize].1
+    }
+
+    pub fn name(self) -> &'static str {
+        self.names()[0]
+    }
+
+    pub fn command_key(self) -> Option<&'static Key> {
+        match self {
+            Self::Codex => Some(keys::CODEX_COMMAND),
+            Self::Claude => Some(keys::CLAUDE_COMMAND),
+            Self::Vibe => Some(keys::VIBE_COMMAND),
+            Self::Antigravity => Some(keys::ANTIGRAVITY_COMMAND),
+            Self::Gemini => Some(keys::GEMINI_COMMAND),
+            Self::Local | Self::Acp => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Provider {
+    pub name: String,
+    pub plugin: Plugin,
+    /// The program and its first arguments; empty for the plugin's usual program.
+    pub command: Vec<String>,
+    pub timeout: Option<Duration>,
+    pub model: Option<String>,
+    pub sandbox: Option<Sandbox>,
+    /// When false, `full-auto` from a file becomes `auto-edit`.
+    pub full_auto: bool,
+}
+
+impl From<Plugin> for Provider {
+    fn from(plugin: Plugin) -> Self {
+        Self {
+            name: plugin.name().to_owned(),
+            plugin,
+            command: Vec::new(),
+            timeout: None,
+            model: None,
+            sandbox: None,
+            full_auto: true,
+        }
+    }
+}
+
+impl Provider {
+    /// Its key in `providers.json` and the model cache.
+    pub fn stored_id(&self) -> &str {
+        if self.name == self.plugin.name() { self.plugin.names()[1] } else { &self.name }
+    }
+}
+
+/// What one file says about agents.
+#[derive(Clone, Debug, Default)]
+pub struct NamedAgents {
+    pub agents: Vec<Provider>,
+    /// From `agent`, `defaultAgent` or `default = true`.
+    pub default: Option<String>,
+}
+
+impl NamedAgents {
+    /// The top-level keys that `read` uses.
+    pub const KEYS: [&str; 4] = ["agents", "agent", "defaultAgent", "agentOptions"];
+
+    pub fn read(file: &TomlFile) -> Result<Self> {
+        let top = Section { file, table: &file.table, path: Vec::new() };
+        let mut found = Self::default();
+        for (index, entry) in top
+            .get("agents", "[[agents]] tables", Value::as_array)?
+            .into_iter()
+            .flatten()
+            .enumerate()
+        {
+            let table = entry
+                .as_table()
+                .ok_or_else(|| file.bad_value(&["agents"], entry, "[[agents]] tables"))?;
+            let section =
+                Section { file, table, path: vec!["agents".to_owned(), index.to_string()] };
+            let agent = section.agent()?;
+            if found.agents.iter().any(|earlier| earlier.name == agent.name) {
+                return Err(section.bad(
+                    "name",
+                    &agent.name.into(),
+                    "a name that no other agent has",
+                ));
+            }
+            if section.get("default", "true, false", Value::as_bool)? == Some(true) {
+                found.default.get_or_insert_with(|| agent.name.clone());
+            }
+            found.agents.push(agent);
+        }
+        let shorthand = top.get("agent", "text", Value::as_str)?.or(top.get(
+            "defaultAgent",
+            "text",
+            Value::as_str,
+        )?);
+        if let Some(name) = shorthand {
+            let by_plugin =
+                || found.agents.iter().find(|agent| Some(agent.plugin) == Plugin::named(name));
+            let matched = found.agents.iter().find(|agent| agent.name == name).or_else(by_plugin);
+            found.default = Some(matched.map_or(name, |agent| &agent.name).to_owned());
+        }
+        if let Some(options) = top.section("agentOptions")? {
+            let name = found.default.as_deref().unwrap_or(Plugin::Codex.name());
+            let at = found.agents.iter().position(|agent| agent.name == name);
+            match (at, Plugin::named(name)) {
+                (Some(at), _) => options.apply_options(&mut found.agents[at])?,
+                (None, Some(plugin)) if Plugin::BUILT_IN.contains(&plugin) => {
+                    let mut agent = Provider::from(plugin);
+                    options.apply_options(&mut agent)?;
+                    found.agents.push(agent);
+                }
+                _ => {
+                    return Err(top.bad(
+                        "agent",
+                        &name.into(),
+                        "a built-in provider, or the name of an [[agents]] table",
+                    ));
+                }
+            }
+        }
+        Ok(found)
+    }
+}
+
+struct Section<'a> {
+    file: &'a TomlFile,
+    table: &'a Table,
+    path: Vec<String>,
+}
+
+impl<'a> Section<'a> {
+    fn path_to<'k>(&'k self, key: &'k str) -> Vec<&'k str> {
+        self.path.iter().map(String::as_str).chain([key]).collect()
+    }
+
+    fn bad(&self, key: &str, value: &Value, allowed: &str) -> Error {
+        self.file.bad_value(&self.path_to(key), value, allowed)
+    }
+
+    fn missing(&self, key: &str) -> Error {
+        Error::usage(
+            "bad_config",
+            format!("{}: this agent has no {key}", self.file.place(&self.path_to(key))),
+        )
+        .hint(format!("add {key} = \"...\""))
+    }
+
+    fn get<T>(
+        &self,
+        key: &str,
+        allowed: &str,
+        read: impl Fn(&'a Value) -> Option<T>,
+    ) -> Result<Option<T>> {
+        self.table
+            .get(key)
+            .map(|value| read(value).ok_or_else(|| self.bad(key, value, allowed)))
+            .transpose()
+    }
+
+    fn section(&self, key: &str) -> Result<Option<Self>> {
+        let path = self.path_to(key).into_iter().map(str::to_owned).collect();
+        Ok(self.get(key, "a table", Value::as_table)?.map(|table| Self {
+            file: self.file,
+            table,
+            path,
+        }))
+    }
+
+    fn agent(&self) -> Result<Provider> {
+        let name = self.get("name", "text", Value::as_str)?.ok_or_else(|| self.missing("name"))?;
+        let plugins = NAMES.iter().map(|(plugin, _)| plugin.name()).collect::<Vec<_>>().join(", ");
+        let plugin = self
+            .get("plugin", &plugins, |value| Plugin::named(value.as_str()?))?
+            .ok_or_else(|| self.missing("plugin"))?;
+        let command = self
+            .get("command", "a command line, or a list of its words", command_words)?
+            .unwrap_or_default();
+        if plugin == Plugin::Acp && command.is_empty() {
+            return Err(self.missing("command"));
+        }
+        let timeout = self.get("timeout", "milliseconds, 0 for none", |value| {
+            u64::try_from(value.as_integer()?).ok()
+        })?;
+        let timeout = timeout.filter(|milliseconds| *milliseconds > 0).map(Duration::from_millis);
+        let mut agent = Provider { name: name.to_owned(), command, timeout, ..plugin.into() };
+        if let Some(options) = self.section("options")? {
+            options.apply_options(&mut agent)?;
+        }
+        Ok(agent)
+    }
+
+    fn apply_options(&self, agent: &mut Provider) -> Result<()> {
+        let sandbox = |value: &Value| Sandbox::from_str(value.as_str()?, true).ok();
+        agent.model =
+            self.get("model", "text", Value::as_str)?.map(str::to_owned).or(agent.model.take());
+        agent.sandbox = self.get("sandbox", &keys::SANDBOX.allowed(), sandbox)?.or(agent.sandbox);
+        agent.full_auto =
+            self.get("fullAuto", "true, false", Value::as_bool)?.unwrap_or(agent.full_auto);
+        Ok(())
+    }
+}
+
+fn command_words(value: &Value) -> Option<Vec<String>> {
+    match value {
+        Value::String(line) => split_command(line),
+        _ => value.as_array()?.iter().map(|word| word.as_str().map(str::to_owned)).collect(),
+    }
+}
+
+/// The words of a command line. The path of a file is one word, even with spaces or backslashes in it.
+pub fn split_command(line: &str) -> Option<Vec<String>> {
+    if std::path::Path::new(line).is_file() {
+        Some(vec![line.to_owned()])
+    } else {
+        shlex::split(line)
+    }
+}

@@ -1,0 +1,215 @@
+//! The one event type. The screen, `--json` and the log are three readers of it.
+//!
+//! Its JSON form is public and stored: add variants and optional fields, and rename nothing.
+
+pub mod evidence;
+mod tool;
+mod usage;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::tool::{
+    Approval, ApprovalKind, ChangeKind, Decision, FileChange, ToolEnd, ToolKind, ToolStatus,
+};
+pub use self::usage::{QuotaWindow, Usage};
+use crate::error::{Error, Outcome};
+use crate::policy::{Mode, Sandbox};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    /// The first record of every log.
+    Session {
+        version: u32,
+        id: String,
+        kind: SessionKind,
+        workspace: String,
+    },
+    /// Text that goes to the agent with the next prompt.
+    Context {
+        label: String,
+        text: String,
+    },
+    /// Memory entries that go to the agent with the next prompt.
+    Recalled {
+        entries: Vec<Recollection>,
+    },
+    TurnStarted {
+        provider: String,
+        model: Option<String>,
+        mode: Mode,
+        prompt: String,
+    },
+    /// The limits that the user chose, which a resume does not loosen.
+    Limits {
+        mode: Mode,
+        sandbox: Option<Sandbox>,
+    },
+    /// `provider` has been sent the conversation so far, in its own thread `id`.
+    Thread {
+        provider: String,
+        id: String,
+    },
+    TextDelta {
+        text: String,
+    },
+    /// A whole message. Deltas before it spelled the same text.
+    Message {
+        text: String,
+    },
+    /// The deltas since the last message will never become one.
+    MessageAbandoned {
+        reason: String,
+    },
+    ReasoningDelta {
+        text: String,
+    },
+    /// `parent` is the id of the subagent call that this one belongs to.
+    ToolStarted {
+        id: String,
+        kind: ToolKind,
+        title: String,
+        parent: Option<String>,
+    },
+    ToolOutput {
+        id: String,
+        text: String,
+    },
+    ToolFinished(ToolEnd),
+    Plan {
+        steps: Vec<PlanStep>,
+    },
+    /// What was used since the previous `usage` event.
+    Usage(Usage),
+    Quota {
+        windows: Vec<QuotaWindow>,
+    },
+    Approval {
+        kind: ApprovalKind,
+        subject: String,
+        decision: Decision,
+    },
+    Steered {
+        text: String,
+    },
+    Notice {
+        level: Level,
+        text: String,
+    },
+    /// An agent was told `turns` turns that it had missed; `omitted` older ones did not fit.
+    Handoff {
+        to: String,
+        turns: usize,
+        omitted: usize,
+        bytes: usize,
+    },
+    Failover {
+        from: String,
+        to: String,
+        reason: String,
+    },
+    /// With a `summary`, it stands in for all earlier turns.
+    Compacted {
+        provider: String,
+        summary: Option<String>,
+    },
+    TurnFinished {
+        provider: String,
+        outcome: Outcome,
+        usage: Usage,
+        duration_ms: u64,
+    },
+    Error(Error),
+    /// Ends a piece of work: one turn, or a whole run.
+    Result {
+        id: String,
+        outcome: Outcome,
+        provider: String,
+        text: String,
+        usage: Usage,
+    },
+    #[serde(untagged)]
+    Evidence(evidence::Evidence),
+}
+
+impl Event {
+    pub fn info(text: impl Into<String>) -> Self {
+        Self::Notice { level: Level::Info, text: text.into() }
+    }
+
+    pub fn warning(text: impl Into<String>) -> Self {
+        Self::Notice { level: Level::Warning, text: text.into() }
+    }
+
+    /// Fragments are shown live and left out of the log, which gets the finished form.
+    pub fn is_fragment(&self) -> bool {
+        matches!(
+            self,
+            Self::TextDelta { .. } | Self::ReasoningDelta { .. } | Self::ToolOutput { .. }
+        )
+    }
+
+    /// Whether a `result` is owed after this event. A log that lacks it is running or crashed.
+    pub fn begins_work(&self) -> bool {
+        match self {
+            Self::TurnStarted { .. } => true,
+            Self::Evidence(evidence) => evidence.begins_work(),
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SessionKind {
+    Chat,
+    Run,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    /// Shown only when verbose.
+    Debug,
+    Info,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanStep {
+    pub text: String,
+    pub status: StepStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StepStatus {
+    Pending,
+    InProgress,
+    Completed,
+}
+
+impl StepStatus {
+    /// Reads the spellings of every agent's protocol.
+    pub fn from_wire(status: &str) -> Self {
+        match status {
+            "completed" => Self::Completed,
+            "inProgress" | "in_progress" => Self::InProgress,
+            _ => Self::Pending,
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Pending => "todo",
+            Self::InProgress => "now",
+            Self::Completed => "done",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recollection {
+    pub id: i64,
+    pub text: String,
+}

@@ -1,0 +1,128 @@
+//! Tool calls, the file changes that they make and the approvals that they need.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolKind {
+    /// The title is the command line.
+    Command,
+    /// The title is the path or paths.
+    Edit,
+    Read,
+    Search,
+    Web,
+    Subagent,
+    Other,
+}
+
+impl ToolKind {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Command => "run",
+            Self::Edit => "edit",
+            Self::Read => "read",
+            Self::Search => "search",
+            Self::Web => "web",
+            Self::Subagent => "agent",
+            Self::Other => "tool",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolStatus {
+    #[default]
+    Completed,
+    Failed,
+    Declined,
+    Interrupted,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ToolEnd {
+    pub id: String,
+    pub status: ToolStatus,
+    pub exit_code: Option<i32>,
+    /// The session measures it when the agent does not.
+    pub duration_ms: Option<u64>,
+    /// All of it. The session cuts a long one, and names its side file in `output_file`.
+    pub output: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_file: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<FileChange>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Add,
+    Update,
+    Delete,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileChange {
+    /// Relative when inside the workspace.
+    pub path: String,
+    pub kind: ChangeKind,
+    /// Unified hunks, with no file header.
+    pub diff: String,
+}
+
+impl FileChange {
+    /// `None` stands for a file that does not exist.
+    pub fn between(path: String, old: Option<&str>, new: Option<&str>) -> Self {
+        let kind = match (old, new) {
+            (None, _) => ChangeKind::Add,
+            (_, None) => ChangeKind::Delete,
+            _ => ChangeKind::Update,
+        };
+        let diff = similar::TextDiff::configure()
+            .timeout(std::time::Duration::from_millis(500))
+            .diff_lines(old.unwrap_or_default(), new.unwrap_or_default())
+            .unified_diff()
+            .missing_newline_hint(false)
+            .to_string();
+        Self { path, kind, diff }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalKind {
+    Command,
+    Edit,
+    Tool,
+}
+
+/// Something that an agent may do only with the user's consent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Approval {
+    pub kind: ApprovalKind,
+    /// The whole command, the paths, or the tool with its arguments. "Always" remembers exactly this.
+    pub subject: String,
+    pub changes: Vec<FileChange>,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Allowed,
+    AllowedForSession,
+    Denied,
+    /// Denied because there was no terminal to ask on.
+    Unattended,
+    /// Denied by `suggest` or by `approval_policy = "never"`.
+    Forbidden,
+}
+
+impl Decision {
+    pub fn allows(self) -> bool {
+        matches!(self, Self::Allowed | Self::AllowedForSession)
+    }
+}

@@ -1,0 +1,42 @@
+//! Tokens, cost and quota, as far as an agent reports them.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    /// Includes the cached ones.
+    pub input_tokens: u64,
+    pub cached_input_tokens: u64,
+    pub output_tokens: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost_usd: Option<f64>,
+    /// How full the context is now. Unlike the fields above, this and the window do not add up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context_tokens: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context_window: Option<u64>,
+}
+
+impl Usage {
+    pub fn add(&mut self, later: &Self) {
+        self.input_tokens = self.input_tokens.saturating_add(later.input_tokens);
+        self.cached_input_tokens =
+            self.cached_input_tokens.saturating_add(later.cached_input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(later.output_tokens);
+        if let Some(cost) = later.cost_usd {
+            *self.cost_usd.get_or_insert(0.0) += cost;
+        }
+        self.context_tokens = later.context_tokens.or(self.context_tokens);
+        self.context_window = later.context_window.or(self.context_window);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QuotaWindow {
+    /// Such as `5 h`.
+    pub label: String,
+    pub used_percent: Option<f64>,
+    /// Seconds since the Unix epoch.
+    pub resets_at: Option<i64>,
+}

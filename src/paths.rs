@@ -1,0 +1,86 @@
+//! Where Codexa's and Codex's files live.
+
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Paths {
+    pub home: PathBuf,
+    pub codex_home: PathBuf,
+    /// Codexa's own `config.toml`.
+    pub config_file: PathBuf,
+    pub data: PathBuf,
+    /// The launch directory's folder under `data`.
+    pub workspace_data: PathBuf,
+}
+
+impl Paths {
+    pub fn new(workspace: &Path) -> Result<Self> {
+        let base = directories::BaseDirs::new().ok_or_else(|| {
+            Error::usage("no_home", "cannot find your home folder").hint("set HOME")
+        })?;
+        let name = if cfg!(any(windows, target_os = "macos")) { "Codexa" } else { "codexa" };
+        let home = base.home_dir().to_owned();
+        let data = env_path("CODEXA_DATA_DIR").unwrap_or_else(|| base.data_local_dir().join(name));
+        Ok(Self {
+            codex_home: env_path("CODEX_HOME").unwrap_or_else(|| home.join(".codex")),
+            config_file: base.config_dir().join(name).join("config.toml"),
+            workspace_data: data
+                .join("workspaces")
+                .join(short_hash(workspace.as_os_str().as_encoded_bytes())),
+            data,
+            home,
+        })
+    }
+
+    /// Paths that all lie under `top`.
+    #[cfg(test)]
+    pub fn under(top: &Path) -> Self {
+        Self {
+            home: top.to_owned(),
+            codex_home: top.join(".codex"),
+            config_file: top.join("config.toml"),
+            data: top.join("data"),
+            workspace_data: top.join("data/workspaces/test"),
+        }
+    }
+
+    /// A path as typed: `~` is the home folder, and a relative one starts at `base`.
+    pub fn expand(&self, typed: &str, base: &Path) -> PathBuf {
+        let path = Path::new(typed);
+        path.strip_prefix("~")
+            .map_or_else(|_| base.join(path), |rest| self.home.join(rest))
+            .components()
+            .collect()
+    }
+}
+
+/// A variable's value, unless it is unset or blank.
+pub fn env_text(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+pub fn env_path(name: &str) -> Option<PathBuf> {
+    std::path::absolute(std::env::var_os(name)?).ok()
+}
+
+/// The first 16 hex digits of the SHA-256.
+pub fn short_hash(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The nearest folder at or above `workspace` that holds `.git`, else the workspace.
+pub fn project_root(workspace: &Path) -> &Path {
+    workspace.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(workspace)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn workspace_folders_are_named_as_the_original_codexa_names_them() {
+        assert_eq!(super::short_hash(b"/home/user/project"), "9dad1e4e08b0b11c");
+    }
+}

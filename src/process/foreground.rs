@@ -1,0 +1,39 @@
+//! The two kinds of child that are not isolated and supervised: one that borrows the terminal, and a detached run.
+
+use std::process::Stdio;
+
+use super::{Child, Command, cannot_start, capture, tree};
+use crate::error::Result;
+
+/// Runs a command on our terminal, with the streams that the caller gave it. What it leaves in the background lives on.
+pub async fn run(command: &mut Command) -> Result<i32> {
+    finish(command, |_| {}).await
+}
+
+/// Like `run`, with stdout and stderr passed to `sink`.
+pub async fn tee(command: &mut Command, sink: impl FnMut(&[u8])) -> Result<i32> {
+    finish(command.stdout(Stdio::piped()).stderr(Stdio::piped()), sink).await
+}
+
+async fn finish(command: &mut Command, mut sink: impl FnMut(&[u8])) -> Result<i32> {
+    let mut child = Child::spawn_as_is(command)?;
+    let code = capture::drain(&mut child, |_, bytes| sink(bytes)).await;
+    child.tree.release();
+    Ok(code)
+}
+
+/// Starts a command that outlives us and our terminal, with the streams that the caller gave it.
+pub fn detach(command: &mut Command) -> Result<tokio::process::Child> {
+    command.env_remove(tree::MARK_VARIABLE);
+    #[cfg(unix)]
+    // SAFETY: between fork and exec the closure makes one system call, and allocates nothing.
+    unsafe {
+        command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?));
+    }
+    #[cfg(windows)]
+    {
+        const DETACHED_IN_NEW_GROUP: u32 = 0x8 | 0x200;
+        command.creation_flags(DETACHED_IN_NEW_GROUP);
+    }
+    command.spawn().map_err(|cause| cannot_start(command.as_std().get_program(), &cause))
+}

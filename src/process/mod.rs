@@ -1,0 +1,79 @@
+//! The one module that spawns processes.
+//!
+//! A child gets its own session and never our stdin, and its whole tree ends when its handle is dropped.
+//! The two exceptions are in `foreground`.
+
+mod capture;
+pub mod foreground;
+mod peer;
+pub mod sandbox;
+mod tree;
+
+use std::ffi::OsStr;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+/// Describes a child; only this module spawns one.
+pub use tokio::process::Command;
+
+pub use self::capture::{Bounded, Output, output, output_with_input, stream};
+pub use self::peer::{JsonLines, MAX_LINE, Peer};
+pub use self::tree::end_all;
+use crate::error::{Error, Result};
+
+/// A command line for the platform's shell.
+pub fn shell(line: &str) -> Command {
+    #[cfg(unix)]
+    let mut command = Command::new("/bin/sh");
+    #[cfg(unix)]
+    command.arg("-c").arg(line);
+    #[cfg(windows)]
+    let mut command = Command::new("cmd.exe");
+    #[cfg(windows)]
+    command.arg("/C").raw_arg(line);
+    command
+}
+
+/// The exit code, or 128 plus the signal as shells report it.
+pub fn exit_code(status: ExitStatus) -> i32 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal;
+    }
+    status.code().unwrap_or(1)
+}
+
+struct Child {
+    inner: tokio::process::Child,
+    tree: tree::Tree,
+}
+
+impl Child {
+    fn spawn(command: &mut Command, stdin: Stdio) -> Result<Self> {
+        tree::isolate(command);
+        Self::spawn_as_is(command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()))
+    }
+
+    fn spawn_as_is(command: &mut Command) -> Result<Self> {
+        let mark = tree::mark(command);
+        let inner = command
+            .spawn()
+            .map_err(|cause| cannot_start(command.as_std().get_program(), &cause))?;
+        Ok(Self { tree: tree::Tree::register(inner.id().unwrap_or_default(), mark), inner })
+    }
+
+    async fn exit_code(&mut self) -> i32 {
+        let code = self.inner.wait().await.map_or(1, exit_code);
+        self.tree.root_was_reaped();
+        code
+    }
+
+    async fn exit_code_within(&mut self, patience: Duration) -> Option<i32> {
+        tokio::time::timeout(patience, self.exit_code()).await.ok()
+    }
+}
+
+fn cannot_start(program: &OsStr, cause: &std::io::Error) -> Error {
+    Error::failed("cannot_start", format!("cannot start {}: {cause}", program.display()))
+        .hint("check that it is installed, executable and on PATH")
+}

@@ -1,0 +1,73 @@
+//! Removes secrets that have a known shape or a telling name.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const MASK: &str = "[redacted]";
+
+/// Keys and tokens that their own form gives away.
+pub static KNOWN_SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\z)",
+        r"|(?-u:\b)(?:eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]+",
+        r"|(?:AKIA|ASIA)[A-Z0-9]{16}|sk-[A-Za-z0-9_-]{16,}|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,}",
+        r"|glpat-[A-Za-z0-9_-]{20,}|xox[abeprs]-[A-Za-z0-9-]{10,}|[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
+        r"|npm_[A-Za-z0-9]{30,}|hf_[A-Za-z0-9]{30,}|AIza[A-Za-z0-9_-]{35})",
+    ))
+});
+
+static NAMED_SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r#"(?<name>(?i-u:(?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]*[:=][ \t]*"#,
+        r#"|authorization["']?[ \t]*[:=][ \t]*["']?(?:bearer|basic) ))"#,
+        r#"(?:"[^"\n]+"|'[^'\n]+'|[^\s"',;:=&][^\s"',;&]{3,})"#,
+    ))
+});
+
+static URL_PASSWORD: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?<name>://[^\s/:@]*:)[^\s/@]+@"));
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is a constant that the tests compile")
+}
+
+pub fn redact(text: &str) -> String {
+    let text = KNOWN_SECRET.replace_all(text, MASK);
+    let text = NAMED_SECRET.replace_all(&text, format!("${{name}}{MASK}"));
+    URL_PASSWORD.replace_all(&text, format!("${{name}}{MASK}@")).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_are_masked_and_their_names_kept() {
+        let key = format!("sk-{}", "a1".repeat(12));
+        for (text, masked) in [
+            (format!("bad key {key}."), "bad key [redacted]."),
+            ("DB_PASSWORD=hunter22 next".to_owned(), "DB_PASSWORD=[redacted] next"),
+            (r#"{"api_key": "two words"}"#.to_owned(), r#"{"api_key": [redacted]}"#),
+            ("Authorization: Bearer abc.def".to_owned(), "Authorization: Bearer [redacted]"),
+            ("postgres://app:pw@db/x".to_owned(), "postgres://app:[redacted]@db/x"),
+            (
+                format!("-----BEGIN {0} KEY-----\nAAAA\n-----END {0} KEY-----\nok", "RSA PRIVATE"),
+                "[redacted]\nok",
+            ),
+        ] {
+            assert_eq!(redact(&text), masked);
+        }
+    }
+
+    #[test]
+    fn ordinary_failures_pass_unchanged() {
+        for text in [
+            "expected Token::Comma, 3 tokens left",
+            "assert token == other",
+            "task-runner-integration-tests failed",
+        ] {
+            assert_eq!(redact(text), text);
+        }
+    }
+}
