@@ -1,0 +1,119 @@
+//! How this copy of Codexa was installed, told from where it lies.
+
+use std::path::Path;
+
+use crate::files;
+
+const CRATE: &str = env!("CARGO_PKG_NAME");
+
+#[derive(Debug, PartialEq)]
+pub enum Origin {
+    Standalone,
+    /// With the package manager's command for a global install.
+    Node(&'static str),
+    /// With what `cargo install` was asked for.
+    Cargo(String),
+    /// Still in the folder where Cargo built it.
+    Checkout,
+}
+
+impl Origin {
+    pub fn find() -> Self {
+        std::env::current_exe()
+            .and_then(|path| path.canonicalize())
+            .map_or(Self::Standalone, |path| Self::of(&path))
+    }
+
+    fn of(program: &Path) -> Self {
+        let inside = |names: &[&str]| {
+            program.iter().any(|part| names.iter().any(|name| part.eq_ignore_ascii_case(name)))
+        };
+        if inside(&["node_modules"]) {
+            return Self::Node(match () {
+                () if inside(&["pnpm", ".pnpm"]) => "pnpm add -g",
+                () if inside(&[".bun"]) => "bun add -g",
+                () if inside(&["yarn", ".yarn"]) => "yarn global add",
+                () => "npm install -g",
+            });
+        }
+        if program.with_file_name(".fingerprint").is_dir() {
+            return Self::Checkout;
+        }
+        cargo_source(program).map_or(Self::Standalone, Self::Cargo)
+    }
+
+    pub fn update_command(&self, package: &str) -> String {
+        match self {
+            Self::Standalone => "codexa update".to_owned(),
+            Self::Node(install) => format!("{install} {package}@latest"),
+            Self::Cargo(source) => format!("cargo install --locked {source}"),
+            Self::Checkout => "git pull && cargo build --release".to_owned(),
+        }
+    }
+}
+
+/// Cargo lists what it installed beside `bin`, under keys such as `NAME 1.0.0 (git+URL?branch=main#COMMIT)`.
+fn cargo_source(program: &Path) -> Option<String> {
+    let root = program.parent().filter(|folder| folder.ends_with("bin"))?.parent()?;
+    let installed: toml::Table =
+        files::read_text(&root.join(".crates.toml")).ok()??.parse().ok()?;
+    let entry =
+        installed.get("v1")?.as_table()?.keys().find(|key| key.split(' ').next() == Some(CRATE))?;
+    let (kind, address) = entry.split_once(" (")?.1.strip_suffix(')')?.split_once('+')?;
+    let quoted = |text: &str| shlex::try_quote(text).ok().map(String::from);
+    let folder =
+        || reqwest::Url::parse(address).ok()?.to_file_path().ok().filter(|folder| folder.is_dir());
+    Some(match (kind, folder()) {
+        ("git", _) => format!("--git {} {CRATE}", quoted(address.split(['?', '#']).next()?)?),
+        ("path", Some(folder)) => format!("--path {}", quoted(folder.to_str()?)?),
+        _ => CRATE.to_owned(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn command(program: impl AsRef<Path>) -> String {
+        Origin::of(program.as_ref()).update_command("pkg")
+    }
+
+    #[test]
+    fn each_package_manager_gets_its_own_command() {
+        for (program, expected) in [
+            ("/opt/tools/codexa", "codexa update"),
+            ("/opt/lib/node_modules/pkg/bin/codexa", "npm install -g pkg@latest"),
+            (
+                "/h/.local/share/pnpm/global/5/.pnpm/x/node_modules/x/bin/codexa",
+                "pnpm add -g pkg@latest",
+            ),
+            ("/h/.bun/install/global/node_modules/x/bin/codexa", "bun add -g pkg@latest"),
+            ("/h/.config/yarn/global/node_modules/x/bin/codexa", "yarn global add pkg@latest"),
+        ] {
+            assert_eq!(command(program), expected);
+        }
+    }
+
+    #[test]
+    fn cargo_is_sent_back_to_the_source_that_it_used() {
+        let root = tempfile::tempdir().unwrap();
+        for (entry, expected) in [
+            (
+                "codexa-shell 0.1.0 (registry+https://example.invalid/index)",
+                "cargo install --locked codexa-shell",
+            ),
+            (
+                "codexa-shell 0.1.0 (git+https://example.invalid/c?tag=v1#0a1b)",
+                "cargo install --locked --git https://example.invalid/c codexa-shell",
+            ),
+            ("ripgrep 14.0.0 (registry+https://example.invalid/index)", "codexa update"),
+        ] {
+            std::fs::write(
+                root.path().join(".crates.toml"),
+                format!("[v1]\n\"{entry}\" = [\"program\"]\n"),
+            )
+            .unwrap();
+            assert_eq!(command(root.path().join("bin/codexa")), expected);
+        }
+    }
+}

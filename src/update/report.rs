@@ -1,0 +1,69 @@
+//! The result of a check or an update, as a sentence and as JSON.
+
+use std::fmt;
+
+use serde::Serialize;
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub(super) status: Status,
+    pub(super) package: String,
+    pub(super) current: &'static str,
+    pub(super) latest: Option<String>,
+    /// What to run for the newer version.
+    pub(super) command: Option<String>,
+    /// When the registry was asked, if this answer is a saved one.
+    pub(super) checked: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Status {
+    Dev,
+    NotChecked,
+    NotPublished,
+    UpToDate,
+    Available,
+    Updated,
+}
+
+impl Report {
+    pub(super) fn new(package: &str, status: Status) -> Self {
+        let current = env!("CARGO_PKG_VERSION");
+        Self {
+            status,
+            package: package.to_owned(),
+            current,
+            latest: None,
+            command: None,
+            checked: None,
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { package, current, .. } = self;
+        let latest = self.latest.as_deref().unwrap_or_default();
+        match self.status {
+            Status::Dev => {
+                write!(f, "Codexa {current} is a dev build, which does not check for updates.")
+            }
+            Status::NotChecked => {
+                write!(f, "No update check is saved. To make one, run: codexa update --check")
+            }
+            Status::NotPublished => {
+                write!(f, "The package {package} is not published on your npm registry.")
+            }
+            Status::UpToDate if latest == *current => write!(f, "Codexa {current} is up to date."),
+            Status::UpToDate => write!(
+                f,
+                "Codexa {current} is up to date; the registry has no newer stable release."
+            ),
+            Status::Available => write!(f, "Codexa {latest} is available; this is {current}."),
+            Status::Updated => write!(f, "Updated Codexa from {current} to {latest}."),
+        }?;
+        self.checked.iter().try_for_each(|time| write!(f, " Last checked {time}."))?;
+        self.command.iter().try_for_each(|command| write!(f, " To update, run: {command}"))
+    }
+}
