@@ -4,6 +4,8 @@ use std::io::Read;
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
+use super::PATIENCE;
+
 #[derive(Clone, Default)]
 pub struct Capture(Arc<(Mutex<Captured>, Condvar)>);
 
@@ -51,6 +53,21 @@ impl Capture {
         };
         drop(self.0.1.wait_timeout_while(self.0.0.lock().unwrap(), limit, pending).unwrap());
         held
+    }
+
+    /// Waits for `text` at or after `offset`, and returns the offset of its end.
+    #[track_caller]
+    pub fn find(&self, mut offset: usize, text: &str) -> usize {
+        let found = self.wait(PATIENCE, |bytes| {
+            while offset + text.len() <= bytes.len()
+                && !bytes[offset..].starts_with(text.as_bytes())
+            {
+                offset += 1;
+            }
+            bytes[offset..].starts_with(text.as_bytes())
+        });
+        assert!(found, "gave up waiting for {text:?} in:\n{:.20000}", self.text());
+        offset + text.len()
     }
 
     /// Waits for the last bytes of a process that has exited. A background job may keep the

@@ -141,7 +141,7 @@ pub struct Running {
     argv: String,
     child: Watched,
     stdin: Option<ChildStdin>,
-    pub(super) stdout: Capture,
+    pub stdout: Capture,
     stderr: Capture,
     deadline: Duration,
 }

@@ -16,7 +16,7 @@
 //! `model/script.rs` lists what a prompt can tell the model to do. Every wait is on a condition,
 //! gives up after [`PATIENCE`] and panics with what it saw.
 
-mod capture;
+pub mod capture;
 pub mod command;
 pub mod http;
 pub mod model;

@@ -24,6 +24,15 @@ impl Process {
     }
 }
 
+/// The memory that a process holds, in KiB.
+pub fn resident_memory(pid: u32) -> u64 {
+    let listing = std::process::Command::new("ps")
+        .args(["-o", "rss=", "-p", &pid.to_string()])
+        .output()
+        .unwrap();
+    String::from_utf8_lossy(&listing.stdout).trim().parse().expect("the process has gone")
+}
+
 fn send(pid: u32, signal: Signal) {
     let _may_be_gone = kill_process(Pid::from_raw(pid.cast_signed()).unwrap(), signal);
 }

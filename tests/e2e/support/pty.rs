@@ -26,7 +26,8 @@ pub const ESC: &str = "\x1b";
 pub struct Pty {
     child: Watched,
     master: Option<Arc<File>>,
-    pub(super) output: Capture,
+    /// The raw bytes, for waits that must cost next to nothing.
+    pub output: Capture,
     screen: Screen,
     /// How much of `output` the screen has seen.
     fed: usize,
@@ -242,6 +243,18 @@ fn pause_for(master: &File, ready: PollFlags) {
         poll(&mut [PollFd::new(master, ready)], Some(&Timespec { tv_sec: 0, tv_nsec: 20_000_000 }));
 }
 
+/// Some programs wait for a terminal to say where its cursor is and what it is.
+fn answer_queries(master: &File, output: &[u8]) {
+    for sequence in output.split(|&byte| byte == 0x1b).skip(1) {
+        let answer = match sequence {
+            [b'[', b'6', b'n', ..] => "\x1b[1;1R",
+            [b'[', b'c', ..] => "\x1b[?62c",
+            _ => continue,
+        };
+        let _may_have_exited = rustix::io::write(master, answer.as_bytes());
+    }
+}
+
 /// Reads the terminal without keeping it open.
 struct Reader(Weak<File>);
 
@@ -250,7 +263,11 @@ impl Read for Reader {
         while let Some(master) = self.0.upgrade() {
             match rustix::io::read(&master, &mut *buffer) {
                 Err(Errno::AGAIN) => pause_for(&master, PollFlags::IN),
-                other => return Ok(other?),
+                Err(error) => return Err(error.into()),
+                Ok(count) => {
+                    answer_queries(&master, &buffer[..count]);
+                    return Ok(count);
+                }
             }
         }
         Ok(0)

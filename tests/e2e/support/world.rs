@@ -7,6 +7,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use super::command::Cmd;
@@ -151,9 +152,35 @@ impl World {
 
     /// Codexa's own `config.toml`, which does not exist at first.
     pub fn codexa_config(&self) -> PathBuf {
-        let platform =
-            if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
-        self.home.join(platform).join("codexa/config.toml")
+        let platform = if cfg!(target_os = "macos") {
+            "Library/Application Support/Codexa"
+        } else {
+            ".config/codexa"
+        };
+        self.home.join(platform).join("config.toml")
+    }
+
+    /// The workspace's folder under `data`, with its `providers.json` and `sessions`.
+    pub fn workspace_data(&self) -> PathBuf {
+        let hash = Sha256::digest(self.workspace.as_os_str().as_encoded_bytes());
+        self.data
+            .join("workspaces")
+            .join(hash[..8].iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+    }
+
+    /// Tells the local route the model's context length, so that long conversations are cut to fit.
+    pub fn limit_local_context(&self, tokens: u32) {
+        let saved = serde_json::json!({"providers": {"local": {"models": {"scripted": {"contextLength": tokens}}}}});
+        self.write(self.workspace_data().join("providers.json"), saved.to_string());
+    }
+
+    /// Has the local route take each line of `inputs` as a shell would, with no checkpoints: the quick way to much history.
+    #[track_caller]
+    pub fn converse(&self, inputs: &str) {
+        let shell =
+            self.codexa(&["--script", "--provider", "local", "-c", "codexa.checkpoints=false"]);
+        shell.stdin(inputs).deadline(20 * PATIENCE).run().success();
+        self.model.forget_requests();
     }
 
     /// Codex's `config.toml`, which points it at the model and ends inside a table.
