@@ -187,11 +187,14 @@ pub fn version_in(line: &str) -> Option<semver::Version> {
         .find_map(|word| semver::Version::parse(word.trim_start_matches('v')).ok())
 }
 
+pub fn is_overridden(config: &Config, provider: &Provider) -> bool {
+    overridden(config, provider).is_some()
+}
+
 /// Whether there is a program to try. It runs nothing.
 pub fn seems_installed(config: &Config, provider: &Provider) -> bool {
     let program = driver(provider.plugin).program;
-    overridden(config, provider).is_some()
-        || (!program.is_empty() && !copies(config, program).is_empty())
+    is_overridden(config, provider) || (!program.is_empty() && !copies(config, program).is_empty())
 }
 
 /// An override is taken as it is. Any other copy has to answer `--version`.

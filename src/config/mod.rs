@@ -176,6 +176,13 @@ impl Config {
         self.winner(key).is_some_and(|entry| entry.source.rank > Rank::Saved)
     }
 
+    /// Whether the command line gave the value that is in force.
+    pub fn is_given(&self, key: &Key) -> bool {
+        self.winner(key).is_some_and(|entry| {
+            matches!(entry.source.rank, Rank::AskedProfile | Rank::CommandLine)
+        })
+    }
+
     pub fn text(&self, key: &'static Key) -> Option<&str> {
         let set = self.winner(key).and_then(|entry| entry.value.as_str());
         Some(set.unwrap_or(key.default.trim_matches('"'))).filter(|text| !text.is_empty())

@@ -12,4 +12,10 @@ impl Evidence {
     pub fn begins_work(&self) -> bool {
         matches!(self, Self::RunStarted { .. })
     }
+
+    pub fn title(&self) -> Option<&str> {
+        match self {
+            Self::RunStarted { task, .. } => Some(task),
+        }
+    }
 }

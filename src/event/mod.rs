@@ -157,6 +157,15 @@ impl Event {
             _ => false,
         }
     }
+
+    /// What a session that opens with this event is about.
+    pub fn title(&self) -> Option<&str> {
+        match self {
+            Self::TurnStarted { prompt, .. } => Some(prompt),
+            Self::Evidence(evidence) => evidence.title(),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

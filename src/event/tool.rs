@@ -64,6 +64,16 @@ pub enum ChangeKind {
     Delete,
 }
 
+impl ChangeKind {
+    pub fn past_tense(self) -> &'static str {
+        match self {
+            Self::Add => "added",
+            Self::Update => "changed",
+            Self::Delete => "deleted",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileChange {
     /// Relative when inside the workspace.

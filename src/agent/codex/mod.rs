@@ -21,3 +21,6 @@ pub static DRIVER: Driver = Driver {
         })
     },
 };
+pub fn may_be_signed_in(_: &crate::config::Config) -> bool {
+    true
+}

@@ -1,0 +1,1 @@
+//! Checks, verified runs, undo and races.

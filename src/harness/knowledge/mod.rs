@@ -1,0 +1,1 @@
+//! Skills, gates, and use from inside an agent.

@@ -1,0 +1,1 @@
+//! Answers with a schema: plans, reviews and stories.

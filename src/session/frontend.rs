@@ -1,0 +1,88 @@
+//! What the session needs from whoever watches it.
+
+use async_trait::async_trait;
+
+use crate::agent::Question;
+use crate::error::{Error, Result};
+use crate::event::{Approval, Event};
+
+pub enum Ask<'a> {
+    /// Answered with `y`, `a` or anything else.
+    Approval(&'a Approval),
+    /// Answered with an option's number, or with text.
+    Question(&'a Question),
+    /// Answered with `y` or anything else.
+    Confirm(&'a str),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Control {
+    Interrupt,
+    Steer(String),
+    /// The line typed after `pose`.
+    Answer(String),
+}
+
+#[async_trait(?Send)]
+pub trait Frontend {
+    /// Fails only when the output is gone.
+    fn show(&mut self, event: &Event) -> Result<()>;
+
+    /// Puts a question to the user, whose answer comes from `control`. `false` when there is nobody to ask.
+    fn pose(&mut self, _ask: Ask) -> bool {
+        false
+    }
+
+    /// Takes back a question that has not been answered.
+    fn withdraw(&mut self) {}
+
+    /// The user's next wish. Safe to cancel.
+    async fn control(&mut self) -> Control {
+        std::future::pending().await
+    }
+}
+
+/// Shows nothing and is never asked.
+pub struct Unattended;
+
+impl Frontend for Unattended {
+    fn show(&mut self, _: &Event) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Asks outside a turn. `None` when there is nobody to ask.
+pub async fn ask(ui: &mut dyn Frontend, ask: Ask<'_>) -> Result<Option<String>> {
+    if !ui.pose(ask) {
+        return Ok(None);
+    }
+    loop {
+        match ui.control().await {
+            Control::Answer(answer) => return Ok(Some(answer)),
+            Control::Steer(_) => {}
+            Control::Interrupt => {
+                ui.withdraw();
+                return Err(Error::cancelled());
+            }
+        }
+    }
+}
+
+/// A yes-or-no question whose default is no. `None` when there is nobody to ask.
+pub async fn confirm(ui: &mut dyn Frontend, question: &str) -> Result<Option<bool>> {
+    Ok(ask(ui, Ask::Confirm(question)).await?.map(|answer| is_yes(&answer)))
+}
+
+pub(super) fn is_yes(answer: &str) -> bool {
+    matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
+/// Runs `work` until it ends or the user interrupts it.
+pub async fn interruptible<T>(ui: &mut dyn Frontend, work: impl Future<Output = T>) -> Result<T> {
+    let interrupted = async { while ui.control().await != Control::Interrupt {} };
+    tokio::select! {
+        biased;
+        done = work => Ok(done),
+        () = interrupted => Err(Error::cancelled()),
+    }
+}

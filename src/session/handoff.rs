@@ -1,0 +1,136 @@
+//! Tells an agent what it has missed, newest turns kept first.
+
+use super::conversation::{Conversation, Digest, MAX_HISTORY};
+use crate::agent::Agent;
+use crate::event::Event;
+use crate::text;
+
+pub struct Handoff {
+    pub text: String,
+    turns: usize,
+    omitted: usize,
+}
+
+impl Handoff {
+    /// `in_turn`: the latest turn is the one about to be sent, so only work already done in it is told.
+    pub fn owed_to(
+        agent: &dyn Agent,
+        provider: &str,
+        conversation: &Conversation,
+        in_turn: bool,
+    ) -> Option<Self> {
+        let thread =
+            conversation.threads.get(provider).filter(|thread| thread.id == agent.thread());
+        // At three to four bytes a token, this fills under half of the context.
+        let budget = agent.context_window().map_or(MAX_HISTORY, |tokens| {
+            usize::try_from(tokens.saturating_mul(3) / 2).unwrap_or(MAX_HISTORY)
+        });
+        Self::since(
+            thread.map_or(0, |thread| thread.seen),
+            budget.min(MAX_HISTORY),
+            conversation,
+            in_turn,
+        )
+    }
+
+    fn since(
+        seen: usize,
+        budget: usize,
+        conversation: &Conversation,
+        in_turn: bool,
+    ) -> Option<Self> {
+        let skipped = usize::from(
+            in_turn && conversation.digests.back().is_some_and(|current| current.done.is_empty()),
+        );
+        let missed = conversation
+            .turn_count
+            .saturating_sub(seen.max(conversation.summarised))
+            .saturating_sub(skipped);
+        let (mut kept, mut room) = (Vec::new(), budget);
+        for digest in conversation.digests.iter().rev().skip(skipped).take(missed) {
+            if digest.len() > room && !kept.is_empty() {
+                break;
+            }
+            let Digest { asked, done } = digest;
+            kept.push(text::abridge(&format!("{asked}{done}"), room));
+            room = room.saturating_sub(digest.len());
+        }
+        let (turns, omitted) = (kept.len(), missed - kept.len());
+        kept.extend(
+            (omitted > 0)
+                .then(|| format!("({} before these did not fit.)\n", text::count(omitted, "turn"))),
+        );
+        kept.reverse();
+        let text = format!(
+            "<earlier_conversation>\nThis part of our conversation is not in your history. It is a record, so do not do its work again. \
+             Its file changes are already in the workspace.\n\n{}</earlier_conversation>\n\n",
+            kept.join("\n")
+        );
+        (turns > 0).then_some(Self { text, turns, omitted })
+    }
+
+    pub fn event(&self, to: &str) -> Event {
+        Event::Handoff {
+            to: to.to_owned(),
+            turns: self.turns,
+            omitted: self.omitted,
+            bytes: self.text.len(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::Mode;
+
+    fn conversation_of(turns: usize) -> Conversation {
+        let mut conversation = Conversation::default();
+        for n in 1..=turns {
+            let prompt = format!("question-{n}.");
+            conversation.apply(&Event::TurnStarted {
+                provider: "codex".to_owned(),
+                model: None,
+                mode: Mode::FullAuto,
+                prompt,
+            });
+            conversation
+                .apply(&Event::Message { text: format!("answer-{n}. {}", "x".repeat(1000)) });
+        }
+        conversation
+    }
+
+    #[test]
+    fn only_what_is_new_is_sent() {
+        let conversation = conversation_of(3);
+        let handoff = Handoff::since(2, MAX_HISTORY, &conversation, false).unwrap();
+        assert!(handoff.text.contains("answer-3.") && !handoff.text.contains("question-2."));
+        assert!(Handoff::since(3, MAX_HISTORY, &conversation, false).is_none());
+    }
+
+    #[test]
+    fn the_newest_turns_are_kept_within_the_budget() {
+        let conversation = conversation_of(2000);
+        assert!(conversation.digests.iter().map(Digest::len).sum::<usize>() < MAX_HISTORY + 2000);
+        let handoff = Handoff::since(0, 2500, &conversation, false).unwrap();
+        assert_eq!((handoff.turns, handoff.omitted), (2, 1998));
+        assert!(
+            handoff.text.find("answer-1999.").unwrap() < handoff.text.find("answer-2000.").unwrap()
+        );
+    }
+
+    #[test]
+    fn a_summary_stands_in_for_earlier_turns() {
+        let mut conversation = conversation_of(3);
+        conversation.apply(&Event::Compacted {
+            provider: "codex".to_owned(),
+            summary: Some("gist".to_owned()),
+        });
+        let handoff = Handoff::since(0, MAX_HISTORY, &conversation, false).unwrap();
+        assert!(
+            handoff.text.contains("gist")
+                && !handoff.text.contains("answer-")
+                && handoff.omitted == 0
+        );
+    }
+}

@@ -1,0 +1,1 @@
+//! Snapshots of the workspace, in a git store of our own.

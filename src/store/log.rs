@@ -1,0 +1,194 @@
+//! One session's append-only log, `events.jsonl`, and the lock that shows its owner to be alive.
+
+use std::fs::{File, TryLockError};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, IoContext, Result};
+use crate::event::Event;
+use crate::{files, text};
+
+pub const VERSION: u32 = 1;
+pub const FILE: &str = "events.jsonl";
+const LOCK_FILE: &str = "owner.lock";
+const MAX_SIDE_FILE: usize = 1 << 20;
+/// No record that we write is longer, so a longer line is damage.
+const MAX_RECORD: u64 = 128 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    #[serde(flatten)]
+    pub event: Event,
+    /// RFC 3339, in UTC.
+    #[serde(default)]
+    pub at: String,
+}
+
+#[derive(Serialize)]
+struct Borrowed<'a> {
+    #[serde(flatten)]
+    event: &'a Event,
+    at: &'a str,
+}
+
+pub fn now() -> String {
+    format!("{:.3}", jiff::Timestamp::now())
+}
+
+pub fn line_of(event: &Event, at: &str) -> String {
+    text::to_json(&Borrowed { event, at }) + "\n"
+}
+
+/// The writing end. Only one process holds it.
+pub struct Log {
+    folder: PathBuf,
+    file: File,
+    /// The last line was cut short, by a crash or a full disk.
+    torn: bool,
+    _owner: File,
+}
+
+impl Log {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let owner = take_ownership(folder)?;
+        let path = folder.join(FILE);
+        let mut file = files::open_append(&path)?;
+        let mut last = [b'\n'];
+        if file.seek(SeekFrom::End(-1)).is_ok() {
+            file.read_exact(&mut last).at("read", &path)?;
+        }
+        Ok(Self { folder: folder.to_owned(), file, torn: last != [b'\n'], _owner: owner })
+    }
+
+    pub fn append(&mut self, event: &Event) -> Result<()> {
+        let line = format!("{}{}", if self.torn { "\n" } else { "" }, line_of(event, &now()));
+        let mut written = self.file.write_all(line.as_bytes());
+        self.torn = written.is_err();
+        if matches!(event, Event::TurnFinished { .. } | Event::Result { .. }) {
+            written = written.and_then(|()| self.file.sync_data());
+        }
+        written.at("write", &self.folder.join(FILE))
+    }
+
+    /// Saves a long output, capped, and returns its path relative to the session's folder.
+    pub fn save_output(&self, output: &str) -> Result<String> {
+        let name = format!("outputs/{}.txt", super::sessions::new_id());
+        files::create_private_folder(&self.folder.join("outputs"))?;
+        files::write_atomic(
+            &self.folder.join(&name),
+            text::abridge(output, MAX_SIDE_FILE).as_bytes(),
+        )?;
+        Ok(name)
+    }
+}
+
+fn take_ownership(folder: &Path) -> Result<File> {
+    let path = folder.join(LOCK_FILE);
+    let lock = files::open_append(&path)?;
+    // `has_owner` holds the lock for an instant.
+    for _ in 0..25 {
+        match lock.try_lock() {
+            Ok(()) => return Ok(lock),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
+            Err(TryLockError::Error(cause)) => return Err(Error::io("lock", &path, &cause)),
+        }
+    }
+    let id = folder.file_name().unwrap_or_default().display();
+    Err(Error::failed("session_in_use", format!("session {id} is open in another process"))
+        .hint(format!("close it there, or watch it with `codexa attach {id}`")))
+}
+
+/// Whether a live process holds the log. The OS drops the lock with the process, so this is never stale.
+pub fn has_owner(folder: &Path) -> bool {
+    File::open(folder.join(LOCK_FILE))
+        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// Streams a log's records. Damaged lines and unknown types are skipped.
+/// After `None`, a later call yields what has been appended since.
+pub struct Reader {
+    file: BufReader<File>,
+    line: Vec<u8>,
+}
+
+impl Reader {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let path = folder.join(FILE);
+        let mut reader =
+            Self { file: BufReader::new(File::open(&path).at("read", &path)?), line: Vec::new() };
+        if let Some(Record { event: Event::Session { version, .. }, .. }) = reader.next()
+            && version > VERSION
+        {
+            let message = format!(
+                "{} has format version {version}, and this Codexa reads up to {VERSION}",
+                path.display()
+            );
+            return Err(Error::failed("newer_format", message).hint("run `codexa update`"));
+        }
+        reader.line.clear();
+        reader.file.rewind().at("read", &path)?;
+        Ok(reader)
+    }
+
+    /// Goes to the last `bytes` of the log, and returns whether that is all of it.
+    pub fn seek_to_last(&mut self, bytes: u64) -> bool {
+        let start = self.file.seek(SeekFrom::End(0)).unwrap_or(0).saturating_sub(bytes);
+        self.line.clear();
+        let _ = self.file.seek(SeekFrom::Start(start));
+        start == 0
+    }
+}
+
+impl Iterator for Reader {
+    type Item = Record;
+
+    fn next(&mut self) -> Option<Record> {
+        loop {
+            let room = MAX_RECORD - self.line.len() as u64;
+            self.file.by_ref().take(room).read_until(b'\n', &mut self.line).ok()?;
+            if self.line.last() != Some(&b'\n') && (self.line.len() as u64) < MAX_RECORD {
+                return None;
+            }
+            let record = serde_json::from_slice(&self.line).ok();
+            self.line.clear();
+            if record.is_some() {
+                return record;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_torn_line_costs_only_itself() {
+        let folder = tempfile::tempdir().unwrap();
+        let whole = line_of(&Event::info("before"), "");
+        std::fs::write(
+            folder.path().join(FILE),
+            format!("{whole}{{\"type\":\"from_the_future\"}}\n{}", &whole[..20]),
+        )
+        .unwrap();
+        let mut reader = Reader::open(folder.path()).unwrap();
+        assert_eq!(
+            reader.by_ref().map(|record| record.event).collect::<Vec<_>>(),
+            [Event::info("before")]
+        );
+        Log::open(folder.path()).unwrap().append(&Event::info("after")).unwrap();
+        assert_eq!(reader.map(|record| record.event).collect::<Vec<_>>(), [Event::info("after")]);
+    }
+
+    #[test]
+    fn a_log_has_one_owner_at_a_time() {
+        let folder = tempfile::tempdir().unwrap();
+        assert!(!has_owner(folder.path()));
+        let _log = Log::open(folder.path()).unwrap();
+        assert!(has_owner(folder.path()));
+        assert_eq!(Log::open(folder.path()).err().unwrap().code, "session_in_use");
+    }
+}

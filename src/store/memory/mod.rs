@@ -1,0 +1,1 @@
+//! Per-workspace memory, in SQLite.

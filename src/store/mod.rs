@@ -1,0 +1,8 @@
+//! What Codexa keeps in its data folder. `docs/formats.md` describes each format.
+
+pub mod checkpoint;
+pub mod legacy;
+pub mod log;
+pub mod memory;
+mod recent;
+pub mod sessions;

@@ -1,0 +1,235 @@
+//! A workspace's stored sessions: creating, finding, listing and summing up.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::log::{self, Log, Reader};
+use super::{legacy, recent};
+use crate::error::{Error, IoContext, Outcome, Result};
+use crate::event::{Event, SessionKind};
+use crate::paths::Paths;
+use crate::{files, text};
+
+const CANCEL_FILE: &str = "cancel-request";
+const TITLE_BYTES: usize = 200;
+
+/// Random, so that a few characters name it.
+pub fn new_id() -> String {
+    uuid::Uuid::new_v4().simple().to_string()[..12].to_owned()
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    pub id: String,
+    pub outcome: Outcome,
+    pub kind: SessionKind,
+    /// The start of the first prompt.
+    pub title: String,
+    pub provider: String,
+    pub created_at: String,
+    pub updated_at: String,
+}
+
+#[derive(Clone)]
+pub struct Sessions {
+    workspace_data: PathBuf,
+    root: PathBuf,
+}
+
+impl Sessions {
+    pub fn new(paths: &Paths) -> Self {
+        Self {
+            workspace_data: paths.workspace_data.clone(),
+            root: paths.workspace_data.join("sessions"),
+        }
+    }
+
+    /// `id` comes from `find`, a listing or `new_id`, never straight from the user.
+    pub fn folder(&self, id: &str) -> PathBuf {
+        self.root.join(id)
+    }
+
+    pub fn create(&self, id: &str, kind: SessionKind, workspace: &Path) -> Result<Log> {
+        recent::touch(&self.root, kind, id, || {
+            files::create_private_folder(&self.folder(id))?;
+            let mut log = Log::open(&self.folder(id))?;
+            log.append(&Event::Session {
+                version: log::VERSION,
+                id: id.to_owned(),
+                kind,
+                workspace: workspace.display().to_string(),
+            })?;
+            Ok(log)
+        })
+    }
+
+    /// Takes a stored session over, for appending. One of the original Codexa's is copied into our format first.
+    pub fn reopen(&self, id: &str, workspace: &Path) -> Result<Log> {
+        let (folder, kind) = (self.folder(id), self.summary(id)?.kind);
+        if !self.has_log(id) {
+            let lines: String = legacy::records(&self.workspace_data, id, workspace)?
+                .iter()
+                .map(|record| log::line_of(&record.event, &record.at))
+                .collect();
+            recent::touch(&self.root, kind, id, || {
+                files::create_private_folder(&folder)?;
+                files::write_atomic(&folder.join(log::FILE), lines.as_bytes())
+            })?;
+        }
+        let log = Log::open(&folder)?;
+        self.take_cancel_request(id);
+        recent::touch(&self.root, kind, id, || Ok(log))
+    }
+
+    pub fn has_log(&self, id: &str) -> bool {
+        self.folder(id).join(log::FILE).is_file()
+    }
+
+    /// Every record, streamed.
+    pub fn records(&self, id: &str) -> Result<Box<dyn Iterator<Item = log::Record>>> {
+        if self.has_log(id) {
+            return Ok(Box::new(Reader::open(&self.folder(id))?));
+        }
+        Ok(Box::new(legacy::records(&self.workspace_data, id, Path::new(""))?.into_iter()))
+    }
+
+    /// Newest first, and then the original Codexa's conversations.
+    pub fn ids(&self, only: Option<SessionKind>, limit: usize) -> Vec<String> {
+        let mut ids = Vec::new();
+        recent::each_newest_first(&self.root, only, |id| {
+            ids.extend((ids.len() < limit && self.has_log(id)).then(|| id.to_owned()));
+            ids.len() < limit
+        });
+        if ids.len() < limit && only != Some(SessionKind::Run) {
+            ids.extend(
+                legacy::ids(&self.workspace_data).into_iter().filter(|id| !self.has_log(id)),
+            );
+        }
+        ids.truncate(limit);
+        ids
+    }
+
+    pub fn list(&self, only: Option<SessionKind>, limit: usize) -> Vec<Summary> {
+        self.ids(only, limit).iter().filter_map(|id| self.summary(id).ok()).collect()
+    }
+
+    /// The id that starts with `prefix`, or else the newest.
+    pub fn find(&self, prefix: Option<&str>) -> Result<String> {
+        let Some(prefix) = prefix else {
+            return self.ids(None, 1).pop().ok_or_else(|| {
+                Error::usage("no_sessions", "there is no session in this folder yet")
+                    .hint("start one with `codexa`, or name the folder with --cd")
+            });
+        };
+        let mut matches = Vec::new();
+        recent::each_newest_first(&self.root, None, |id| {
+            matches.extend((id.starts_with(prefix) && self.has_log(id)).then(|| id.to_owned()));
+            true
+        });
+        matches.extend(
+            legacy::ids(&self.workspace_data)
+                .into_iter()
+                .filter(|id| id.starts_with(prefix) && !self.has_log(id)),
+        );
+        match matches.len() {
+            1 if !prefix.is_empty() => Ok(matches.remove(0)),
+            0 | 1 => Err(Error::usage(
+                "unknown_session",
+                format!("no session in this folder has an id that starts with {prefix:?}"),
+            )
+            .hint("`codexa sessions` lists them")),
+            many => Err(Error::usage(
+                "ambiguous_session",
+                format!("{many} sessions have an id that starts with {prefix:?}"),
+            )
+            .hint(format!("type more of it, as in {}", matches[..many.min(3)].join(", ")))),
+        }
+    }
+
+    /// Reads only the start and the end of the log.
+    pub fn summary(&self, id: &str) -> Result<Summary> {
+        let mut summary = Summary {
+            id: id.to_owned(),
+            outcome: Outcome::Unverified,
+            kind: SessionKind::Chat,
+            title: String::new(),
+            provider: String::new(),
+            created_at: String::new(),
+            updated_at: String::new(),
+        };
+        // Asked first: an owner that finishes in between has then written its result.
+        let alive = log::has_owner(&self.folder(id));
+        for record in self.records(id)?.take(32) {
+            if let Event::Session { kind, .. } = record.event {
+                (summary.kind, summary.created_at) = (kind, record.at);
+            } else if let Some(title) = record.event.title() {
+                let words = text::clean(&title[..title.floor_char_boundary(TITLE_BYTES)]);
+                summary.title = words.split_whitespace().collect::<Vec<_>>().join(" ");
+                break;
+            }
+        }
+        if !self.has_log(id) {
+            summary.read_end(self.records(id)?, false);
+            return Ok(summary);
+        }
+        let (mut reader, mut window) = (Reader::open(&self.folder(id))?, 4 << 10);
+        loop {
+            let whole = reader.seek_to_last(window);
+            if summary.read_end(&mut reader, alive) || whole {
+                break;
+            }
+            window *= 16;
+        }
+        if summary.outcome == Outcome::Crashed && log::has_owner(&self.folder(id)) {
+            summary.outcome = Outcome::Running;
+        }
+        Ok(summary)
+    }
+
+    /// Asks the session's owner, in another process, to stop its work.
+    pub fn request_cancel(&self, id: &str, reason: &str) -> Result<()> {
+        files::write_atomic(&self.folder(id).join(CANCEL_FILE), text::redact(reason).as_bytes())
+    }
+
+    /// The reason, which may be empty, if a cancel was asked for.
+    pub fn take_cancel_request(&self, id: &str) -> Option<String> {
+        let path = self.folder(id).join(CANCEL_FILE);
+        let reason = files::read_text(&path).ok()??;
+        let _ = std::fs::remove_file(path);
+        Some(reason)
+    }
+
+    /// Deletes a session's log and outputs, unless it is open somewhere.
+    pub fn remove(&self, id: &str) -> Result<bool> {
+        let folder = self.folder(id);
+        if !self.has_log(id) || log::has_owner(&folder) {
+            return Ok(false);
+        }
+        std::fs::remove_dir_all(&folder).at("delete", &folder).map(|()| true)
+    }
+}
+
+impl Summary {
+    /// Returns whether the records told the outcome.
+    fn read_end(&mut self, records: impl Iterator<Item = log::Record>, alive: bool) -> bool {
+        let mut told = false;
+        for record in records {
+            self.updated_at = record.at;
+            if record.event.begins_work() {
+                self.outcome = if alive { Outcome::Running } else { Outcome::Crashed };
+                told = true;
+            }
+            match record.event {
+                Event::Result { outcome, provider, .. } => {
+                    (self.outcome, self.provider, told) = (outcome, provider, true)
+                }
+                Event::TurnStarted { provider, .. } | Event::Failover { to: provider, .. } => {
+                    self.provider = provider
+                }
+                _ => {}
+            }
+        }
+        told
+    }
+}
