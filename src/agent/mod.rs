@@ -3,6 +3,7 @@
 mod acp;
 mod claude;
 pub mod codex;
+mod hosted;
 mod link;
 mod local;
 pub mod locate;

@@ -1,0 +1,1 @@
+//! What the adapters of agents with no sandbox of their own share.
