@@ -1,4 +1,28 @@
-use super::Driver;
+//! Any OpenAI-compatible server. Here we are the agent: `turn` runs the loop of requests and tool calls.
+
+mod catalog;
+mod decode;
+mod history;
+mod profile;
+mod prompt;
+mod request;
+mod server;
+mod tools;
+mod turn;
+
+use async_trait::async_trait;
+
+use self::catalog::Catalog;
+use self::history::History;
+use self::profile::Profile;
+use self::prompt::Briefing;
+use self::server::{Endpoint, Server};
+use super::{Agent, Driver, Fit, Input, Link, Setup};
+use crate::config::Model;
+use crate::error::{Error, ErrorKind, Result};
+use crate::policy::{Policy, Sandbox};
+use crate::process::sandbox;
+
 pub static DRIVER: Driver = Driver {
     label: "Local",
     program: "",
@@ -7,17 +31,119 @@ pub static DRIVER: Driver = Driver {
     login: "",
     logout: "",
     interface: "",
-    has_sandbox: || false,
-    guarantees_suggest: false,
+    has_sandbox: sandbox::seems_available,
+    guarantees_suggest: true,
     keeps_threads: false,
-    steers: false,
-    enforcement: |_| "",
-    start: |_, _| {
-        Box::pin(async {
-            Err(crate::error::Error::unavailable(
-                "agent_missing",
-                "this build has no adapter for it",
-            ))
-        })
-    },
+    steers: true,
+    enforcement,
+    start: |setup, _| Box::pin(start(setup)),
 };
+
+fn enforcement(policy: &Policy) -> &'static str {
+    if policy.yolo {
+        "Nothing limits edits or commands."
+    } else if !policy.may_write() {
+        "Codexa refuses edits, and runs a command only in a read-only OS sandbox."
+    } else if policy.sandbox == Sandbox::DangerFullAccess {
+        "Codexa keeps its file tools in the workspace; nothing confines commands."
+    } else if sandbox::seems_available() {
+        "Codexa keeps its file tools in the workspace, and runs commands in an OS sandbox."
+    } else {
+        "Codexa keeps its file tools in the workspace; there is no OS sandbox here, so every command asks."
+    }
+}
+
+struct Local {
+    thread: String,
+    server: Server,
+    catalog: Catalog,
+    profile: Profile,
+    briefing: Briefing,
+    history: History,
+    /// Numbers the tool calls of the thread.
+    calls_made: u32,
+}
+
+async fn start(setup: Setup) -> Result<Box<dyn Agent>> {
+    let server = Server::new(Endpoint::of(&setup)?)?;
+    let catalog = Catalog::discover(&server).await?;
+    let model = catalog.choose(&setup).ok_or_else(|| server.no_model())?;
+    Ok(Box::new(Local {
+        thread: uuid::Uuid::new_v4().to_string(),
+        profile: Profile::new(&setup, &catalog, model),
+        briefing: Briefing::new(setup.workspace()),
+        history: History::default(),
+        calls_made: 0,
+        server,
+        catalog,
+    }))
+}
+
+impl Local {
+    /// Follows a change of model, and learns the context length of one that the last turn loaded.
+    async fn follow(&mut self, setup: &Setup) {
+        if self.catalog.awaits_loading(&self.profile.model) && self.history.has_answer() {
+            self.catalog.look_again(&self.server, &self.profile.model).await;
+            self.profile = Profile::new(setup, &self.catalog, self.profile.model.clone());
+        }
+        if let Some(model) = self.catalog.choose(setup).filter(|model| *model != self.profile.model)
+        {
+            self.profile = Profile::new(setup, &self.catalog, model);
+        }
+    }
+}
+
+#[async_trait]
+impl Agent for Local {
+    fn thread(&self) -> String {
+        self.thread.clone()
+    }
+
+    fn model(&self) -> Option<String> {
+        Some(self.profile.model.clone())
+    }
+
+    fn account(&self) -> String {
+        format!("server at {}", self.server.address())
+    }
+
+    fn takes_images(&self) -> bool {
+        self.profile.vision
+    }
+
+    fn context_window(&self) -> Option<u64> {
+        self.profile.window
+    }
+
+    fn fit(&mut self, setup: &Setup) -> Fit {
+        let same_server = Endpoint::of(setup).is_ok_and(|now| now == self.server.endpoint);
+        if same_server { Fit::Live } else { Fit::NewThread }
+    }
+
+    async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()> {
+        let cancel = link.cancel.clone();
+        let work = async {
+            self.follow(setup).await;
+            turn::run(self, setup, input, link).await
+        };
+        let result = cancel.run_until_cancelled(work).await.unwrap_or(Err(Error::cancelled()));
+        match result.as_ref().map_err(|error| error.kind) {
+            Err(ErrorKind::Cancelled) => self.history.keep_draft(),
+            // The prompt itself may be what the server refuses, and would fail every later request.
+            Err(ErrorKind::Failed) => self.history.forget_unanswered_prompt(),
+            _ => {}
+        }
+        result
+    }
+
+    async fn models(&mut self) -> Result<Vec<Model>> {
+        self.catalog = Catalog::discover(&self.server).await?;
+        Ok(self.catalog.models(&self.profile.model))
+    }
+
+    async fn tools(&mut self) -> Result<Vec<String>> {
+        Ok(tools::ALL.iter().map(|tool| tool.name.to_owned()).collect())
+    }
+
+    async fn close(self: Box<Self>) {}
+}

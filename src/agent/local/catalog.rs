@@ -1,0 +1,280 @@
+//! The models that a server offers, and which one to use.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::decode::Refusal;
+use super::server::Server;
+use crate::agent::Setup;
+use crate::config::{Choice, Model, Rank};
+use crate::error::{Error, Result};
+use crate::http;
+use crate::paths::env_text;
+
+const TIMEOUT_VARIABLE: &str = "CODEXA_LOCAL_TIMEOUT_MS";
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);
+/// For a server's own endpoints, which only add detail.
+const DETAIL_TIMEOUT: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Make {
+    LmStudio,
+    Ollama,
+    LlamaCpp,
+    Vllm,
+    #[default]
+    Unknown,
+}
+
+/// `None` is what the server does not say.
+#[derive(Clone, Debug, Default)]
+pub struct Listed {
+    id: String,
+    loaded: Option<bool>,
+    pub window: Option<u64>,
+    pub tools: Option<bool>,
+    pub vision: Option<bool>,
+}
+
+impl Listed {
+    fn is(&self, name: &str) -> bool {
+        self.id == name || self.id.strip_suffix(":latest") == Some(name)
+    }
+}
+
+#[derive(Default)]
+pub struct Catalog {
+    pub make: Make,
+    listed: Vec<Listed>,
+}
+
+fn timeout() -> Result<Duration> {
+    let Some(typed) = env_text(TIMEOUT_VARIABLE) else { return Ok(DEFAULT_TIMEOUT) };
+    let milliseconds = typed.parse::<u32>().ok().filter(|number| *number > 0).ok_or_else(|| {
+        Error::usage("bad_config", format!("{TIMEOUT_VARIABLE} cannot be {typed}"))
+            .hint("give a whole number of milliseconds, from 1")
+    })?;
+    Ok(Duration::from_millis(milliseconds.into()))
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+impl Catalog {
+    pub async fn discover(server: &Server) -> Result<Self> {
+        let patience = timeout()?;
+        let answer = server.get(&format!("{}/models", server.api_path()), patience).await;
+        let (status, body) = answer.map_err(|cause| {
+            server.absent(&if cause.is_timeout() {
+                format!("did not answer within {} ms", patience.as_millis())
+            } else {
+                format!("does not answer: {}", http::root_cause(&cause))
+            })
+        })?;
+        let refusal = || server.refused(&Refusal::of_response(status, &body));
+        match status {
+            401 | 403 => return Err(refusal()),
+            502..=504 => {
+                return Err(Error::unavailable("not_ready", refusal().message)
+                    .hint("wait until it has loaded its model, then try again"));
+            }
+            _ => {}
+        }
+        let body: Value = serde_json::from_slice(&body).unwrap_or_default();
+        // Ollama with no model gives `"data": null`.
+        let Some(list) = body.get("data").or(body.is_array().then_some(&body)) else {
+            return Ok(Self::default());
+        };
+        let mut catalog = Self::of_list(list);
+        catalog.add_details(server, patience.min(DETAIL_TIMEOUT)).await;
+        if catalog.listed.is_empty() { Err(server.no_model()) } else { Ok(catalog) }
+    }
+
+    fn of_list(list: &Value) -> Self {
+        let make = items(list).find_map(|model| match model["owned_by"].as_str()? {
+            "library" => Some(Make::Ollama),
+            "llamacpp" => Some(Make::LlamaCpp),
+            "vllm" => Some(Make::Vllm),
+            _ => None,
+        });
+        let read = |model: &Value| {
+            let lengths =
+                [&model["meta"]["n_ctx"], &model["max_model_len"], &model["context_length"]];
+            Some(Listed {
+                id: model["id"].as_str()?.to_owned(),
+                window: lengths.into_iter().find_map(Value::as_u64),
+                ..Listed::default()
+            })
+        };
+        Self { make: make.unwrap_or_default(), listed: items(list).filter_map(read).collect() }
+    }
+
+    async fn add_details(&mut self, server: &Server, patience: Duration) {
+        let path = match self.make {
+            Make::LlamaCpp => "/props",
+            Make::Ollama => "/api/ps",
+            Make::LmStudio | Make::Unknown => "/api/v0/models",
+            Make::Vllm => return,
+        };
+        let path = format!("{}{path}", server.api_path().trim_end_matches("/v1"));
+        if let Ok((200, body)) = server.get(&path, patience).await {
+            self.read_details(&serde_json::from_slice(&body).unwrap_or_default());
+        }
+    }
+
+    fn read_details(&mut self, details: &Value) {
+        for model in &mut self.listed {
+            let own = |list, key| items(&details[list]).find(|entry| entry[key] == *model.id);
+            if self.make == Make::LlamaCpp {
+                model.tools = details["chat_template_caps"]["supports_tools"].as_bool();
+                model.vision = details["modalities"]["vision"].as_bool();
+                model.window =
+                    model.window.or(details["default_generation_settings"]["n_ctx"].as_u64());
+            } else if self.make == Make::Ollama {
+                model.window =
+                    own("models", "name").and_then(|entry| entry["context_length"].as_u64());
+            } else if let Some(entry) = own("data", "id").filter(|entry| entry["state"].is_string())
+            {
+                self.make = Make::LmStudio;
+                model.loaded = Some(entry["state"] == "loaded" && entry["type"] != "embeddings");
+                model.window = entry["loaded_context_length"].as_u64();
+                model.vision = Some(entry["type"] == "vlm");
+            }
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Listed> {
+        self.listed.iter().find(|model| model.is(name))
+    }
+
+    /// These two load a model at its first request, and only then know its context length.
+    pub fn awaits_loading(&self, name: &str) -> bool {
+        matches!(self.make, Make::LmStudio | Make::Ollama)
+            && self.find(name).is_some_and(|model| model.window.is_none())
+    }
+
+    pub async fn look_again(&mut self, server: &Server, name: &str) {
+        self.add_details(server, DETAIL_TIMEOUT).await;
+        // A length of 0 stands for one that the server will not tell, so that it is asked once.
+        for model in self.listed.iter_mut().filter(|model| model.is(name)) {
+            model.window.get_or_insert(0);
+        }
+    }
+
+    fn chat_models(&self) -> impl Iterator<Item = &Listed> {
+        self.listed.iter().filter(|model| !model.id.to_lowercase().contains("embed"))
+    }
+
+    pub fn choose(&self, setup: &Setup) -> Option<String> {
+        let (routes, provider) = (&setup.config.routes, &setup.provider);
+        let chosen = setup.config.chosen(provider, Choice::Model);
+        let only_saved = chosen.is_some_and(|(model, source)| {
+            source.rank == Rank::Saved && Some(model) == setup.model
+        });
+        if setup.model.is_some() && !only_saved {
+            return setup.model.clone();
+        }
+        let in_route = routes.active_id() == Some(provider.stored_id()) || provider.model.is_some();
+        let from_variable = env_text("CODEXA_LOCAL_MODEL");
+        let wanted = [
+            routes.text(provider, "pinned_model"),
+            setup.model.as_deref().filter(|_| in_route),
+            routes.text(provider, "default_model").or(from_variable.as_deref()),
+            setup.model.as_deref(),
+        ];
+        self.best_of(&wanted.into_iter().flatten().collect::<Vec<_>>()).map(str::to_owned)
+    }
+
+    fn best_of<'a>(&'a self, wanted: &[&'a str]) -> Option<&'a str> {
+        let ready = |model: &&Listed| model.loaded != Some(false);
+        let first_wanted = |fits: fn(&Listed) -> bool| {
+            wanted.iter().copied().find(|name| self.find(name).is_some_and(fits))
+        };
+        let first_ready = self.chat_models().find(ready).map(|model| model.id.as_str());
+        let wanted_and_ready = first_wanted(|model| model.loaded != Some(false));
+        if self.make == Make::LmStudio {
+            // Loading a second model could push the user's out of memory.
+            wanted_and_ready.or(first_ready).or_else(|| first_wanted(|_| true))
+        } else {
+            wanted_and_ready.or(wanted.first().copied()).or(first_ready)
+        }
+    }
+
+    pub fn models(&self, in_use: &str) -> Vec<Model> {
+        let unlisted = Listed { id: in_use.to_owned(), ..Listed::default() };
+        let describe = |model: &Listed| {
+            let state = model.loaded.map(|loaded| if loaded { "loaded" } else { "not loaded" });
+            let window = model.window.filter(|tokens| *tokens > 0);
+            let facts: Vec<String> = (state.map(str::to_owned).into_iter())
+                .chain(window.map(|tokens| format!("{tokens} tokens of context")))
+                .collect();
+            Model {
+                id: model.id.clone(),
+                label: model.id.clone(),
+                description: (!facts.is_empty()).then(|| facts.join(", ")),
+                ..Model::default()
+            }
+        };
+        self.chat_models()
+            .chain(self.listed.is_empty().then_some(&unlisted))
+            .map(describe)
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn catalog(list: Value, details: Value) -> Catalog {
+        let mut catalog = Catalog::of_list(&list);
+        catalog.read_details(&details);
+        catalog
+    }
+
+    #[test]
+    fn lm_studio_prefers_what_is_loaded() {
+        let studio = |state: &str| {
+            catalog(
+                json!([{"id": "text-embedding"}, {"id": "cold"}, {"id": "warm"}]),
+                json!({"data": [
+                    {"id": "text-embedding", "state": "loaded", "type": "embeddings"},
+                    {"id": "cold", "state": "not-loaded", "type": "llm", "max_context_length": 99},
+                    {"id": "warm", "state": state, "type": "vlm", "loaded_context_length": 4096},
+                ]}),
+            )
+        };
+        let (one_loaded, none_loaded) = (studio("loaded"), studio("not-loaded"));
+        assert_eq!(one_loaded.best_of(&["cold"]), Some("warm"));
+        assert_eq!(one_loaded.find("warm").unwrap().window, Some(4096));
+        assert_eq!(none_loaded.best_of(&["gone", "cold"]), Some("cold"));
+        assert_eq!(none_loaded.best_of(&["gone"]), None);
+        assert!(none_loaded.awaits_loading("cold"));
+    }
+
+    #[test]
+    fn other_servers_take_the_first_wanted_model_that_they_list() {
+        let ollama = catalog(
+            json!([{"id": "nomic-embed", "owned_by": "library"}, {"id": "a:7b"}, {"id": "b:latest"}]),
+            json!({"models": [{"name": "b:latest", "context_length": 8192}]}),
+        );
+        assert_eq!(ollama.best_of(&["gone", "b"]), Some("b"));
+        assert_eq!(ollama.best_of(&["unlisted"]), Some("unlisted"));
+        assert_eq!(ollama.best_of(&[]), Some("a:7b"));
+        assert_eq!(ollama.find("b").unwrap().window, Some(8192));
+    }
+
+    #[test]
+    fn llama_cpp_tells_its_usable_context_and_whether_tools_work() {
+        let llama = catalog(
+            json!([{"id": "m", "owned_by": "llamacpp", "meta": {"n_ctx": 2048, "n_ctx_train": 8192}}]),
+            json!({"chat_template_caps": {"supports_tools": false}}),
+        );
+        let model = llama.find("m").unwrap();
+        assert_eq!((model.window, model.tools), (Some(2048), Some(false)));
+    }
+}

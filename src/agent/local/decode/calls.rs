@@ -1,0 +1,153 @@
+//! Tool calls, from a stream's fragments or from the answer's text.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+use crate::files::Object;
+
+pub const OPEN: &str = "<tool_call>";
+const CLOSE: &str = "</tool_call>";
+/// In one answer. A model that writes more is stuck.
+const MAX_CALLS: usize = 64;
+
+#[derive(Debug, PartialEq)]
+pub struct Call {
+    /// Empty when the server gave none.
+    pub id: String,
+    pub name: String,
+    /// `None` when they are cut off, or not a JSON object.
+    pub arguments: Option<Object>,
+}
+
+impl Call {
+    fn new(id: String, name: &str, arguments: Option<Object>) -> Self {
+        // A later request is refused if a call in it has no name.
+        let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("unnamed");
+        Self { id, name: name.to_owned(), arguments }
+    }
+}
+
+/// Arguments come as an object, as JSON text, or as that text encoded again.
+fn object_of(arguments: Value) -> Option<Object> {
+    match arguments {
+        Value::Object(object) => Some(object),
+        Value::Null => Some(Object::new()),
+        Value::String(text) if text.trim().is_empty() => Some(Object::new()),
+        Value::String(text) => object_of(serde_json::from_str(&text).ok()?),
+        _ => None,
+    }
+}
+
+#[derive(Default)]
+struct Partial {
+    index: Option<u64>,
+    id: String,
+    name: String,
+    arguments: String,
+}
+
+#[derive(Default)]
+pub struct Fragments(Vec<Partial>);
+
+impl Fragments {
+    /// Returns how much the fragment counts towards the answer's size.
+    pub fn push(&mut self, fragment: &Value) -> usize {
+        let (index, function) = (fragment["index"].as_u64(), &fragment["function"]);
+        let [id, name] =
+            [&fragment["id"], &function["name"]].map(|text| text.as_str().unwrap_or_default());
+        let arguments = match &function["arguments"] {
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            object => object.to_string(),
+        };
+        // Ollama gives every call index 0, or none, so a new id or a second name also starts a call.
+        let same_place = |call: &Partial| index.is_none() || call.index == index;
+        let by_id =
+            self.0.iter().rposition(|call| !id.is_empty() && call.id == id && same_place(call));
+        let continued = by_id.or_else(|| self.0.iter().rposition(same_place)).filter(|at| {
+            let call = &self.0[*at];
+            let other_id = !id.is_empty() && !call.id.is_empty() && call.id != id;
+            let whole = || {
+                call.arguments.trim_end().ends_with('}')
+                    && serde_json::from_str::<Object>(&call.arguments).is_ok()
+            };
+            let restarts = || {
+                call.name != name
+                    || other_id
+                    || ((by_id.is_none() || !arguments.is_empty()) && whole())
+            };
+            name.is_empty() || call.name.is_empty() || !restarts()
+        });
+        if continued.is_none() && self.0.len() < MAX_CALLS {
+            self.0.push(Partial { index, ..Partial::default() });
+        } else if continued.is_none() {
+            return 1 + arguments.len();
+        }
+        let at = continued.unwrap_or(self.0.len() - 1);
+        let call = &mut self.0[at];
+        for (field, given) in [(&mut call.id, id), (&mut call.name, name)] {
+            if field.is_empty() {
+                given.clone_into(field);
+            }
+        }
+        call.arguments.push_str(&arguments);
+        1 + id.len() + name.len() + arguments.len()
+    }
+
+    pub fn finish(self) -> Vec<Call> {
+        let said = |call: &Partial| !call.name.is_empty() || !call.arguments.is_empty();
+        let call = |call: Partial| Call::new(call.id, &call.name, object_of(call.arguments.into()));
+        self.0.into_iter().filter(said).map(call).collect()
+    }
+}
+
+/// The calls in `text`, which starts with `OPEN`.
+pub fn written_in(mut text: &str) -> Vec<Call> {
+    let mut calls = Vec::new();
+    // What follows a result that the model made up rests on that result.
+    while let Some((between, body)) = text.split_once(OPEN)
+        && !between.contains("<tool_result")
+        && calls.len() < MAX_CALLS
+        && let Some((call, rest)) =
+            json_call(body.trim_start()).or_else(|| xml_call(body.trim_start()))
+    {
+        calls.push(call);
+        text = rest;
+    }
+    calls
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is a constant that the tests compile")
+}
+
+fn json_call(body: &str) -> Option<(Call, &str)> {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#""name"\s*:\s*"([^"]*)""#));
+    body.starts_with('{').then_some(())?;
+    let mut values = serde_json::Deserializer::from_str(body).into_iter::<Object>();
+    let Some(Ok(mut call)) = values.next() else {
+        let name =
+            NAME.captures(body).and_then(|found| found.get(1)).map_or("", |name| name.as_str());
+        return Some((Call::new(String::new(), name, None), ""));
+    };
+    let arguments =
+        call.remove("arguments").or_else(|| call.remove("parameters")).unwrap_or_default();
+    let name = call.get("name").and_then(Value::as_str).unwrap_or_default();
+    Some((Call::new(String::new(), name, object_of(arguments)), &body[values.byte_offset()..]))
+}
+
+/// Qwen's coding models write `<function=NAME><parameter=KEY>VALUE</parameter></function>`.
+fn xml_call(body: &str) -> Option<(Call, &str)> {
+    static PARAMETER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?s)<parameter=([^>]+)>\n?(.*?)\n?</parameter>"));
+    let (name, rest) = body.strip_prefix("<function=")?.split_once('>')?;
+    let Some((inside, rest)) = rest.split_once("</function>").or_else(|| rest.split_once(CLOSE))
+    else {
+        return Some((Call::new(String::new(), name, None), ""));
+    };
+    let arguments =
+        PARAMETER.captures_iter(inside).map(|found| (found[1].to_owned(), found[2].into()));
+    Some((Call::new(String::new(), name, Some(arguments.collect())), rest))
+}

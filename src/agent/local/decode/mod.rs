@@ -1,0 +1,253 @@
+//! A chat response's bytes in, text and tool calls out, with no I/O. It takes a stream of events or one JSON body,
+//! whichever was asked for, and every field is optional.
+
+mod calls;
+mod refusal;
+mod tags;
+#[cfg(test)]
+mod tests;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+pub use self::calls::Call;
+use self::calls::Fragments;
+pub use self::refusal::Refusal;
+use self::tags::Tags;
+use crate::event::Usage;
+
+/// Of one line, and of all that an answer holds.
+const MAX_BYTES: usize = 16 << 20;
+
+#[derive(Debug, PartialEq)]
+pub enum Piece {
+    Text(String),
+    Reasoning(String),
+}
+
+/// Joins neighbours of one kind, so that a fast server costs few events.
+#[derive(Default)]
+struct Pieces(Vec<Piece>);
+
+impl Pieces {
+    fn text(&mut self, text: &str) {
+        match self.0.last_mut() {
+            Some(Piece::Text(last)) => last.push_str(text),
+            _ if text.is_empty() => {}
+            _ => self.0.push(Piece::Text(text.to_owned())),
+        }
+    }
+
+    fn reasoning(&mut self, text: &str) {
+        match self.0.last_mut() {
+            Some(Piece::Reasoning(last)) => last.push_str(text),
+            _ if text.is_empty() => {}
+            _ => self.0.push(Piece::Reasoning(text.to_owned())),
+        }
+    }
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Reply {
+    pub calls: Vec<Call>,
+    pub usage: Option<Usage>,
+    pub hit_limit: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Fault {
+    Refused(Refusal),
+    /// The response ended with neither a finish reason nor `[DONE]`.
+    Cut,
+    /// Completes "the server sent".
+    Garbled(String),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Chunk {
+    choices: Option<Vec<Choice>>,
+    usage: Value,
+    error: Value,
+    /// vLLM's errors have no `error` around them.
+    message: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Choice {
+    delta: Option<Delta>,
+    message: Option<Delta>,
+    finish_reason: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Delta {
+    content: Value,
+    reasoning_content: Value,
+    reasoning: Value,
+    tool_calls: Option<Vec<Value>>,
+}
+
+#[derive(Default)]
+pub struct Decoder {
+    line: Vec<u8>,
+    /// Lines that are not events: the body, when the server does not stream.
+    body: String,
+    tags: Tags,
+    calls: Fragments,
+    pieces: Pieces,
+    reply: Reply,
+    content_bytes: usize,
+    progressed: bool,
+    streamed: bool,
+    finished: bool,
+    done: bool,
+    fault: Option<Fault>,
+}
+
+impl Decoder {
+    /// `calls_as_text` is whether the model was told to write its calls in the answer.
+    pub fn new(calls_as_text: bool) -> Self {
+        Self { tags: Tags::new(calls_as_text), ..Self::default() }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.done || self.fault.is_some()
+    }
+
+    /// Whether the model wrote anything since the last call. A server's keep-alives do not count.
+    pub fn take_progress(&mut self) -> bool {
+        std::mem::take(&mut self.progressed)
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> Vec<Piece> {
+        for part in bytes.split_inclusive(|byte| *byte == b'\n') {
+            if self.is_done() {
+                break;
+            }
+            self.line.extend_from_slice(part);
+            if self.line.len() + self.body.len() + self.content_bytes > MAX_BYTES {
+                self.fault =
+                    Some(Fault::Garbled(format!("an answer of more than {} MiB", MAX_BYTES >> 20)));
+            } else if part.ends_with(b"\n") {
+                self.end_line();
+            }
+        }
+        std::mem::take(&mut self.pieces.0)
+    }
+
+    pub fn finish(mut self) -> (Vec<Piece>, Result<Reply, Fault>) {
+        if !self.is_done() {
+            self.end_line();
+            // A last line that does not parse is one that was cut short.
+            self.fault.take_if(|fault| matches!(fault, Fault::Garbled(_)));
+        }
+        if !self.is_done() && !self.streamed && !self.body.trim().is_empty() {
+            let body = std::mem::take(&mut self.body);
+            self.read_json(&body);
+            if !self.finished {
+                self.fault.get_or_insert_with(|| not_an_answer(&body));
+            }
+        }
+        let written = self.tags.finish(&mut self.pieces);
+        self.reply.calls = self.calls.finish();
+        // A server that parses the model's calls may leave them in the text as well.
+        if self.reply.calls.is_empty() {
+            self.reply.calls = written;
+        }
+        let outcome = match self.fault {
+            Some(fault) => Err(fault),
+            None if self.finished || self.done => Ok(self.reply),
+            None => Err(Fault::Cut),
+        };
+        (self.pieces.0, outcome)
+    }
+
+    fn end_line(&mut self) {
+        let mut bytes = std::mem::take(&mut self.line);
+        let line = String::from_utf8_lossy(&bytes);
+        let line = line.trim_start_matches('\u{feff}').trim_end();
+        match line.split_once(':').map(|(field, value)| (field, value.trim_start())) {
+            Some(("data", "[DONE]")) => self.done = true,
+            Some(("data", json)) if json.starts_with('{') => {
+                self.streamed = true;
+                self.read_json(json);
+            }
+            // Older llama.cpp reports a failure in a field of its own.
+            Some(("error", json)) => self.fault = Some(Fault::Refused(Refusal::in_stream(json))),
+            Some(("data" | "event" | "id" | "retry" | "", _)) => {}
+            _ if self.streamed => {}
+            _ => self.body.push_str(line),
+        }
+        bytes.clear();
+        self.line = bytes;
+    }
+
+    fn read_json(&mut self, json: &str) {
+        let Ok(chunk) = serde_json::from_str::<Chunk>(json) else {
+            self.fault = Some(not_an_answer(json));
+            return;
+        };
+        if !chunk.error.is_null() || (chunk.choices.is_none() && chunk.message.is_string()) {
+            self.fault = Some(Fault::Refused(Refusal::in_stream(json)));
+            return;
+        }
+        if chunk.usage.is_object() {
+            self.reply.usage = Some(usage_of(&chunk.usage));
+        }
+        let Some(choice) = chunk.choices.into_iter().flatten().next() else { return };
+        // Some servers end a stream by repeating the whole message.
+        let whole = choice.message.filter(|_| choice.delta.is_none() && self.content_bytes == 0);
+        self.finished |= whole.is_some();
+        if let Some(delta) = choice.delta.or(whole) {
+            self.read_delta(&delta);
+        }
+        match choice.finish_reason.as_deref() {
+            None | Some("") => {}
+            Some(reason @ ("error" | "abort")) => {
+                let message = format!("the answer ended with `{reason}`");
+                self.fault = Some(Fault::Refused(Refusal::of_response(500, message.as_bytes())));
+            }
+            Some(reason) => (self.finished, self.reply.hit_limit) = (true, reason == "length"),
+        }
+    }
+
+    fn read_delta(&mut self, delta: &Delta) {
+        let before = self.content_bytes;
+        // vLLM sends the same reasoning under both names.
+        let names = [&delta.reasoning_content, &delta.reasoning];
+        if let Some(text) =
+            names.into_iter().filter_map(Value::as_str).find(|text| !text.is_empty())
+        {
+            self.content_bytes += text.len();
+            self.pieces.reasoning(text);
+        }
+        let parts = delta.content.as_array().into_iter().flatten().map(|part| &part["text"]);
+        for text in parts.chain([&delta.content]).filter_map(Value::as_str) {
+            self.content_bytes += text.len();
+            self.tags.push(text, &mut self.pieces);
+        }
+        for fragment in delta.tool_calls.iter().flatten() {
+            self.content_bytes += self.calls.push(fragment);
+        }
+        self.progressed |= self.content_bytes > before;
+    }
+}
+
+fn not_an_answer(text: &str) -> Fault {
+    Fault::Garbled(format!("something that is not a chat answer: {text}"))
+}
+
+fn usage_of(usage: &Value) -> Usage {
+    let count = |value: &Value| value.as_u64().unwrap_or_default();
+    let (input, output) = (count(&usage["prompt_tokens"]), count(&usage["completion_tokens"]));
+    Usage {
+        input_tokens: input,
+        cached_input_tokens: count(&usage["prompt_tokens_details"]["cached_tokens"]),
+        output_tokens: output,
+        context_tokens: Some(input.saturating_add(output)),
+        ..Usage::default()
+    }
+}

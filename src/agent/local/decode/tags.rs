@@ -1,0 +1,118 @@
+//! Takes `<think>` and `<tool_call>` out of an answer's text, however the stream splits them.
+
+use super::Pieces;
+use super::calls::{self, Call};
+
+const THINK: &str = "<think>";
+const THINK_END: &str = "</think>";
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    /// Only here does `<think>` count, so an answer can mention it.
+    #[default]
+    Start,
+    Thinking,
+    AfterThinking,
+    Answer,
+    /// After a call's tag, until the next character shows whether it is one.
+    Tag,
+    /// The rest is held to the end, since a call's arguments can contain any tag.
+    Calls,
+}
+
+#[derive(Default)]
+pub struct Tags {
+    state: State,
+    held: String,
+    calls_as_text: bool,
+    /// An odd number of backticks has gone by.
+    in_code: bool,
+}
+
+impl Tags {
+    pub fn new(calls_as_text: bool) -> Self {
+        Self { calls_as_text, ..Self::default() }
+    }
+
+    pub fn push(&mut self, text: &str, out: &mut Pieces) {
+        self.held.push_str(text);
+        // Blank text decides nothing in these states, and looking again at a long run of it would be quadratic.
+        let waits = matches!(self.state, State::Start | State::AfterThinking | State::Tag);
+        if !(waits && text.trim().is_empty()) {
+            while let Some(next) = self.advance(out) {
+                self.state = next;
+            }
+        }
+    }
+
+    /// Passes on what is settled, and returns the next state if there is more to look at.
+    fn advance(&mut self, out: &mut Pieces) -> Option<State> {
+        match self.state {
+            State::Start => {
+                let start = self.held.trim_start();
+                if let Some(rest) = start.strip_prefix(THINK) {
+                    self.held = rest.to_owned();
+                    return Some(State::Thinking);
+                }
+                if start.starts_with(calls::OPEN) {
+                    return Some(State::AfterThinking);
+                }
+                (!THINK.starts_with(start) && !calls::OPEN.starts_with(start))
+                    .then_some(State::Answer)
+            }
+            State::Thinking => {
+                let (settled, found) = settled_before(&self.held, THINK_END);
+                out.reasoning(&self.held[..settled]);
+                self.held.drain(..settled + if found { THINK_END.len() } else { 0 });
+                found.then_some(State::AfterThinking)
+            }
+            State::AfterThinking => {
+                self.held = self.held.trim_start().to_owned();
+                (!self.held.is_empty()).then_some(State::Answer)
+            }
+            State::Answer => {
+                let (settled, found) = settled_before(&self.held, calls::OPEN);
+                self.release(settled, out);
+                found.then_some(State::Tag)
+            }
+            State::Tag => {
+                let first = self.held[calls::OPEN.len()..].trim_start().chars().next()?;
+                // Models that were told this form often put it in a code block. For others, that is a quotation.
+                if matches!(first, '{' | '<') && (self.calls_as_text || !self.in_code) {
+                    return Some(State::Calls);
+                }
+                self.release(calls::OPEN.len(), out);
+                Some(State::Answer)
+            }
+            State::Calls => None,
+        }
+    }
+
+    fn release(&mut self, length: usize, out: &mut Pieces) {
+        let text = &self.held[..length];
+        self.in_code ^= text.bytes().filter(|byte| *byte == b'`').count() % 2 == 1;
+        out.text(text);
+        self.held.drain(..length);
+    }
+
+    pub fn finish(&mut self, out: &mut Pieces) -> Vec<Call> {
+        let calls =
+            if self.state == State::Calls { calls::written_in(&self.held) } else { Vec::new() };
+        match self.state {
+            State::Thinking => out.reasoning(&self.held),
+            State::Start | State::AfterThinking if self.held.trim().is_empty() => {}
+            _ if calls.is_empty() => out.text(&self.held),
+            _ => {}
+        }
+        calls
+    }
+}
+
+/// How much of `text` lies before `tag`, or before an ending that may become it, and whether the tag is there.
+fn settled_before(text: &str, tag: &str) -> (usize, bool) {
+    if let Some(at) = text.find(tag) {
+        return (at, true);
+    }
+    let partial = text.rfind('<').filter(|at| tag.starts_with(&text[*at..]));
+    (partial.unwrap_or(text.len()), false)
+}

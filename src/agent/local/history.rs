@@ -1,0 +1,297 @@
+//! The conversation, kept small enough to send. A call holds its own result, so no cut or interrupt can part them.
+
+use serde_json::{Value, json};
+
+use crate::text;
+
+/// What an image counts for, in bytes of text.
+const IMAGE_WEIGHT: usize = 2500;
+/// A message's role and the template's marks around it.
+const MESSAGE_WEIGHT: usize = 24;
+/// What is left of an old tool result when room is short.
+const OLD_RESULT_BYTES: usize = 400;
+/// Chat templates insist that the model speaks between two user messages, and after a tool's.
+const UNFINISHED: &str = "(I was interrupted here.)";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exchange {
+    pub id: String,
+    pub name: String,
+    /// Always a JSON object: servers refuse a history that holds anything else.
+    pub arguments: String,
+    pub result: String,
+}
+
+#[derive(Debug, PartialEq)]
+enum Entry {
+    /// Images are data URLs.
+    User {
+        text: String,
+        images: Vec<String>,
+    },
+    Model {
+        text: String,
+        calls: Vec<Exchange>,
+    },
+}
+
+impl Entry {
+    fn weight(&self) -> usize {
+        let call = |call: &Exchange| call.arguments.len() + call.result.len() + 3 * MESSAGE_WEIGHT;
+        MESSAGE_WEIGHT
+            + match self {
+                Self::User { text, images } => text.len() + images.len() * IMAGE_WEIGHT,
+                Self::Model { text, calls } => text.len() + calls.iter().map(call).sum::<usize>(),
+            }
+    }
+
+    fn is_users(&self) -> bool {
+        matches!(self, Self::User { .. })
+    }
+
+    fn calls(&mut self) -> &mut [Exchange] {
+        match self {
+            Self::Model { calls, .. } => calls,
+            Self::User { .. } => &mut [],
+        }
+    }
+
+    fn shorten_results(&mut self, limit: usize) {
+        // The margin keeps a result that was cut once from being cut again for its note.
+        for call in self.calls().iter_mut().filter(|call| call.result.len() > limit + 40) {
+            call.result = text::abridge(&call.result, limit);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct History {
+    entries: Vec<Entry>,
+    /// Where the current turn's prompt is.
+    prompt: usize,
+    /// The answer that is streaming now.
+    pub draft: String,
+}
+
+impl History {
+    pub fn begin_turn(&mut self, text: String, images: Vec<String>) {
+        let has_images = !images.is_empty();
+        let prompt = Entry::User { text, images };
+        // A retry sends the same prompt again.
+        self.entries.pop_if(|last| *last == prompt);
+        for entry in self.entries.iter_mut().filter(|_| has_images) {
+            if let Entry::User { images, .. } = entry {
+                images.clear();
+            }
+        }
+        self.prompt = self.entries.len();
+        self.entries.push(prompt);
+    }
+
+    pub fn add_steering(&mut self, text: String) {
+        self.entries.push(Entry::User { text, images: Vec::new() });
+    }
+
+    /// Turns the draft into a message.
+    pub fn add_answer(&mut self, calls: Vec<Exchange>) {
+        let text = std::mem::take(&mut self.draft);
+        if !text.is_empty() || !calls.is_empty() {
+            self.entries.push(Entry::Model { text, calls });
+        }
+    }
+
+    /// Sets the result of one call of the newest answer.
+    pub fn set_result(&mut self, index: usize, result: String) {
+        if let Some(call) = self.entries.last_mut().and_then(|last| last.calls().get_mut(index)) {
+            call.result = result;
+        }
+    }
+
+    pub fn keep_draft(&mut self) {
+        if !self.draft.is_empty() {
+            self.draft = format!("{}\n{UNFINISHED}", self.draft);
+            self.add_answer(Vec::new());
+        }
+    }
+
+    pub fn forget_unanswered_prompt(&mut self) {
+        if self.entries.len() == self.prompt + 1 {
+            self.entries.pop();
+        }
+    }
+
+    pub fn has_answer(&self) -> bool {
+        !self.entries.iter().all(Entry::is_users)
+    }
+
+    pub fn weight(&self) -> usize {
+        self.entries.iter().map(Entry::weight).sum()
+    }
+
+    /// Cuts it to `room` bytes if it can, and returns how many messages went. The current prompt stays whole.
+    pub fn fit(&mut self, room: usize) -> usize {
+        if self.weight() <= room {
+            return 0;
+        }
+        // Cutting more than needed leaves the start alone for a while, which keeps the server's prompt cache.
+        let (goal, before) = (room / 4 * 3, self.entries.len());
+        let mut weight = self.weight();
+        for entry in &mut self.entries[..before.saturating_sub(1)] {
+            if weight > goal {
+                weight -= entry.weight();
+                entry.shorten_results(OLD_RESULT_BYTES);
+                weight += entry.weight();
+            }
+        }
+        let mut old = 0;
+        while old < self.prompt && (weight > goal || !self.entries[old].is_users()) {
+            weight -= self.entries[old].weight();
+            old += 1;
+        }
+        self.entries.drain(..old);
+        self.prompt -= old;
+        // What remains is one turn: its early steps go next, then the middle of its newest results.
+        while weight > goal
+            && let Some(step) = self.entries.iter().position(|entry| !entry.is_users())
+            && self.entries[step + 1..].iter().any(|later| !later.is_users())
+        {
+            weight -= self.entries.remove(step).weight();
+        }
+        if let Some(newest) = self.entries.iter_mut().rfind(|entry| !entry.is_users())
+            && weight > room
+        {
+            let results: usize = newest.calls().iter().map(|call| call.result.len()).sum();
+            let each = results.saturating_sub(weight - room) / newest.calls().len().max(1);
+            newest.shorten_results(each.saturating_sub(40).max(OLD_RESULT_BYTES));
+        }
+        before - self.entries.len()
+    }
+
+    /// As chat messages. `preface` goes before the first, for a model with no system role.
+    pub fn messages(
+        &self,
+        native_tools: bool,
+        vision: bool,
+        mut preface: Option<&str>,
+    ) -> Vec<Value> {
+        let mut messages: Vec<Value> = Vec::new();
+        for entry in &self.entries {
+            match entry {
+                Entry::User { text, images } => {
+                    if messages.last().is_some_and(|last| last["role"] != "assistant") {
+                        messages.push(json!({"role": "assistant", "content": UNFINISHED}));
+                    }
+                    let text =
+                        preface.take().map_or(text.clone(), |first| format!("{first}\n{text}"));
+                    messages.push(user_message(text, if vision { images } else { &[] }));
+                }
+                Entry::Model { text, calls } if calls.is_empty() => {
+                    messages.push(json!({"role": "assistant", "content": text}));
+                }
+                Entry::Model { text, calls } if native_tools => {
+                    messages.extend(native_messages(text, calls));
+                }
+                Entry::Model { text, calls } => messages.extend(text_messages(text, calls)),
+            }
+        }
+        messages
+    }
+}
+
+fn user_message(text: String, images: &[String]) -> Value {
+    if images.is_empty() {
+        return json!({"role": "user", "content": text});
+    }
+    let images = images.iter().map(|url| json!({"type": "image_url", "image_url": {"url": url}}));
+    let parts: Vec<Value> =
+        [json!({"type": "text", "text": text})].into_iter().chain(images).collect();
+    json!({"role": "user", "content": parts})
+}
+
+fn native_messages(text: &str, calls: &[Exchange]) -> impl Iterator<Item = Value> {
+    let call = |call: &Exchange| json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}});
+    let result =
+        |call: &Exchange| json!({"role": "tool", "tool_call_id": call.id, "content": call.result});
+    let asked: Vec<Value> = calls.iter().map(call).collect();
+    [json!({"role": "assistant", "content": text, "tool_calls": asked})]
+        .into_iter()
+        .chain(calls.iter().map(result))
+}
+
+fn text_messages(text: &str, calls: &[Exchange]) -> [Value; 2] {
+    let (mut asked, mut results) = (text.to_owned(), String::new());
+    for Exchange { name, arguments, result, .. } in calls {
+        let name = json!(name);
+        asked +=
+            &format!("\n<tool_call>{{\"name\": {name}, \"arguments\": {arguments}}}</tool_call>");
+        // A file's text must not be able to end the result and speak as the user.
+        let result = result.replace("</tool_result>", "<\\/tool_result>");
+        results += &format!("<tool_result>\n{result}\n</tool_result>\n");
+    }
+    [
+        json!({"role": "assistant", "content": asked.trim_start()}),
+        json!({"role": "user", "content": results.trim_end()}),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn step(history: &mut History, result: &str) {
+        let (id, name, arguments) = ("c1".to_owned(), "read_file".to_owned(), "{}".to_owned());
+        history.add_answer(vec![Exchange { id, name, arguments, result: result.to_owned() }]);
+    }
+
+    fn roles(history: &History, native_tools: bool) -> String {
+        let initial = |message: &Value| message["role"].as_str().unwrap().chars().next().unwrap();
+        history.messages(native_tools, true, None).iter().map(initial).collect()
+    }
+
+    #[test]
+    fn any_conversation_stays_bounded_and_in_an_order_that_templates_take() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let (native, as_text) = ("^u((at)*au)*(at)*$", "^u(au)*$");
+        let [native, as_text] = [native, as_text].map(|order| regex::Regex::new(order).unwrap());
+        let mut history = History::default();
+        for turn in 0..1000 {
+            let prompt = format!("prompt {turn} {}", "é".repeat(random.usize(..300)));
+            history.begin_turn(prompt.clone(), Vec::new());
+            for _ in 0..random.usize(..12) {
+                step(&mut history, &"é".repeat(random.usize(..6000)));
+                if random.u8(..10) == 0 {
+                    history.add_steering("and this".to_owned());
+                }
+                history.fit(8000);
+                assert!(history.weight() <= 8000, "{} bytes", history.weight());
+            }
+            history.fit(8000);
+            assert_eq!(
+                history.entries[history.prompt],
+                Entry::User { text: prompt, images: vec![] }
+            );
+            assert!(native.is_match(&roles(&history, true)), "{}", roles(&history, true));
+            assert!(as_text.is_match(&roles(&history, false)), "{}", roles(&history, false));
+            history.draft = "answer".repeat(random.usize(..2));
+            history.add_answer(Vec::new());
+        }
+    }
+
+    #[test]
+    fn old_results_shrink_before_any_message_goes() {
+        let mut history = History::default();
+        history.begin_turn("first".to_owned(), Vec::new());
+        step(&mut history, &"x".repeat(5000));
+        history.begin_turn("second".to_owned(), Vec::new());
+        assert_eq!(history.fit(2000), 0);
+        assert!(history.weight() < 2000);
+    }
+
+    #[test]
+    fn a_retried_prompt_is_sent_once() {
+        let mut history = History::default();
+        history.begin_turn("hello".to_owned(), Vec::new());
+        history.begin_turn("hello".to_owned(), Vec::new());
+        assert_eq!(roles(&history, true), "u");
+    }
+}

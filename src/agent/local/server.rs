@@ -1,0 +1,192 @@
+//! Where the server is, and what its failures mean.
+
+use std::time::Duration;
+
+use reqwest::{Client, Method, RequestBuilder, Response, Url};
+use serde_json::Value;
+
+use super::decode::Refusal;
+use crate::agent::Setup;
+use crate::config::loose;
+use crate::error::{Error, ErrorKind, Result};
+use crate::paths::env_text;
+use crate::{http, text};
+
+const DEFAULT_URL: &str = "http://localhost:1234/v1";
+const DEFAULT_KEY: &str = "lm-studio";
+const URL_VARIABLES: [&str; 3] = ["CODEXA_LOCAL_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE"];
+pub const KEY_VARIABLE: &str = "CODEXA_LOCAL_API_KEY";
+const KEY_HINT: &str =
+    "set CODEXA_LOCAL_API_KEY, or api_key in providers.json, to the server's key";
+const START_HINT: &str = "start LM Studio's server, Ollama, llama-server or vLLM, and set CODEXA_LOCAL_BASE_URL to its address";
+/// Of a model list or an error.
+const MAX_BODY: usize = 8 << 20;
+
+#[derive(PartialEq)]
+pub struct Endpoint {
+    url: Url,
+    key: Option<String>,
+}
+
+impl Endpoint {
+    pub fn of(setup: &Setup) -> Result<Self> {
+        let (routes, provider) = (&setup.config.routes, &setup.provider);
+        let enabled = routes.entry(provider).and_then(|entry| loose(entry, "enabled"));
+        if enabled == Some(&Value::Bool(false)) {
+            return Err(Error::unavailable("disabled", format!("{} is disabled", provider.name))
+                .hint(format!("set \"enabled\": true for it in {}", routes.path.display())));
+        }
+        let saved = |name| routes.text(provider, name).map(str::to_owned);
+        let (typed, source) = saved("base_url")
+            .map(|url| (url, "base_url in providers.json"))
+            .or_else(|| URL_VARIABLES.iter().find_map(|name| Some((env_text(name)?, *name))))
+            .unwrap_or((DEFAULT_URL.to_owned(), ""));
+        let url = api_root(&typed).ok_or_else(|| {
+            Error::usage("bad_config", format!("{source} is not an http or https address"))
+                .hint(format!("write it like {DEFAULT_URL}"))
+        })?;
+        let key = saved("api_key")
+            .or_else(|| [KEY_VARIABLE, "OPENAI_API_KEY"].into_iter().find_map(env_text));
+        Ok(Self { url, key })
+    }
+}
+
+/// Takes the address of the server, of its API or of its chat endpoint.
+fn api_root(typed: &str) -> Option<Url> {
+    let mut url = Url::parse(typed).ok().filter(|url| ["http", "https"].contains(&url.scheme()))?;
+    let path = match url.path().trim_end_matches('/') {
+        "" => "/v1".to_owned(),
+        path => path.trim_end_matches("/chat/completions").to_owned(),
+    };
+    url.set_path(&path);
+    Some(url)
+}
+
+pub struct Server {
+    pub endpoint: Endpoint,
+    client: Client,
+}
+
+impl Server {
+    pub fn new(endpoint: Endpoint) -> Result<Self> {
+        Ok(Self { client: http::client(&endpoint.url)?, endpoint })
+    }
+
+    /// Without the user, password and query, any of which can hold a key.
+    pub fn address(&self) -> String {
+        format!("{}{}", self.endpoint.url.origin().ascii_serialization(), self.api_path())
+    }
+
+    pub fn api_path(&self) -> &str {
+        self.endpoint.url.path().trim_end_matches('/')
+    }
+
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let mut url = self.endpoint.url.clone();
+        url.set_path(path);
+        let signs_in_by_url = !url.username().is_empty();
+        let request = self.client.request(method, url);
+        if signs_in_by_url {
+            request
+        } else {
+            request.bearer_auth(self.endpoint.key.as_deref().unwrap_or(DEFAULT_KEY))
+        }
+    }
+
+    /// The status and body of `path`.
+    pub async fn get(&self, path: &str, patience: Duration) -> reqwest::Result<(u16, Vec<u8>)> {
+        let response = self.request(Method::GET, path).timeout(patience).send().await?;
+        Ok((response.status().as_u16(), body_of(response).await?))
+    }
+
+    pub async fn chat(&self, body: &Value) -> Result<std::result::Result<Response, Refusal>> {
+        let request = self.request(Method::POST, &format!("{}/chat/completions", self.api_path()));
+        let response = request.json(body).send().await.map_err(|cause| {
+            self.outage(&format!("cannot be reached: {}", http::root_cause(&cause)))
+        })?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(Ok(response));
+        }
+        Ok(Err(Refusal::of_response(status.as_u16(), &body_of(response).await.unwrap_or_default())))
+    }
+
+    /// `what` completes "the server at ADDRESS".
+    pub fn describe(&self, what: &str) -> String {
+        let url = &self.endpoint.url;
+        let in_query = url.query_pairs().map(|(_, value)| value.into_owned());
+        let secrets = self.endpoint.key.clone().into_iter().chain(url.password().map(Into::into));
+        // A placeholder such as `x` is no secret, and masking it would garble the message.
+        let secrets = secrets.chain(in_query).filter(|secret| secret.len() >= 4);
+        let what =
+            secrets.fold(what.to_owned(), |what, secret| what.replace(&secret, "[redacted]"));
+        format!("the server at {} {}", self.address(), text::abridge(&text::redact(&what), 2000))
+    }
+
+    pub fn outage(&self, what: &str) -> Error {
+        Error::new(ErrorKind::Outage, "outage", self.describe(what))
+            .hint("check that the server still runs, then try again")
+    }
+
+    pub fn absent(&self, what: &str) -> Error {
+        Error::unavailable("agent_missing", self.describe(what)).hint(START_HINT)
+    }
+
+    pub fn no_model(&self) -> Error {
+        Error::unavailable("no_model", self.describe("offers no loaded model"))
+            .hint("load a model in the server, or name one with CODEXA_LOCAL_MODEL")
+    }
+
+    pub fn refused(&self, refusal: &Refusal) -> Error {
+        let message = match refusal.status {
+            Some(status) => self.describe(&format!("answered {status}: {}", refusal.message)),
+            None => self.describe(&format!("reported an error: {}", refusal.message)),
+        };
+        if refusal.is_overflow() {
+            return too_long(message);
+        }
+        Error::of_http_status(refusal.status.unwrap_or(400), message, KEY_HINT)
+    }
+}
+
+pub fn too_long(message: String) -> Error {
+    Error::failed("context_exceeded", message)
+        .hint("send less, or load the model with a longer context")
+}
+
+async fn body_of(mut response: Response) -> reqwest::Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while body.len() < MAX_BODY
+        && let Some(chunk) = response.chunk().await?
+    {
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_are_taken_as_people_paste_them() {
+        for (typed, root) in [
+            ("http://localhost:11434", Some("http://localhost:11434/v1")),
+            ("http://localhost:1234/v1/", Some("http://localhost:1234/v1")),
+            ("https://box.test/ai/v1/chat/completions", Some("https://box.test/ai/v1")),
+            ("localhost:1234", None),
+        ] {
+            assert_eq!(api_root(typed).as_ref().map(Url::as_str), root, "{typed}");
+        }
+    }
+
+    #[test]
+    fn no_message_holds_a_key() {
+        let url = api_root("http://me:pass-one@localhost:9/v1?auth=pass-two").unwrap();
+        let server = Server::new(Endpoint { url, key: Some("pass-three".to_owned()) }).unwrap();
+        assert_eq!(
+            server.describe("refuses pass-one, pass-two and pass-three"),
+            "the server at http://localhost:9/v1 refuses [redacted], [redacted] and [redacted]"
+        );
+    }
+}

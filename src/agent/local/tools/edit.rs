@@ -1,0 +1,153 @@
+//! `write_file` and `edit_file`. The model sees plain newlines; a file keeps its own, and its byte-order mark.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::{Arguments, Context, Outcome, declined, explain};
+use crate::event::{Approval, ApprovalKind, FileChange, ToolEnd};
+use crate::files;
+use crate::policy::{ApprovalPolicy, Sandbox, resolve_links};
+use crate::process::sandbox::PROTECTED;
+
+const BOM: &str = "\u{feff}";
+
+struct Target<'a> {
+    typed: &'a str,
+    path: PathBuf,
+    /// `None` for a new file.
+    old: Option<String>,
+}
+
+impl<'a> Target<'a> {
+    fn open(context: &Context<'_>, typed: &'a str) -> Result<Self, String> {
+        let path = context.locate(typed)?;
+        let old = match path.metadata() {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => None,
+            Ok(found) if !found.is_file() => return Err(format!("{typed} is not a regular file.")),
+            Ok(found) if found.len() > files::MAX_TEXT_FILE => {
+                return Err(format!("{typed} is larger than {} MiB.", files::MAX_TEXT_FILE >> 20));
+            }
+            Ok(found) if found.permissions().readonly() => {
+                return Err(format!("{typed} is read-only."));
+            }
+            _ => Some(
+                std::fs::read_to_string(&path)
+                    .map_err(|cause| format!("cannot read {typed}: {cause}"))?,
+            ),
+        };
+        Ok(Self { typed, path, old })
+    }
+}
+
+pub async fn write_file(context: &Context<'_>, arguments: Arguments<'_>) -> Outcome {
+    let content = arguments.text("content")?;
+    let target = Target::open(context, arguments.text("path")?)?;
+    let old = target.old.as_deref().unwrap_or_default();
+    let mark = if old.starts_with(BOM) && !content.starts_with(BOM) { BOM } else { "" };
+    let content = if uses_crlf(old) { with_crlf(content) } else { content.to_owned() };
+    save(context, target, format!("{mark}{content}")).await
+}
+
+pub async fn edit_file(context: &Context<'_>, arguments: Arguments<'_>) -> Outcome {
+    let (from, to) = (arguments.text("old_text")?, arguments.text("new_text")?);
+    let target = Target::open(context, arguments.text("path")?)?;
+    let old = target.old.as_deref().ok_or_else(|| format!("{} does not exist.", target.typed))?;
+    let new = replace(old, from, to, arguments.switch("replace_all"))?;
+    save(context, target, new).await
+}
+
+fn uses_crlf(text: &str) -> bool {
+    text.matches("\r\n").count() * 2 > text.matches('\n').count()
+}
+
+fn with_crlf(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\n', "\r\n")
+}
+
+fn replace(text: &str, from: &str, to: &str, all: bool) -> Result<String, String> {
+    if from.is_empty() {
+        return Err("old_text is empty. Use write_file to make a file.".to_owned());
+    }
+    let as_crlf = text.contains(&with_crlf(from)) && (from.contains('\n') || uses_crlf(text));
+    let [from, to] = [from, to].map(|part| if as_crlf { with_crlf(part) } else { part.to_owned() });
+    let count = text.matches(&from).count();
+    match count {
+        0 => {
+            Err("old_text is not in the file. Read the file, and copy the text exactly.".to_owned())
+        }
+        2.. if !all => Err(format!(
+            "old_text occurs {count} times. Add the lines around it, or set replace_all."
+        )),
+        _ if count.saturating_mul(to.len()) as u64 > files::MAX_TEXT_FILE => {
+            Err(format!("the file would be larger than {} MiB.", files::MAX_TEXT_FILE >> 20))
+        }
+        _ => Ok(text.replace(&from, &to)),
+    }
+}
+
+fn is_protected(workspace: &Path, path: &Path) -> bool {
+    // The workspace itself may lie in such a folder, and some file systems ignore case.
+    let mut parts = path.strip_prefix(workspace).unwrap_or(path).iter();
+    let by_link = |name: &&str| {
+        resolve_links(&workspace.join(name)).is_some_and(|real| path.starts_with(real))
+    };
+    parts.any(|part| PROTECTED.iter().any(|name| part.eq_ignore_ascii_case(name)))
+        || PROTECTED.iter().any(by_link)
+}
+
+async fn save(context: &Context<'_>, target: Target<'_>, new: String) -> Outcome {
+    let (policy, workspace) = (&context.setup.policy, context.setup.workspace());
+    let name = files::relative(workspace, &target.path);
+    let changes = vec![FileChange::between(name.clone(), target.old.as_deref(), Some(&new))];
+    let reason = if policy.sandbox == Sandbox::ReadOnly {
+        Some("the sandbox is read-only".to_owned())
+    } else {
+        is_protected(workspace, &target.path)
+            .then(|| "files there can choose what runs outside the sandbox".to_owned())
+    };
+    if !policy.yolo && (reason.is_some() || policy.approval == ApprovalPolicy::Untrusted) {
+        let approval = Approval {
+            kind: ApprovalKind::Edit,
+            subject: name.clone(),
+            changes: changes.clone(),
+            reason,
+        };
+        if !context.is_allowed(approval).await {
+            return declined();
+        }
+        let now = Target::open(context, target.typed)?;
+        if (&now.path, &now.old) != (&target.path, &target.old) {
+            return Err(format!("{name} changed while the user was asked. Read it again."));
+        }
+    }
+    if let Some(folder) = target.path.parent() {
+        std::fs::create_dir_all(folder).map_err(|cause| format!("cannot write {name}: {cause}"))?;
+    }
+    files::write_for_user(&target.path, new.as_bytes()).map_err(explain)?;
+    Ok(ToolEnd { output: format!("Saved {name}."), changes, ..ToolEnd::default() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_keeps_the_line_endings_around_it() {
+        for (text, from, to, edited) in [
+            ("a\nb\n", "a\nb", "c\nd", "c\nd\n"),
+            ("\u{feff}é\r\nb\r\n", "é\nb", "c\nd", "\u{feff}c\r\nd\r\n"),
+            ("a\r\nb\r\n", "a", "c\nd", "c\r\nd\r\nb\r\n"),
+            ("a\r\nb\r\nc\nd\n", "c\nd", "e\nf", "a\r\nb\r\ne\nf\n"),
+        ] {
+            assert_eq!(replace(text, from, to, false).as_deref(), Ok(edited));
+        }
+    }
+
+    #[test]
+    fn an_edit_must_name_one_place() {
+        assert!(replace("a a", "a", "b", false).unwrap_err().contains("2 times"));
+        assert!(replace("a a", "c", "b", false).unwrap_err().contains("not in the file"));
+        assert!(replace("a a", "", "b", true).unwrap_err().contains("empty"));
+        assert_eq!(replace("a a", "a", "b", true).as_deref(), Ok("b b"));
+    }
+}

@@ -1,0 +1,145 @@
+//! `run_shell`: confined where it can be, and asked about where it is not.
+
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+
+use super::super::server::KEY_VARIABLE;
+use super::{Arguments, Context, Outcome, declined, explain};
+use crate::event::{Approval, ApprovalKind, Event, ToolEnd, ToolStatus};
+use crate::policy::{ApprovalPolicy, Policy, Sandbox};
+use crate::process::{self, Bounded, Command, sandbox};
+
+const DEFAULT_SECONDS: usize = 600;
+const MAX_SECONDS: usize = 3600;
+/// Of the output that is kept, and of what is shown while the command runs.
+const MAX_OUTPUT: usize = 1 << 20;
+
+pub async fn run_shell(context: &Context<'_>, arguments: Arguments<'_>) -> Outcome {
+    let (policy, workspace) = (&context.setup.policy, context.setup.workspace());
+    let line = arguments.text("command")?;
+    let leaving = arguments
+        .switch("outside_sandbox")
+        .then(|| arguments.text("reason").unwrap_or("it gave no reason"));
+    let mut confined = None;
+    if policy.sandbox != Sandbox::DangerFullAccess && leaving.is_none() {
+        confined = sandbox::mechanism(workspace)
+            .await
+            .and_then(|found| found.confine(line, workspace, policy));
+    }
+    if let Some(approval) = approval_for(policy, line, confined.is_some(), leaving)
+        && !context.is_allowed(approval).await
+    {
+        return declined();
+    }
+    let mut command = confined.unwrap_or_else(|| process::shell(line));
+    command.current_dir(workspace).env_remove(KEY_VARIABLE);
+    let seconds = arguments.number("timeout_seconds").unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
+    run(context, &mut command, Duration::from_secs(seconds as u64)).await
+}
+
+/// `leaving` is the model's reason to run outside the sandbox.
+fn approval_for(
+    policy: &Policy,
+    line: &str,
+    confined: bool,
+    leaving: Option<&str>,
+) -> Option<Approval> {
+    let always_asks = policy.approval == ApprovalPolicy::Untrusted;
+    let reason = match leaving {
+        _ if confined || policy.sandbox == Sandbox::DangerFullAccess => None,
+        Some(reason) => Some(format!("the model asks to run it outside the sandbox: {reason}")),
+        None => Some("no sandbox here can confine it".to_owned()),
+    };
+    // "Always" for a confined command must not also let it out.
+    let subject = if always_asks && reason.is_some() {
+        format!("{line}  # not sandboxed")
+    } else {
+        line.to_owned()
+    };
+    (!policy.yolo && (always_asks || reason.is_some())).then(|| Approval {
+        kind: ApprovalKind::Command,
+        subject,
+        changes: Vec::new(),
+        reason,
+    })
+}
+
+async fn run(context: &Context<'_>, command: &mut Command, limit: Duration) -> Outcome {
+    let mut kept = Bounded::new(MAX_OUTPUT);
+    // Unbounded, but no more than `MAX_OUTPUT` goes in.
+    let (live, mut shown) = mpsc::unbounded_channel();
+    let running = async {
+        let (live, mut unsent, mut total) = (live, Vec::new(), 0);
+        let sink = |bytes: &[u8]| {
+            kept.push(bytes);
+            if total < MAX_OUTPUT && !bytes.is_empty() {
+                total += bytes.len();
+                unsent.extend_from_slice(bytes);
+                let _ = live.send(take_whole_characters(&mut unsent));
+            }
+        };
+        tokio::time::timeout(limit, process::stream(command, sink)).await
+    };
+    let showing = async {
+        while let Some(text) = shown.recv().await {
+            context.out.emit(Event::ToolOutput { id: context.id.clone(), text }).await;
+        }
+    };
+    let (ended, ()) = tokio::join!(running, showing);
+    let exit_code = ended.ok().transpose().map_err(explain)?;
+    let mut output = kept.text();
+    if exit_code.is_none() {
+        output +=
+            &format!("\n[stopped after {} seconds; timeout_seconds allows more]", limit.as_secs());
+    }
+    let status = if exit_code == Some(0) { ToolStatus::Completed } else { ToolStatus::Failed };
+    Ok(ToolEnd { status, exit_code, output, ..ToolEnd::default() })
+}
+
+/// Leaves behind the start of a character whose end has yet to come.
+fn take_whole_characters(bytes: &mut Vec<u8>) -> String {
+    let partial = bytes.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
+    let rest = bytes.split_off(bytes.len() - partial);
+    String::from_utf8_lossy(&std::mem::replace(bytes, rest)).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::{Mode, Wishes};
+
+    #[test]
+    fn a_command_asks_unless_something_confines_it_or_the_user_lifted_the_limits() {
+        let usual = Wishes::default;
+        let full_access = || Wishes { sandbox: Some(Sandbox::DangerFullAccess), ..usual() };
+        let untrusted = || Wishes { approval: Some(ApprovalPolicy::Untrusted), ..usual() };
+        for (wishes, confined, leaving, subject) in [
+            (usual(), true, None, None),
+            (usual(), false, None, Some("make")),
+            (usual(), false, Some("network"), Some("make")),
+            (Wishes { mode: Mode::Suggest, ..usual() }, false, None, Some("make")),
+            (Wishes { yolo: true, ..usual() }, false, Some("network"), None),
+            (full_access(), false, None, None),
+            (Wishes { mode: Mode::AutoEdit, ..full_access() }, false, None, Some("make")),
+            (untrusted(), true, None, Some("make")),
+            (untrusted(), false, Some("network"), Some("make  # not sandboxed")),
+        ] {
+            let policy = wishes.resolve(true);
+            let asked = approval_for(&policy, "make", confined, leaving);
+            assert_eq!(
+                asked.as_ref().map(|approval| approval.subject.as_str()),
+                subject,
+                "{policy:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn live_output_is_not_cut_inside_a_character() {
+        let mut bytes = b"a\xff\xc3".to_vec();
+        assert_eq!(take_whole_characters(&mut bytes), "a\u{fffd}");
+        bytes.push(0xa9);
+        assert_eq!(take_whole_characters(&mut bytes), "é");
+    }
+}
