@@ -1,1 +1,7 @@
-//! Answers with a schema: plans, reviews and stories.
+//! Answers with a fixed shape, and the work built on them: plans, reviews and stories.
+
+mod answer;
+mod schema;
+
+pub use self::answer::answer;
+pub use self::schema::Schema;

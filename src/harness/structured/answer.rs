@@ -1,0 +1,160 @@
+//! One turn whose answer must match a schema.
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+use super::Schema;
+use crate::config::Plugin;
+use crate::error::{Error, Result};
+use crate::event::Event;
+use crate::session::{Ask, Control, Frontend, Report, Request, Session};
+use crate::text;
+
+/// Shows the answer only once it is valid, as one message that is the JSON. The caller owes a `finish`.
+pub async fn answer(
+    session: &mut Session,
+    request: Request,
+    schema: &Schema,
+    ui: &mut dyn Frontend,
+) -> (Report, Option<Value>) {
+    let (mut report, value) = answer_unseen(session, request, schema, |_| Ok(()), ui).await;
+    if value.is_some()
+        && let Err(error) = show_message(&report.text, ui)
+    {
+        fail(session, &mut report, error, ui);
+        return (report, None);
+    }
+    (report, value)
+}
+
+/// Like `answer`, with the answer left for the caller to show. `check` finds what a schema cannot express.
+pub(super) async fn answer_unseen(
+    session: &mut Session,
+    request: Request,
+    schema: &Schema,
+    check: impl Fn(&Value) -> std::result::Result<(), String>,
+    ui: &mut dyn Frontend,
+) -> (Report, Option<Value>) {
+    let wanted = format!(
+        "Your last message must be one JSON value that matches this JSON Schema, with no other text:\n{}",
+        schema.document()
+    );
+    let framing = request.framing.iter().chain([&wanted]).cloned().collect::<Vec<_>>().join("\n\n");
+    let (native, read_only) = (native_form(session, schema), request.read_only);
+    let read = |report: &Report, is_last: bool| {
+        let (json, value) = schema.read(if is_last { &report.text } else { "" })?;
+        check(&value)?;
+        // As written, which keeps every digit of a long number, unless a terminal filter would alter it.
+        let json = if text::clean(json) == json { json.to_owned() } else { text::to_json(&value) };
+        Ok::<_, String>((json, value))
+    };
+
+    let first = Request { framing: Some(framing), schema: native.clone(), ..request };
+    let (mut report, is_last) = unseen_turn(session, first, ui).await;
+    let mut found = read(&report, is_last);
+    if let (None, Err(problem)) = (&report.error, &found) {
+        let notice = format!("the answer is not valid, so it is asked for once more: {problem}");
+        if let Err(error) = session.record(Event::warning(text::redact(&notice)), ui) {
+            fail(session, &mut report, error, ui);
+        } else {
+            let prompt = format!("Your last message was not accepted: {problem}. Answer again.");
+            let second = Request {
+                framing: Some(wanted),
+                schema: native,
+                read_only,
+                ..Request::new(prompt)
+            };
+            let (mut again, is_last) = unseen_turn(session, second, ui).await;
+            found = read(&again, is_last);
+            report.usage.add(&again.usage);
+            again.usage = report.usage;
+            report = again;
+        }
+    }
+
+    report.text.clear();
+    match found {
+        _ if report.error.is_some() => (report, None),
+        Ok((text, value)) => (Report { text, ..report }, Some(value)),
+        Err(problem) => {
+            let message =
+                format!("{} gave no valid answer in two tries: {problem}", session.provider().name);
+            let error =
+                Error::failed("invalid_answer", message).hint("try again, or choose another model");
+            fail(session, &mut report, error, ui);
+            (report, None)
+        }
+    }
+}
+
+/// Claude takes any schema of an object. Whoever else may serve the turn needs the strict subset.
+fn native_form(session: &Session, schema: &Schema) -> Option<Value> {
+    let only_claude = session.provider().plugin == Plugin::Claude
+        && session.config().fallbacks().is_ok_and(|fallbacks| fallbacks.is_empty());
+    if only_claude { schema.as_object() } else { schema.as_strict() }
+}
+
+/// Also returns whether the agent did nothing after its last message.
+async fn unseen_turn(
+    session: &mut Session,
+    request: Request,
+    ui: &mut dyn Frontend,
+) -> (Report, bool) {
+    let mut muted = Muted { ui, ends_in_message: false };
+    (session.turn(request, &mut muted).await, muted.ends_in_message)
+}
+
+/// Logs and shows a failure that the turn engine has not seen, and makes it the report's.
+pub(super) fn fail(
+    session: &mut Session,
+    report: &mut Report,
+    mut error: Error,
+    ui: &mut dyn Frontend,
+) {
+    error.message = text::redact(&error.message);
+    // If the log or the screen is what failed, the other still gets it.
+    let _ = session.record(Event::Error(error.clone()), ui);
+    (report.outcome, report.error) = (error.outcome(), Some(error));
+}
+
+/// Shows our own text as an agent's message is shown.
+pub fn show_message(text: &str, ui: &mut dyn Frontend) -> Result<()> {
+    ui.show(&Event::TextDelta { text: text.to_owned() })?;
+    ui.show(&Event::Message { text: text.to_owned() })
+}
+
+/// Passes on everything but what the agent says.
+struct Muted<'a> {
+    ui: &'a mut dyn Frontend,
+    ends_in_message: bool,
+}
+
+#[async_trait(?Send)]
+impl Frontend for Muted<'_> {
+    fn show(&mut self, event: &Event) -> Result<()> {
+        match event {
+            Event::Message { .. } => self.ends_in_message = true,
+            Event::TextDelta { .. } | Event::MessageAbandoned { .. } => {
+                self.ends_in_message = false
+            }
+            Event::ToolStarted { parent: None, .. } => {
+                self.ends_in_message = false;
+                self.ui.show(event)?;
+            }
+            _ => self.ui.show(event)?,
+        }
+        Ok(())
+    }
+
+    fn pose(&mut self, ask: Ask) -> bool {
+        self.ui.pose(ask)
+    }
+
+    fn withdraw(&mut self) {
+        self.ui.withdraw();
+    }
+
+    async fn control(&mut self) -> Control {
+        self.ui.control().await
+    }
+}
