@@ -1,0 +1,50 @@
+//! Classes an ACP agent's errors by their codes.
+
+use super::wire::Refusal;
+use crate::agent::Setup;
+use crate::agent::hosted::login_hint;
+use crate::config::Plugin;
+use crate::error::Error;
+
+const AUTHENTICATION_REQUIRED: i64 = -32000;
+const INTERNAL: i64 = -32603;
+const VIBE_RATE_LIMITED: i64 = -31001;
+const VIBE_BAD_KEY_OR_CONFIG: i64 = -31002;
+const VIBE_CONTEXT_FULL: i64 = -31004;
+
+/// `retried` is the status that Vibe last retried after. Only that tells an outage from a bad request.
+pub fn refused(setup: &Setup, Refusal { code, message }: Refusal, retried: Option<u16>) -> Error {
+    let (name, is_vibe) = (&setup.provider.name, setup.provider.plugin == Plugin::Vibe);
+    let message = format!("{name}: {message}");
+    let status = match (code, retried) {
+        (AUTHENTICATION_REQUIRED, _) => 401,
+        (VIBE_RATE_LIMITED, _) if is_vibe => 429,
+        (VIBE_BAD_KEY_OR_CONFIG, _) if is_vibe => {
+            let hint = format!("{}, or mend Vibe's config", login_hint(setup));
+            return Error::unavailable("signed_out", message).hint(hint);
+        }
+        (VIBE_CONTEXT_FULL, _) if is_vibe => {
+            return Error::failed("context_full", message).hint("use /compact or /clear");
+        }
+        (INTERNAL, Some(status)) => status,
+        // Gemini passes the model's HTTP status on as the code.
+        (400..600, _) => code as u16,
+        _ => {
+            return Error::failed("agent_error", message)
+                .hint("mend what it reports, then try again");
+        }
+    };
+    Error::of_http_status(status, message, &login_hint(setup))
+}
+
+/// Why a prompt ended early, if it did.
+pub fn stopped_early(name: &str, stop_reason: &str) -> Option<Error> {
+    let (code, why, hint) = match stop_reason {
+        "max_tokens" => ("output_limit", "reached its limit of tokens", "ask it to go on"),
+        "max_turn_requests" => ("step_limit", "reached its limit of steps", "ask it to go on"),
+        "refusal" => ("refused", "refused to go on", "reword the prompt"),
+        "cancelled" => ("agent_cancelled", "cancelled the turn by itself", "send the prompt again"),
+        _ => return None,
+    };
+    Some(Error::failed(code, format!("{name} {why}")).hint(hint))
+}

@@ -1,0 +1,112 @@
+//! The ACP agents that we know, and how each one is started.
+
+use semver::Version;
+
+use super::Acp;
+use crate::agent::hosted::consent;
+use crate::agent::locate::{self, Program};
+use crate::agent::{Driver, Setup};
+use crate::config::Plugin;
+use crate::error::{Error, Result};
+use crate::policy::ApprovalPolicy;
+
+pub static VIBE: Driver = Driver {
+    label: "Mistral Vibe",
+    program: "vibe-acp",
+    program_variables: &["VIBE_EXECUTABLE"],
+    install: "uv tool install --upgrade mistral-vibe",
+    login: "vibe --setup",
+    interface: "vibe",
+    guarantees_suggest: true,
+    enforcement: |policy| match policy.may_write() {
+        true => consent::enforcement(policy),
+        false => "Vibe may use only its reading tools, with hooks and MCP servers off.",
+    },
+    ..ANY
+};
+
+pub static ANTIGRAVITY: Driver = Driver {
+    label: "Antigravity",
+    program: "agy",
+    program_variables: &["AGY_EXECUTABLE"],
+    install: "curl -fsSL https://antigravity.google/cli/install.sh | bash",
+    login: "agy acp --login",
+    interface: "agy",
+    steers: true,
+    ..ANY
+};
+
+pub static GEMINI: Driver = Driver {
+    label: "Gemini",
+    program: "gemini",
+    program_variables: &["GEMINI_EXECUTABLE"],
+    install: "npm install -g @google/gemini-cli",
+    login: "gemini",
+    interface: "gemini",
+    ..ANY
+};
+
+pub static ANY: Driver = Driver {
+    label: "ACP",
+    program: "",
+    program_variables: &[],
+    install: "",
+    login: "",
+    logout: "",
+    interface: "",
+    has_sandbox: || false,
+    guarantees_suggest: false,
+    keeps_threads: true,
+    steers: false,
+    enforcement: |policy| match policy.yolo {
+        true => consent::enforcement(policy),
+        false => {
+            "Codexa applies the mode to what the agent asks about. Nothing limits what it does unasked, and commands are not sandboxed."
+        }
+    },
+    start: |setup, resume| Box::pin(Acp::start(setup, resume)),
+};
+
+const FIRST_AGY_WITH_ACP: Version = Version::new(1, 5, 0);
+const FIRST_SOUND_AGY: Version = Version::new(1, 5, 4);
+
+/// The argument that selects the protocol, unless a named agent's `command` has it.
+pub fn protocol_argument(setup: &Setup, program: &Program) -> Option<&'static str> {
+    let spellings: &[&str] = match setup.provider.plugin {
+        Plugin::Antigravity => &["acp"],
+        Plugin::Gemini => &["--acp", "--experimental-acp"],
+        _ => return None,
+    };
+    let given = program.args.iter().any(|argument| spellings.contains(&argument.as_str()));
+    spellings.first().copied().filter(|_| !given)
+}
+
+/// The agent's own mode that has it ask us about whatever the policy may restrict.
+pub fn mode(setup: &Setup) -> &'static str {
+    match setup.provider.plugin {
+        Plugin::Vibe => "ask",
+        Plugin::Antigravity if setup.policy.approval != ApprovalPolicy::Untrusted => "accept-edits",
+        _ => "default",
+    }
+}
+
+/// Refuses an `agy` with no ACP, which would take the word for a prompt. Returns a warning for one with known faults.
+pub async fn check_version(setup: &Setup, program: &Program) -> Result<Option<String>> {
+    if setup.provider.plugin != Plugin::Antigravity {
+        return Ok(None);
+    }
+    let bare = Program { path: program.path.clone(), args: Vec::new() };
+    let version = bare.version(&setup.config).await.as_deref().and_then(locate::version_in);
+    let upgrade = format!("upgrade to {FIRST_SOUND_AGY} or later with `agy update`");
+    match version {
+        Some(version) if version < FIRST_AGY_WITH_ACP => {
+            let message =
+                format!("agy {version} is too old: `agy acp` came in {FIRST_AGY_WITH_ACP}");
+            Err(Error::unavailable("agent_too_old", message).hint(upgrade))
+        }
+        Some(version) if version < FIRST_SOUND_AGY => {
+            Ok(Some(format!("agy {version} can hang on an approval or lose a turn; {upgrade}")))
+        }
+        _ => Ok(None),
+    }
+}

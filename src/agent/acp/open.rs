@@ -1,0 +1,244 @@
+//! Starts an ACP agent, opens its session and keeps the session's settings in line with ours.
+
+use agent_client_protocol::schema::ProtocolVersion;
+use agent_client_protocol::v1::schema::{
+    ClientCapabilities, ElicitationCapabilities, ElicitationFormCapabilities, Implementation,
+    InitializeRequest, LoadSessionRequest, NewSessionRequest, ResumeSessionRequest,
+    SetSessionConfigOptionRequest,
+};
+use serde_json::Value;
+
+use super::decode::Decoder;
+use super::options::{Options, Selector};
+use super::wire::Wire;
+use super::{Acp, errors, flavor, vibe};
+use crate::agent::hosted::{guidance, login_hint};
+use crate::agent::locate::{self, Program};
+use crate::agent::{Agent, Setup};
+use crate::config::Plugin;
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::Event;
+
+impl Acp {
+    pub(super) async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
+        let program = locate::find(&setup.config, &setup.provider).await?;
+        let warning = flavor::check_version(&setup, &program).await?;
+        match Self::open(&program, &setup, resume, warning).await {
+            Ok(agent) => Ok(Box::new(agent)),
+            Err(error) if matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Usage) => {
+                Err(error)
+            }
+            Err(cause) => {
+                Err(program.refused_to_start(&setup.config, &setup.provider, cause).await)
+            }
+        }
+    }
+
+    async fn open(
+        program: &Program,
+        setup: &Setup,
+        resume: Option<String>,
+        warning: Option<String>,
+    ) -> Result<Self> {
+        let is_vibe = setup.provider.plugin == Plugin::Vibe;
+        let mut command = program.command(setup.workspace());
+        command.args(flavor::protocol_argument(setup, program));
+        let scratch = if is_vibe { vibe::configure(&mut command, setup)? } else { None };
+        let mut agent = Self {
+            wire: Wire::spawn(&setup.provider.name, &mut command)?,
+            decoder: Decoder::new(setup.workspace().to_owned()),
+            setup: setup.clone(),
+            session: String::new(),
+            capabilities: Value::Null,
+            reads_notes: true,
+            briefed: None,
+            is_flawed: warning.is_some(),
+            notices: warning.map(Event::warning).into_iter().collect(),
+            broken: false,
+            _scratch: scratch,
+        };
+        agent.initialize().await?;
+        let resumed = match resume {
+            Some(id) if !(is_vibe && setup.ephemeral) => agent.resume(id).await?,
+            _ => false,
+        };
+        if !resumed {
+            agent.create().await?;
+        }
+        agent.select_all(setup).await?;
+        // What has come so far is about the past: a replay, and the totals of earlier turns.
+        agent.catch_up();
+        agent.decoder.meter.take();
+        Ok(agent)
+    }
+
+    async fn initialize(&mut self) -> Result<()> {
+        // With no capability for files or terminals, the agent reads, writes and runs commands itself.
+        let forms = ElicitationCapabilities::new().form(ElicitationFormCapabilities::new());
+        let request = InitializeRequest::new(ProtocolVersion::V1)
+            .client_capabilities(ClientCapabilities::new().elicitation(forms))
+            .client_info(Implementation::new("codexa", env!("CARGO_PKG_VERSION")));
+        let reply = self.wire.call(request).await?;
+        let about = reply.map_err(|refusal| errors::refused(&self.setup, refusal, None))?;
+        if about["protocolVersion"] != 1 {
+            let (name, version) = (&self.setup.provider.name, &about["protocolVersion"]);
+            let message = format!("{name} speaks version {version} of ACP, and Codexa speaks 1");
+            return Err(Error::failed("protocol_version", message));
+        }
+        self.capabilities = about["agentCapabilities"].clone();
+        Ok(())
+    }
+
+    async fn create(&mut self) -> Result<()> {
+        let reply = self.wire.call(NewSessionRequest::new(self.setup.workspace())).await?;
+        let session = reply.map_err(|refusal| {
+            let error = errors::refused(&self.setup, refusal, None);
+            match &self.setup.model {
+                Some(model) if self.is_vibe() && error.code == "signed_out" => error.hint(format!(
+                    "{}, and check that {model} is a model's alias in Vibe's config",
+                    login_hint(&self.setup)
+                )),
+                _ => error,
+            }
+        })?;
+        let id = session["sessionId"].as_str().ok_or_else(|| {
+            Error::failed("bad_reply", format!("{} named no session", self.setup.provider.name))
+        })?;
+        self.session = id.to_owned();
+        self.decoder.options = Options::default();
+        self.decoder.options.read(&session);
+        self.reads_notes = session["_meta"]["workspace_trust"]["status"] != "untrusted";
+        Ok(())
+    }
+
+    /// `false` if the session is gone, held by another process, or tied to another model.
+    async fn resume(&mut self, id: String) -> Result<bool> {
+        let workspace = self.setup.workspace();
+        // Vibe can resume without a replay, though it does not say so.
+        let reply =
+            if self.is_vibe() || self.capabilities["sessionCapabilities"]["resume"].is_object() {
+                self.wire.call(ResumeSessionRequest::new(id.clone(), workspace)).await?
+            } else if self.capabilities["loadSession"] == true {
+                self.wire.call(LoadSessionRequest::new(id.clone(), workspace)).await?
+            } else {
+                return Ok(false);
+            };
+        let Ok(session) = reply else { return Ok(false) };
+        self.decoder.options.read(&session);
+        if self.is_vibe() {
+            // The session has the mode that it was saved with, and only this reply tells its model.
+            let mode = flavor::mode(&self.setup);
+            let request = SetSessionConfigOptionRequest::new(id.clone(), "mode", mode);
+            let Ok(options) = self.wire.call(request).await? else { return Ok(false) };
+            self.decoder.options.read(&options);
+            if self.setup.model.is_some() && self.setup.model != self.decoder.options.model.current
+            {
+                self.catch_up();
+                self.decoder = Decoder::new(self.setup.workspace().to_owned());
+                return Ok(false);
+            }
+        } else if self.setup.provider.plugin == Plugin::Antigravity
+            && self.decoder.options.mode.current.is_none()
+        {
+            // With no word of its modes, we could not tell that it still asks.
+            return Ok(false);
+        }
+        self.session = id;
+        // Nothing says whether Vibe trusts the project now, and saying it twice does no harm.
+        self.reads_notes = !self.is_vibe();
+        Ok(true)
+    }
+
+    /// Takes in what arrived outside a turn, for its state alone.
+    fn catch_up(&mut self) {
+        for message in std::mem::take(&mut self.wire.backlog) {
+            self.decoder.decode(&message);
+        }
+        self.decoder.forget_turn();
+    }
+
+    /// Restates the mode, model and reasoning level. When nothing has changed, it sends nothing.
+    pub(super) async fn select_all(&mut self, setup: &Setup) -> Result<()> {
+        let (name, mode) = (&setup.provider.name, flavor::mode(setup));
+        let modes = &self.decoder.options.mode;
+        let mode = [mode, "default"].into_iter().find(|id| modes.ids().iter().any(|one| one == id));
+        // An agent with modes of other names is kept in the one that it began in.
+        let mode = mode.map(str::to_owned).or_else(|| modes.usual.clone());
+        if self.is_vibe() && mode.as_deref() != Some(flavor::mode(setup)) {
+            let message = format!("{name} does not offer its `ask` mode, which Codexa relies on");
+            return Err(Error::unavailable("cannot_enforce", message).hint(format!(
+                "enable that agent in Vibe's config, or update with `{}`",
+                setup.driver().install
+            )));
+        }
+        self.select("mode", |options| &mut options.mode, mode.as_deref()).await?;
+        if !self.is_vibe() {
+            self.select("model", |options| &mut options.model, setup.model.as_deref()).await?;
+            if self.decoder.options.reasoning.current.is_some() {
+                let level = setup.reasoning.as_deref();
+                return self.select("reasoning level", |all| &mut all.reasoning, level).await;
+            }
+        }
+        // Given an alias that it does not know, Vibe takes its default model and says nothing.
+        let models = &self.decoder.options.model;
+        if let Some(model) = setup.model.as_ref().filter(|_| setup.model != models.current) {
+            return Err(not_offered(name, "model", model, models));
+        }
+        if setup.reasoning.is_some()
+            && (self.briefed.is_none() || setup.reasoning != self.setup.reasoning)
+        {
+            let notice =
+                Event::warning(format!("{name} keeps the reasoning level of its own config"));
+            if !self.notices.contains(&notice) {
+                self.notices.push(notice);
+            }
+        }
+        Ok(())
+    }
+
+    /// A `value` of `None` goes back to the agent's own choice.
+    async fn select(
+        &mut self,
+        what: &str,
+        selector: fn(&mut Options) -> &mut Selector,
+        value: Option<&str>,
+    ) -> Result<()> {
+        let offered = selector(&mut self.decoder.options);
+        let wanted = value.map(str::to_owned).or_else(|| offered.usual.clone());
+        let Some(wanted) = wanted.filter(|wanted| offered.current.as_ref() != Some(wanted)) else {
+            return Ok(());
+        };
+        let Some(request) = offered.request(&self.session, &wanted) else {
+            let name = &self.setup.provider.name;
+            return value.map_or(Ok(()), |_| Err(not_offered(name, what, &wanted, offered)));
+        };
+        let reply = self.wire.call(request).await?;
+        let reply = reply.map_err(|refusal| errors::refused(&self.setup, refusal, None))?;
+        selector(&mut self.decoder.options).current = Some(wanted);
+        self.decoder.options.read(&reply);
+        Ok(())
+    }
+
+    /// The protocol has no system prompt, so instructions go with the first prompt, and again when they change.
+    pub(super) fn briefing(&mut self) -> Option<String> {
+        let instructions = Some(self.setup.instructions.clone());
+        if std::mem::take(&mut self.decoder.compacted) {
+            self.briefed = None;
+        }
+        if self.briefed == instructions {
+            return None;
+        }
+        self.briefed = instructions;
+        let notes: &[&str] = if self.reads_notes { &[] } else { &["AGENTS.md"] };
+        let text = guidance::instructions(&self.setup, notes, &mut self.notices)?;
+        Some(format!("<instructions>\n{text}\n</instructions>"))
+    }
+}
+
+fn not_offered(name: &str, what: &str, value: &str, offered: &Selector) -> Error {
+    let hint = match offered.ids().join(", ") {
+        none if none.is_empty() => format!("it offers no choice; set the {what} in its own config"),
+        ids => format!("it offers: {ids}"),
+    };
+    Error::usage("not_offered", format!("{name} has no {what} named {value}")).hint(hint)
+}

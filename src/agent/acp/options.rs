@@ -1,0 +1,102 @@
+//! The modes, models and reasoning levels that an agent offers, in today's form and in the older ones.
+
+use agent_client_protocol::UntypedMessage;
+use serde_json::{Value, json};
+
+use crate::agent::hosted::{items, string};
+use crate::config::Model;
+
+#[derive(Default)]
+pub struct Options {
+    pub mode: Selector,
+    pub model: Selector,
+    pub reasoning: Selector,
+}
+
+#[derive(Default)]
+pub struct Selector {
+    setter: Setter,
+    pub choices: Vec<Model>,
+    pub current: Option<String>,
+    /// The agent's own choice, before any of ours.
+    pub usual: Option<String>,
+}
+
+#[derive(Default)]
+enum Setter {
+    #[default]
+    None,
+    ConfigOption(String),
+    /// An older method, and the name of its parameter.
+    Method(&'static str, &'static str),
+}
+
+impl Options {
+    /// Takes in whatever a reply or an update says of them.
+    pub fn read(&mut self, said: &Value) {
+        let (modes, models) = (&said["modes"], &said["models"]);
+        if modes.is_object() {
+            let setter = Setter::Method("session/set_mode", "modeId");
+            self.mode.fill(setter, &modes["currentModeId"], &modes["availableModes"], "id");
+        }
+        if models.is_object() {
+            let setter = Setter::Method("session/set_model", "modelId");
+            self.model.fill(
+                setter,
+                &models["currentModelId"],
+                &models["availableModels"],
+                "modelId",
+            );
+        }
+        if let Some(mode) = said["currentModeId"].as_str() {
+            self.mode.current = Some(mode.to_owned());
+        }
+        for option in items(&said["configOptions"]) {
+            let selector = match option["category"].as_str().or(option["id"].as_str()) {
+                Some("mode") => &mut self.mode,
+                Some("model") => &mut self.model,
+                Some("thought_level" | "thinking") => &mut self.reasoning,
+                _ => continue,
+            };
+            let setter = Setter::ConfigOption(string(&option["id"]));
+            selector.fill(setter, &option["currentValue"], &option["options"], "value");
+        }
+    }
+}
+
+impl Selector {
+    fn fill(&mut self, setter: Setter, current: &Value, choices: &Value, id_key: &str) {
+        let read = |choice: &Value| {
+            Some(Model {
+                id: choice[id_key].as_str()?.to_owned(),
+                label: string(&choice["name"]),
+                description: choice["description"].as_str().map(str::to_owned),
+                ..Model::default()
+            })
+        };
+        let ungrouped =
+            items(choices).flat_map(|one| std::iter::once(one).chain(items(&one["options"])));
+        self.choices = ungrouped.filter_map(read).collect();
+        self.setter = setter;
+        self.current = current.as_str().map(str::to_owned);
+        self.usual = self.usual.take().or_else(|| self.current.clone());
+    }
+
+    pub fn ids(&self) -> Vec<String> {
+        self.choices.iter().map(|choice| choice.id.clone()).collect()
+    }
+
+    /// The request that selects `value`. `None` if it is not on offer, since an agent may accept it and change nothing.
+    pub fn request(&self, session: &str, value: &str) -> Option<UntypedMessage> {
+        self.choices.iter().find(|choice| choice.id == value)?;
+        let (method, params) = match &self.setter {
+            Setter::None => return None,
+            Setter::Method(method, key) => (*method, json!({"sessionId": session, *key: value})),
+            Setter::ConfigOption(id) => (
+                "session/set_config_option",
+                json!({"sessionId": session, "configId": id, "value": value}),
+            ),
+        };
+        UntypedMessage::new(method, params).ok()
+    }
+}

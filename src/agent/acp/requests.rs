@@ -1,0 +1,105 @@
+//! Answers an ACP agent's requests for consent and for input.
+
+use std::path::Path;
+
+use agent_client_protocol::v1::schema::{
+    PermissionOption, PermissionOptionKind as Kind, RequestPermissionOutcome,
+    RequestPermissionResponse, SelectedPermissionOutcome, ToolCall,
+};
+use serde_json::{Map, Value, json};
+
+use super::tools;
+use crate::agent::hosted::{consent, items, string};
+use crate::agent::{Outlet, Question, Setup};
+use crate::event::ApprovalKind;
+use crate::files;
+
+pub struct Answer {
+    pub result: Value,
+    /// The call that it refuses.
+    pub declines: Option<String>,
+}
+
+/// The reply, to either kind of request, that the turn ended before the user chose.
+pub fn cancelled() -> Value {
+    let mut result = json!(RequestPermissionResponse::new(RequestPermissionOutcome::Cancelled));
+    result["action"] = "cancel".into();
+    result
+}
+
+pub fn permission(
+    setup: &Setup,
+    out: &Outlet,
+    call: &ToolCall,
+    options: Vec<PermissionOption>,
+) -> impl Future<Output = Answer> + Send + use<> {
+    let workspace = setup.workspace();
+    let before = |path: &Path| {
+        let file = workspace.join(path);
+        file.is_file().then(|| files::read_text(&file).ok().flatten().unwrap_or_default())
+    };
+    let (mut approval, paths) = tools::approval(workspace, call, before);
+    if approval.subject.is_empty() {
+        // It could be an edit of any file.
+        approval.kind = ApprovalKind::Edit;
+        approval.subject = format!("call {}, which the agent does not describe", call.tool_call_id);
+    }
+    let (decision, id) =
+        (consent::decide(setup, out, approval, &paths), call.tool_call_id.to_string());
+    async move {
+        let allowed = decision.await;
+        // "Always" comes last: the agent would stop asking, or save it in its config.
+        let kinds = match allowed {
+            true => [Kind::AllowOnce, Kind::AllowAlways],
+            false => [Kind::RejectOnce, Kind::RejectAlways],
+        };
+        let chosen = kinds.iter().find_map(|kind| options.iter().find(|one| one.kind == *kind));
+        let outcome = chosen.map_or(RequestPermissionOutcome::Cancelled, |option| {
+            RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(
+                option.option_id.clone(),
+            ))
+        });
+        let result = json!(RequestPermissionResponse::new(outcome));
+        Answer { result, declines: (!allowed).then_some(id) }
+    }
+}
+
+/// Asks one question for each field of a form.
+pub async fn form(out: Outlet, params: Value) -> Answer {
+    let answer = |result| Answer { result, declines: None };
+    let fields = params["requestedSchema"]["properties"].as_object();
+    let Some(fields) = fields.filter(|fields| !fields.is_empty()) else {
+        return answer(json!({"action": "decline"}));
+    };
+    let mut content = Map::new();
+    for (key, field) in fields {
+        let choices = choices(field);
+        let words = [&field["description"], &field["title"], &params["message"]];
+        let question = Question {
+            text: words.into_iter().find_map(Value::as_str).unwrap_or(key).to_owned(),
+            options: choices.iter().map(|(label, _)| label.clone()).collect(),
+        };
+        let Some(typed) = out.ask(question).await else {
+            return answer(json!({"action": "decline"}));
+        };
+        let chosen = choices.into_iter().find(|(label, _)| *label == typed);
+        let value = match (chosen, field["type"].as_str()) {
+            (Some((_, value)), _) => value,
+            (None, Some("number" | "integer")) => typed.parse().unwrap_or(Value::String(typed)),
+            (None, _) => typed.into(),
+        };
+        content.insert(key.clone(), if field["type"] == "array" { json!([value]) } else { value });
+    }
+    answer(json!({"action": "accept", "content": content}))
+}
+
+/// Each label that a field offers, with its value.
+fn choices(field: &Value) -> Vec<(String, Value)> {
+    if field["type"] == "boolean" {
+        return vec![("yes".to_owned(), true.into()), ("no".to_owned(), false.into())];
+    }
+    let field = field.get("items").unwrap_or(field);
+    let titled = items(&field["oneOf"]).chain(items(&field["anyOf"]));
+    let titled = titled.map(|choice| (string(&choice["title"]), choice["const"].clone()));
+    titled.chain(items(&field["enum"]).map(|value| (string(value), value.clone()))).collect()
+}

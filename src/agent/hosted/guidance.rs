@@ -1,0 +1,88 @@
+//! Text for the model that the agent would otherwise drop or misread.
+
+use std::path::{Path, PathBuf};
+
+use crate::agent::Setup;
+use crate::event::Event;
+use crate::files;
+
+const MAX_NOTES: u64 = 256 << 10;
+
+/// Keeps an agent from running text as one of its own slash commands.
+pub fn as_prose(text: &str) -> String {
+    if text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').starts_with('/') {
+        format!("The user writes:\n{text}")
+    } else {
+        text.to_owned()
+    }
+}
+
+/// The workspace and the folders above it in the project, outermost first.
+pub fn project_folders(setup: &Setup) -> Vec<&Path> {
+    let inside = |folder: &&Path| folder.starts_with(&setup.config.project_root);
+    let mut folders: Vec<&Path> = setup.workspace().ancestors().take_while(inside).collect();
+    folders.reverse();
+    folders
+}
+
+/// The project's files of those `names`, for an agent that ignores an untrusted project, then the user's instructions.
+///
+/// A file that is left out adds to `warnings`.
+pub fn instructions(setup: &Setup, names: &[&str], warnings: &mut Vec<Event>) -> Option<String> {
+    let (mut parts, mut seen) = (Vec::new(), Vec::<PathBuf>::new());
+    let root = &setup.config.project_root;
+    for folder in project_folders(setup) {
+        for path in names.iter().map(|name| folder.join(name)).filter(|path| path.is_file()) {
+            let Some(target) = path.canonicalize().ok().filter(|file| !seen.contains(file)) else {
+                continue;
+            };
+            let name = files::relative(root, &path);
+            // A link could send any of the user's files to the model.
+            let text = if target.starts_with(root) {
+                files::read_text_up_to(&path, MAX_NOTES).map_err(|error| error.to_string())
+            } else {
+                Err("it links to a file outside the untrusted project".to_owned())
+            };
+            match text {
+                Ok(text) => parts.extend(
+                    text.map(|text| format!("The project's instructions in {name}:\n\n{text}")),
+                ),
+                Err(why) => warnings.push(Event::warning(format!("{name} is left out: {why}"))),
+            }
+            seen.push(target);
+        }
+    }
+    parts.extend(setup.instructions.clone());
+    (!parts.is_empty()).then(|| parts.join("\n\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::config::{Config, Plugin};
+
+    #[test]
+    fn only_a_leading_slash_changes_a_prompt() {
+        assert_eq!(as_prose(" /clear"), "The user writes:\n /clear");
+        assert_eq!(as_prose("see /clear"), "see /clear");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn notes_come_once_and_never_from_outside_the_project() {
+        let (top, outside) =
+            (tempfile::tempdir().unwrap(), tempfile::NamedTempFile::new().unwrap());
+        let top = top.path().canonicalize().unwrap();
+        std::fs::write(top.join("A.md"), "\u{feff}Use tabs.").unwrap();
+        std::os::unix::fs::symlink("A.md", top.join("B.md")).unwrap();
+        std::os::unix::fs::symlink(outside.path(), top.join("C.md")).unwrap();
+        let setup = Setup::new(&Arc::new(Config::under(&top)), &Plugin::Claude.into());
+        let mut warnings = Vec::new();
+        let text = instructions(&setup, &["A.md", "B.md", "C.md", "D.md"], &mut warnings);
+        assert_eq!(text.unwrap(), "The project's instructions in A.md:\n\nUse tabs.");
+        let left_out = "C.md is left out: it links to a file outside the untrusted project";
+        assert_eq!(warnings, [Event::warning(left_out)]);
+    }
+}
