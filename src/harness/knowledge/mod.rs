@@ -1,1 +1,3 @@
-//! Skills, gates, and use from inside an agent.
+//! What outlasts a conversation (memory and skills), the gates, and use from inside an agent.
+
+pub mod memory;

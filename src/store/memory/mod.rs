@@ -1,1 +1,242 @@
-//! Per-workspace memory, in SQLite.
+//! A workspace's memory: short notes in SQLite, ranked by full-text search.
+
+mod relevance;
+pub mod sqlite;
+#[cfg(test)]
+mod tests;
+pub mod words;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior, params};
+use serde::Serialize;
+
+use self::sqlite::SqliteContext;
+use crate::error::{Error, Result};
+use crate::paths::Paths;
+use crate::text;
+
+const VERSION: u32 = 1;
+const FILE: &str = "memory.sqlite";
+const MAX_TEXT: usize = 4000;
+const MAX_LABELS: usize = 1000;
+
+/// Ids are never used twice, because conversations remember which they were sent.
+const SCHEMA: &str = "
+    CREATE TABLE entries (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        text TEXT NOT NULL, kind TEXT, tags TEXT NOT NULL, source TEXT,
+        created_at INTEGER NOT NULL,
+        origin TEXT UNIQUE
+    );
+    CREATE VIRTUAL TABLE words USING fts5(
+        text, tags, content = entries, content_rowid = id,
+        tokenize = 'porter unicode61 remove_diacritics 2'
+    );
+    INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
+    CREATE TRIGGER added AFTER INSERT ON entries BEGIN
+        INSERT INTO words (rowid, text, tags) VALUES (new.id, new.text, new.tags);
+    END;
+    CREATE TRIGGER deleted AFTER DELETE ON entries BEGIN
+        INSERT INTO words (words, rowid, text, tags) VALUES ('delete', old.id, old.text, old.tags);
+    END;
+    CREATE TRIGGER changed AFTER UPDATE ON entries BEGIN
+        INSERT INTO words (words, rowid, text, tags) VALUES ('delete', old.id, old.text, old.tags);
+        INSERT INTO words (rowid, text, tags) VALUES (new.id, new.text, new.tags);
+    END";
+
+const SELECT: &str = "SELECT id, entries.text, kind, entries.tags, source, created_at FROM entries";
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Entry {
+    pub id: i64,
+    #[serde(flatten)]
+    pub note: Note,
+}
+
+/// What an entry says. `new` bounds it and removes its secrets.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Note {
+    pub text: String,
+    pub kind: Option<String>,
+    pub tags: Vec<String>,
+    pub source: Option<String>,
+    #[serde(serialize_with = "as_text")]
+    pub created_at: Timestamp,
+    /// Where it was taken from. A second note of the same origin is not stored.
+    #[serde(skip)]
+    pub origin: Option<String>,
+}
+
+fn as_text<S: serde::Serializer>(
+    time: &Timestamp,
+    serializer: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_str(&format_args!("{time:.3}"))
+}
+
+impl Note {
+    pub fn new(
+        text: &str,
+        kind: Option<&str>,
+        tags: &[String],
+        source: Option<&str>,
+    ) -> Result<Self> {
+        let labels = tags.iter().map(String::as_str).chain(kind).chain(source);
+        if text.len() > MAX_TEXT || labels.map(str::len).sum::<usize>() > MAX_LABELS {
+            let message = format!(
+                "a memory entry holds up to {MAX_TEXT} bytes of text, and {MAX_LABELS} of kind, tags and source"
+            );
+            return Err(Error::usage("too_large", message).hint("store one fact to an entry"));
+        }
+        let safe = |typed: &str| {
+            let cleaned = text::redact(text::clean(typed).trim_start_matches('\u{feff}').trim());
+            Some(cleaned).filter(|cleaned| !cleaned.is_empty())
+        };
+        let text = safe(text).ok_or_else(|| {
+            Error::usage("empty_memory", "there is nothing to remember")
+                .hint("give the entry's text")
+        })?;
+        let mut tags: Vec<String> =
+            tags.iter().flat_map(|tags| tags.split(',')).filter_map(safe).collect();
+        tags.sort();
+        tags.dedup();
+        let (kind, source) = (kind.and_then(safe), source.and_then(safe));
+        Ok(Self { text, kind, tags, source, created_at: Timestamp::now(), origin: None })
+    }
+}
+
+pub struct Memory {
+    connection: Connection,
+    path: PathBuf,
+}
+
+impl Memory {
+    /// Creates the database if need be.
+    pub fn open(paths: &Paths) -> Result<Self> {
+        let path = paths.workspace_data.join(FILE);
+        Ok(Self { connection: sqlite::open(&path, VERSION, SCHEMA)?, path })
+    }
+
+    /// `None` if this workspace has never stored an entry.
+    pub fn existing(paths: &Paths) -> Result<Option<Self>> {
+        Self::existing_within(paths, None)
+    }
+
+    /// Like `existing`, for a caller that would sooner go without than wait long for a writer.
+    pub fn existing_within(paths: &Paths, patience: Option<Duration>) -> Result<Option<Self>> {
+        let path = paths.workspace_data.join(FILE);
+        let connection = sqlite::open_existing(&path, VERSION, patience)?;
+        Ok(connection.map(|connection| Self { connection, path }))
+    }
+
+    /// Stores all or none. Returns the new entries, which leaves out those of a known origin.
+    pub fn add(&mut self, notes: Vec<Note>) -> Result<Vec<Entry>> {
+        self.write(|transaction| {
+            let mut known = transaction.prepare("SELECT 1 FROM entries WHERE origin = ?")?;
+            let mut insert = transaction.prepare(
+                "INSERT INTO entries (text, kind, tags, source, created_at, origin) VALUES (?, ?, ?, ?, ?, ?)",
+            )?;
+            let mut added = Vec::new();
+            for note in notes {
+                if !known.exists([&note.origin])? {
+                    let (tags, time) = (note.tags.join(","), note.created_at.as_millisecond());
+                    let values = params![note.text, note.kind, tags, note.source, time, note.origin];
+                    added.push(Entry { id: insert.insert(values)?, note });
+                }
+            }
+            // One segment of index answers a query fastest, and a large import leaves many.
+            if added.len() > 100 {
+                transaction.execute("INSERT INTO words (words) VALUES ('optimize')", [])?;
+            }
+            Ok(added)
+        })
+    }
+
+    /// Newest first.
+    pub fn list(&self, limit: usize) -> Result<Vec<Entry>> {
+        self.select("ORDER BY created_at DESC, id DESC LIMIT ?", [sql_limit(limit)])
+    }
+
+    pub fn get(&self, id: i64) -> Result<Option<Entry>> {
+        Ok(self.select("WHERE id = ?", [id])?.pop())
+    }
+
+    /// Best first. Where no word matches, looks for `typed` inside words, as in a script with no spaces.
+    pub fn search(&self, typed: &str, limit: usize) -> Result<Vec<Entry>> {
+        let telling: Vec<&str> =
+            typed.split_whitespace().filter(|word| words::telling(word).next().is_some()).collect();
+        let wanted = if telling.is_empty() { typed.to_owned() } else { telling.join(" ") };
+        let ranked = self.ranked(&sqlite::quoted_words(&wanted), limit)?;
+        if !ranked.is_empty() || typed.trim().is_empty() {
+            return Ok(ranked);
+        }
+        self.select(
+            "WHERE instr(lower(text), lower(?)) ORDER BY id DESC LIMIT ?",
+            params![typed.trim(), sql_limit(limit)],
+        )
+    }
+
+    /// Deletes the entries and overwrites their text in the file. `retagged` get new tags in the same step.
+    pub fn revise(&mut self, deleted: &[i64], retagged: &[Entry]) -> Result<()> {
+        self.connection.execute_batch("PRAGMA secure_delete = ON").in_file(&self.path)?;
+        self.write(|transaction| {
+            for entry in retagged {
+                let values = params![entry.note.tags.join(","), entry.id];
+                transaction.execute("UPDATE entries SET tags = ? WHERE id = ?", values)?;
+            }
+            let mut delete = transaction.prepare("DELETE FROM entries WHERE id = ?")?;
+            deleted.iter().try_for_each(|id| delete.execute([id]).map(drop))
+        })
+    }
+
+    /// Entries that match any of the quoted `phrases`, by BM25.
+    fn ranked(&self, phrases: &[String], limit: usize) -> Result<Vec<Entry>> {
+        if phrases.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.select(
+            "JOIN (SELECT rowid AS found, bm25(words) AS score FROM words(?) ORDER BY score, found DESC LIMIT ?)
+             ON id = found ORDER BY score, id DESC",
+            params![phrases.join(" OR "), sql_limit(limit)],
+        )
+    }
+
+    fn select(&self, rest: &str, values: impl Params) -> Result<Vec<Entry>> {
+        let run = || -> rusqlite::Result<_> {
+            self.connection
+                .prepare(&format!("{SELECT} {rest}"))?
+                .query_map(values, entry)?
+                .collect()
+        };
+        run().in_file(&self.path)
+    }
+
+    fn write<T>(&mut self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
+        let transaction = self
+            .connection
+            .transaction_with_behavior(TransactionBehavior::Immediate)
+            .in_file(&self.path)?;
+        let changed = change(&transaction).in_file(&self.path)?;
+        transaction.commit().in_file(&self.path).map(|()| changed)
+    }
+}
+
+fn sql_limit(limit: usize) -> i64 {
+    limit.try_into().unwrap_or(i64::MAX)
+}
+
+fn entry(row: &Row) -> rusqlite::Result<Entry> {
+    let tags: String = row.get(3)?;
+    let note = Note {
+        text: row.get(1)?,
+        kind: row.get(2)?,
+        tags: tags.split_terminator(',').map(str::to_owned).collect(),
+        source: row.get(4)?,
+        created_at: Timestamp::from_millisecond(row.get(5)?).unwrap_or_default(),
+        origin: None,
+    };
+    Ok(Entry { id: row.get(0)?, note })
+}
