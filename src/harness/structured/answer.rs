@@ -1,7 +1,8 @@
 //! One turn whose answer must match a schema.
 
 use async_trait::async_trait;
-use serde_json::Value;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use super::Schema;
 use crate::config::Plugin;
@@ -17,7 +18,7 @@ pub async fn answer(
     schema: &Schema,
     ui: &mut dyn Frontend,
 ) -> (Report, Option<Value>) {
-    let (mut report, value) = answer_unseen(session, request, schema, |_| Ok(()), ui).await;
+    let (mut report, value) = answer_as(session, request, schema, |_| Ok(()), ui).await;
     if value.is_some()
         && let Err(error) = show_message(&report.text, ui)
     {
@@ -28,13 +29,13 @@ pub async fn answer(
 }
 
 /// Like `answer`, with the answer left for the caller to show. `check` finds what a schema cannot express.
-pub(super) async fn answer_unseen(
+pub(super) async fn answer_as<T: DeserializeOwned>(
     session: &mut Session,
     request: Request,
     schema: &Schema,
-    check: impl Fn(&Value) -> std::result::Result<(), String>,
+    check: impl Fn(&T) -> std::result::Result<(), String>,
     ui: &mut dyn Frontend,
-) -> (Report, Option<Value>) {
+) -> (Report, Option<T>) {
     let wanted = format!(
         "Your last message must be one JSON value that matches this JSON Schema, with no other text:\n{}",
         schema.document()
@@ -43,10 +44,10 @@ pub(super) async fn answer_unseen(
     let (native, read_only) = (native_form(session, schema), request.read_only);
     let read = |report: &Report, is_last: bool| {
         let (json, value) = schema.read(if is_last { &report.text } else { "" })?;
-        check(&value)?;
         // As written, which keeps every digit of a long number, unless a terminal filter would alter it.
         let json = if text::clean(json) == json { json.to_owned() } else { text::to_json(&value) };
-        Ok::<_, String>((json, value))
+        let value = serde_json::from_value(value).map_err(|cause| cause.to_string())?;
+        check(&value).map(|()| (json, value))
     };
 
     let first = Request { framing: Some(framing), schema: native.clone(), ..request };
@@ -100,17 +101,30 @@ async fn unseen_turn(
     request: Request,
     ui: &mut dyn Frontend,
 ) -> (Report, bool) {
-    let mut muted = Muted { ui, ends_in_message: false };
-    (session.turn(request, &mut muted).await, muted.ends_in_message)
+    let mut ends_in_message = false;
+    let mut muted = Sieve::new(ui, |event: &Event| match event {
+        Event::Message { .. } | Event::TextDelta { .. } | Event::MessageAbandoned { .. } => {
+            ends_in_message = matches!(event, Event::Message { .. });
+            false
+        }
+        _ => {
+            ends_in_message &= !matches!(event, Event::ToolStarted { parent: None, .. });
+            true
+        }
+    });
+    let report = session.turn(request, &mut muted).await;
+    (report, ends_in_message)
+}
+
+/// The schema of an object that has these properties and no other.
+pub(super) fn closed_object(properties: Value) -> Value {
+    let required: Vec<&String> =
+        properties.as_object().into_iter().flat_map(|all| all.keys()).collect();
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 
 /// Logs and shows a failure that the turn engine has not seen, and makes it the report's.
-pub(super) fn fail(
-    session: &mut Session,
-    report: &mut Report,
-    mut error: Error,
-    ui: &mut dyn Frontend,
-) {
+pub fn fail(session: &mut Session, report: &mut Report, mut error: Error, ui: &mut dyn Frontend) {
     error.message = text::redact(&error.message);
     // If the log or the screen is what failed, the other still gets it.
     let _ = session.record(Event::Error(error.clone()), ui);
@@ -123,27 +137,22 @@ pub fn show_message(text: &str, ui: &mut dyn Frontend) -> Result<()> {
     ui.show(&Event::Message { text: text.to_owned() })
 }
 
-/// Passes on everything but what the agent says.
-struct Muted<'a> {
+/// A front end that is shown only some events.
+pub struct Sieve<'a, Keep> {
     ui: &'a mut dyn Frontend,
-    ends_in_message: bool,
+    keep: Keep,
+}
+
+impl<'a, Keep: FnMut(&Event) -> bool> Sieve<'a, Keep> {
+    pub fn new(ui: &'a mut dyn Frontend, keep: Keep) -> Self {
+        Self { ui, keep }
+    }
 }
 
 #[async_trait(?Send)]
-impl Frontend for Muted<'_> {
+impl<Keep: FnMut(&Event) -> bool> Frontend for Sieve<'_, Keep> {
     fn show(&mut self, event: &Event) -> Result<()> {
-        match event {
-            Event::Message { .. } => self.ends_in_message = true,
-            Event::TextDelta { .. } | Event::MessageAbandoned { .. } => {
-                self.ends_in_message = false
-            }
-            Event::ToolStarted { parent: None, .. } => {
-                self.ends_in_message = false;
-                self.ui.show(event)?;
-            }
-            _ => self.ui.show(event)?,
-        }
-        Ok(())
+        if (self.keep)(event) { self.ui.show(event) } else { Ok(()) }
     }
 
     fn pose(&mut self, ask: Ask) -> bool {

@@ -1,7 +1,14 @@
 //! Answers with a fixed shape, and the work built on them: plans, reviews and stories.
 
 mod answer;
+mod git;
+mod plan;
+mod review;
 mod schema;
+mod stories;
 
-pub use self::answer::answer;
+pub use self::answer::{Sieve, answer, fail, show_message};
+pub use self::git::changes;
+pub use self::plan::{Draft, Outline};
+pub use self::review::{Review, check_diff_size, review, review_by};
 pub use self::schema::Schema;

@@ -1,0 +1,5 @@
+//! The story loop.
+
+mod prd;
+
+pub(super) use self::prd::Prd;

@@ -1,0 +1,267 @@
+//! `prd.json`, in Ralph's format: reading it, choosing the next story, and marking one.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::files::{self, Object};
+use crate::store;
+
+/// Keys of other task formats, whose meaning would be lost without a word.
+const FOREIGN_STORY_KEYS: [&str; 4] = ["status", "subtasks", "estimated_hours", "files"];
+const FOREIGN_TOP_KEYS: [&str; 2] = ["prd", "tasks"];
+
+/// Says what is wrong, and where.
+type Parsed<T> = std::result::Result<T, String>;
+
+#[derive(Clone, Debug)]
+pub struct Prd {
+    pub name: String,
+    pub description: String,
+    /// A document's path, relative to the file.
+    pub source: Option<String>,
+    pub stories: Vec<Story>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Story {
+    pub id: String,
+    pub title: String,
+    pub description: String,
+    pub criteria: Vec<String>,
+    pub labels: Vec<String>,
+    pub notes: String,
+    pub depends_on: Vec<String>,
+    pub passes: bool,
+    priority: f64,
+}
+
+impl Prd {
+    pub fn read(path: &Path) -> Result<Self> {
+        let bad = |problem: &str, hint| {
+            Error::usage("bad_prd", format!("{}: {problem}", path.display())).hint(hint)
+        };
+        let document = files::read_json(path).map_err(Error::into_usage)?.ok_or_else(|| {
+            bad("the file is missing or empty", "`codexa plan TASK --prd FILE` writes one")
+        })?;
+        Self::parse(&document).map_err(|problem| bad(&problem, "correct the file, then run again"))
+    }
+
+    pub fn parse(document: &Value) -> Parsed<Self> {
+        let top = Fields::of(document, "the top level".to_owned())?;
+        top.refuse(&FOREIGN_TOP_KEYS, "the stories belong in userStories")?;
+        let listed: Vec<Value> = top.required("userStories", "a list of stories")?;
+        let prd = Self {
+            name: match top.optional("project", "text")? {
+                Some(project) if document["name"].is_null() => project,
+                _ => top.name("name")?,
+            },
+            description: top.optional("description", "text")?.unwrap_or_default(),
+            source: document["metadata"]["sourcePrd"].as_str().map(str::to_owned),
+            stories: listed.iter().zip(1..).map(Story::parse).collect::<Parsed<_>>()?,
+        };
+        prd.check_order().map(|()| prd)
+    }
+
+    /// Ids are unique, and no story waits for itself.
+    fn check_order(&self) -> Parsed<()> {
+        let mut by_id = HashMap::new();
+        if let Some(twin) =
+            self.stories.iter().find(|story| by_id.insert(&story.id, *story).is_some())
+        {
+            return Err(format!("two stories have the id {}", twin.id));
+        }
+        // A walk with its own stack, since a chain of stories can be longer than the call stack.
+        let (mut entered, mut cleared) = (HashSet::new(), HashSet::new());
+        for first in &self.stories {
+            let mut path = vec![(&first.id, first.depends_on.iter())];
+            entered.insert(&first.id);
+            while let Some((id, dependencies)) = path.last_mut() {
+                let Some(next) = dependencies.next() else {
+                    cleared.insert(*id);
+                    path.pop();
+                    continue;
+                };
+                let Some(story) = by_id.get(next).filter(|_| !cleared.contains(next)) else {
+                    continue;
+                };
+                if !entered.insert(next) {
+                    let cycle = path.iter().map(|(id, _)| *id).skip_while(|id| *id != next);
+                    let cycle: Vec<&str> = cycle.chain([next]).map(String::as_str).collect();
+                    return Err(format!("the dependencies form a cycle: {}", cycle.join(" -> ")));
+                }
+                path.push((next, story.depends_on.iter()));
+            }
+        }
+        Ok(())
+    }
+
+    /// A sentence for each dependency that names no story.
+    pub fn unknown_dependencies(&self) -> Vec<String> {
+        let known: HashSet<&String> = self.stories.iter().map(|story| &story.id).collect();
+        let pairs =
+            self.stories.iter().flat_map(|story| story.depends_on.iter().map(|id| (&story.id, id)));
+        pairs
+            .filter(|(_, id)| !known.contains(id))
+            .map(|(story, id)| format!("{story} depends on {id}, which is not a story"))
+            .collect()
+    }
+
+    /// Those that do not pass yet.
+    pub fn open(&self) -> impl Iterator<Item = &Story> {
+        self.stories.iter().filter(|story| !story.passes)
+    }
+
+    /// Of those that wait for no other, the one with the lowest priority number, and then the first.
+    pub fn next(&self, skipped: &HashSet<String>) -> Option<&Story> {
+        let open: HashSet<&String> = self.open().map(|story| &story.id).collect();
+        self.open()
+            .filter(|story| !skipped.contains(&story.id))
+            .filter(|story| story.depends_on.iter().all(|id| !open.contains(id)))
+            .min_by(|a, b| a.priority.total_cmp(&b.priority))
+    }
+}
+
+/// Sets `passes` on the stories with these ids, in the file as it is now. All else in it stays.
+pub fn mark(path: &Path, ids: &[String], passes: bool, notes: Option<&str>) -> Result<()> {
+    files::update_json(path, |document| {
+        let listed = document.get_mut("userStories").and_then(Value::as_array_mut);
+        for story in
+            listed.into_iter().flatten().filter(|story| ids.iter().any(|id| story["id"] == *id))
+        {
+            story["passes"] = passes.into();
+            if let Some(notes) = notes {
+                story["completionNotes"] = notes.into();
+            }
+        }
+        files::object_at(document, "metadata")
+            .insert("updatedAt".to_owned(), store::log::now().into());
+    })
+}
+
+impl Story {
+    fn parse((listed, position): (&Value, usize)) -> Parsed<Self> {
+        let id = Fields::of(listed, format!("story number {position}"))?.name("id")?;
+        let fields = Fields::of(listed, format!("story {id}"))?;
+        fields.refuse(&FOREIGN_STORY_KEYS, "use passes for its state and notes for details")?;
+        let text = |key| fields.optional(key, "text").map(Option::unwrap_or_default);
+        let list = |key| fields.optional(key, "a list of text").map(Option::unwrap_or_default);
+        Ok(Self {
+            title: fields.name("title")?,
+            description: text("description")?,
+            criteria: list("acceptanceCriteria")?,
+            labels: list("labels")?,
+            notes: text("notes")?,
+            depends_on: list("dependsOn")?,
+            passes: fields.required("passes", "true or false")?,
+            priority: fields
+                .optional::<f64>("priority", "a number")?
+                .unwrap_or(3.0)
+                .clamp(1.0, 5.0),
+            id,
+        })
+    }
+}
+
+struct Fields<'a> {
+    object: &'a Object,
+    owner: String,
+}
+
+impl<'a> Fields<'a> {
+    fn of(value: &'a Value, owner: String) -> Parsed<Self> {
+        let object = value.as_object().ok_or_else(|| format!("{owner} must be an object"))?;
+        Ok(Self { object, owner })
+    }
+
+    fn optional<T: DeserializeOwned>(&self, key: &str, allowed: &str) -> Parsed<Option<T>> {
+        serde::Deserialize::deserialize(self.object.get(key).unwrap_or(&Value::Null))
+            .map_err(|_| format!("in {}, {key} must be {allowed}", self.owner))
+    }
+
+    fn required<T: DeserializeOwned>(&self, key: &str, allowed: &str) -> Parsed<T> {
+        self.optional(key, allowed)?
+            .ok_or_else(|| format!("{} has no {key} ({allowed})", self.owner))
+    }
+
+    fn name(&self, key: &str) -> Parsed<String> {
+        Some(self.required::<String>(key, "text")?)
+            .filter(|name| !name.trim().is_empty())
+            .ok_or_else(|| format!("in {}, {key} is empty", self.owner))
+    }
+
+    fn refuse(&self, keys: &[&str], instead: &str) -> Parsed<()> {
+        match keys.iter().find(|key| self.object.contains_key(**key)) {
+            Some(key) => Err(format!("{} cannot have {key}; {instead}", self.owner)),
+            None => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn story(id: &str, extra: Value) -> Value {
+        let mut story = json!({"id": id, "title": "t", "passes": false});
+        story.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+        story
+    }
+
+    fn parse(stories: Vec<Value>) -> Parsed<Prd> {
+        Prd::parse(&json!({"project": "p", "userStories": stories}))
+    }
+
+    #[test]
+    fn stories_go_by_dependency_then_priority_then_position() {
+        let mut prd = parse(vec![
+            story("last", json!({"priority": 99})),
+            story("waits", json!({"priority": 1, "dependsOn": ["plain", "absent"]})),
+            story("plain", json!({"priority": null})),
+            story("first", json!({"priority": 1})),
+            story("clamped", json!({"priority": -4})),
+            story("done", json!({"passes": true})),
+            story("tied", json!({"priority": 5})),
+        ])
+        .unwrap();
+        let mut order = Vec::new();
+        while let Some(id) = prd.next(&HashSet::new()).map(|story| story.id.clone()) {
+            prd.stories.iter_mut().for_each(|story| story.passes |= story.id == id);
+            order.push(id);
+        }
+        assert_eq!(order, ["first", "clamped", "plain", "waits", "last", "tied"]);
+    }
+
+    #[test]
+    fn a_fault_is_named_with_its_story() {
+        let after = |id, earlier: &str| story(id, json!({"dependsOn": [earlier]}));
+        for (stories, expected) in [
+            (vec![after("a", "b"), after("b", "c"), after("c", "b")], "a cycle: b -> c -> b"),
+            (vec![after("a", "a")], "a cycle: a -> a"),
+            (vec![after("a", "x"), after("a", "y")], "two stories have the id a"),
+            (vec![json!({"id": "a", "title": "t"})], "story a has no passes"),
+            (vec![after("a", "x"), json!({"title": "t"})], "story number 2 has no id"),
+            (vec![json!("a")], "story number 1 must be an object"),
+            (vec![story("a", json!({"passes": "no"}))], "in story a, passes must be true or false"),
+            (vec![story("a", json!({"title": " "}))], "in story a, title is empty"),
+            (vec![story("a", json!({"status": "done"}))], "story a cannot have status"),
+        ] {
+            let problem = parse(stories).unwrap_err();
+            assert!(problem.contains(expected), "{problem}");
+        }
+    }
+
+    #[test]
+    fn a_long_chain_with_shared_dependencies_is_no_cycle() {
+        let link = |n: usize| {
+            story(&n.to_string(), json!({"dependsOn": [(n + 1).to_string(), (n + 2).to_string()]}))
+        };
+        let prd = parse((0..20_000).map(link).collect()).unwrap();
+        assert_eq!(prd.next(&HashSet::new()).unwrap().id, "19999");
+    }
+}
