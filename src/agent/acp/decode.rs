@@ -118,6 +118,9 @@ impl Decoder {
                 tools::text_of(&chunk.content)
                     .map(|text| Event::ReasoningDelta { text: text.to_owned() }),
             ),
+            // Vibe sends a plan as well.
+            SessionUpdate::ToolCall(_) | SessionUpdate::ToolCallUpdate(_)
+                if raw["_meta"]["effect_kind"] == "todo" => {}
             SessionUpdate::ToolCall(call) => {
                 self.compacted |= raw["_meta"]["checkpoint_kind"] == "compaction";
                 let id = call.tool_call_id.to_string();

@@ -20,11 +20,12 @@ pub struct Answer {
     pub declines: Option<String>,
 }
 
-/// The reply, to either kind of request, that the turn ended before the user chose.
-pub fn cancelled() -> Value {
-    let mut result = json!(RequestPermissionResponse::new(RequestPermissionOutcome::Cancelled));
-    result["action"] = "cancel".into();
-    result
+/// The reply to a request that the turn's end leaves unanswered.
+pub fn cancelled(is_form: bool) -> Value {
+    match is_form {
+        true => json!({"action": "cancel"}),
+        false => json!(RequestPermissionResponse::new(RequestPermissionOutcome::Cancelled)),
+    }
 }
 
 pub fn permission(

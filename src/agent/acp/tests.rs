@@ -1,1 +1,133 @@
+//! The decoder, on output recorded from Mistral Vibe 3.0.2 and on the protocol's other shapes.
 
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::decode::{Decoder, Step};
+use super::{tools, wire};
+use crate::agent::hosted::transcript::{self, WORKSPACE, brief};
+
+fn load(name: &str) -> Vec<Value> {
+    transcript::load(&format!("acp/vibe-{name}"))
+}
+
+fn play(decoder: &mut Decoder, messages: &[Value]) -> Vec<String> {
+    let steps: Vec<Step> = messages.iter().flat_map(|message| decoder.decode(message)).collect();
+    let line = |step| match step {
+        Step::Event(event) => brief(&event),
+        Step::Permission(_, call, _) => {
+            let (approval, _) = tools::approval(Path::new(WORKSPACE), &call, |_| None);
+            format!("asks {:?} {}", approval.kind, approval.subject)
+        }
+        Step::Retry(status, _) => format!("retry {status}"),
+        Step::Unsupported(id) => format!("unsupported {id}"),
+        Step::Form(..) | Step::Withdrawn(_) => "other".to_owned(),
+    };
+    steps.into_iter().chain(decoder.finish_message().map(Step::Event)).map(line).collect()
+}
+
+fn decoder() -> Decoder {
+    Decoder::new(WORKSPACE.into())
+}
+
+fn update(update: Value) -> Value {
+    json!({"method": "session/update", "params": {"sessionId": "s", "update": update}})
+}
+
+#[test]
+fn requests_take_their_subject_from_the_call_and_diffs_cover_the_file() {
+    let mut decoder = decoder();
+    let expected = [
+        "run echo out",
+        "asks Command echo out",
+        "Completed None out",
+        "edit a.txt",
+        "asks Edit a.txt",
+        "Completed None Add a.txt @@ -0,0 +1 @@\n+one",
+        "edit a.txt",
+        "asks Edit a.txt",
+        "Completed None Update a.txt @@ -1 +1 @@\n-one\n+two",
+        "edit a.txt",
+        "asks Edit a.txt",
+        "Completed None Update a.txt @@ -1 +1 @@\n-two\n+three",
+        "plan now:First",
+        "delta all ",
+        "delta done",
+        "message all done",
+    ];
+    assert_eq!(play(&mut decoder, &load("tools")), expected);
+}
+
+#[test]
+fn usage_is_what_came_since_the_last_turn() {
+    let mut meter = decoder().meter;
+    meter.reply(&json!({"inputTokens": 600, "outputTokens": 60}));
+    meter.take();
+    meter.reply(&json!({"inputTokens": 700, "outputTokens": 75}));
+    let usage = meter.take();
+    assert_eq!((usage.input_tokens, usage.output_tokens), (100, 15));
+}
+
+#[test]
+fn a_retried_stream_abandons_its_text() {
+    let lines = play(&mut decoder(), &load("cut"));
+    assert_eq!(lines[..4], ["delta half", "abandoned", "retry 500", "delta half"]);
+}
+
+#[test]
+fn the_start_gives_modes_models_and_commands() {
+    let (mut decoder, messages) = (decoder(), load("start"));
+    for (_, reply) in messages.iter().filter_map(wire::as_reply) {
+        decoder.options.read(&reply.unwrap());
+    }
+    play(&mut decoder, &messages);
+    let options = &decoder.options;
+    assert_eq!(options.model.current.as_deref(), Some("scripted"));
+    assert_eq!(options.mode.request("s", "ask").unwrap().method(), "session/set_config_option");
+    assert!(options.mode.request("s", "plan").is_none());
+    assert!(decoder.can_compact);
+}
+
+#[test]
+fn a_pending_call_is_shown_once_its_arguments_have_come() {
+    let messages = [
+        json!({"sessionUpdate": "agent_thought_chunk", "content": {"type": "text", "text": "hmm"}}),
+        json!({"sessionUpdate": "tool_call", "toolCallId": "1", "title": "Terminal", "kind": "execute"}),
+        json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "rawInput": {"command": ["ls", "a b"]}}),
+        json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "status": "failed", "rawOutput": {"exit_code": 2}}),
+        json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "status": "failed"}),
+    ];
+    let lines = play(&mut decoder(), &messages.map(update));
+    assert_eq!(lines, ["thought hmm", "run ls 'a b'", "Failed Some(2) "]);
+}
+
+#[test]
+fn unknown_notifications_are_skipped_and_unknown_requests_are_not() {
+    let request = json!({"id": 1, "method": "fs/write_text_file"});
+    let messages = [update(json!({"sessionUpdate": "new"})), json!({"method": "_new"}), request];
+    assert_eq!(play(&mut decoder(), &messages), ["unsupported 1"]);
+    assert!(wire::as_reply(&messages[2]).is_none());
+}
+
+#[test]
+fn damaged_messages_cause_no_panic_and_leave_the_decoder_usable() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let chunk =
+        json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "a"}});
+    for messages in ["start", "tools", "cut"].map(load) {
+        for _ in 0..60 {
+            let mut decoder = decoder();
+            for message in messages.iter().map(|message| transcript::damaged(message, &mut random))
+            {
+                if let Some((_, Ok(result))) = wire::as_reply(&message) {
+                    decoder.options.read(&result);
+                    decoder.meter.reply(&result["usage"]);
+                }
+                play(&mut decoder, &[message]);
+                decoder.meter.take();
+            }
+            assert_eq!(play(&mut decoder, &[update(chunk.clone())]), ["delta a", "message a"]);
+        }
+    }
+}

@@ -22,6 +22,8 @@ struct Turn {
     /// The prompts that have no reply yet.
     owed: Vec<u64>,
     waiting: Waiting<Answer>,
+    /// The requests that are for input, and not for consent.
+    forms: Vec<Value>,
     /// Why we are ending the turn.
     stopped: Option<Error>,
     failure: Option<Error>,
@@ -36,8 +38,14 @@ impl Acp {
         mut link: Link,
     ) -> Result<()> {
         let owed = vec![self.prompt(prompt)?];
-        let mut turn =
-            Turn { owed, waiting: Waiting::new(), stopped: None, failure: None, retried: None };
+        let mut turn = Turn {
+            owed,
+            waiting: Waiting::new(),
+            forms: Vec::new(),
+            stopped: None,
+            failure: None,
+            retried: None,
+        };
         let steers = self.setup.driver().steers;
         while !turn.owed.is_empty() || self.is_flawed {
             tokio::select! {
@@ -80,9 +88,8 @@ impl Acp {
                 match step {
                     Step::Event(Event::Message { text }) => self.notices.push(Event::info(text)),
                     Step::Event(notice @ Event::Notice { .. }) => self.notices.push(notice),
-                    Step::Permission(id, ..) | Step::Form(id, _) => {
-                        self.wire.reply(id, requests::cancelled());
-                    }
+                    Step::Permission(id, ..) => self.wire.reply(id, requests::cancelled(false)),
+                    Step::Form(id, _) => self.wire.reply(id, requests::cancelled(true)),
                     Step::Unsupported(id) => self.wire.refuse(id, &RpcError::method_not_found()),
                     _ => {}
                 }
@@ -109,7 +116,8 @@ impl Acp {
 
     fn cancel_requests(&self, turn: &mut Turn) {
         for id in turn.waiting.withdraw_all() {
-            self.wire.reply(id, requests::cancelled());
+            let is_form = turn.forms.contains(&id);
+            self.wire.reply(id, requests::cancelled(is_form));
         }
     }
 
@@ -127,19 +135,17 @@ impl Acp {
                     }
                     out.emit(event).await;
                 }
-                Step::Permission(id, ..) | Step::Form(id, _) if turn.stopped.is_some() => {
-                    self.wire.reply(id, requests::cancelled());
-                }
                 Step::Permission(id, call, options) => {
                     turn.waiting.push(id, requests::permission(&self.setup, out, &call, options));
                 }
                 Step::Form(id, params) => {
-                    turn.waiting.push(id, requests::form(out.clone(), params))
+                    turn.forms.push(id.clone());
+                    turn.waiting.push(id, requests::form(out.clone(), params));
                 }
                 Step::Unsupported(id) => self.wire.refuse(id, &RpcError::method_not_found()),
                 Step::Withdrawn(id) => {
                     if turn.waiting.withdraw(&id) {
-                        self.wire.reply(id, requests::cancelled());
+                        self.wire.refuse(id, &RpcError::request_cancelled());
                     }
                 }
                 Step::Retry(..) if turn.stopped.is_some() => {}
@@ -156,6 +162,9 @@ impl Acp {
                     }
                 }
             }
+        }
+        if turn.stopped.is_some() {
+            self.cancel_requests(turn);
         }
         Ok(())
     }
