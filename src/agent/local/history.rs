@@ -12,6 +12,9 @@ const MESSAGE_WEIGHT: usize = 24;
 const OLD_RESULT_BYTES: usize = 400;
 /// Chat templates insist that the model speaks between two user messages, and after a tool's.
 const UNFINISHED: &str = "(I was interrupted here.)";
+/// Around the earlier turns that the session puts before a prompt. One paragraph introduces them.
+const HANDOFF: &str = "<earlier_conversation>";
+const HANDOFF_END: &str = "</earlier_conversation>";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Exchange {
@@ -75,17 +78,13 @@ pub struct History {
 
 impl History {
     pub fn begin_turn(&mut self, text: String, images: Vec<String>) {
-        let has_images = !images.is_empty();
-        let prompt = Entry::User { text, images };
         // A retry sends the same prompt again.
-        self.entries.pop_if(|last| *last == prompt);
-        for entry in self.entries.iter_mut().filter(|_| has_images) {
-            if let Entry::User { images, .. } = entry {
-                images.clear();
-            }
+        self.entries.pop_if(|last| matches!(last, Entry::User { text: sent, .. } if *sent == text));
+        if !images.is_empty() {
+            self.drop_images();
         }
         self.prompt = self.entries.len();
-        self.entries.push(prompt);
+        self.entries.push(Entry::User { text, images });
     }
 
     pub fn add_steering(&mut self, text: String) {
@@ -114,9 +113,11 @@ impl History {
         }
     }
 
-    pub fn forget_unanswered_prompt(&mut self) {
-        if self.entries.len() == self.prompt + 1 {
-            self.entries.pop();
+    pub fn drop_images(&mut self) {
+        for entry in &mut self.entries {
+            if let Entry::User { images, .. } = entry {
+                images.clear();
+            }
         }
     }
 
@@ -128,7 +129,7 @@ impl History {
         self.entries.iter().map(Entry::weight).sum()
     }
 
-    /// Cuts it to `room` bytes if it can, and returns how many messages went. The current prompt stays whole.
+    /// Cuts it to `room` bytes if it can, and returns how many messages went. What the user just asked stays whole.
     pub fn fit(&mut self, room: usize) -> usize {
         if self.weight() <= room {
             return 0;
@@ -150,7 +151,11 @@ impl History {
         }
         self.entries.drain(..old);
         self.prompt -= old;
-        // What remains is one turn: its early steps go next, then the middle of its newest results.
+        // What remains is one turn. A handoff before its prompt goes next, then its early steps, then the middle of
+        // its newest results.
+        if let Some(Entry::User { text, .. }) = self.entries.first_mut() {
+            weight -= shorten_handoff(text, weight.saturating_sub(goal));
+        }
         while weight > goal
             && let Some(step) = self.entries.iter().position(|entry| !entry.is_users())
             && self.entries[step + 1..].iter().any(|later| !later.is_users())
@@ -196,6 +201,16 @@ impl History {
         }
         messages
     }
+}
+
+/// Takes up to `excess` of the oldest bytes out of the handoff that `prompt` starts with, and returns how many.
+fn shorten_handoff(prompt: &mut String, excess: usize) -> usize {
+    let (Some(start), Some(end)) = (prompt.find("\n\n"), prompt.find(HANDOFF_END)) else { return 0 };
+    if !prompt.starts_with(HANDOFF) || end < start {
+        return 0;
+    }
+    let start = end.min(start + 2);
+    prompt.drain(start..prompt.ceil_char_boundary(end.min(start + excess))).as_str().len()
 }
 
 fn user_message(text: String, images: &[String]) -> Value {

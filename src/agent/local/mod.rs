@@ -62,6 +62,8 @@ struct Local {
     history: History,
     /// Numbers the tool calls of the thread.
     calls_made: u32,
+    /// The history made way for a prompt that did not fit even then, so it has to be handed over again.
+    overflowed: bool,
 }
 
 async fn start(setup: Setup) -> Result<Box<dyn Agent>> {
@@ -74,6 +76,7 @@ async fn start(setup: Setup) -> Result<Box<dyn Agent>> {
         briefing: Briefing::new(setup.workspace()),
         history: History::default(),
         calls_made: 0,
+        overflowed: false,
         server,
         catalog,
     }))
@@ -117,7 +120,7 @@ impl Agent for Local {
 
     fn fit(&mut self, setup: &Setup) -> Fit {
         let same_server = Endpoint::of(setup).is_ok_and(|now| now == self.server.endpoint);
-        if same_server { Fit::Live } else { Fit::NewThread }
+        if same_server && !self.overflowed { Fit::Live } else { Fit::NewThread }
     }
 
     async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()> {
@@ -127,11 +130,12 @@ impl Agent for Local {
             turn::run(self, setup, input, link).await
         };
         let result = cancel.run_until_cancelled(work).await.unwrap_or(Err(Error::cancelled()));
-        match result.as_ref().map_err(|error| error.kind) {
-            Err(ErrorKind::Cancelled) => self.history.keep_draft(),
-            // The prompt itself may be what the server refuses, and would fail every later request.
-            Err(ErrorKind::Failed) => self.history.forget_unanswered_prompt(),
-            _ => {}
+        match &result {
+            Err(error) if error.kind == ErrorKind::Cancelled => self.history.keep_draft(),
+            Err(error) if error.code == server::TOO_LONG => self.overflowed = true,
+            // An image may be what the server refuses, and would fail every later request too.
+            Err(_) => self.history.drop_images(),
+            Ok(()) => {}
         }
         result
     }

@@ -19,6 +19,7 @@ pub const KEY_VARIABLE: &str = "CODEXA_LOCAL_API_KEY";
 const KEY_HINT: &str =
     "set CODEXA_LOCAL_API_KEY, or api_key in providers.json, to the server's key";
 const START_HINT: &str = "start LM Studio's server, Ollama, llama-server or vLLM, and set CODEXA_LOCAL_BASE_URL to its address";
+pub const TOO_LONG: &str = "context_exceeded";
 /// Of a model list or an error.
 const MAX_BODY: usize = 8 << 20;
 
@@ -150,7 +151,7 @@ impl Server {
 }
 
 pub fn too_long(message: String) -> Error {
-    Error::failed("context_exceeded", message)
+    Error::failed(TOO_LONG, message)
         .hint("send less, or load the model with a longer context")
 }
 
