@@ -205,7 +205,9 @@ impl History {
 
 /// Takes up to `excess` of the oldest bytes out of the handoff that `prompt` starts with, and returns how many.
 fn shorten_handoff(prompt: &mut String, excess: usize) -> usize {
-    let (Some(start), Some(end)) = (prompt.find("\n\n"), prompt.find(HANDOFF_END)) else { return 0 };
+    let (Some(start), Some(end)) = (prompt.find("\n\n"), prompt.find(HANDOFF_END)) else {
+        return 0;
+    };
     if !prompt.starts_with(HANDOFF) || end < start {
         return 0;
     }

@@ -151,8 +151,7 @@ impl Server {
 }
 
 pub fn too_long(message: String) -> Error {
-    Error::failed(TOO_LONG, message)
-        .hint("send less, or load the model with a longer context")
+    Error::failed(TOO_LONG, message).hint("send less, or load the model with a longer context")
 }
 
 async fn body_of(mut response: Response) -> reqwest::Result<Vec<u8>> {

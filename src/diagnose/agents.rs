@@ -1,0 +1,93 @@
+//! Whether each agent can take a turn, found by starting it. No model is called.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+
+use super::{Check, Status};
+use crate::agent::{self, Agent, Setup, locate};
+use crate::config::{Choice, Config, Plugin, Provider};
+use crate::text;
+
+const MODELS_TIMEOUT: Duration = Duration::from_secs(20);
+const MODELS_SHOWN: usize = 8;
+
+pub async fn probe_all(config: &Arc<Config>, in_depth: bool) -> Vec<Check> {
+    let providers = config.providers();
+    join_all(providers.iter().map(|provider| probe(config, provider, in_depth))).await
+}
+
+async fn probe(config: &Arc<Config>, provider: &Provider, in_depth: bool) -> Check {
+    let started = agent::start(Setup::for_probe(config, provider), None).await;
+    let chosen = config.chosen_provider_name().and_then(|name| config.provider(name).ok());
+    let is_chosen = chosen.is_some_and(|chosen| chosen.name == provider.name);
+    let mut details: Vec<String> = whereabouts(config, provider).await.into_iter().collect();
+    details.extend(is_chosen.then(|| "the chosen provider here".to_owned()));
+    let check = match started {
+        Ok(mut agent) => {
+            let summary = format!("ready; {}", agent.account());
+            if in_depth {
+                details.extend(settings(config, provider, agent.as_mut()).await);
+            }
+            agent.close().await;
+            Check::new(&provider.name, Status::Pass, summary)
+        }
+        Err(error) => {
+            let expected = is_chosen || locate::seems_installed(config, provider);
+            let missing = ["agent_missing", "disabled"].contains(&error.code.as_str());
+            let status = if missing && !expected { Status::Absent } else { Status::Warn };
+            Check::of_error(&provider.name, status, &error)
+        }
+    };
+    check.details(details)
+}
+
+/// The program's path and version. A named agent's arguments stay out, since they can hold a key.
+async fn whereabouts(config: &Config, provider: &Provider) -> Option<String> {
+    if provider.plugin == Plugin::Local {
+        return None;
+    }
+    let program = locate::find(config, provider).await.ok()?;
+    let version = program.version(config).await.unwrap_or_else(|| "unknown version".to_owned());
+    Some(format!("{} ({version})", program.path.display()))
+}
+
+async fn settings(config: &Arc<Config>, provider: &Provider, agent: &mut dyn Agent) -> [String; 3] {
+    let chosen = config.chosen(provider, Choice::Model);
+    let model = match (agent.model(), chosen) {
+        (Some(used), Some((model, _))) if used != model => used,
+        (_, Some((model, source))) => format!("{model}, from {}", source.label),
+        (used, None) => used.unwrap_or_else(|| "the agent's default".to_owned()),
+    };
+    let offered = match tokio::time::timeout(MODELS_TIMEOUT, agent.models()).await {
+        Ok(Ok(models)) if models.is_empty() => "it lists no models".to_owned(),
+        Ok(Ok(models)) => {
+            let shown: Vec<&str> =
+                models.iter().take(MODELS_SHOWN).map(|model| &*model.id).collect();
+            let more = if models.len() > shown.len() { ", ..." } else { "" };
+            format!("{}: {}{more}", text::count(models.len(), "model"), shown.join(", "))
+        }
+        Ok(Err(error)) => format!("no model list: {}", error.message),
+        Err(_) => "no model list: it did not answer in time".to_owned(),
+    };
+    let setup = Setup::new(config, provider);
+    let limits = match setup.check() {
+        Ok(()) => format!("{}: {}", setup.policy.mode, (setup.driver().enforcement)(&setup.policy)),
+        Err(refusal) => refusal.to_string(),
+    };
+    [format!("model: {model}"), offered, limits]
+}
+
+/// Gemini is no route of its own, so it is only located.
+pub async fn gemini(config: &Config) -> Check {
+    let provider = Provider::from(Plugin::Gemini);
+    let route = "the gemini route uses Codex; an [[agents]] table with plugin = \"gemini\" runs Gemini itself";
+    match (whereabouts(config, &provider).await, locate::find(config, &provider).await) {
+        (Some(place), _) => Check::new("gemini", Status::Pass, place).details([route.to_owned()]),
+        (_, Err(error)) if locate::seems_installed(config, &provider) => {
+            Check::of_error("gemini", Status::Warn, &error)
+        }
+        _ => Check::new("gemini", Status::Absent, "not installed; only a named agent would use it"),
+    }
+}
