@@ -9,6 +9,7 @@ use super::{Arguments, Context, Outcome, declined, explain};
 use crate::event::{Approval, ApprovalKind, Event, ToolEnd, ToolStatus};
 use crate::policy::{ApprovalPolicy, Policy, Sandbox};
 use crate::process::{self, Bounded, Command, sandbox};
+use crate::text;
 
 const DEFAULT_SECONDS: usize = 600;
 const MAX_SECONDS: usize = 3600;
@@ -35,7 +36,7 @@ pub async fn run_shell(context: &Context<'_>, arguments: Arguments<'_>) -> Outco
     let mut command = confined.unwrap_or_else(|| process::shell(line));
     command.current_dir(workspace).env_remove(KEY_VARIABLE);
     let seconds = arguments.number("timeout_seconds").unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
-    run(context, &mut command, Duration::from_secs(seconds as u64)).await
+    run(context, &mut command, seconds).await
 }
 
 /// `leaving` is the model's reason to run outside the sandbox.
@@ -65,7 +66,7 @@ fn approval_for(
     })
 }
 
-async fn run(context: &Context<'_>, command: &mut Command, limit: Duration) -> Outcome {
+async fn run(context: &Context<'_>, command: &mut Command, seconds: usize) -> Outcome {
     let mut kept = Bounded::new(MAX_OUTPUT);
     // Unbounded, but no more than `MAX_OUTPUT` goes in.
     let (live, mut shown) = mpsc::unbounded_channel();
@@ -79,7 +80,8 @@ async fn run(context: &Context<'_>, command: &mut Command, limit: Duration) -> O
                 let _ = live.send(take_whole_characters(&mut unsent));
             }
         };
-        tokio::time::timeout(limit, process::stream(command, sink)).await
+        tokio::time::timeout(Duration::from_secs(seconds as u64), process::stream(command, sink))
+            .await
     };
     let showing = async {
         while let Some(text) = shown.recv().await {
@@ -90,8 +92,10 @@ async fn run(context: &Context<'_>, command: &mut Command, limit: Duration) -> O
     let exit_code = ended.ok().transpose().map_err(explain)?;
     let mut output = kept.text();
     if exit_code.is_none() {
-        output +=
-            &format!("\n[stopped after {} seconds; timeout_seconds allows more]", limit.as_secs());
+        output += &format!(
+            "\n[stopped after {}; timeout_seconds allows more]",
+            text::count(seconds, "second")
+        );
     }
     let status = if exit_code == Some(0) { ToolStatus::Completed } else { ToolStatus::Failed };
     Ok(ToolEnd { status, exit_code, output, ..ToolEnd::default() })

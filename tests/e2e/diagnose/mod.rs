@@ -1,1 +1,5 @@
 //! `doctor`, `inspect` and `/diagnose`.
+
+mod doctor;
+mod github;
+mod inspect;

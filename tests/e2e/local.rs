@@ -1,1 +1,0 @@
-//! The local route: OpenAI-compatible servers and our own tools.
