@@ -1,0 +1,90 @@
+//! Static checks that answer pass, fail or unknown, with their evidence.
+
+pub mod ledger;
+pub mod supply_chain;
+
+use globset::{GlobBuilder, GlobSet};
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::text;
+
+const MAX_EVIDENCE: usize = 50;
+
+/// Worst last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    #[default]
+    Pass,
+    Unknown,
+    Fail,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    /// Stable and snake_case, for scripts.
+    pub rule: &'static str,
+    pub status: Status,
+    pub summary: String,
+    pub evidence: Vec<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub gate: &'static str,
+    /// The worst of the findings.
+    pub status: Status,
+    pub findings: Vec<Finding>,
+    pub not_examined: Vec<String>,
+}
+
+impl Report {
+    fn new(gate: &'static str, not_examined: &[&str]) -> Self {
+        let not_examined = not_examined.iter().map(|&what| what.to_owned()).collect();
+        Self { gate, not_examined, ..Self::default() }
+    }
+
+    fn add(
+        &mut self,
+        rule: &'static str,
+        status: Status,
+        summary: impl Into<String>,
+        evidence: Vec<String>,
+    ) {
+        let shown = |line: &String| {
+            let line = text::redact(line);
+            line[..line.floor_char_boundary(400)].to_owned()
+        };
+        let more = evidence.len().checked_sub(MAX_EVIDENCE).filter(|more| *more > 0);
+        let evidence = evidence.iter().take(MAX_EVIDENCE).map(shown);
+        let evidence = evidence.chain(more.map(|more| format!("and {more} more"))).collect();
+        self.status = self.status.max(status);
+        self.findings.push(Finding { rule, status, summary: summary.into(), evidence });
+    }
+
+    /// Passes as `clean` if there are no `offences`, and else fails as `broken`.
+    fn require(&mut self, rule: &'static str, clean: &str, broken: &str, offences: Vec<String>) {
+        if offences.is_empty() {
+            self.add(rule, Status::Pass, clean, offences);
+        } else {
+            self.add(rule, Status::Fail, broken, offences);
+        }
+    }
+}
+
+/// `*` stays within a folder, a folder stands for all in it, and `*.md` matches at any depth.
+fn globs(patterns: &[String]) -> Result<GlobSet> {
+    let bad = |cause: globset::Error| {
+        Error::usage("bad_glob", cause.to_string()).hint("write a glob such as 'src/**'")
+    };
+    let mut set = GlobSet::builder();
+    for pattern in patterns {
+        let pattern = pattern.trim().trim_start_matches("./").trim_end_matches('/');
+        let anywhere = if pattern.starts_with('*') && !pattern.contains('/') { "**/" } else { "" };
+        for form in [format!("{anywhere}{pattern}"), format!("{pattern}/**")] {
+            set.add(GlobBuilder::new(&form).literal_separator(true).build().map_err(bad)?);
+        }
+    }
+    set.build().map_err(bad)
+}
