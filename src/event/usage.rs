@@ -32,6 +32,17 @@ impl Usage {
     }
 }
 
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} tokens in, {} out", self.input_tokens, self.output_tokens)?;
+        if let Some(cost) = self.cost_usd {
+            write!(f, ", ${cost:.4}")?;
+        }
+        let share = self.context_tokens.zip(self.context_window).and_then(|(used, all)| used.saturating_mul(100).checked_div(all));
+        share.iter().try_for_each(|share| write!(f, ", context {share}% full"))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QuotaWindow {
     /// Such as `5 h`.

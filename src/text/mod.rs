@@ -22,6 +22,14 @@ pub fn abridge(text: &str, limit: usize) -> String {
     format!("{head}\n[{} bytes left out]\n{tail}", text.len() - head.len() - tail.len())
 }
 
+/// Adds `bytes` to `undecoded` and takes out all the text, except a last character that is still incomplete.
+pub fn decode_so_far(undecoded: &mut Vec<u8>, bytes: &[u8]) -> String {
+    undecoded.extend_from_slice(bytes);
+    let held = undecoded.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
+    let rest = undecoded.split_off(undecoded.len() - held);
+    String::from_utf8_lossy(&std::mem::replace(undecoded, rest)).into_owned()
+}
+
 /// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -1,0 +1,257 @@
+//! Reading at a prompt, and lending the terminal to another program.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::editor::{Editor, Read};
+use super::keyboard::{self, Keyboard};
+use super::keys::{self, Key};
+use super::screen::Sink;
+use super::style::{Depth, Role};
+use super::{Complete, Console, Shortcut, Urgent, signals};
+use crate::error::{Error, IoContext, Result};
+use crate::paths::env_text;
+use crate::process::{self, Bounded, Command};
+use crate::{files, text};
+
+pub enum Input {
+    Line(String),
+    /// What had been typed is kept as the draft.
+    Shortcut(Shortcut),
+    Interrupted,
+    End,
+}
+
+impl Console {
+    /// Takes the keyboard for a shell. `urgent` recognises the lines that act in the middle of a turn.
+    pub fn begin_shell(&mut self, history_file: Option<PathBuf>, urgent: fn(&str) -> Option<Urgent>) -> Result<()> {
+        signals::set_in_shell(true);
+        self.editor = Some(Editor::new(history_file, self.screen.is_terminal(Sink::Out), self.depth(Sink::Prompt) != Depth::None)?);
+        self.watch.urgent = Some(urgent);
+        self.take_keyboard();
+        Ok(())
+    }
+
+    /// Whether this is a shell with someone at its prompt.
+    pub fn is_interactive(&self) -> bool {
+        self.editor.is_some()
+    }
+
+    /// Stdin carries a script, so nobody can be asked.
+    pub fn begin_script(&mut self) {
+        self.watch.unattended = true;
+    }
+
+    pub(super) fn take_keyboard(&mut self) {
+        if self.watch.keyboard.is_none() && !self.watch.unattended {
+            self.watch.keyboard = Keyboard::take();
+        }
+        if self.watch.keyboard.is_some() && self.screen.is_rich() && Keyboard::READS_DURING_TURNS {
+            keyboard::set_paste_mode(true);
+        }
+    }
+
+    pub fn remember(&mut self, line: &str) {
+        self.editor.iter_mut().for_each(|editor| editor.remember(line));
+    }
+
+    /// What has been typed and not sent.
+    pub fn take_draft(&mut self) -> String {
+        std::mem::take(&mut self.watch.draft)
+    }
+
+    pub fn set_draft(&mut self, draft: String) {
+        self.watch.draft = draft;
+    }
+
+    /// At exit: lines that were typed ahead and never ran go into the history.
+    pub fn end_shell(&mut self) {
+        let draft = self.take_draft();
+        for line in std::mem::take(&mut self.watch.queue).into_iter().chain([draft]) {
+            self.remember(&line);
+        }
+    }
+
+    /// The next input: a line typed ahead, or else one read at `prompt`. A final backslash continues it.
+    pub async fn read_input(&mut self, prompt: &str, complete: Option<Complete>) -> Input {
+        let mut entry = String::new();
+        loop {
+            match self.read_one(if entry.is_empty() { prompt } else { "...> " }, complete.clone()).await {
+                Input::Line(line) if line.ends_with('\\') && !line.ends_with("\\\\") && !line.contains('\n') => {
+                    entry.extend([&line[..line.len() - 1], "\n"]);
+                }
+                Input::Line(line) => return Input::Line(entry + &line),
+                Input::Shortcut(shortcut) => {
+                    self.watch.draft.insert_str(0, &entry);
+                    return Input::Shortcut(shortcut);
+                }
+                other => return other,
+            }
+        }
+    }
+
+    /// One line in answer to `prompt`. `None` if the user declines, or if there is no shell to ask in.
+    pub async fn read_line(&mut self, prompt: &str) -> Option<String> {
+        if !self.is_interactive() {
+            return None;
+        }
+        let draft = self.take_draft();
+        let input = self.read_input(prompt, None).await;
+        self.watch.draft.insert_str(0, &draft);
+        match input {
+            Input::Line(line) => Some(line.trim().to_owned()).filter(|line| !line.is_empty()),
+            _ => None,
+        }
+    }
+
+    /// Prints a numbered list of `(name, styled detail)`, and reads a number or a name. A script gets only the list.
+    pub async fn pick(&mut self, what: &str, options: &[(String, String)]) -> Result<Option<usize>> {
+        let widest = options.iter().map(|(name, _)| name.width()).max().unwrap_or(0);
+        for (at, (name, detail)) in options.iter().enumerate() {
+            let padding = " ".repeat(widest - name.width());
+            self.print_styled(format!("{:>2}. {}{padding}  {detail}", at + 1, self.paint(Role::Accent, name)).trim_end())?;
+        }
+        let Some(answer) = self.read_line(&format!("{what} (number or name, Enter for none)> ")).await else { return Ok(None) };
+        let by_name = options.iter().position(|(name, _)| name.eq_ignore_ascii_case(&answer));
+        let by_number = answer.parse::<usize>().ok().and_then(|number| number.checked_sub(1)).filter(|at| *at < options.len());
+        let mut by_start = options.iter().enumerate().filter(|(_, (name, _))| name.starts_with(&answer)).map(|(at, _)| at);
+        let picked = by_name.or(by_number).or_else(|| by_start.next().filter(|_| by_start.next().is_none()));
+        if picked.is_none() && answer.starts_with('/') {
+            self.watch.queue.push_front(answer);
+            return Ok(None);
+        }
+        picked.map(Some).ok_or_else(|| {
+            Error::usage("bad_choice", format!("{answer} is not in the list")).hint(format!("type a number from 1 to {}, or a name", options.len()))
+        })
+    }
+
+    async fn read_one(&mut self, prompt: &str, complete: Option<Complete>) -> Input {
+        let _ = self.end_text();
+        self.rest();
+        self.absorb_type_ahead();
+        let prompt = text::clean(prompt);
+        let styled = self.prompt_theme.paint(Role::Prompt, &prompt);
+        let _ = self.screen.end_line(Sink::Prompt);
+        if signals::exit_code().is_some() {
+            return Input::End;
+        }
+        if let Some(line) = self.watch.queue.pop_front() {
+            let _ = self.screen.line(Sink::Prompt, &format!("{styled}{}", text::clean(&line)));
+            return Input::Line(line);
+        }
+        let Some(editor) = self.editor.as_mut().filter(|_| self.screen.is_rich()) else { return self.read_plainly(&styled).await };
+        let read = editor.read((&prompt, &styled), &text::clean(&std::mem::take(&mut self.watch.draft)), complete);
+        signals::discard_pending();
+        // The editor has switched bracketed paste off.
+        self.take_keyboard();
+        match read {
+            Read::Line(line) => Input::Line(line),
+            Read::Shortcut(shortcut, draft) => {
+                self.watch.draft = draft;
+                Input::Shortcut(shortcut)
+            }
+            Read::Interrupted => Input::Interrupted,
+            Read::End => Input::End,
+        }
+    }
+
+    /// A dumb terminal's line reader. The terminal's own would cut a line at 4095 bytes and ignore Ctrl-C.
+    async fn read_plainly(&mut self, prompt: &str) -> Input {
+        let mut line = self.take_draft();
+        let _ = self.screen.write(Sink::Prompt, prompt);
+        self.echo(&mut String::new(), &Key::Text(line.clone()));
+        let input = loop {
+            match self.next_key().await {
+                None => break Input::End,
+                Some(Key::Enter) => break Input::Line(line),
+                Some(Key::Interrupt) => break Input::Interrupted,
+                Some(Key::EndOfFile) if line.is_empty() => break Input::End,
+                Some(key) => self.echo(&mut line, &key),
+            }
+        };
+        self.end_typed_line(matches!(input, Input::Line(_)));
+        input
+    }
+
+    /// Applies a key to a line that the user can see.
+    pub(super) fn echo(&mut self, line: &mut String, key: &Key) {
+        let erased = keys::edit(line, key);
+        if self.watch.keyboard.as_ref().is_some_and(|keyboard| keyboard.echoes) {
+            let typed = if let Key::Text(typed) | Key::Paste(typed) = key { text::clean(typed) } else { "\x08 \x08".repeat(erased.width()) };
+            let _ = self.screen.write(Sink::Prompt, &typed);
+        }
+    }
+
+    /// A terminal that shows typing by itself has shown the Enter too.
+    pub(super) fn end_typed_line(&mut self, by_enter: bool) {
+        if by_enter && self.watch.keyboard.as_ref().is_some_and(|keyboard| !keyboard.echoes) {
+            self.screen.note_line_ended();
+        }
+        let _ = self.screen.end_line(Sink::Prompt);
+    }
+
+    async fn lend<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> T) -> T {
+        let _ = self.end_text();
+        self.rest();
+        self.absorb_type_ahead();
+        let had_keyboard = self.watch.keyboard.take().is_some();
+        // Ctrl-C reaches the child and us alike, and is meant for the child.
+        let was_in_shell = signals::set_in_shell(true);
+        let result = work(self).await;
+        signals::set_in_shell(was_in_shell);
+        signals::discard_pending();
+        if had_keyboard {
+            self.take_keyboard();
+        }
+        result
+    }
+
+    fn stdin_for_child(&self) -> Stdio {
+        if super::stdin::is_terminal() && !self.watch.unattended { Stdio::inherit() } else { Stdio::null() }
+    }
+
+    /// Runs a program on the terminal, and returns its exit code.
+    pub async fn run_foreground(&mut self, command: &mut Command) -> Result<i32> {
+        command.stdin(self.stdin_for_child());
+        let code = self.lend(async |_| process::foreground::run(command).await).await;
+        self.screen.regain_line_start();
+        code
+    }
+
+    /// Runs a command with its output shown as it comes, and returns its exit code and that output, bounded.
+    pub async fn run_captured(&mut self, command: &mut Command, limit: usize) -> Result<(i32, String)> {
+        command.stdin(self.stdin_for_child());
+        let (mut kept, mut filter, mut undecoded) = (Bounded::new(limit), text::Filter::default(), Vec::new());
+        let show = async |console: &mut Self| {
+            let sink = |bytes: &[u8]| {
+                kept.push(bytes);
+                let _ = console.screen.write(Sink::Out, &filter.push(&text::decode_so_far(&mut undecoded, bytes)));
+            };
+            process::foreground::tee(command, sink).await
+        };
+        let code = self.lend(show).await?;
+        self.screen.end_line(Sink::Out)?;
+        Ok((code, text::clean(&kept.text())))
+    }
+
+    /// Opens `text` in the user's editor, and returns what they saved.
+    pub async fn edit(&mut self, text: &str) -> Result<String> {
+        let editor = env_text("VISUAL").or_else(|| env_text("EDITOR")).unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
+        let words = crate::config::split_command(&editor).filter(|words| !words.is_empty());
+        let words = words.ok_or_else(|| Error::usage("bad_editor", format!("cannot read {editor:?} as a command")).hint("correct VISUAL or EDITOR"))?;
+        let folder = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
+        let path = folder.path().join("codexa.md");
+        files::write_atomic(&path, text.as_bytes())?;
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).arg(&path);
+        if let Some(terminal) = std::fs::File::options().write(true).open("/dev/tty").ok().filter(|_| !self.screen.is_terminal(Sink::Out)) {
+            command.stdout(terminal);
+        }
+        match self.run_foreground(&mut command).await.map_err(|error| error.hint("set VISUAL or EDITOR to your editor"))? {
+            0 => Ok(files::read_text(&path)?.unwrap_or_default().replace("\r\n", "\n")),
+            code => Err(Error::failed("editor_failed", format!("{editor} exited with status {code}, so its text is not used")).hint("save and quit normally")),
+        }
+    }
+}

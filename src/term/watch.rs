@@ -1,0 +1,324 @@
+//! The keyboard while work runs: interrupts, type-ahead, questions, and the one status line.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::time::{Instant, sleep_until};
+
+use super::keyboard::Keyboard;
+use super::keys::{self, Decoder, Key};
+use super::screen::Sink;
+use super::style::{Role, shorten};
+use super::{Console, signals};
+use crate::error::Result;
+use crate::event::{Approval, ApprovalKind, Event};
+use crate::session::{Ask, Control, Frontend};
+use crate::text;
+
+/// An escape byte with nothing after it for this long is the Esc key.
+const KEY_GAP: Duration = Duration::from_millis(50);
+/// A question opens only after the keyboard has been quiet this long, so that type-ahead never answers it.
+const QUIET: Duration = Duration::from_millis(300);
+const STATUS_DELAY: Duration = Duration::from_millis(400);
+
+/// A line that acts at once when it is typed during a turn.
+pub enum Urgent {
+    Steer(String),
+    /// Stops the turn, and then runs before anything else that is queued.
+    Interrupt,
+}
+
+struct Question {
+    prompt: &'static str,
+    /// Whether only a short answer counts; other text was meant for the next prompt.
+    yes_or_no: bool,
+    /// `None` once it is open.
+    opens_at: Option<Instant>,
+    answer: String,
+}
+
+pub(super) struct State {
+    pub keyboard: Option<Keyboard>,
+    pub unattended: bool,
+    pub urgent: Option<fn(&str) -> Option<Urgent>>,
+    pub draft: String,
+    pub queue: VecDeque<String>,
+    decoder: Decoder,
+    last_typed: Instant,
+    question: Option<Question>,
+    busy_since: Option<Instant>,
+    status_due: Instant,
+}
+
+impl State {
+    pub fn new() -> Self {
+        Self {
+            keyboard: None,
+            unattended: false,
+            urgent: None,
+            draft: String::new(),
+            queue: VecDeque::new(),
+            decoder: Decoder::default(),
+            last_typed: Instant::now(),
+            question: None,
+            busy_since: None,
+            status_due: Instant::now(),
+        }
+    }
+
+    /// `None` when the terminal has gone. Safe to cancel.
+    async fn next_key(&mut self, reading: bool) -> Option<Key> {
+        loop {
+            if let Some(key) = self.decoder.keys.pop_front() {
+                return Some(key);
+            }
+            let keyboard = self.keyboard.as_mut().filter(|_| reading);
+            tokio::select! {
+                biased;
+                () = signals::next() => return Some(Key::Interrupt),
+                bytes = async { keyboard?.read().await.into() }, if keyboard.is_some() => {
+                    let bytes: Vec<u8> = Option::filter(bytes, |bytes: &Vec<u8>| !bytes.is_empty())?;
+                    self.last_typed = Instant::now();
+                    self.decoder.push(&bytes);
+                }
+                () = sleep_until(self.last_typed + KEY_GAP), if self.decoder.is_undecided() => self.decoder.settle(),
+            }
+        }
+    }
+}
+
+impl Console {
+    /// The next key at a prompt.
+    pub(super) async fn next_key(&mut self) -> Option<Key> {
+        self.watch.keyboard.as_ref()?;
+        loop {
+            match self.watch.next_key(true).await {
+                Some(Key::Suspend) => self.suspend(),
+                key => return key,
+            }
+        }
+    }
+
+    fn suspend(&mut self) {
+        self.screen.hide_status();
+        self.watch.keyboard = None;
+        Keyboard::suspend();
+        self.take_keyboard();
+    }
+
+    /// Work has ended.
+    pub(super) fn rest(&mut self) {
+        self.screen.hide_status();
+        self.watch.busy_since = None;
+        signals::set_listening(false);
+    }
+
+    /// Moves whatever has been typed into the queue and the draft.
+    pub(super) fn absorb_type_ahead(&mut self) {
+        let watch = &mut self.watch;
+        while let Some(bytes) = watch.keyboard.as_mut().and_then(Keyboard::read_ready).filter(|bytes| !bytes.is_empty()) {
+            watch.decoder.push(&bytes);
+            if watch.decoder.is_waiting() && super::keyboard::pending_bytes(50) == 0 {
+                watch.decoder.settle();
+            }
+        }
+        for key in std::mem::take(&mut watch.decoder.keys) {
+            match key {
+                Key::Interrupt => watch.draft.clear(),
+                key => self.type_ahead_quietly(key),
+            }
+        }
+    }
+
+    fn type_ahead_quietly(&mut self, key: Key) {
+        let watch = &mut self.watch;
+        match key {
+            Key::Enter if watch.draft.trim().is_empty() => watch.draft.clear(),
+            Key::Enter => watch.queue.push_back(std::mem::take(&mut watch.draft)),
+            Key::EndOfFile if watch.draft.is_empty() && watch.urgent.is_some() => watch.queue.push_back("/exit".to_owned()),
+            key => drop(keys::edit(&mut watch.draft, &key)),
+        }
+    }
+
+    fn type_ahead(&mut self, key: Key) -> Option<Control> {
+        let urgent = self.watch.urgent.filter(|_| key == Key::Enter).and_then(|urgent| urgent(&self.watch.draft));
+        self.watch.status_due = Instant::now();
+        match urgent {
+            Some(Urgent::Steer(text)) if self.transcript.in_turn => {
+                self.watch.draft.clear();
+                return Some(Control::Steer(text));
+            }
+            Some(Urgent::Interrupt) => {
+                let line = self.take_draft();
+                self.watch.queue.push_front(line);
+                return Some(Control::Interrupt);
+            }
+            _ => self.type_ahead_quietly(key),
+        }
+        None
+    }
+
+    fn answer_with(&mut self, mut question: Question, key: Key) -> Option<Control> {
+        if key != Key::Enter {
+            if question.yes_or_no && matches!(key, Key::Paste(_)) {
+                self.type_ahead_quietly(key);
+            } else {
+                self.echo(&mut question.answer, &key);
+            }
+            self.watch.question = Some(question);
+            return None;
+        }
+        self.end_typed_line(true);
+        let answer = std::mem::take(&mut question.answer);
+        if question.yes_or_no && !["", "y", "yes", "n", "no", "a", "always"].contains(&answer.trim().to_lowercase().as_str()) {
+            self.watch.draft.push_str(&answer);
+            let control = self.type_ahead(Key::Enter);
+            if control.is_none() && self.is_interactive() {
+                self.tell(Role::Muted, "That is queued as your next input.");
+            }
+            self.watch.question = Some(Question { opens_at: Some(Instant::now() + QUIET), ..question });
+            return control;
+        }
+        self.close_question();
+        Some(Control::Answer(answer))
+    }
+
+    fn close_question(&mut self) {
+        self.watch.question = None;
+        if !self.is_interactive() {
+            // What is typed from here on is for the user's own shell.
+            self.watch.keyboard = None;
+        }
+    }
+
+    fn describe(&mut self, approval: &Approval) {
+        let what = match approval.kind {
+            ApprovalKind::Command => "run this command",
+            ApprovalKind::Edit => "change these files",
+            ApprovalKind::Tool => "use this tool",
+        };
+        let reason = approval.reason.as_ref().map(|reason| format!(" ({})", text::escape(reason).replace('\n', " "))).unwrap_or_default();
+        self.tell(Role::Warning, &format!("approval: the agent wants to {what}{reason}"));
+        self.tell(Role::Command, &text::escape(&approval.subject));
+        for change in &approval.changes {
+            let diff = text::escape(&format!("--- {}\n{}", change.path, change.diff));
+            let _ = self.screen.line(Sink::Prompt, &self.prompt_theme.diff(&diff));
+        }
+    }
+
+    fn draw_status(&mut self) {
+        let (watch, now) = (&mut self.watch, Instant::now());
+        let elapsed = now - *watch.busy_since.get_or_insert(now);
+        watch.status_due = now + Duration::from_secs(1);
+        let room = Some(self.screen.width()).filter(|width| *width > 0).unwrap_or(80) - 1;
+        let queued = if watch.queue.is_empty() { String::new() } else { format!(", {} queued", watch.queue.len()) };
+        let stop = if watch.keyboard.is_some() && Keyboard::READS_DURING_TURNS { "Esc" } else { "Ctrl-C" };
+        let detail = match watch.draft.rsplit('\n').next().filter(|_| !watch.draft.is_empty()) {
+            Some(typing) => format!("next: {}", text::tail(typing, room / 2)),
+            None if self.busy_loader && !self.transcript.is_mid_message() => self.transcript.activity.clone(),
+            None => return self.screen.hide_status(),
+        };
+        let line = text::clean(&format!("working {}s ({stop} stops{queued}) {detail}", elapsed.as_secs())).replace(['\n', '\t'], " ");
+        self.screen.show_status(self.prompt_theme.paint(Role::Muted, &shorten(line.trim_end(), room)));
+    }
+
+    fn note_busy(&mut self) {
+        signals::set_listening(true);
+        if self.watch.busy_since.is_none() {
+            self.watch.busy_since = Some(Instant::now());
+            self.watch.status_due = Instant::now() + STATUS_DELAY;
+        }
+    }
+}
+
+#[async_trait(?Send)]
+impl Frontend for Console {
+    fn show(&mut self, event: &Event) -> Result<()> {
+        if event.begins_work() {
+            self.note_busy();
+        }
+        if !matches!(event, Event::ToolOutput { .. }) {
+            self.watch.status_due = Instant::now() + STATUS_DELAY;
+        }
+        if self.options.json { self.print_json(event) } else { self.render(event) }
+    }
+
+    fn pose(&mut self, ask: Ask) -> bool {
+        self.take_keyboard();
+        if self.watch.keyboard.is_none() {
+            return false;
+        }
+        if self.screen.is_terminal(Sink::Out) {
+            let _ = self.end_text();
+        }
+        let prompt = match ask {
+            Ask::Approval(approval) => {
+                self.describe(approval);
+                "Allow? [y/N/a] "
+            }
+            Ask::Confirm(question) => {
+                self.tell(Role::Warning, question);
+                "Go ahead? [y/N] "
+            }
+            Ask::Question(question) => {
+                self.tell(Role::Warning, &format!("question: {}", question.text));
+                question.options.iter().enumerate().for_each(|(at, option)| self.tell(Role::Info, &format!("{:>2}. {option}", at + 1)));
+                "Your answer: "
+            }
+        };
+        let yes_or_no = !matches!(ask, Ask::Question(_));
+        self.watch.question = Some(Question { prompt, yes_or_no, opens_at: Some(Instant::now() + QUIET), answer: String::new() });
+        true
+    }
+
+    fn withdraw(&mut self) {
+        if self.watch.question.is_some() {
+            self.close_question();
+            self.tell(Role::Muted, "The question is withdrawn.");
+        }
+    }
+
+    async fn control(&mut self) -> Control {
+        self.note_busy();
+        loop {
+            let opens_at = self.watch.question.as_ref().map(|question| question.opens_at);
+            let shows_status = opens_at.is_none() && !self.options.json && self.screen.can_show_status();
+            let due = opens_at.flatten().map(|at| at.max(self.watch.last_typed + QUIET)).or(shows_status.then_some(self.watch.status_due));
+            let key = tokio::select! {
+                biased;
+                key = self.watch.next_key(Keyboard::READS_DURING_TURNS || opens_at == Some(None)) => key,
+                () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {
+                    match &mut self.watch.question {
+                        Some(_) if self.watch.last_typed.elapsed() < QUIET => {}
+                        Some(question) => {
+                            question.opens_at = None;
+                            let _ = self.screen.write(Sink::Prompt, &self.prompt_theme.paint(Role::Prompt, question.prompt));
+                        }
+                        None => self.draw_status(),
+                    }
+                    continue;
+                }
+            };
+            let control = match key {
+                None => {
+                    signals::note_hangup();
+                    self.watch.keyboard = None;
+                    Some(Control::Interrupt)
+                }
+                Some(Key::Interrupt | Key::Escape) => Some(Control::Interrupt),
+                Some(Key::Suspend) => {
+                    self.suspend();
+                    None
+                }
+                Some(key) => match self.watch.question.take_if(|question| question.opens_at.is_none()) {
+                    Some(question) => self.answer_with(question, key),
+                    None => self.type_ahead(key),
+                },
+            };
+            if let Some(control) = control {
+                return control;
+            }
+        }
+    }
+}
