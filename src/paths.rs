@@ -67,6 +67,15 @@ pub fn env_path(name: &str) -> Option<PathBuf> {
     std::path::absolute(std::env::var_os(name)?).ok()
 }
 
+/// `folder` with its links resolved. `named_by` is the flag or command that the error blames.
+pub fn existing_folder(folder: &Path, named_by: &str) -> Result<PathBuf> {
+    // On Windows the resolved form has a prefix that agents and shells reject.
+    let resolved = if cfg!(windows) { std::path::absolute(folder) } else { folder.canonicalize() };
+    resolved.ok().filter(|path| path.is_dir()).ok_or_else(|| {
+        Error::usage("no_such_folder", format!("{} is not a folder", folder.display())).hint(format!("give {named_by} one that exists"))
+    })
+}
+
 /// The first 16 hex digits of the SHA-256.
 pub fn short_hash(bytes: &[u8]) -> String {
     Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()

@@ -292,7 +292,7 @@ impl Config {
                 (None, _) if origin.hidden_from_codex => {
                     self.codex_overrides.push((name, value.clone()))
                 }
-                (None, _) => self.codex_file_keys.push(name),
+                (None, _) => self.codex_file_keys.push((name, value.clone())),
             },
         }
     }

@@ -105,7 +105,7 @@ pub struct Config {
     /// Codex's keys that it would not otherwise see: from `-c`, a profile or our own file.
     pub codex_overrides: Vec<(String, Value)>,
     /// Codex's keys in the files that it reads itself.
-    pub codex_file_keys: Vec<String>,
+    pub codex_file_keys: Vec<(String, Value)>,
     /// Any of these stops every command but `doctor`.
     pub errors: Vec<Error>,
     pub warnings: Vec<String>,
@@ -160,11 +160,19 @@ impl Config {
         Ok(())
     }
 
+    /// What each layer says about a key, lowest first.
+    pub fn entries_of(&self, key: &Key) -> impl Iterator<Item = &Entry> + use<'_> {
+        let name = key.name;
+        self.entries.iter().filter(move |entry| entry.key == name)
+    }
+
     pub fn winner(&self, key: &Key) -> Option<&Entry> {
-        self.entries
-            .iter()
-            .filter(|entry| entry.key == key.name)
-            .max_by_key(|entry| entry.source.rank)
+        self.entries_of(key).max_by_key(|entry| entry.source.rank)
+    }
+
+    /// The value of one of Codex's own keys.
+    pub fn codex_value(&self, name: &str) -> Option<&Value> {
+        self.codex_file_keys.iter().chain(&self.codex_overrides).rfind(|(key, _)| key == name).map(|(_, value)| value)
     }
 
     pub fn value(&self, key: &Key) -> Option<Value> {

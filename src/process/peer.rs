@@ -82,9 +82,13 @@ impl Peer {
     /// Waits `before_signal` for it to exit by itself, asks it to stop, and kills what is left two seconds later.
     pub async fn stop(mut self, before_signal: Duration) {
         if self.child.exit_code_within(before_signal).await.is_none() {
-            self.child.tree.terminate_root();
-            self.child.exit_code_within(Duration::from_secs(2)).await;
+            self.terminate().await;
         }
+    }
+
+    pub async fn terminate(&mut self) {
+        self.child.tree.terminate_root();
+        self.child.exit_code_within(Duration::from_secs(2)).await;
     }
 }
 
@@ -148,8 +152,7 @@ impl JsonLines {
         match message {
             Some(Ok(message)) => Ok(message),
             Some(Err(TooLong)) => {
-                self.peer.child.tree.terminate_root();
-                self.peer.child.exit_code_within(Duration::from_secs(2)).await;
+                self.peer.terminate().await;
                 let message = format!(
                     "{} sent a message larger than the limit of {} MiB",
                     self.name,

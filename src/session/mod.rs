@@ -1,5 +1,6 @@
 //! One conversation, with whichever agents take part. Every front end runs its turns through here.
 
+pub mod attachments;
 mod conversation;
 mod exchange;
 pub mod frontend;
@@ -261,6 +262,11 @@ impl Session {
             let why = if reason.is_empty() { String::new() } else { format!(": {reason}") };
             Error { message: format!("cancelled from another terminal{why}"), ..Error::cancelled() }
         }
+    }
+
+    /// Gives the log up at once, and lets the agent end by itself.
+    pub fn close_in_background(mut self) {
+        self.slot.retire();
     }
 
     /// Ends the agent gently. Dropping the session kills it instead.

@@ -211,6 +211,12 @@ impl Sessions {
 }
 
 impl Summary {
+    /// When, with whom, how it ended and what about, on one line.
+    pub fn describe(&self) -> String {
+        let title = &self.title[..self.title.floor_char_boundary(72)];
+        format!("{}  {:<7} {:<13} {title}", text::local_time(&self.updated_at), self.provider, self.outcome.to_string())
+    }
+
     /// Returns whether the records told the outcome.
     fn read_end(&mut self, records: impl Iterator<Item = log::Record>, alive: bool) -> bool {
         let mut told = false;

@@ -97,7 +97,8 @@ mod os {
                 return None;
             }
             let keyboard = Self {
-                stdin: AsyncFd::with_interest(stdin(), Interest::READABLE).ok()?,
+                // SAFETY: stdin stays open, and the same, for as long as we run.
+                stdin: unsafe { AsyncFd::register_with_interest(stdin(), Interest::READABLE) }.ok()?,
                 echoes: users.local_modes.contains(LocalModes::ECHO),
             };
             let mut ours = users.clone();

@@ -29,7 +29,7 @@ fn to_text(bytes: &[u8]) -> Result<String> {
 }
 
 /// The next line of a script, without its ending.
-pub fn next_line() -> Option<Result<String>> {
+fn next_line() -> Option<Result<String>> {
     let mut line = Vec::new();
     match limited().read_until(b'\n', &mut line).at("read", "stdin".as_ref()) {
         Ok(0) => None,
@@ -44,6 +44,11 @@ pub fn next_line() -> Option<Result<String>> {
 }
 
 impl Console {
+    pub fn read_script_line(&mut self) -> Option<Result<String>> {
+        self.rest();
+        next_line()
+    }
+
     /// All of stdin. If nothing comes for a while, a notice says what we wait for.
     pub async fn read_stdin(&mut self) -> Result<String> {
         let (first_byte, heard) = tokio::sync::oneshot::channel();

@@ -33,6 +33,8 @@ pub(super) struct State {
     /// For the status line.
     pub activity: String,
     flow: Option<Flow>,
+    /// Whether the coming message has been shown through its deltas.
+    streamed: bool,
     tools: Vec<Tool>,
     /// The tool whose line was printed last.
     latest_tool: String,
@@ -64,9 +66,11 @@ impl Console {
         let whole_messages_only = self.screen.out_is_file;
         match event {
             Event::TextDelta { text } if !whole_messages_only => self.stream_answer(text)?,
-            Event::Message { text } if whole_messages_only => self.print_markdown(text)?,
+            // A stored log has no deltas.
+            Event::Message { text } if !std::mem::take(&mut self.transcript.streamed) => self.print_markdown(text)?,
             Event::Message { .. } => self.end_text()?,
             Event::MessageAbandoned { reason } => {
+                self.transcript.streamed = false;
                 self.end_text()?;
                 if !["cancelled", "broken_pipe"].contains(&reason.as_str()) {
                     self.warn("the agent abandoned an unfinished message");
@@ -108,6 +112,7 @@ impl Console {
     }
 
     fn stream_answer(&mut self, text: &str) -> Result<()> {
+        self.transcript.streamed = true;
         if !self.transcript.is_mid_message() {
             self.end_text()?;
             self.screen.end_line(Sink::Out)?;

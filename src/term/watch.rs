@@ -125,7 +125,7 @@ impl Console {
         }
         for key in std::mem::take(&mut watch.decoder.keys) {
             match key {
-                Key::Interrupt => watch.draft.clear(),
+                Key::Interrupt => self.watch.draft.clear(),
                 key => self.type_ahead_quietly(key),
             }
         }

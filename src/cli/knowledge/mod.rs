@@ -1,0 +1,14 @@
+//! Memory, skills, gates and set-up inside an agent.
+
+use super::Context;
+use crate::error::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    /// Returns the exit code.
+    pub async fn run(self, _cx: &mut Context) -> Result<u8> {
+        match self {}
+    }
+}

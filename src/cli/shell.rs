@@ -1,0 +1,57 @@
+//! `codexa` with no command: the shell, a script, or one turn when stdin is piped.
+
+use clap::Args;
+
+use super::args::ResumeArgs;
+use super::exec::ExecArgs;
+use super::{Context, TurnArgs};
+use crate::error::{Error, Result};
+use crate::event::SessionKind;
+use crate::repl::Shell;
+use crate::session::Session;
+use crate::term;
+
+#[derive(Args)]
+pub struct ShellArgs {
+    /// A first prompt. With stdin piped, Codexa runs one turn, as `exec` does
+    #[arg(value_name = "PROMPT")]
+    words: Vec<String>,
+    /// Take one shell input from each line of stdin
+    #[arg(long, conflicts_with_all = ["no_stdin", "json"])]
+    script: bool,
+    /// Accepted for the original Codexa's users; the screen is never cleared
+    #[arg(long, hide = true)]
+    no_clear: bool,
+    #[command(flatten)]
+    resume: ResumeArgs,
+    #[command(flatten)]
+    turn: TurnArgs,
+}
+
+impl ShellArgs {
+    pub async fn run(self, cx: &mut Context) -> Result<u8> {
+        if !self.script && !term::stdin::is_terminal() {
+            return self.run_once(cx).await;
+        }
+        if cx.console.json() {
+            return Err(Error::usage("usage", "the shell has no JSON form").hint("use `codexa exec --json PROMPT`"));
+        }
+        let config = cx.turn_config(&self.turn)?;
+        let shell = Shell::new(cx.chat(config, &self.resume)?, &mut cx.console);
+        let first = Some(self.words.join(" ")).filter(|prompt| !prompt.trim().is_empty());
+        if self.script { shell.run_script(first).await } else { shell.run_interactive(first).await }
+    }
+
+    async fn run_once(self, cx: &mut Context) -> Result<u8> {
+        let turn = self.turn.clone();
+        let result = ExecArgs { words: self.words, resume: self.resume, turn: self.turn, ..ExecArgs::default() }.run(cx).await;
+        if result.as_ref().is_err_and(|error| error.code == "no_prompt") {
+            // On a first start, a missing agent is the more useful news.
+            let mut session = Session::new(cx.turn_config(&turn)?, SessionKind::Chat)?;
+            if !session.seems_ready() {
+                session.ready(&mut cx.console).await?;
+            }
+        }
+        result
+    }
+}

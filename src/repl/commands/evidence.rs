@@ -1,0 +1,5 @@
+//! Verified runs, their ledger, and undo.
+
+use super::Command;
+
+pub const COMMANDS: &[Command] = &[];

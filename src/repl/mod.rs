@@ -1,0 +1,154 @@
+//! The shell: reads an input, and runs it as a prompt, a slash command or a `!` command.
+
+mod bang;
+mod banner;
+pub mod commands;
+mod complete;
+mod first_start;
+mod parse;
+
+use self::parse::Line;
+use crate::config::keys;
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::SessionKind;
+use crate::harness::structured::Draft;
+use crate::session::{Report, Request, Session, attachments};
+use crate::term::style::Role;
+use crate::term::{self, Console, Input, Shortcut};
+use crate::update;
+
+pub struct Shell<'a> {
+    pub session: Session,
+    pub console: &'a mut Console,
+    pub plan_review: bool,
+    /// The plan that awaits a decision.
+    pub plan: Option<Draft>,
+    leaving: bool,
+    /// The exit code of the first input that failed.
+    failure: u8,
+}
+
+impl<'a> Shell<'a> {
+    pub fn new(session: Session, console: &'a mut Console) -> Self {
+        let plan_review = session.config().text(keys::MODE) == Some("plan");
+        Self { session, console, plan_review, plan: None, leaving: false, failure: 0 }
+    }
+
+    /// Returns the exit code.
+    pub async fn run_interactive(mut self, first: Option<String>) -> Result<u8> {
+        let config = std::sync::Arc::clone(self.session.config());
+        let history = (!config.invocation.ephemeral).then(|| config.paths.data.join("history"));
+        self.console.begin_shell(history, parse::urgency)?;
+        self.session.warm();
+        let mut update = Some(tokio::spawn(async move { update::notice(&config).await }));
+        banner::show(&mut self);
+        let usable = first_start::ensure_an_agent(&mut self).await;
+        self.absorb(usable);
+        if let Some(prompt) = first {
+            self.console.remember(&prompt);
+            let result = self.prompt(&prompt).await;
+            self.absorb(result);
+        }
+        while !self.leaving {
+            if let Some(check) = update.take_if(|check| check.is_finished())
+                && let Ok(Some(notice)) = check.await
+            {
+                self.console.note(&notice);
+            }
+            let complete = complete::completer(&self.session);
+            match self.console.read_input(&banner::prompt(&self), Some(complete)).await {
+                Input::Line(line) => {
+                    self.console.remember(&line);
+                    self.handle(&line).await;
+                }
+                Input::Shortcut(Shortcut::OpenEditor) => self.handle("/edit").await,
+                Input::Shortcut(Shortcut::PickModel) => self.handle("/model").await,
+                Input::Shortcut(Shortcut::CycleMode) => self.handle(&format!("/mode {}", commands::next_mode(&self))).await,
+                Input::Interrupted => self.console.tell(Role::Muted, "Ctrl-D or /exit leaves."),
+                Input::End => break,
+            }
+        }
+        self.console.end_shell();
+        if self.session.folder().is_some() {
+            self.console.tell(Role::Muted, &format!("To go on later: codexa --resume {}", self.session.id()));
+        }
+        self.session.close().await;
+        Ok(if self.failure == 141 { 141 } else { 0 })
+    }
+
+    /// Runs each line of stdin, and returns the exit code of the first that failed.
+    pub async fn run_script(mut self, first: Option<String>) -> Result<u8> {
+        self.console.begin_script();
+        self.session.warm();
+        if let Some(prompt) = first {
+            let result = self.prompt(&prompt).await;
+            self.absorb(result);
+        }
+        while !self.leaving && term::signals::exit_code().is_none() {
+            match self.console.read_script_line() {
+                Some(Ok(line)) => self.handle(&line).await,
+                Some(Err(error)) => self.absorb(Err(error)),
+                None => break,
+            }
+        }
+        self.session.close().await;
+        Ok(self.failure)
+    }
+
+    async fn handle(&mut self, line: &str) {
+        let result = match parse::line(line) {
+            Ok(Line::Blank) => Ok(()),
+            Ok(Line::Prompt(prompt)) => self.prompt(prompt).await,
+            Ok(Line::Bang { command, shared }) => bang::run(self, command, shared).await,
+            Ok(Line::Command(command, arguments)) => (command.run)(self, arguments).await,
+            Err(error) => Err(error),
+        };
+        self.absorb(result);
+    }
+
+    fn absorb(&mut self, result: Result<()>) {
+        if let Err(error) = result {
+            self.console.error(&error);
+            self.note_exit_code(error.exit_code());
+        }
+    }
+
+    /// Counts an input as failed, unless `code` is 0. Whatever failed has been shown.
+    pub fn note_exit_code(&mut self, code: u8) {
+        let reader_has_gone = code == Error::new(ErrorKind::BrokenPipe, "", "").exit_code();
+        self.leaving |= reader_has_gone;
+        if self.failure == 0 || reader_has_gone {
+            self.failure = code;
+        }
+    }
+
+    /// Sends what the user wrote: to plan review if that is on, and otherwise straight to the agent.
+    pub async fn prompt(&mut self, prompt: &str) -> Result<()> {
+        let request = Request { images: attachments::mentioned(prompt, self.session.config())?, ..Request::new(prompt) };
+        if self.plan_review {
+            return commands::plan_prompt(self, request).await;
+        }
+        self.ask(request).await;
+        Ok(())
+    }
+
+    /// One turn, with its result.
+    pub async fn ask(&mut self, request: Request) -> Report {
+        let report = self.session.ask(request, self.console).await;
+        self.note_exit_code(report.exit_code());
+        report
+    }
+
+    /// Goes on in another session, and closes this one in the background.
+    fn replace_session(&mut self, next: Session) {
+        std::mem::replace(&mut self.session, next).close_in_background();
+        self.plan = None;
+        self.session.warm();
+    }
+
+    /// A new conversation under the same settings.
+    fn start_anew(&mut self) -> Result<()> {
+        self.replace_session(Session::new(self.session.config_for_successor()?, SessionKind::Chat)?);
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+//! Decides what an input is.
+
+use super::commands::{self, Command};
+use crate::error::{Error, Result};
+use crate::term::Urgent;
+use crate::text;
+
+pub enum Line<'a> {
+    Blank,
+    Prompt(&'a str),
+    /// `shared` is `!!`: the output goes with the next prompt.
+    Bang { command: &'a str, shared: bool },
+    Command(&'static Command, &'a str),
+}
+
+pub fn line(input: &str) -> Result<Line<'_>> {
+    let trimmed = input.trim();
+    if trimmed.is_empty() {
+        return Ok(Line::Blank);
+    }
+    // Several lines are a paste, which must run nothing.
+    if trimmed.contains('\n') {
+        return Ok(Line::Prompt(input.trim_end()));
+    }
+    if let Some(command) = trimmed.strip_prefix('!') {
+        let shared = command.strip_prefix('!');
+        return Ok(Line::Bang { command: shared.unwrap_or(command).trim(), shared: shared.is_some() });
+    }
+    let Some(rest) = trimmed.strip_prefix('/').or_else(|| (trimmed == "?").then_some("")) else { return Ok(Line::Prompt(trimmed)) };
+    let (name, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+    let name = if rest.is_empty() { "help".to_owned() } else { name.to_lowercase() };
+    if let Some(command) = commands::find(&name) {
+        return Ok(Line::Command(command, arguments.trim()));
+    }
+    let is_word = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic() || c == '-');
+    if !is_word || std::path::Path::new("/").join(&name).exists() {
+        return Ok(Line::Prompt(trimmed));
+    }
+    let unknown = Error::usage("unknown_command", format!("there is no command /{name}"));
+    let names = || commands::all().flat_map(Command::names);
+    let begun = || names().find(|known| arguments.is_empty() && known.starts_with(&name));
+    match text::nearest(&name, names()).or_else(begun) {
+        Some(meant) => Err(unknown.hint(format!("did you mean /{meant}? To send it to the agent, put a word before it"))),
+        None if arguments.is_empty() => Err(unknown.hint("/help lists the commands")),
+        None => Ok(Line::Prompt(trimmed)),
+    }
+}
+
+/// Whether an input that is typed during a turn acts at once.
+pub fn urgency(input: &str) -> Option<Urgent> {
+    match line(input) {
+        Ok(Line::Command(command, text)) if command.name == "steer" && !text.is_empty() => Some(Urgent::Steer(text.to_owned())),
+        Ok(Line::Command(command, _)) if ["clear", "exit"].contains(&command.name) => Some(Urgent::Interrupt),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kind(input: &str) -> String {
+        match line(input) {
+            Ok(Line::Blank) => "blank".to_owned(),
+            Ok(Line::Prompt(_)) => "prompt".to_owned(),
+            Ok(Line::Bang { command, shared }) => format!("bang {command} {shared}"),
+            Ok(Line::Command(command, arguments)) => format!("{} {arguments}", command.name),
+            Err(error) => error.hint.unwrap().split('?').next().unwrap().to_owned(),
+        }
+    }
+
+    #[test]
+    fn paths_and_prose_are_prompts_and_near_misses_are_not() {
+        for (input, expected) in [
+            ("/api/users returns 404", "prompt"),
+            ("/health is slow today", "prompt"),
+            ("/main.rs", "prompt"),
+            ("/quit\n!touch x", "prompt"),
+            ("!ls\nand more", "prompt"),
+            ("/QUIT", "exit "),
+            (" /mode  ask ", "mode ask"),
+            ("/hlep", "did you mean /help"),
+            ("/mdoe suggest", "did you mean /mode"),
+            ("/xyzzy", "/help lists the commands"),
+            ("!! git status", "bang git status true"),
+            ("  ", "blank"),
+        ] {
+            assert_eq!(kind(input), expected, "{input:?}");
+        }
+    }
+}
