@@ -3,6 +3,7 @@
 mod agent;
 mod cli;
 mod config;
+mod diagnose;
 mod error;
 mod event;
 mod files;
@@ -24,7 +25,11 @@ fn main() -> ExitCode {
     let launched = std::time::Instant::now();
     process::sandbox::run_helper_if_asked();
     // The main thread may block on the terminal. The one worker keeps agents and signals going meanwhile.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("the system can start a thread");
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .expect("the system can start a thread");
     let code = runtime.block_on(cli::run(launched));
     process::end_all();
     // A read of stdin cannot be cancelled, so nothing is waited for.

@@ -72,7 +72,8 @@ pub fn existing_folder(folder: &Path, named_by: &str) -> Result<PathBuf> {
     // On Windows the resolved form has a prefix that agents and shells reject.
     let resolved = if cfg!(windows) { std::path::absolute(folder) } else { folder.canonicalize() };
     resolved.ok().filter(|path| path.is_dir()).ok_or_else(|| {
-        Error::usage("no_such_folder", format!("{} is not a folder", folder.display())).hint(format!("give {named_by} one that exists"))
+        Error::usage("no_such_folder", format!("{} is not a folder", folder.display()))
+            .hint(format!("give {named_by} one that exists"))
     })
 }
 

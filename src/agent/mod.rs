@@ -4,6 +4,7 @@ mod acp;
 mod claude;
 pub mod codex;
 mod hosted;
+pub mod interface;
 mod link;
 mod local;
 pub mod locate;

@@ -78,11 +78,18 @@ pub struct TurnArgs {
 
 /// Keeps the name as typed, since `plan` is more than its mode.
 fn mode_name() -> clap::builder::PossibleValuesParser {
-    <Mode as clap::ValueEnum>::value_variants().iter().filter_map(clap::ValueEnum::to_possible_value).collect::<Vec<_>>().into()
+    <Mode as clap::ValueEnum>::value_variants()
+        .iter()
+        .filter_map(clap::ValueEnum::to_possible_value)
+        .collect::<Vec<_>>()
+        .into()
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
-    text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("expected a number of seconds")
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds")
 }
 
 /// Which stored conversation to go on with.
@@ -104,13 +111,23 @@ pub fn invocation(global: &GlobalArgs, turn: &TurnArgs) -> Result<Invocation> {
         ("--mode", keys::MODE, turn.mode.clone()),
         ("--sandbox", keys::SANDBOX, turn.sandbox.map(|sandbox| sandbox.to_string())),
     ];
-    let mut flags: Vec<_> = texts.into_iter().filter_map(|(flag, key, value)| Some((flag, key, value?.into()))).collect();
-    flags.extend((!turn.fallback.is_empty()).then(|| ("--fallback", keys::FALLBACK, turn.fallback.clone().into())));
+    let mut flags: Vec<_> = texts
+        .into_iter()
+        .filter_map(|(flag, key, value)| Some((flag, key, value?.into())))
+        .collect();
+    flags.extend(
+        (!turn.fallback.is_empty())
+            .then(|| ("--fallback", keys::FALLBACK, turn.fallback.clone().into())),
+    );
     Ok(Invocation {
         profile: global.profile.clone(),
         overrides: global.config.clone(),
         flags,
-        add_dirs: turn.add_dir.iter().map(|folder| crate::paths::existing_folder(folder, "--add-dir")).collect::<std::result::Result<_, Error>>()?,
+        add_dirs: turn
+            .add_dir
+            .iter()
+            .map(|folder| crate::paths::existing_folder(folder, "--add-dir"))
+            .collect::<std::result::Result<_, Error>>()?,
         yolo: turn.yolo,
         ephemeral: turn.ephemeral,
         instructions: turn.instructions.clone(),

@@ -38,7 +38,8 @@ impl Context {
 
     /// For a command that must run under a broken config too.
     pub fn config_with_errors(&mut self, turn: &TurnArgs) -> Result<Config> {
-        let workspace = paths::existing_folder(self.global.cd.as_deref().unwrap_or(Path::new(".")), "--cd")?;
+        let workspace =
+            paths::existing_folder(self.global.cd.as_deref().unwrap_or(Path::new(".")), "--cd")?;
         let paths = Paths::new(&workspace)?;
         let config = Config::load(workspace, paths, args::invocation(&self.global, turn)?);
         self.console.configure(&config);
@@ -80,13 +81,16 @@ impl Context {
     /// The words are the prompt, with stdin as its context. With none, or with `-`, stdin is the prompt.
     pub async fn task(&mut self, words: &[String], turn: &TurnArgs) -> Result<Task> {
         let task = match words {
-            [dash] if dash == "-" && !turn.no_stdin => Task { prompt: self.console.read_stdin().await?, piped: None },
+            [dash] if dash == "-" && !turn.no_stdin => {
+                Task { prompt: self.console.read_stdin().await?, piped: None }
+            }
             [dash] if dash == "-" => Task { prompt: String::new(), piped: None },
             [] => Task { prompt: self.piped(turn).await?.unwrap_or_default(), piped: None },
             _ => Task { prompt: words.join(" "), piped: self.piped(turn).await? },
         };
         if task.prompt.trim().is_empty() {
-            return Err(Error::usage("no_prompt", "there is no prompt").hint("give one as an argument, or pipe it in"));
+            return Err(Error::usage("no_prompt", "there is no prompt")
+                .hint("give one as an argument, or pipe it in"));
         }
         Ok(Task { prompt: task.prompt.trim_end().to_owned(), ..task })
     }

@@ -56,14 +56,21 @@ pub enum PromptPolicy {
 
 impl ExecArgs {
     pub async fn run(self, cx: &mut Context) -> Result<u8> {
-        let mut timed = (self.timing || env_text("CODEXA_EXEC_TIMING").as_deref() == Some("1")).then(|| Timed::since(cx.launched));
+        let mut timed = (self.timing || env_text("CODEXA_EXEC_TIMING").as_deref() == Some("1"))
+            .then(|| Timed::since(cx.launched));
         let mut mark = |phase| timed.iter_mut().for_each(|timed| timed.mark(phase));
         mark("args_parsed");
         let config = cx.turn_config(&self.turn)?;
         mark("layered_config_loaded");
         let schema = self.output_schema.as_deref().map(Schema::load).transpose()?;
-        let images = self.image.iter().map(|path| attachments::load(path)).collect::<Result<Vec<_>>>()?;
-        if let Some(folder) = self.output_last_message.as_deref().and_then(|file| file.parent()).filter(|folder| !folder.as_os_str().is_empty()) {
+        let images =
+            self.image.iter().map(|path| attachments::load(path)).collect::<Result<Vec<_>>>()?;
+        if let Some(folder) = self
+            .output_last_message
+            .as_deref()
+            .and_then(|file| file.parent())
+            .filter(|folder| !folder.as_os_str().is_empty())
+        {
             crate::paths::existing_folder(folder, "--output-last-message")?;
         }
         let mut session = cx.chat(config, &self.resume)?;
@@ -72,7 +79,8 @@ impl ExecArgs {
         let words = self.prompt.map_or(self.words, |prompt| vec![prompt]);
         let mut request = cx.task(&words, &self.turn).await?.into_request(&mut session)?;
         request.images.extend(images);
-        request.framing = (self.codexa_prompt_policy == PromptPolicy::Wrapped).then(|| working_rules(&session.setup().policy));
+        request.framing = (self.codexa_prompt_policy == PromptPolicy::Wrapped)
+            .then(|| working_rules(&session.setup().policy));
         mark("provider_prompt_prepared");
 
         let ui = &mut Timed::watch(timed.as_mut(), &mut cx.console);
@@ -81,7 +89,8 @@ impl ExecArgs {
             None => session.turn(request, ui).await,
         };
         if let Some(file) = self.output_last_message.filter(|_| report.error.is_none())
-            && let Err(error) = files::write_for_user(&file, crate::text::clean(&report.text).as_bytes())
+            && let Err(error) =
+                files::write_for_user(&file, crate::text::clean(&report.text).as_bytes())
         {
             session.record(Event::Error(error.clone()), ui)?;
             (report.outcome, report.error) = (error.outcome(), Some(error));
@@ -102,9 +111,15 @@ async fn close(session: Session, timed: Option<Timed>, cx: &mut Context) {
 
 fn working_rules(policy: &Policy) -> String {
     let permissions = match policy.mode {
-        Mode::Suggest => "You may read the project but change nothing. Describe or show any edit that you recommend.",
-        Mode::AutoEdit => "Make the edits that the task needs yourself, and finish with a summary of what changed.",
-        Mode::FullAuto => "Make the edits that the task needs yourself, run the checks that bear on them, and finish with a summary of what changed.",
+        Mode::Suggest => {
+            "You may read the project but change nothing. Describe or show any edit that you recommend."
+        }
+        Mode::AutoEdit => {
+            "Make the edits that the task needs yourself, and finish with a summary of what changed."
+        }
+        Mode::FullAuto => {
+            "Make the edits that the task needs yourself, run the checks that bear on them, and finish with a summary of what changed."
+        }
     };
     format!(
         "Working rules:\n\

@@ -34,7 +34,8 @@ impl ShellArgs {
             return self.run_once(cx).await;
         }
         if cx.console.json() {
-            return Err(Error::usage("usage", "the shell has no JSON form").hint("use `codexa exec --json PROMPT`"));
+            return Err(Error::usage("usage", "the shell has no JSON form")
+                .hint("use `codexa exec --json PROMPT`"));
         }
         let config = cx.turn_config(&self.turn)?;
         let shell = Shell::new(cx.chat(config, &self.resume)?, &mut cx.console);
@@ -44,7 +45,14 @@ impl ShellArgs {
 
     async fn run_once(self, cx: &mut Context) -> Result<u8> {
         let turn = self.turn.clone();
-        let result = ExecArgs { words: self.words, resume: self.resume, turn: self.turn, ..ExecArgs::default() }.run(cx).await;
+        let result = ExecArgs {
+            words: self.words,
+            resume: self.resume,
+            turn: self.turn,
+            ..ExecArgs::default()
+        }
+        .run(cx)
+        .await;
         if result.as_ref().is_err_and(|error| error.code == "no_prompt") {
             // On a first start, a missing agent is the more useful news.
             let mut session = Session::new(cx.turn_config(&turn)?, SessionKind::Chat)?;

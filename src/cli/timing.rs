@@ -41,8 +41,14 @@ impl Timed {
     pub fn print(&self, console: &mut Console) {
         let mut previous = self.launched;
         for (phase, at) in &self.phases {
-            let (elapsed, delta) = ((*at - self.launched).as_millis(), (*at - previous).as_millis());
-            console.aside(Role::Muted, &format!("[codexa exec timing] phase={phase} elapsed_ms={elapsed} delta_ms={delta}"));
+            let (elapsed, delta) =
+                ((*at - self.launched).as_millis(), (*at - previous).as_millis());
+            console.aside(
+                Role::Muted,
+                &format!(
+                    "[codexa exec timing] phase={phase} elapsed_ms={elapsed} delta_ms={delta}"
+                ),
+            );
             previous = *at;
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod keys;
 mod layers;
+mod listing;
 pub mod model_cache;
 mod provider;
 mod routes;
@@ -19,6 +20,7 @@ use serde::Serialize;
 use toml::Value;
 
 use self::keys::Key;
+pub use self::listing::Listing;
 pub use self::model_cache::Model;
 pub use self::provider::{NamedAgents, Plugin, Provider, split_command};
 pub use self::routes::{Choice, Routes, loose, loose_text};
@@ -172,7 +174,11 @@ impl Config {
 
     /// The value of one of Codex's own keys.
     pub fn codex_value(&self, name: &str) -> Option<&Value> {
-        self.codex_file_keys.iter().chain(&self.codex_overrides).rfind(|(key, _)| key == name).map(|(_, value)| value)
+        self.codex_file_keys
+            .iter()
+            .chain(&self.codex_overrides)
+            .rfind(|(key, _)| key == name)
+            .map(|(_, value)| value)
     }
 
     pub fn value(&self, key: &Key) -> Option<Value> {

@@ -22,6 +22,22 @@ pub struct Model {
     pub default_reasoning: Option<String>,
 }
 
+impl Model {
+    /// Its description and reasoning levels, on one line.
+    pub fn describe(&self) -> String {
+        let label = Some(&self.label).filter(|label| **label != self.id);
+        let about = self
+            .description
+            .as_ref()
+            .filter(|about| !about.is_empty())
+            .or(label)
+            .map(|about| about.replace('\n', " "));
+        let levels = (!self.reasoning_levels.is_empty())
+            .then(|| format!("({})", self.reasoning_levels.join(", ")));
+        about.into_iter().chain(levels).collect::<Vec<_>>().join(" ")
+    }
+}
+
 fn file(paths: &Paths) -> PathBuf {
     paths.home.join(".codexa-model-cache.json")
 }

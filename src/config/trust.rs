@@ -34,3 +34,12 @@ pub fn set(paths: &Paths, root: &Path, trusted: bool) -> Result<()> {
         content.insert(ROOTS.to_owned(), roots.into());
     })
 }
+
+pub fn describe(root: &Path, trusted: bool) -> String {
+    let meaning = if trusted {
+        "trusted: its files may choose programs, checks and permissions"
+    } else {
+        "not trusted: its config files are blocked"
+    };
+    format!("{} is {meaning}.", root.display())
+}

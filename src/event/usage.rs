@@ -38,7 +38,10 @@ impl std::fmt::Display for Usage {
         if let Some(cost) = self.cost_usd {
             write!(f, ", ${cost:.4}")?;
         }
-        let share = self.context_tokens.zip(self.context_window).and_then(|(used, all)| used.saturating_mul(100).checked_div(all));
+        let share = self
+            .context_tokens
+            .zip(self.context_window)
+            .and_then(|(used, all)| used.saturating_mul(100).checked_div(all));
         share.iter().try_for_each(|share| write!(f, ", context {share}% full"))
     }
 }

@@ -10,7 +10,8 @@ const MAX_SHARED_OUTPUT: usize = 64 << 10;
 
 pub async fn run(shell: &mut Shell<'_>, line: &str, shared: bool) -> Result<()> {
     if line.is_empty() {
-        return Err(Error::usage("usage", "there is no command after the !").hint("for example: !git status"));
+        return Err(Error::usage("usage", "there is no command after the !")
+            .hint("for example: !git status"));
     }
     let mut command = process::shell(line);
     command.current_dir(&shell.session.config().workspace);
@@ -23,7 +24,9 @@ pub async fn run(shell: &mut Shell<'_>, line: &str, shared: bool) -> Result<()> 
         shell.console.run_foreground(&mut command).await?
     };
     let note = if shared { "; the output goes with your next prompt" } else { "" };
-    shell.console.aside(if code == 0 { Role::Muted } else { Role::Error }, &format!("(exit {code}{note})"));
+    shell
+        .console
+        .aside(if code == 0 { Role::Muted } else { Role::Error }, &format!("(exit {code}{note})"));
     shell.note_exit_code(u8::from(code != 0));
     Ok(())
 }

@@ -8,21 +8,38 @@ use crate::term::style::Role;
 use crate::{text, update};
 
 fn folder_name(config: &Config) -> String {
-    config.workspace.file_name().map_or_else(|| config.workspace.display().to_string(), |name| name.display().to_string())
+    config
+        .workspace
+        .file_name()
+        .map_or_else(|| config.workspace.display().to_string(), |name| name.display().to_string())
 }
 
 pub fn set_title(shell: &mut Shell) {
     let config = shell.session.config();
-    let title = if config.settings.terminal_title() == "dir" { folder_name(config) } else { "Codexa".to_owned() };
+    let title = if config.settings.terminal_title() == "dir" {
+        folder_name(config)
+    } else {
+        "Codexa".to_owned()
+    };
     shell.console.set_title(&title);
 }
 
 pub fn show(shell: &mut Shell) {
     set_title(shell);
     let (setup, config) = (shell.session.setup(), shell.session.config());
-    let shown = |name: &str, usually: bool, part: Option<String>| part.filter(|_| config.settings.switch("header", name).unwrap_or(usually));
-    let version = format!("Codexa {}{}", env!("CARGO_PKG_VERSION"), if update::is_dev_build() { " dev" } else { "" });
-    let workspace = if config.settings.workspace_display() == "name" { "Codexa".to_owned() } else { folder_name(config) };
+    let shown = |name: &str, usually: bool, part: Option<String>| {
+        part.filter(|_| config.settings.switch("header", name).unwrap_or(usually))
+    };
+    let version = format!(
+        "Codexa {}{}",
+        env!("CARGO_PKG_VERSION"),
+        if update::is_dev_build() { " dev" } else { "" }
+    );
+    let workspace = if config.settings.workspace_display() == "name" {
+        "Codexa".to_owned()
+    } else {
+        folder_name(config)
+    };
     let parts = [
         shown("show_brand", true, Some(version)),
         shown("show_workspace", true, Some(workspace)),
@@ -44,8 +61,14 @@ pub fn show(shell: &mut Shell) {
 /// Where a resumed conversation stood.
 pub fn recap(shell: &Shell) -> String {
     let conversation = &shell.session.conversation;
-    let mut recap = format!("Resumed {} ({}).", shell.session.id(), text::count(conversation.turn_count, "turn"));
-    for (label, said) in [("Last prompt", &conversation.last_prompt), ("Last answer", &conversation.last_answer)] {
+    let mut recap = format!(
+        "Resumed {} ({}).",
+        shell.session.id(),
+        text::count(conversation.turn_count, "turn")
+    );
+    for (label, said) in
+        [("Last prompt", &conversation.last_prompt), ("Last answer", &conversation.last_answer)]
+    {
         if !said.is_empty() {
             recap += &format!("\n{label}: {}", one_line(said, 200));
         }
@@ -61,5 +84,9 @@ pub fn prompt(shell: &Shell) -> String {
         Mode::FullAuto => String::new(),
         other => format!(" {other}"),
     };
-    format!("{}{mode}{}> ", shell.session.provider().name, if shell.plan_review { " plan" } else { "" })
+    format!(
+        "{}{mode}{}> ",
+        shell.session.provider().name,
+        if shell.plan_review { " plan" } else { "" }
+    )
 }

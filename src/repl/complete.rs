@@ -26,14 +26,20 @@ pub fn completer(session: &Session) -> Complete {
 
 fn candidates(line: &str, config: &Config, provider: &Provider) -> (usize, Vec<String>) {
     let start = line.trim_end_matches(|c: char| !c.is_whitespace()).len();
-    let (words, word): (Vec<&str>, _) = (line[..start].split_whitespace().collect(), &line[start..]);
+    let (words, word): (Vec<&str>, _) =
+        (line[..start].split_whitespace().collect(), &line[start..]);
     let mut found = match (words.split_first(), word.strip_prefix('@')) {
         (_, Some(path)) => paths(config, path).into_iter().map(|path| format!("@{path}")).collect(),
-        (None, _) if word.starts_with('/') => commands::all().flat_map(Command::names).map(|name| format!("/{name}")).collect(),
+        (None, _) if word.starts_with('/') => {
+            commands::all().flat_map(Command::names).map(|name| format!("/{name}")).collect()
+        }
         (Some((first, _)), _) if first.starts_with('!') => paths(config, word),
         (Some((first, before)), _) => {
-            let command = first.strip_prefix('/').and_then(|name| commands::find(&name.to_lowercase()));
-            command.map(|command| (command.complete)(&Typed { config, provider, before, word })).unwrap_or_default()
+            let command =
+                first.strip_prefix('/').and_then(|name| commands::find(&name.to_lowercase()));
+            command
+                .map(|command| (command.complete)(&Typed { config, provider, before, word }))
+                .unwrap_or_default()
         }
         (None, _) => Vec::new(),
     };
@@ -46,9 +52,14 @@ fn candidates(line: &str, config: &Config, provider: &Provider) -> (usize, Vec<S
 /// The entries of the folder that `typed` is in. Hidden ones come only after a dot.
 pub fn paths(config: &Config, typed: &str) -> Vec<String> {
     let (folder, begun) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
-    let entries = std::fs::read_dir(config.paths.expand(folder, &config.workspace)).into_iter().flatten().flatten();
+    let entries = std::fs::read_dir(config.paths.expand(folder, &config.workspace))
+        .into_iter()
+        .flatten()
+        .flatten();
     let complete = |entry: std::fs::DirEntry| {
-        let name = entry.file_name().into_string().ok().filter(|name| name.starts_with(begun) && (!name.starts_with('.') || !begun.is_empty()))?;
+        let name = entry.file_name().into_string().ok().filter(|name| {
+            name.starts_with(begun) && (!name.starts_with('.') || !begun.is_empty())
+        })?;
         Some(format!("{folder}{name}{}", if entry.path().is_dir() { "/" } else { "" }))
     };
     entries.filter_map(complete).take(MAX_PATHS).collect()

@@ -18,17 +18,33 @@ pub async fn ensure_an_agent(shell: &mut Shell<'_>) -> Result<()> {
     }
     let (codex, install) = (Provider::from(Plugin::Codex), driver(Plugin::Codex).install);
     if !locate::seems_installed(shell.session.config(), &codex) {
-        if confirm(shell.console, &format!("Codexa can install Codex now, by running `{install}`.")).await? != Some(true) {
+        if confirm(shell.console, &format!("Codexa can install Codex now, by running `{install}`."))
+            .await?
+            != Some(true)
+        {
             return declined(shell);
         }
         // In the project, its `.npmrc` would choose where the program comes from.
-        let code = shell.console.run_foreground(process::shell(install).current_dir(&shell.session.config().paths.home)).await?;
+        let code = shell
+            .console
+            .run_foreground(process::shell(install).current_dir(&shell.session.config().paths.home))
+            .await?;
         if code != 0 {
-            return Err(Error::unavailable("install_failed", format!("`{install}` exited with status {code}")).hint("install Node.js and npm, or install Codex another way"));
+            return Err(Error::unavailable(
+                "install_failed",
+                format!("`{install}` exited with status {code}"),
+            )
+            .hint("install Node.js and npm, or install Codex another way"));
         }
     }
     if shell.session.ready(shell.console).await.is_err() {
-        if confirm(shell.console, &format!("Codexa can sign you in now, by running `{}`.", driver(Plugin::Codex).login)).await? != Some(true) {
+        if confirm(
+            shell.console,
+            &format!("Codexa can sign you in now, by running `{}`.", driver(Plugin::Codex).login),
+        )
+        .await?
+            != Some(true)
+        {
             return declined(shell);
         }
         commands::sign_in(shell, &codex).await?;

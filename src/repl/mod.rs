@@ -30,7 +30,7 @@ pub struct Shell<'a> {
 
 impl<'a> Shell<'a> {
     pub fn new(session: Session, console: &'a mut Console) -> Self {
-        let plan_review = session.config().text(keys::MODE) == Some("plan");
+        let plan_review = starts_with_plan_review(&session);
         Self { session, console, plan_review, plan: None, leaving: false, failure: 0 }
     }
 
@@ -63,14 +63,19 @@ impl<'a> Shell<'a> {
                 }
                 Input::Shortcut(Shortcut::OpenEditor) => self.handle("/edit").await,
                 Input::Shortcut(Shortcut::PickModel) => self.handle("/model").await,
-                Input::Shortcut(Shortcut::CycleMode) => self.handle(&format!("/mode {}", commands::next_mode(&self))).await,
+                Input::Shortcut(Shortcut::CycleMode) => {
+                    self.handle(&format!("/mode {}", commands::next_mode(&self))).await
+                }
                 Input::Interrupted => self.console.tell(Role::Muted, "Ctrl-D or /exit leaves."),
                 Input::End => break,
             }
         }
         self.console.end_shell();
         if self.session.folder().is_some() {
-            self.console.tell(Role::Muted, &format!("To go on later: codexa --resume {}", self.session.id()));
+            self.console.tell(
+                Role::Muted,
+                &format!("To go on later: codexa --resume {}", self.session.id()),
+            );
         }
         self.session.close().await;
         Ok(if self.failure == 141 { 141 } else { 0 })
@@ -124,7 +129,10 @@ impl<'a> Shell<'a> {
 
     /// Sends what the user wrote: to plan review if that is on, and otherwise straight to the agent.
     pub async fn prompt(&mut self, prompt: &str) -> Result<()> {
-        let request = Request { images: attachments::mentioned(prompt, self.session.config())?, ..Request::new(prompt) };
+        let request = Request {
+            images: attachments::mentioned(prompt, self.session.config())?,
+            ..Request::new(prompt)
+        };
         if self.plan_review {
             return commands::plan_prompt(self, request).await;
         }
@@ -148,7 +156,14 @@ impl<'a> Shell<'a> {
 
     /// A new conversation under the same settings.
     fn start_anew(&mut self) -> Result<()> {
-        self.replace_session(Session::new(self.session.config_for_successor()?, SessionKind::Chat)?);
+        self.replace_session(Session::new(
+            self.session.config_for_successor()?,
+            SessionKind::Chat,
+        )?);
         Ok(())
     }
+}
+
+fn starts_with_plan_review(session: &Session) -> bool {
+    session.config().text(keys::MODE) == Some("plan")
 }

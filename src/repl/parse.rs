@@ -9,7 +9,10 @@ pub enum Line<'a> {
     Blank,
     Prompt(&'a str),
     /// `shared` is `!!`: the output goes with the next prompt.
-    Bang { command: &'a str, shared: bool },
+    Bang {
+        command: &'a str,
+        shared: bool,
+    },
     Command(&'static Command, &'a str),
 }
 
@@ -24,9 +27,14 @@ pub fn line(input: &str) -> Result<Line<'_>> {
     }
     if let Some(command) = trimmed.strip_prefix('!') {
         let shared = command.strip_prefix('!');
-        return Ok(Line::Bang { command: shared.unwrap_or(command).trim(), shared: shared.is_some() });
+        return Ok(Line::Bang {
+            command: shared.unwrap_or(command).trim(),
+            shared: shared.is_some(),
+        });
     }
-    let Some(rest) = trimmed.strip_prefix('/').or_else(|| (trimmed == "?").then_some("")) else { return Ok(Line::Prompt(trimmed)) };
+    let Some(rest) = trimmed.strip_prefix('/').or_else(|| (trimmed == "?").then_some("")) else {
+        return Ok(Line::Prompt(trimmed));
+    };
     let (name, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
     let name = if rest.is_empty() { "help".to_owned() } else { name.to_lowercase() };
     if let Some(command) = commands::find(&name) {
@@ -40,7 +48,8 @@ pub fn line(input: &str) -> Result<Line<'_>> {
     let names = || commands::all().flat_map(Command::names);
     let begun = || names().find(|known| arguments.is_empty() && known.starts_with(&name));
     match text::nearest(&name, names()).or_else(begun) {
-        Some(meant) => Err(unknown.hint(format!("did you mean /{meant}? To send it to the agent, put a word before it"))),
+        Some(meant) => Err(unknown
+            .hint(format!("did you mean /{meant}? To send it to the agent, put a word before it"))),
         None if arguments.is_empty() => Err(unknown.hint("/help lists the commands")),
         None => Ok(Line::Prompt(trimmed)),
     }
@@ -49,8 +58,12 @@ pub fn line(input: &str) -> Result<Line<'_>> {
 /// Whether an input that is typed during a turn acts at once.
 pub fn urgency(input: &str) -> Option<Urgent> {
     match line(input) {
-        Ok(Line::Command(command, text)) if command.name == "steer" && !text.is_empty() => Some(Urgent::Steer(text.to_owned())),
-        Ok(Line::Command(command, _)) if ["clear", "exit"].contains(&command.name) => Some(Urgent::Interrupt),
+        Ok(Line::Command(command, text)) if command.name == "steer" && !text.is_empty() => {
+            Some(Urgent::Steer(text.to_owned()))
+        }
+        Ok(Line::Command(command, _)) if ["clear", "exit"].contains(&command.name) => {
+            Some(Urgent::Interrupt)
+        }
         _ => None,
     }
 }

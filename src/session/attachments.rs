@@ -12,20 +12,40 @@ const MAX_IMAGES: usize = 20;
 
 /// The `@path` words of a prompt that name an existing image. `@"with spaces.png"` is one word.
 pub fn mentioned(prompt: &str, config: &Config) -> Result<Vec<Image>> {
-    let starts = prompt.match_indices('@').map(|(at, _)| at).filter(|at| prompt[..*at].chars().next_back().is_none_or(char::is_whitespace));
+    let starts = prompt
+        .match_indices('@')
+        .map(|(at, _)| at)
+        .filter(|at| prompt[..*at].chars().next_back().is_none_or(char::is_whitespace));
     let word = |at: usize| match prompt[at + 1..].strip_prefix('"') {
         Some(quoted) => quoted.split(['"', '\n']).next().unwrap_or_default(),
-        None => prompt[at + 1..].split(char::is_whitespace).next().unwrap_or_default().trim_end_matches(['.', ',', ';', ':', '?', '!', ')']),
+        None => prompt[at + 1..]
+            .split(char::is_whitespace)
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches(['.', ',', ';', ':', '?', '!', ')']),
     };
-    let is_image = |word: &&str| word.rsplit_once('.').is_some_and(|(_, ending)| ["png", "jpg", "jpeg", "gif", "webp"].contains(&ending.to_lowercase().as_str()));
+    let is_image = |word: &&str| {
+        word.rsplit_once('.').is_some_and(|(_, ending)| {
+            ["png", "jpg", "jpeg", "gif", "webp"].contains(&ending.to_lowercase().as_str())
+        })
+    };
     let mut images = Vec::new();
-    for path in starts.map(word).filter(is_image).map(|word| config.paths.expand(word, &config.workspace)).filter(|path| path.is_file()) {
+    for path in starts
+        .map(word)
+        .filter(is_image)
+        .map(|word| config.paths.expand(word, &config.workspace))
+        .filter(|path| path.is_file())
+    {
         let image = load(&path)?;
         if !images.contains(&image) {
             images.push(image);
         }
         if images.len() > MAX_IMAGES {
-            return Err(Error::usage("too_large", format!("a prompt can carry up to {MAX_IMAGES} images")).hint("send them in several prompts"));
+            return Err(Error::usage(
+                "too_large",
+                format!("a prompt can carry up to {MAX_IMAGES} images"),
+            )
+            .hint("send them in several prompts"));
         }
     }
     Ok(images)
@@ -33,16 +53,27 @@ pub fn mentioned(prompt: &str, config: &Config) -> Result<Vec<Image>> {
 
 pub fn load(path: &Path) -> Result<Image> {
     let mut start = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| (&file).take(12).read_to_end(&mut start).and_then(|_| file.metadata()));
+    let read = std::fs::File::open(path)
+        .and_then(|file| (&file).take(12).read_to_end(&mut start).and_then(|_| file.metadata()));
     if read.at("read", path).map_err(Error::into_usage)?.len() > MAX_IMAGE {
-        return Err(Error::usage("too_large", format!("{} is larger than the limit of {} MiB", path.display(), MAX_IMAGE >> 20)).hint("scale it down"));
+        return Err(Error::usage(
+            "too_large",
+            format!("{} is larger than the limit of {} MiB", path.display(), MAX_IMAGE >> 20),
+        )
+        .hint("scale it down"));
     }
     let media_type = match start.as_slice() {
         [0x89, b'P', b'N', b'G', ..] => "image/png",
         [0xff, 0xd8, 0xff, ..] => "image/jpeg",
         [b'G', b'I', b'F', b'8', ..] => "image/gif",
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P'] => "image/webp",
-        _ => return Err(Error::usage("not_an_image", format!("{} is not a PNG, JPEG, GIF or WebP image", path.display())).hint("convert it to one of those")),
+        _ => {
+            return Err(Error::usage(
+                "not_an_image",
+                format!("{} is not a PNG, JPEG, GIF or WebP image", path.display()),
+            )
+            .hint("convert it to one of those"));
+        }
     };
     Ok(Image { path: std::path::absolute(path).at("read", path)?, media_type })
 }

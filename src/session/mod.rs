@@ -165,6 +165,20 @@ impl Session {
         self.log.as_ref().map(|_| Sessions::new(&self.config.paths).folder(&self.id))
     }
 
+    /// The conversation as Markdown. With no log, only the latest turns are known.
+    pub fn export(&self) -> Result<String> {
+        if self.log.is_none() {
+            return Ok(self
+                .conversation
+                .digests
+                .iter()
+                .map(|digest| format!("{}{}\n", digest.asked, digest.done))
+                .collect());
+        }
+        Ok(crate::store::export::markdown(Sessions::new(&self.config.paths).records(&self.id)?)
+            .collect())
+    }
+
     /// What the user should hear about the config before the first turn.
     pub fn opening_notices(&self) -> Vec<Event> {
         let config = &self.config;

@@ -1,8 +1,10 @@
 //! What Codexa keeps in its data folder. `docs/formats.md` describes each format.
 
 pub mod checkpoint;
+pub mod export;
 pub mod legacy;
 pub mod log;
 pub mod memory;
 mod recent;
+pub mod search;
 pub mod sessions;

@@ -214,7 +214,12 @@ impl Summary {
     /// When, with whom, how it ended and what about, on one line.
     pub fn describe(&self) -> String {
         let title = &self.title[..self.title.floor_char_boundary(72)];
-        format!("{}  {:<7} {:<13} {title}", text::local_time(&self.updated_at), self.provider, self.outcome.to_string())
+        format!(
+            "{}  {:<7} {:<13} {title}",
+            text::local_time(&self.updated_at),
+            self.provider,
+            self.outcome.to_string()
+        )
     }
 
     /// Returns whether the records told the outcome.

@@ -23,8 +23,11 @@ pub(super) struct Holder(Option<arboard::Clipboard>);
 impl Console {
     pub fn copy(&mut self, text: &str) -> Result<Copied> {
         let text = crate::text::clean(text);
-        let remote = ["SSH_CONNECTION", "SSH_TTY", "SSH_CLIENT"].into_iter().any(|name| env_text(name).is_some());
-        let can_send = self.is_interactive() && self.screen.is_rich() && self.screen.is_terminal(Sink::Prompt);
+        let remote = ["SSH_CONNECTION", "SSH_TTY", "SSH_CLIENT"]
+            .into_iter()
+            .any(|name| env_text(name).is_some());
+        let can_send =
+            self.is_interactive() && self.screen.is_rich() && self.screen.is_terminal(Sink::Prompt);
         if !(remote && can_send) {
             let holder = &mut self.clipboard.0;
             *holder = holder.take().or_else(|| arboard::Clipboard::new().ok());
@@ -33,10 +36,21 @@ impl Console {
             }
         }
         if !can_send || text.len() > MAX_OSC_52 {
-            let why = if can_send { "the text is too long for the terminal's" } else { "this terminal takes no clipboard request" };
-            return Err(Error::failed("no_clipboard", format!("there is no system clipboard, and {why}")).hint("use /save FILE"));
+            let why = if can_send {
+                "the text is too long for the terminal's"
+            } else {
+                "this terminal takes no clipboard request"
+            };
+            return Err(Error::failed(
+                "no_clipboard",
+                format!("there is no system clipboard, and {why}"),
+            )
+            .hint("use /save FILE"));
         }
-        self.screen.control(&format!("\x1b]52;c;{}\x07", base64::engine::general_purpose::STANDARD.encode(text)));
+        self.screen.control(&format!(
+            "\x1b]52;c;{}\x07",
+            base64::engine::general_purpose::STANDARD.encode(text)
+        ));
         Ok(Copied::SentToTerminal)
     }
 }

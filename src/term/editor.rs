@@ -7,7 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustyline::completion::{Completer, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{Behavior, Cmd, CompletionType, ConditionalEventHandler, Event, EventContext, EventHandler, KeyCode, KeyEvent, Modifiers};
+use rustyline::{
+    Behavior, Cmd, CompletionType, ConditionalEventHandler, Event, EventContext, EventHandler,
+    KeyCode, KeyEvent, Modifiers,
+};
 
 use super::keyboard;
 use crate::error::{Error, Result};
@@ -42,9 +45,17 @@ struct Helper(Option<Complete>);
 impl Completer for Helper {
     type Candidate = Pair;
 
-    fn complete(&self, line: &str, cursor: usize, _: &rustyline::Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let (start, words) = self.0.as_ref().map(|complete| complete(&line[..cursor])).unwrap_or_default();
-        let safe = words.into_iter().filter(|word| crate::text::escape(word) == *word && !word.contains('\n'));
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &rustyline::Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<Pair>)> {
+        let (start, words) =
+            self.0.as_ref().map(|complete| complete(&line[..cursor])).unwrap_or_default();
+        let safe = words
+            .into_iter()
+            .filter(|word| crate::text::escape(word) == *word && !word.contains('\n'));
         Ok((start, safe.map(|word| Pair { display: word.clone(), replacement: word }).collect()))
     }
 }
@@ -74,12 +85,21 @@ impl Keys {
 }
 
 impl ConditionalEventHandler for Keys {
-    fn handle(&self, event: &Event, _: rustyline::RepeatCount, _: bool, context: &EventContext) -> Option<Cmd> {
+    fn handle(
+        &self,
+        event: &Event,
+        _: rustyline::RepeatCount,
+        _: bool,
+        context: &EventContext,
+    ) -> Option<Cmd> {
         let KeyEvent(code, modifiers) = *event.get(0)?;
         let mut noticed = self.noticed();
         let is_enter = (code, modifiers) == (KeyCode::Enter, Modifiers::NONE);
         let is_line_feed = (code, modifiers) == (KeyCode::Char('J'), Modifiers::CTRL);
-        if (is_enter || is_line_feed) && noticed.paste.is_none() && keyboard::pending_bytes(0) >= PASTE_BACKLOG {
+        if (is_enter || is_line_feed)
+            && noticed.paste.is_none()
+            && keyboard::pending_bytes(0) >= PASTE_BACKLOG
+        {
             noticed.paste = Some(String::new());
         }
         if let Some(paste) = &mut noticed.paste {
@@ -91,7 +111,9 @@ impl ConditionalEventHandler for Keys {
                 KeyCode::Char(c) if modifiers.is_empty() => paste.push(c),
                 _ => {}
             }
-            return Some(noticed.paste.take_if(|_| is_over).map_or(Cmd::Noop, |paste| Cmd::Insert(1, paste)));
+            return Some(
+                noticed.paste.take_if(|_| is_over).map_or(Cmd::Noop, |paste| Cmd::Insert(1, paste)),
+            );
         }
         noticed.shortcut = Some(match (code, modifiers) {
             _ if is_line_feed => return Some(Cmd::Newline),
@@ -99,7 +121,9 @@ impl ConditionalEventHandler for Keys {
             (KeyCode::Char('G'), Modifiers::CTRL) => Shortcut::OpenEditor,
             (KeyCode::Char('O'), Modifiers::CTRL) => Shortcut::PickModel,
             (KeyCode::BackTab, _) => Shortcut::CycleMode,
-            (KeyCode::Char('Q'), Modifiers::CTRL) if context.line().is_empty() => return Some(Cmd::EndOfFile),
+            (KeyCode::Char('Q'), Modifiers::CTRL) if context.line().is_empty() => {
+                return Some(Cmd::EndOfFile);
+            }
             _ => return None,
         });
         Some(Cmd::AcceptLine)
@@ -113,18 +137,29 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn new(history_file: Option<PathBuf>, stdout_is_terminal: bool, coloured: bool) -> Result<Self> {
+    pub fn new(
+        history_file: Option<PathBuf>,
+        stdout_is_terminal: bool,
+        coloured: bool,
+    ) -> Result<Self> {
         let build = || {
             let config = rustyline::Config::builder()
                 .max_history_size(HISTORY_ENTRIES)?
                 .history_ignore_space(true)
                 .completion_type(CompletionType::List)
                 .keyseq_timeout(Some(50))
-                .color_mode(if coloured { rustyline::ColorMode::Forced } else { rustyline::ColorMode::Disabled })
+                .color_mode(if coloured {
+                    rustyline::ColorMode::Forced
+                } else {
+                    rustyline::ColorMode::Disabled
+                })
                 .behavior(if stdout_is_terminal { Behavior::Stdio } else { Behavior::PreferTerm });
             rustyline::Editor::with_config(config.build())
         };
-        let mut inner = build().map_err(|cause| Error::failed("terminal", format!("cannot use the terminal: {cause}")).hint("try --plain"))?;
+        let mut inner = build().map_err(|cause| {
+            Error::failed("terminal", format!("cannot use the terminal: {cause}"))
+                .hint("try --plain")
+        })?;
         let keys = Keys::default();
         inner.bind_sequence(Event::Any, EventHandler::Conditional(Box::new(keys.clone())));
         inner.set_helper(Some(Helper::default()));
@@ -144,18 +179,27 @@ impl Editor {
             (Ok(line), None) => Read::Line(line + &paste.unwrap_or_default()),
             (Err(ReadlineError::Interrupted), _) => Read::Interrupted,
             // A byte that is not UTF-8 costs the line, not the shell.
-            (Err(ReadlineError::Io(cause)), _) if cause.kind() == std::io::ErrorKind::InvalidData => Read::Interrupted,
+            (Err(ReadlineError::Io(cause)), _)
+                if cause.kind() == std::io::ErrorKind::InvalidData =>
+            {
+                Read::Interrupted
+            }
             (Err(_), _) => Read::End,
         }
     }
 
     /// History is a convenience: where it cannot be saved, it lasts for the session.
     pub fn remember(&mut self, line: &str) {
-        if line.len() > MAX_HISTORY_ENTRY || !self.inner.add_history_entry(crate::text::clean(line)).unwrap_or(false) {
+        if line.len() > MAX_HISTORY_ENTRY
+            || !self.inner.add_history_entry(crate::text::clean(line)).unwrap_or(false)
+        {
             return;
         }
         // rustyline truncates a missing file before it locks it, which could cost another shell's entries.
-        let exists = |file: &&PathBuf| file.parent().is_some_and(|folder| files::create_private_folder(folder).is_ok()) && files::open_append(file).is_ok();
+        let exists = |file: &&PathBuf| {
+            file.parent().is_some_and(|folder| files::create_private_folder(folder).is_ok())
+                && files::open_append(file).is_ok()
+        };
         if let Some(file) = self.history_file.as_ref().filter(exists) {
             let _ = self.inner.append_history(file);
         }

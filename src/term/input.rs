@@ -26,9 +26,17 @@ pub enum Input {
 
 impl Console {
     /// Takes the keyboard for a shell. `urgent` recognises the lines that act in the middle of a turn.
-    pub fn begin_shell(&mut self, history_file: Option<PathBuf>, urgent: fn(&str) -> Option<Urgent>) -> Result<()> {
+    pub fn begin_shell(
+        &mut self,
+        history_file: Option<PathBuf>,
+        urgent: fn(&str) -> Option<Urgent>,
+    ) -> Result<()> {
         signals::set_in_shell(true);
-        self.editor = Some(Editor::new(history_file, self.screen.is_terminal(Sink::Out), self.depth(Sink::Prompt) != Depth::None)?);
+        self.editor = Some(Editor::new(
+            history_file,
+            self.screen.is_terminal(Sink::Out),
+            self.depth(Sink::Prompt) != Depth::None,
+        )?);
         self.watch.urgent = Some(urgent);
         self.take_keyboard();
         Ok(())
@@ -78,8 +86,13 @@ impl Console {
     pub async fn read_input(&mut self, prompt: &str, complete: Option<Complete>) -> Input {
         let mut entry = String::new();
         loop {
-            match self.read_one(if entry.is_empty() { prompt } else { "...> " }, complete.clone()).await {
-                Input::Line(line) if line.ends_with('\\') && !line.ends_with("\\\\") && !line.contains('\n') => {
+            match self
+                .read_one(if entry.is_empty() { prompt } else { "...> " }, complete.clone())
+                .await
+            {
+                Input::Line(line)
+                    if line.ends_with('\\') && !line.ends_with("\\\\") && !line.contains('\n') =>
+                {
                     entry.extend([&line[..line.len() - 1], "\n"]);
                 }
                 Input::Line(line) => return Input::Line(entry + &line),
@@ -107,24 +120,56 @@ impl Console {
     }
 
     /// Prints a numbered list of `(name, styled detail)`, and reads a number or a name. A script gets only the list.
-    pub async fn pick(&mut self, what: &str, options: &[(String, String)]) -> Result<Option<usize>> {
+    pub async fn pick(
+        &mut self,
+        what: &str,
+        options: &[(String, String)],
+    ) -> Result<Option<usize>> {
         let widest = options.iter().map(|(name, _)| name.width()).max().unwrap_or(0);
         for (at, (name, detail)) in options.iter().enumerate() {
             let padding = " ".repeat(widest - name.width());
-            self.print_styled(format!("{:>2}. {}{padding}  {detail}", at + 1, self.paint(Role::Accent, name)).trim_end())?;
+            self.print_styled(
+                format!("{:>2}. {}{padding}  {detail}", at + 1, self.paint(Role::Accent, name))
+                    .trim_end(),
+            )?;
         }
-        let Some(answer) = self.read_line(&format!("{what} (number or name, Enter for none)> ")).await else { return Ok(None) };
+        let Some(answer) =
+            self.read_line(&format!("{what} (number or name, Enter for none)> ")).await
+        else {
+            return Ok(None);
+        };
         let by_name = options.iter().position(|(name, _)| name.eq_ignore_ascii_case(&answer));
-        let by_number = answer.parse::<usize>().ok().and_then(|number| number.checked_sub(1)).filter(|at| *at < options.len());
-        let mut by_start = options.iter().enumerate().filter(|(_, (name, _))| name.starts_with(&answer)).map(|(at, _)| at);
-        let picked = by_name.or(by_number).or_else(|| by_start.next().filter(|_| by_start.next().is_none()));
+        let by_number = answer
+            .parse::<usize>()
+            .ok()
+            .and_then(|number| number.checked_sub(1))
+            .filter(|at| *at < options.len());
+        let mut by_start = options
+            .iter()
+            .enumerate()
+            .filter(|(_, (name, _))| name.starts_with(&answer))
+            .map(|(at, _)| at);
+        let picked =
+            by_name.or(by_number).or_else(|| by_start.next().filter(|_| by_start.next().is_none()));
         if picked.is_none() && answer.starts_with('/') {
             self.watch.queue.push_front(answer);
             return Ok(None);
         }
         picked.map(Some).ok_or_else(|| {
-            Error::usage("bad_choice", format!("{answer} is not in the list")).hint(format!("type a number from 1 to {}, or a name", options.len()))
+            Error::usage("bad_choice", format!("{answer} is not in the list"))
+                .hint(format!("type a number from 1 to {}, or a name", options.len()))
         })
+    }
+
+    /// A `pick` among bare words.
+    pub async fn pick_word<'w>(
+        &mut self,
+        what: &str,
+        words: &[&'w str],
+    ) -> Result<Option<&'w str>> {
+        let options: Vec<_> =
+            words.iter().map(|word| ((*word).to_owned(), String::new())).collect();
+        Ok(self.pick(what, &options).await?.map(|picked| words[picked]))
     }
 
     async fn read_one(&mut self, prompt: &str, complete: Option<Complete>) -> Input {
@@ -141,8 +186,14 @@ impl Console {
             let _ = self.screen.line(Sink::Prompt, &format!("{styled}{}", text::clean(&line)));
             return Input::Line(line);
         }
-        let Some(editor) = self.editor.as_mut().filter(|_| self.screen.is_rich()) else { return self.read_plainly(&styled).await };
-        let read = editor.read((&prompt, &styled), &text::clean(&std::mem::take(&mut self.watch.draft)), complete);
+        let Some(editor) = self.editor.as_mut().filter(|_| self.screen.is_rich()) else {
+            return self.read_plainly(&styled).await;
+        };
+        let read = editor.read(
+            (&prompt, &styled),
+            &text::clean(&std::mem::take(&mut self.watch.draft)),
+            complete,
+        );
         signals::discard_pending();
         // The editor has switched bracketed paste off.
         self.take_keyboard();
@@ -179,7 +230,11 @@ impl Console {
     pub(super) fn echo(&mut self, line: &mut String, key: &Key) {
         let erased = keys::edit(line, key);
         if self.watch.keyboard.as_ref().is_some_and(|keyboard| keyboard.echoes) {
-            let typed = if let Key::Text(typed) | Key::Paste(typed) = key { text::clean(typed) } else { "\x08 \x08".repeat(erased.width()) };
+            let typed = if let Key::Text(typed) | Key::Paste(typed) = key {
+                text::clean(typed)
+            } else {
+                "\x08 \x08".repeat(erased.width())
+            };
             let _ = self.screen.write(Sink::Prompt, &typed);
         }
     }
@@ -209,7 +264,11 @@ impl Console {
     }
 
     fn stdin_for_child(&self) -> Stdio {
-        if super::stdin::is_terminal() && !self.watch.unattended { Stdio::inherit() } else { Stdio::null() }
+        if super::stdin::is_terminal() && !self.watch.unattended {
+            Stdio::inherit()
+        } else {
+            Stdio::null()
+        }
     }
 
     /// Runs a program on the terminal, and returns its exit code.
@@ -221,13 +280,20 @@ impl Console {
     }
 
     /// Runs a command with its output shown as it comes, and returns its exit code and that output, bounded.
-    pub async fn run_captured(&mut self, command: &mut Command, limit: usize) -> Result<(i32, String)> {
+    pub async fn run_captured(
+        &mut self,
+        command: &mut Command,
+        limit: usize,
+    ) -> Result<(i32, String)> {
         command.stdin(self.stdin_for_child());
-        let (mut kept, mut filter, mut undecoded) = (Bounded::new(limit), text::Filter::default(), Vec::new());
+        let (mut kept, mut filter, mut undecoded) =
+            (Bounded::new(limit), text::Filter::default(), Vec::new());
         let show = async |console: &mut Self| {
             let sink = |bytes: &[u8]| {
                 kept.push(bytes);
-                let _ = console.screen.write(Sink::Out, &filter.push(&text::decode_so_far(&mut undecoded, bytes)));
+                let _ = console
+                    .screen
+                    .write(Sink::Out, &filter.push(&text::decode_so_far(&mut undecoded, bytes)));
             };
             process::foreground::tee(command, sink).await
         };
@@ -238,20 +304,38 @@ impl Console {
 
     /// Opens `text` in the user's editor, and returns what they saved.
     pub async fn edit(&mut self, text: &str) -> Result<String> {
-        let editor = env_text("VISUAL").or_else(|| env_text("EDITOR")).unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
+        let editor = env_text("VISUAL")
+            .or_else(|| env_text("EDITOR"))
+            .unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
         let words = crate::config::split_command(&editor).filter(|words| !words.is_empty());
-        let words = words.ok_or_else(|| Error::usage("bad_editor", format!("cannot read {editor:?} as a command")).hint("correct VISUAL or EDITOR"))?;
+        let words = words.ok_or_else(|| {
+            Error::usage("bad_editor", format!("cannot read {editor:?} as a command"))
+                .hint("correct VISUAL or EDITOR")
+        })?;
         let folder = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
         let path = folder.path().join("codexa.md");
         files::write_atomic(&path, text.as_bytes())?;
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).arg(&path);
-        if let Some(terminal) = std::fs::File::options().write(true).open("/dev/tty").ok().filter(|_| !self.screen.is_terminal(Sink::Out)) {
+        if let Some(terminal) = std::fs::File::options()
+            .write(true)
+            .open("/dev/tty")
+            .ok()
+            .filter(|_| !self.screen.is_terminal(Sink::Out))
+        {
             command.stdout(terminal);
         }
-        match self.run_foreground(&mut command).await.map_err(|error| error.hint("set VISUAL or EDITOR to your editor"))? {
+        match self
+            .run_foreground(&mut command)
+            .await
+            .map_err(|error| error.hint("set VISUAL or EDITOR to your editor"))?
+        {
             0 => Ok(files::read_text(&path)?.unwrap_or_default().replace("\r\n", "\n")),
-            code => Err(Error::failed("editor_failed", format!("{editor} exited with status {code}, so its text is not used")).hint("save and quit normally")),
+            code => Err(Error::failed(
+                "editor_failed",
+                format!("{editor} exited with status {code}, so its text is not used"),
+            )
+            .hint("save and quit normally")),
         }
     }
 }

@@ -42,7 +42,9 @@ mod os {
     use std::sync::{Mutex, PoisonError};
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
-    use rustix::termios::{self, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
+    use rustix::termios::{
+        self, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Termios,
+    };
     use tokio::io::Interest;
     use tokio::io::unix::AsyncFd;
 
@@ -65,7 +67,8 @@ mod os {
 
     /// 0 when unknown.
     pub fn columns() -> usize {
-        let size = termios::tcgetwinsize(std::io::stdout()).or_else(|_| termios::tcgetwinsize(std::io::stderr()));
+        let size = termios::tcgetwinsize(std::io::stdout())
+            .or_else(|_| termios::tcgetwinsize(std::io::stderr()));
         size.map_or(0, |size| size.ws_col.into())
     }
 
@@ -77,7 +80,8 @@ mod os {
 
     fn is_readable(milliseconds: i64) -> bool {
         let timeout = Timespec { tv_sec: 0, tv_nsec: milliseconds * 1_000_000 };
-        poll(&mut [PollFd::new(&stdin(), PollFlags::IN)], Some(&timeout)).is_ok_and(|ready| ready > 0)
+        poll(&mut [PollFd::new(&stdin(), PollFlags::IN)], Some(&timeout))
+            .is_ok_and(|ready| ready > 0)
     }
 
     /// While it lives, keys come to us one by one, unechoed. Output is processed as usual.
@@ -93,18 +97,25 @@ mod os {
         /// `None` without a terminal, or in a background job.
         pub fn take() -> Option<Self> {
             let users = termios::tcgetattr(stdin()).ok()?;
-            if termios::tcgetpgrp(stdin()).is_ok_and(|foreground| foreground != rustix::process::getpgrp()) {
+            if termios::tcgetpgrp(stdin())
+                .is_ok_and(|foreground| foreground != rustix::process::getpgrp())
+            {
                 return None;
             }
             let keyboard = Self {
                 // SAFETY: stdin stays open, and the same, for as long as we run.
-                stdin: unsafe { AsyncFd::register_with_interest(stdin(), Interest::READABLE) }.ok()?,
+                stdin: unsafe { AsyncFd::register_with_interest(stdin(), Interest::READABLE) }
+                    .ok()?,
                 echoes: users.local_modes.contains(LocalModes::ECHO),
             };
             let mut ours = users.clone();
-            ours.local_modes -= LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG | LocalModes::IEXTEN;
+            ours.local_modes -=
+                LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG | LocalModes::IEXTEN;
             ours.input_modes -= InputModes::ICRNL;
-            (ours.special_codes[SpecialCodeIndex::VMIN], ours.special_codes[SpecialCodeIndex::VTIME]) = (1, 0);
+            (
+                ours.special_codes[SpecialCodeIndex::VMIN],
+                ours.special_codes[SpecialCodeIndex::VTIME],
+            ) = (1, 0);
             USERS_MODES.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(users);
             termios::tcsetattr(stdin(), OptionalActions::Now, &ours).ok()?;
             Some(keyboard)
@@ -113,7 +124,8 @@ mod os {
         /// What has been typed, without waiting. Empty at the end of input.
         pub fn read_ready(&mut self) -> Option<Vec<u8>> {
             let mut buffer = vec![0; 8192];
-            let length = is_readable(0).then(|| rustix::io::read(stdin(), &mut buffer).unwrap_or(0))?;
+            let length =
+                is_readable(0).then(|| rustix::io::read(stdin(), &mut buffer).unwrap_or(0))?;
             buffer.truncate(length);
             Some(buffer)
         }
@@ -157,7 +169,10 @@ mod os {
     }
 
     pub fn columns() -> usize {
-        rustyline::DefaultEditor::new().ok().and_then(|mut editor| editor.dimensions()).map_or(0, |(columns, _)| columns.into())
+        rustyline::DefaultEditor::new()
+            .ok()
+            .and_then(|mut editor| editor.dimensions())
+            .map_or(0, |(columns, _)| columns.into())
     }
 
     pub fn pending_bytes(_: i64) -> u64 {
@@ -186,7 +201,8 @@ mod os {
                 let _ = stdin().lock().read_until(b'\n', &mut line);
                 line
             };
-            let line = self.reading.get_or_insert_with(|| tokio::task::spawn_blocking(read_line)).await;
+            let line =
+                self.reading.get_or_insert_with(|| tokio::task::spawn_blocking(read_line)).await;
             self.reading = None;
             line.unwrap_or_default()
         }

@@ -57,7 +57,8 @@ impl Decoder {
         if self.bytes.len() >= UNMARKED_PASTE && !self.bytes[..UNMARKED_PASTE].contains(&0x1b) {
             if quiet {
                 let text = pasted(&std::mem::take(&mut self.bytes));
-                self.keys.push_back(Key::Paste(text.strip_suffix('\n').unwrap_or(&text).to_owned()));
+                self.keys
+                    .push_back(Key::Paste(text.strip_suffix('\n').unwrap_or(&text).to_owned()));
                 self.keys.extend(text.ends_with('\n').then_some(Key::Enter));
             }
             return;
@@ -76,10 +77,15 @@ impl Decoder {
     fn first_key(&mut self, start: usize, quiet: bool) -> Option<(usize, Option<Key>)> {
         let bytes = &self.bytes[start..];
         if let Some(body) = bytes.strip_prefix(PASTE_START) {
-            let from = std::mem::replace(&mut self.searched, body.len().saturating_sub(PASTE_END.len()));
-            let end = from + body[from..].windows(PASTE_END.len()).position(|window| window == PASTE_END)?;
+            let from =
+                std::mem::replace(&mut self.searched, body.len().saturating_sub(PASTE_END.len()));
+            let end = from
+                + body[from..].windows(PASTE_END.len()).position(|window| window == PASTE_END)?;
             self.searched = 0;
-            return Some((PASTE_START.len() + end + PASTE_END.len(), Some(Key::Paste(pasted(&body[..end])))));
+            return Some((
+                PASTE_START.len() + end + PASTE_END.len(),
+                Some(Key::Paste(pasted(&body[..end]))),
+            ));
         }
         let key = match *bytes {
             [] => return None,
@@ -87,7 +93,8 @@ impl Decoder {
             [0x1b] | [0x1b, 0x1b, ..] => Key::Escape,
             [0x1b, b'\r', ..] => return Some((2, Some(Key::Text("\n".to_owned())))),
             [0x1b, b'[' | b'O', ref rest @ ..] => {
-                let length = rest.iter().position(|byte| !(0x20..0x40).contains(byte)).map(|at| at + 3);
+                let length =
+                    rest.iter().position(|byte| !(0x20..0x40).contains(byte)).map(|at| at + 3);
                 return length.or(quiet.then_some(bytes.len())).map(|length| (length, None));
             }
             [b'\r' | b'\n', ..] => Key::Enter,
@@ -99,12 +106,22 @@ impl Decoder {
             [0x1a, ..] => Key::Suspend,
             [control, ..] if control < 0x20 && control != b'\t' => return Some((1, None)),
             _ => {
-                let run = bytes.iter().position(|byte| (*byte < 0x20 && *byte != b'\t') || *byte == 0x7f).unwrap_or(bytes.len());
+                let run = bytes
+                    .iter()
+                    .position(|byte| (*byte < 0x20 && *byte != b'\t') || *byte == 0x7f)
+                    .unwrap_or(bytes.len());
                 let length = match std::str::from_utf8(&bytes[..run]) {
-                    Err(cut) if cut.error_len().is_none() && run == bytes.len() && !quiet => cut.valid_up_to(),
+                    Err(cut) if cut.error_len().is_none() && run == bytes.len() && !quiet => {
+                        cut.valid_up_to()
+                    }
                     _ => run,
                 };
-                return (length > 0).then(|| (length, Some(Key::Text(String::from_utf8_lossy(&bytes[..length]).into_owned()))));
+                return (length > 0).then(|| {
+                    (
+                        length,
+                        Some(Key::Text(String::from_utf8_lossy(&bytes[..length]).into_owned())),
+                    )
+                });
             }
         };
         Some((1, Some(key)))
@@ -150,9 +167,15 @@ mod tests {
 
     #[test]
     fn input_split_anywhere_gives_the_same_lines() {
-        let typed = "né語x\x7f\x1b[A\x1b[1;5C two\x17ok\r\n\x1b[200~a\r/quit\r\n\x03\x1b[201~\rlast\x1b".as_bytes();
+        let typed =
+            "né語x\x7f\x1b[A\x1b[1;5C two\x17ok\r\n\x1b[200~a\r/quit\r\n\x03\x1b[201~\rlast\x1b"
+                .as_bytes();
         for at in 0..typed.len() {
-            assert_eq!(lines_from(&[&typed[..at], &typed[at..]]), ["né語 ok", "a\n/quit\n\x03", "last", "<esc>"], "{at}");
+            assert_eq!(
+                lines_from(&[&typed[..at], &typed[at..]]),
+                ["né語 ok", "a\n/quit\n\x03", "last", "<esc>"],
+                "{at}"
+            );
         }
     }
 

@@ -87,12 +87,18 @@ impl Console {
     pub fn configure(&mut self, config: &Config) {
         self.tracing = config.choice(config_keys::TRACING).unwrap_or_default();
         self.busy_loader = config.settings.busy_loader();
-        if let Err(problem) = self.load_theme(config.settings.theme(), &config.settings.custom_theme()) {
+        if let Err(problem) =
+            self.load_theme(config.settings.theme(), &config.settings.custom_theme())
+        {
             self.warn(&format!("{}: {problem}", config.settings.path.display()));
         }
     }
 
-    fn load_theme(&mut self, name: &str, custom: &std::collections::BTreeMap<String, String>) -> std::result::Result<(), String> {
+    fn load_theme(
+        &mut self,
+        name: &str,
+        custom: &std::collections::BTreeMap<String, String>,
+    ) -> std::result::Result<(), String> {
         self.out_theme = Theme::new(name, custom, self.depth(Sink::Out))?;
         self.aside_theme = Theme::new(name, custom, self.depth(Sink::Aside))?;
         self.prompt_theme = Theme::new(name, custom, self.depth(Sink::Prompt))?;
@@ -103,12 +109,19 @@ impl Console {
         let wanted = match self.options.color {
             ColorChoice::Always => !self.options.plain,
             ColorChoice::Never => false,
-            ColorChoice::Auto => self.screen.is_terminal(sink) && !self.screen.plain && env_text("NO_COLOR").is_none(),
+            ColorChoice::Auto => {
+                self.screen.is_terminal(sink)
+                    && !self.screen.plain
+                    && env_text("NO_COLOR").is_none()
+            }
         };
         if !wanted {
             return Depth::None;
         }
-        Depth::of_terminal(&env_text("TERM").unwrap_or_default(), &env_text("COLORTERM").unwrap_or_default())
+        Depth::of_terminal(
+            &env_text("TERM").unwrap_or_default(),
+            &env_text("COLORTERM").unwrap_or_default(),
+        )
     }
 
     /// The colours that stdout can show.
@@ -176,7 +189,11 @@ impl Console {
 
     /// `label: text` on stderr, with the label coloured.
     pub fn labelled(&mut self, role: Role, label: &str, line: &str) {
-        self.aside_styled(&format!("{} {}", self.aside_theme.paint(role, &format!("{label}:")), text::clean(line)));
+        self.aside_styled(&format!(
+            "{} {}",
+            self.aside_theme.paint(role, &format!("{label}:")),
+            text::clean(line)
+        ));
     }
 
     fn aside_styled(&mut self, line: &str) {
@@ -208,7 +225,10 @@ impl Console {
     pub fn set_title(&mut self, title: &str) {
         if self.screen.is_rich() && self.screen.is_terminal(Sink::Prompt) {
             let save = if keyboard::claim_title() { "\x1b[22;0t" } else { "" };
-            self.screen.control(&format!("{save}\x1b]2;{}\x07", text::clean(title).replace(['\n', '\t'], " ")));
+            self.screen.control(&format!(
+                "{save}\x1b]2;{}\x07",
+                text::clean(title).replace(['\n', '\t'], " ")
+            ));
         }
     }
 }

@@ -36,21 +36,31 @@ pub struct Screen {
 impl Screen {
     pub fn new(plain: bool) -> Self {
         let name = env_text("TERM");
-        let dumb = name.as_deref().map_or(cfg!(unix), |name| ["dumb", "emacs", "cons25"].contains(&name));
-        let stream = |writer: Box<dyn Write>, is_terminal| Stream { writer, is_terminal, mid_line: false };
+        let dumb =
+            name.as_deref().map_or(cfg!(unix), |name| ["dumb", "emacs", "cons25"].contains(&name));
+        let stream =
+            |writer: Box<dyn Write>, is_terminal| Stream { writer, is_terminal, mid_line: false };
         let (out, out_is_file) = unbuffered_stdout();
-        let (out_is_terminal, aside_is_terminal) = (std::io::stdout().is_terminal(), std::io::stderr().is_terminal());
+        let (out_is_terminal, aside_is_terminal) =
+            (std::io::stdout().is_terminal(), std::io::stderr().is_terminal());
         let device = if cfg!(windows) { "CONOUT$" } else { "/dev/tty" };
         let prompt = if out_is_terminal {
             stream(unbuffered_stdout().0, true)
         } else {
             let terminal = std::fs::OpenOptions::new().write(true).open(device);
-            terminal.map_or_else(|_| stream(Box::new(std::io::stderr()), aside_is_terminal), |terminal| stream(Box::new(terminal), true))
+            terminal.map_or_else(
+                |_| stream(Box::new(std::io::stderr()), aside_is_terminal),
+                |terminal| stream(Box::new(terminal), true),
+            )
         };
         Self {
             plain: plain || (dumb && env_text("CODEXA_FORCE_VT").as_deref() != Some("1")),
             out_is_file,
-            streams: [stream(out, out_is_terminal), stream(Box::new(std::io::stderr()), aside_is_terminal), prompt],
+            streams: [
+                stream(out, out_is_terminal),
+                stream(Box::new(std::io::stderr()), aside_is_terminal),
+                prompt,
+            ],
             terminal_mid_line: false,
             status: None,
         }
@@ -69,7 +79,11 @@ impl Screen {
     }
 
     pub fn is_mid_line(&self, sink: Sink) -> bool {
-        if self.is_terminal(sink) { self.terminal_mid_line } else { self.streams[sink as usize].mid_line }
+        if self.is_terminal(sink) {
+            self.terminal_mid_line
+        } else {
+            self.streams[sink as usize].mid_line
+        }
     }
 
     pub fn write(&mut self, sink: Sink, text: &str) -> Result<()> {
@@ -96,7 +110,11 @@ impl Screen {
     /// Writes `text` on lines of its own.
     pub fn line(&mut self, sink: Sink, text: &str) -> Result<()> {
         self.end_line(sink)?;
-        if text.ends_with('\n') { self.write(sink, text) } else { self.write(sink, &format!("{text}\n")) }
+        if text.ends_with('\n') {
+            self.write(sink, text)
+        } else {
+            self.write(sink, &format!("{text}\n"))
+        }
     }
 
     /// Someone else has written to the terminal, and may not have ended their line.
@@ -143,12 +161,18 @@ impl Screen {
                 Ok(length) if length == rest.len() => return writer.flush().or(Ok(())),
                 Ok(length) => rest = &rest[length..],
                 // Some parents hand us a non-blocking pipe; a slow reader must still get every byte.
-                Err(cause) if matches!(cause.kind(), IoKind::WouldBlock | IoKind::Interrupted) => std::thread::sleep(Duration::from_millis(5)),
+                Err(cause) if matches!(cause.kind(), IoKind::WouldBlock | IoKind::Interrupted) => {
+                    std::thread::sleep(Duration::from_millis(5))
+                }
                 Err(cause) => break cause,
             }
         };
         if cause.kind() == IoKind::BrokenPipe || self.is_terminal(sink) {
-            return Err(Error::new(ErrorKind::BrokenPipe, "broken_pipe", "the reader closed the output"));
+            return Err(Error::new(
+                ErrorKind::BrokenPipe,
+                "broken_pipe",
+                "the reader closed the output",
+            ));
         }
         Err(Error::io("write", "the output".as_ref(), &cause))
     }

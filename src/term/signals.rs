@@ -25,13 +25,21 @@ pub fn install() {
     std::panic::set_hook(Box::new(|panic| {
         keyboard::restore();
         crate::process::end_all();
-        let _ = writeln!(std::io::stderr(), "error: Codexa hit a bug: {panic}\nhint: finished turns are saved; `codexa --continue` resumes");
+        let _ = writeln!(
+            std::io::stderr(),
+            "error: Codexa hit a bug: {panic}\nhint: finished turns are saved; `codexa --continue` resumes"
+        );
         std::process::exit(1);
     }));
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
-        for (kind, code) in [(SignalKind::interrupt(), INTERRUPTED), (SignalKind::terminate(), 143), (SignalKind::hangup(), 129), (SignalKind::quit(), 131)] {
+        for (kind, code) in [
+            (SignalKind::interrupt(), INTERRUPTED),
+            (SignalKind::terminate(), 143),
+            (SignalKind::hangup(), 129),
+            (SignalKind::quit(), 131),
+        ] {
             if code == 129 && is_ignoring_hangups() {
                 continue;
             }
@@ -58,7 +66,8 @@ fn is_ignoring_hangups() -> bool {
     // SAFETY: with no new action, the call only fills in `current`, for which all zeroes is a valid value.
     unsafe {
         let mut current: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
     }
 }
 

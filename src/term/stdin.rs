@@ -19,11 +19,14 @@ fn limited() -> std::io::Take<std::io::StdinLock<'static>> {
 
 fn to_text(bytes: &[u8]) -> Result<String> {
     if bytes.len() > MAX_PROMPT {
-        let message = format!("the input on stdin is larger than the limit of {} MiB", MAX_PROMPT >> 20);
-        return Err(Error::usage("too_large", message).hint("put the text in a file, and name the file in the prompt"));
+        let message =
+            format!("the input on stdin is larger than the limit of {} MiB", MAX_PROMPT >> 20);
+        return Err(Error::usage("too_large", message)
+            .hint("put the text in a file, and name the file in the prompt"));
     }
     if bytes.contains(&0) {
-        return Err(Error::usage("not_text", "stdin holds NUL bytes, so it is binary or UTF-16").hint("pipe UTF-8 text, or name the file in the prompt"));
+        return Err(Error::usage("not_text", "stdin holds NUL bytes, so it is binary or UTF-16")
+            .hint("pipe UTF-8 text, or name the file in the prompt"));
     }
     Ok(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned())
 }
@@ -59,9 +62,18 @@ impl Console {
             stdin.read_to_end(&mut bytes).map(|_| bytes)
         });
         if tokio::time::timeout(PATIENCE, heard).await.is_err() {
-            let how = if is_terminal() { "end it with Ctrl-D" } else { "pass --no-stdin if none is coming" };
+            let how = if is_terminal() {
+                "end it with Ctrl-D"
+            } else {
+                "pass --no-stdin if none is coming"
+            };
             self.note(&format!("waiting for input on stdin; {how}"));
         }
-        to_text(&reading.await.unwrap_or_else(|failure| Err(failure.into())).at("read", "stdin".as_ref())?)
+        to_text(
+            &reading
+                .await
+                .unwrap_or_else(|failure| Err(failure.into()))
+                .at("read", "stdin".as_ref())?,
+        )
     }
 }

@@ -6,7 +6,9 @@ use super::screen::Sink;
 use super::style::{Markdown, Role, shorten};
 use super::{Console, Tracing};
 use crate::error::{Error, ErrorKind, Outcome, Result};
-use crate::event::{Decision, Event, FileChange, Level, StepStatus, ToolEnd, ToolKind, ToolStatus, Usage};
+use crate::event::{
+    Decision, Event, FileChange, Level, StepStatus, ToolEnd, ToolKind, ToolStatus, Usage,
+};
 use crate::text::{self, Filter};
 
 /// Below `full`, a command shows this many of its last lines, and a diff this many of its first.
@@ -67,7 +69,9 @@ impl Console {
         match event {
             Event::TextDelta { text } if !whole_messages_only => self.stream_answer(text)?,
             // A stored log has no deltas.
-            Event::Message { text } if !std::mem::take(&mut self.transcript.streamed) => self.print_markdown(text)?,
+            Event::Message { text } if !std::mem::take(&mut self.transcript.streamed) => {
+                self.print_markdown(text)?
+            }
             Event::Message { .. } => self.end_text()?,
             Event::MessageAbandoned { reason } => {
                 self.transcript.streamed = false;
@@ -76,34 +80,62 @@ impl Console {
                     self.warn("the agent abandoned an unfinished message");
                 }
             }
-            Event::ReasoningDelta { text } if self.tracing >= Tracing::Moderate => self.stream_reasoning(text)?,
-            Event::TurnStarted { model, .. } => (self.transcript.in_turn, self.transcript.model) = (true, model.clone()),
-            Event::ToolStarted { id, kind, title, parent } => self.tool_started(id, *kind, title, parent.as_deref()),
+            Event::ReasoningDelta { text } if self.tracing >= Tracing::Moderate => {
+                self.stream_reasoning(text)?
+            }
+            Event::TurnStarted { model, .. } => {
+                (self.transcript.in_turn, self.transcript.model) = (true, model.clone())
+            }
+            Event::ToolStarted { id, kind, title, parent } => {
+                self.tool_started(id, *kind, title, parent.as_deref())
+            }
             Event::ToolOutput { id, text } => self.tool_output(id, text)?,
             Event::ToolFinished(end) => self.tool_finished(end),
             Event::Plan { steps } if self.tracing > Tracing::Off => {
                 let done = steps.iter().filter(|step| step.status == StepStatus::Completed).count();
                 self.labelled(Role::Info, "plan", &format!("{done} of {} done", steps.len()));
                 for step in steps {
-                    let role = if step.status == StepStatus::InProgress { Role::Accent } else { Role::Muted };
+                    let role = if step.status == StepStatus::InProgress {
+                        Role::Accent
+                    } else {
+                        Role::Muted
+                    };
                     self.aside(role, &format!("  [{}] {}", step.status.label(), step.text));
                 }
             }
             Event::Approval { subject, decision, .. } => self.approval(subject, *decision),
             Event::Steered { text } => self.labelled(Role::Info, "steer", text),
             Event::Recalled { entries } => {
-                entries.iter().for_each(|entry| self.labelled(Role::Info, &format!("memory {}", entry.id), &one_line(&entry.text, 100)));
+                entries.iter().for_each(|entry| {
+                    self.labelled(
+                        Role::Info,
+                        &format!("memory {}", entry.id),
+                        &one_line(&entry.text, 100),
+                    )
+                });
             }
             Event::Notice { level: Level::Warning, text } => self.warn(text),
-            Event::Notice { level, text } if *level == Level::Info || self.tracing == Tracing::Full => self.note(text),
+            Event::Notice { level, text }
+                if *level == Level::Info || self.tracing == Tracing::Full =>
+            {
+                self.note(text)
+            }
             Event::Handoff { .. } => self.labelled(Role::Info, "handoff", &describe_handoff(event)),
             Event::Failover { from, to, reason } => {
                 self.transcript.model = None;
                 let why = if reason == "outage" { "is unavailable" } else { "is rate limited" };
-                self.labelled(Role::Warning, "failover", &format!("{from} {why}, so {to} takes over"));
+                self.labelled(
+                    Role::Warning,
+                    "failover",
+                    &format!("{from} {why}, so {to} takes over"),
+                );
             }
-            Event::Compacted { provider, .. } => self.print(&format!("Compacted the conversation for {provider}."))?,
-            Event::TurnFinished { provider, outcome, usage, duration_ms } => self.turn_finished(provider, *outcome, usage, *duration_ms)?,
+            Event::Compacted { provider, .. } => {
+                self.print(&format!("Compacted the conversation for {provider}."))?
+            }
+            Event::TurnFinished { provider, outcome, usage, duration_ms } => {
+                self.turn_finished(provider, *outcome, usage, *duration_ms)?
+            }
             Event::Error(error) => self.render_error(error),
             Event::Evidence(evidence) => super::evidence::render(self, evidence)?,
             _ => {}
@@ -116,7 +148,8 @@ impl Console {
         if !self.transcript.is_mid_message() {
             self.end_text()?;
             self.screen.end_line(Sink::Out)?;
-            self.transcript.flow = Some(Flow::Answer(Filter::default(), self.markdown().map(Box::new)));
+            self.transcript.flow =
+                Some(Flow::Answer(Filter::default(), self.markdown().map(Box::new)));
             self.transcript.latest_tool.clear();
         }
         let Some(Flow::Answer(filter, writer)) = &mut self.transcript.flow else { return Ok(()) };
@@ -135,7 +168,8 @@ impl Console {
             label = "thinking: ";
         }
         if let Some(Flow::Reasoning(filter)) = &mut self.transcript.flow {
-            let shown = self.aside_theme.paint(Role::Muted, &format!("{label}{}", filter.push(text)));
+            let shown =
+                self.aside_theme.paint(Role::Muted, &format!("{label}{}", filter.push(text)));
             let _ = self.screen.write(Sink::Aside, &shown);
         }
         Ok(())
@@ -143,44 +177,70 @@ impl Console {
 
     fn tool_started(&mut self, id: &str, kind: ToolKind, title: &str, parent: Option<&str>) {
         let tools = &self.transcript.tools;
-        let depth = parent.map_or(0, |parent| tools.iter().find(|tool| tool.id == parent).map_or(1, |tool| tool.depth + 1));
+        let depth = parent.map_or(0, |parent| {
+            tools.iter().find(|tool| tool.id == parent).map_or(1, |tool| tool.depth + 1)
+        });
         let title = text::redact(&text::clean(title));
         if self.tracing > Tracing::Off {
-            let shown = if self.tracing == Tracing::Full { title.clone() } else { one_line(&title, 300) };
+            let shown =
+                if self.tracing == Tracing::Full { title.clone() } else { one_line(&title, 300) };
             self.labelled(Role::Command, &format!("{}{}", "  ".repeat(depth), kind.verb()), &shown);
         }
         id.clone_into(&mut self.transcript.latest_tool);
         self.transcript.activity.clear();
-        self.transcript.tools.push(Tool { id: id.to_owned(), kind, title, depth, output_shown: false });
+        self.transcript.tools.push(Tool {
+            id: id.to_owned(),
+            kind,
+            title,
+            depth,
+            output_shown: false,
+        });
     }
 
     fn tool_output(&mut self, id: &str, output: &str) -> Result<()> {
         if let Some(line) = text::tail(output, 400).lines().rfind(|line| !line.trim().is_empty()) {
-            self.transcript.activity = text::redact(line.rsplit('\r').find(|part| !part.is_empty()).unwrap_or(line));
+            self.transcript.activity =
+                text::redact(line.rsplit('\r').find(|part| !part.is_empty()).unwrap_or(line));
         }
-        let Some(tool) = self.transcript.tools.iter_mut().find(|tool| tool.id == id).filter(|_| self.tracing == Tracing::Full) else { return Ok(()) };
+        let Some(tool) = self
+            .transcript
+            .tools
+            .iter_mut()
+            .find(|tool| tool.id == id)
+            .filter(|_| self.tracing == Tracing::Full)
+        else {
+            return Ok(());
+        };
         tool.output_shown = true;
         if !matches!(self.transcript.flow, Some(Flow::Output(_))) {
             self.end_text()?;
             self.transcript.flow = Some(Flow::Output(Filter::default()));
         }
         if let Some(Flow::Output(filter)) = &mut self.transcript.flow {
-            let _ = self.screen.write(Sink::Aside, &self.aside_theme.paint(Role::Muted, &text::redact(&filter.push(output))));
+            let _ = self.screen.write(
+                Sink::Aside,
+                &self.aside_theme.paint(Role::Muted, &text::redact(&filter.push(output))),
+            );
         }
         Ok(())
     }
 
     fn tool_finished(&mut self, end: &ToolEnd) {
-        let Some(at) = self.transcript.tools.iter().position(|tool| tool.id == end.id) else { return };
+        let Some(at) = self.transcript.tools.iter().position(|tool| tool.id == end.id) else {
+            return;
+        };
         let tool = self.transcript.tools.remove(at);
         self.transcript.activity.clear();
-        let failed = end.status == ToolStatus::Failed || end.exit_code.is_some_and(|code| code != 0);
-        let routine = matches!(tool.kind, ToolKind::Read | ToolKind::Search) && end.status == ToolStatus::Completed;
+        let failed =
+            end.status == ToolStatus::Failed || end.exit_code.is_some_and(|code| code != 0);
+        let routine = matches!(tool.kind, ToolKind::Read | ToolKind::Search)
+            && end.status == ToolStatus::Completed;
         if self.tracing == Tracing::Off || (routine && self.tracing == Tracing::Moderate) {
             return;
         }
         let indent = "  ".repeat(tool.depth + 1);
-        let wants_output = self.tracing == Tracing::Full || (self.tracing == Tracing::Moderate && (failed || tool.kind == ToolKind::Command));
+        let wants_output = self.tracing == Tracing::Full
+            || (self.tracing == Tracing::Moderate && (failed || tool.kind == ToolKind::Command));
         if wants_output && !tool.output_shown && end.status != ToolStatus::Declined {
             self.output_lines(&indent, &end.output);
         }
@@ -194,12 +254,25 @@ impl Console {
             _ => (Role::Success, "ok"),
         };
         let exit = end.exit_code.filter(|code| *code != 0).map(|code| format!("exit {code}"));
-        let took = end.duration_ms.filter(|_| self.tracing >= Tracing::Moderate).map(|ms| text::duration(Duration::from_millis(ms)));
+        let took = end
+            .duration_ms
+            .filter(|_| self.tracing >= Tracing::Moderate)
+            .map(|ms| text::duration(Duration::from_millis(ms)));
         let which = (self.transcript.latest_tool != end.id).then(|| one_line(&tool.title, 60));
-        let changed = end.changes.iter().filter(|_| end.status == ToolStatus::Completed).map(describe_change);
-        let details: Vec<String> = [which, exit].into_iter().flatten().chain(changed).chain(took).collect();
-        let details = if details.is_empty() { String::new() } else { format!(" ({})", text::clean(&details.join(", "))) };
-        self.aside_styled(&format!("{indent}{}{}", self.aside_theme.paint(role, word), self.aside_theme.paint(Role::Muted, &details)));
+        let changed =
+            end.changes.iter().filter(|_| end.status == ToolStatus::Completed).map(describe_change);
+        let details: Vec<String> =
+            [which, exit].into_iter().flatten().chain(changed).chain(took).collect();
+        let details = if details.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", text::clean(&details.join(", ")))
+        };
+        self.aside_styled(&format!(
+            "{indent}{}{}",
+            self.aside_theme.paint(role, word),
+            self.aside_theme.paint(Role::Muted, &details)
+        ));
         self.transcript.latest_tool.clear();
     }
 
@@ -207,12 +280,19 @@ impl Console {
         let output = text::redact(&text::clean(output));
         let lines: Vec<&str> = output.trim_end().lines().collect();
         let full = self.tracing == Tracing::Full;
-        let hidden = if full || lines.len() <= OUTPUT_LINES + 1 { 0 } else { lines.len() - OUTPUT_LINES };
+        let hidden =
+            if full || lines.len() <= OUTPUT_LINES + 1 { 0 } else { lines.len() - OUTPUT_LINES };
         if hidden > 0 {
-            self.aside(Role::Muted, &format!("{indent}... {} before; /verbose shows more", text::count(hidden, "line")));
+            self.aside(
+                Role::Muted,
+                &format!("{indent}... {} before; /verbose shows more", text::count(hidden, "line")),
+            );
         }
         for line in &lines[hidden..] {
-            self.aside(Role::Muted, &format!("{indent}{}", shorten(line, if full { usize::MAX } else { 400 })));
+            self.aside(
+                Role::Muted,
+                &format!("{indent}{}", shorten(line, if full { usize::MAX } else { 400 })),
+            );
         }
     }
 
@@ -220,12 +300,18 @@ impl Console {
         let diff = text::redact(&text::clean(&change.diff));
         let limit = if self.tracing == Tracing::Full { usize::MAX } else { DIFF_LINES };
         let name = named.then(|| format!("--- {}\n", one_line(&change.path, 200)));
-        let shown: String = name.into_iter().chain(diff.lines().take(limit).map(|line| format!("{line}\n"))).collect();
+        let shown: String = name
+            .into_iter()
+            .chain(diff.lines().take(limit).map(|line| format!("{line}\n")))
+            .collect();
         if !shown.is_empty() {
             self.aside_styled(&self.aside_theme.diff(&shown));
         }
         if let Some(hidden) = diff.lines().count().checked_sub(limit).filter(|hidden| *hidden > 0) {
-            self.aside(Role::Muted, &format!("... {} more; /diff shows all", text::count(hidden, "line")));
+            self.aside(
+                Role::Muted,
+                &format!("... {} more; /diff shows all", text::count(hidden, "line")),
+            );
         }
     }
 
@@ -235,18 +321,34 @@ impl Console {
             Decision::Forbidden => "the mode or approval policy does not allow it",
             _ => return,
         };
-        self.labelled(Role::Warning, "denied", &format!("{} ({why})", text::redact(&text::escape(subject))));
+        self.labelled(
+            Role::Warning,
+            "denied",
+            &format!("{} ({why})", text::redact(&text::escape(subject))),
+        );
     }
 
-    fn turn_finished(&mut self, provider: &str, outcome: Outcome, usage: &Usage, duration_ms: u64) -> Result<()> {
+    fn turn_finished(
+        &mut self,
+        provider: &str,
+        outcome: Outcome,
+        usage: &Usage,
+        duration_ms: u64,
+    ) -> Result<()> {
         self.end_text()?;
         self.transcript.in_turn = false;
         self.transcript.tools.clear();
         if outcome == Outcome::Complete && self.tracing > Tracing::Off {
-            let model = self.transcript.model.as_ref().map(|model| format!(" {model}")).unwrap_or_default();
+            let model =
+                self.transcript.model.as_ref().map(|model| format!(" {model}")).unwrap_or_default();
             let took = text::duration(Duration::from_millis(duration_ms));
-            let used = Some(usage).filter(|usage| usage.input_tokens + usage.output_tokens > 0).map(|usage| format!(", {usage}"));
-            self.aside(Role::Muted, &format!("({provider}{model}, {took}{})", used.unwrap_or_default()));
+            let used = Some(usage)
+                .filter(|usage| usage.input_tokens + usage.output_tokens > 0)
+                .map(|usage| format!(", {usage}"));
+            self.aside(
+                Role::Muted,
+                &format!("({provider}{model}, {took}{})", used.unwrap_or_default()),
+            );
         }
         Ok(())
     }
@@ -276,11 +378,21 @@ pub fn one_line(text: &str, width: usize) -> String {
 
 fn describe_change(change: &FileChange) -> String {
     let count = |sign: char| change.diff.lines().filter(|line| line.starts_with(sign)).count();
-    format!("{} {} +{} -{}", change.kind.past_tense(), one_line(&change.path, 200), count('+'), count('-'))
+    format!(
+        "{} {} +{} -{}",
+        change.kind.past_tense(),
+        one_line(&change.path, 200),
+        count('+'),
+        count('-')
+    )
 }
 
 pub fn describe_handoff(event: &Event) -> String {
     let Event::Handoff { to, turns, omitted, bytes } = event else { return String::new() };
     let left = if *omitted > 0 { format!("; {omitted} older did not fit") } else { String::new() };
-    format!("{} ({:.1} KiB) carried to {to}{left}", text::count(*turns, "earlier turn"), *bytes as f64 / 1024.0)
+    format!(
+        "{} ({:.1} KiB) carried to {to}{left}",
+        text::count(*turns, "earlier turn"),
+        *bytes as f64 / 1024.0
+    )
 }

@@ -117,7 +117,9 @@ impl Console {
     /// Moves whatever has been typed into the queue and the draft.
     pub(super) fn absorb_type_ahead(&mut self) {
         let watch = &mut self.watch;
-        while let Some(bytes) = watch.keyboard.as_mut().and_then(Keyboard::read_ready).filter(|bytes| !bytes.is_empty()) {
+        while let Some(bytes) =
+            watch.keyboard.as_mut().and_then(Keyboard::read_ready).filter(|bytes| !bytes.is_empty())
+        {
             watch.decoder.push(&bytes);
             if watch.decoder.is_waiting() && super::keyboard::pending_bytes(50) == 0 {
                 watch.decoder.settle();
@@ -136,13 +138,19 @@ impl Console {
         match key {
             Key::Enter if watch.draft.trim().is_empty() => watch.draft.clear(),
             Key::Enter => watch.queue.push_back(std::mem::take(&mut watch.draft)),
-            Key::EndOfFile if watch.draft.is_empty() && watch.urgent.is_some() => watch.queue.push_back("/exit".to_owned()),
+            Key::EndOfFile if watch.draft.is_empty() && watch.urgent.is_some() => {
+                watch.queue.push_back("/exit".to_owned())
+            }
             key => drop(keys::edit(&mut watch.draft, &key)),
         }
     }
 
     fn type_ahead(&mut self, key: Key) -> Option<Control> {
-        let urgent = self.watch.urgent.filter(|_| key == Key::Enter).and_then(|urgent| urgent(&self.watch.draft));
+        let urgent = self
+            .watch
+            .urgent
+            .filter(|_| key == Key::Enter)
+            .and_then(|urgent| urgent(&self.watch.draft));
         self.watch.status_due = Instant::now();
         match urgent {
             Some(Urgent::Steer(text)) if self.transcript.in_turn => {
@@ -171,13 +179,17 @@ impl Console {
         }
         self.end_typed_line(true);
         let answer = std::mem::take(&mut question.answer);
-        if question.yes_or_no && !["", "y", "yes", "n", "no", "a", "always"].contains(&answer.trim().to_lowercase().as_str()) {
+        if question.yes_or_no
+            && !["", "y", "yes", "n", "no", "a", "always"]
+                .contains(&answer.trim().to_lowercase().as_str())
+        {
             self.watch.draft.push_str(&answer);
             let control = self.type_ahead(Key::Enter);
             if control.is_none() && self.is_interactive() {
                 self.tell(Role::Muted, "That is queued as your next input.");
             }
-            self.watch.question = Some(Question { opens_at: Some(Instant::now() + QUIET), ..question });
+            self.watch.question =
+                Some(Question { opens_at: Some(Instant::now() + QUIET), ..question });
             return control;
         }
         self.close_question();
@@ -198,7 +210,11 @@ impl Console {
             ApprovalKind::Edit => "change these files",
             ApprovalKind::Tool => "use this tool",
         };
-        let reason = approval.reason.as_ref().map(|reason| format!(" ({})", text::escape(reason).replace('\n', " "))).unwrap_or_default();
+        let reason = approval
+            .reason
+            .as_ref()
+            .map(|reason| format!(" ({})", text::escape(reason).replace('\n', " ")))
+            .unwrap_or_default();
         self.tell(Role::Warning, &format!("approval: the agent wants to {what}{reason}"));
         self.tell(Role::Command, &text::escape(&approval.subject));
         for change in &approval.changes {
@@ -212,15 +228,25 @@ impl Console {
         let elapsed = now - *watch.busy_since.get_or_insert(now);
         watch.status_due = now + Duration::from_secs(1);
         let room = Some(self.screen.width()).filter(|width| *width > 0).unwrap_or(80) - 1;
-        let queued = if watch.queue.is_empty() { String::new() } else { format!(", {} queued", watch.queue.len()) };
-        let stop = if watch.keyboard.is_some() && Keyboard::READS_DURING_TURNS { "Esc" } else { "Ctrl-C" };
+        let queued = if watch.queue.is_empty() {
+            String::new()
+        } else {
+            format!(", {} queued", watch.queue.len())
+        };
+        let stop =
+            if watch.keyboard.is_some() && Keyboard::READS_DURING_TURNS { "Esc" } else { "Ctrl-C" };
         let detail = match watch.draft.rsplit('\n').next().filter(|_| !watch.draft.is_empty()) {
             Some(typing) => format!("next: {}", text::tail(typing, room / 2)),
-            None if self.busy_loader && !self.transcript.is_mid_message() => self.transcript.activity.clone(),
+            None if self.busy_loader && !self.transcript.is_mid_message() => {
+                self.transcript.activity.clone()
+            }
             None => return self.screen.hide_status(),
         };
-        let line = text::clean(&format!("working {}s ({stop} stops{queued}) {detail}", elapsed.as_secs())).replace(['\n', '\t'], " ");
-        self.screen.show_status(self.prompt_theme.paint(Role::Muted, &shorten(line.trim_end(), room)));
+        let line =
+            text::clean(&format!("working {}s ({stop} stops{queued}) {detail}", elapsed.as_secs()))
+                .replace(['\n', '\t'], " ");
+        self.screen
+            .show_status(self.prompt_theme.paint(Role::Muted, &shorten(line.trim_end(), room)));
     }
 
     fn note_busy(&mut self) {
@@ -263,12 +289,19 @@ impl Frontend for Console {
             }
             Ask::Question(question) => {
                 self.tell(Role::Warning, &format!("question: {}", question.text));
-                question.options.iter().enumerate().for_each(|(at, option)| self.tell(Role::Info, &format!("{:>2}. {option}", at + 1)));
+                question.options.iter().enumerate().for_each(|(at, option)| {
+                    self.tell(Role::Info, &format!("{:>2}. {option}", at + 1))
+                });
                 "Your answer: "
             }
         };
         let yes_or_no = !matches!(ask, Ask::Question(_));
-        self.watch.question = Some(Question { prompt, yes_or_no, opens_at: Some(Instant::now() + QUIET), answer: String::new() });
+        self.watch.question = Some(Question {
+            prompt,
+            yes_or_no,
+            opens_at: Some(Instant::now() + QUIET),
+            answer: String::new(),
+        });
         true
     }
 
@@ -283,8 +316,12 @@ impl Frontend for Console {
         self.note_busy();
         loop {
             let opens_at = self.watch.question.as_ref().map(|question| question.opens_at);
-            let shows_status = opens_at.is_none() && !self.options.json && self.screen.can_show_status();
-            let due = opens_at.flatten().map(|at| at.max(self.watch.last_typed + QUIET)).or(shows_status.then_some(self.watch.status_due));
+            let shows_status =
+                opens_at.is_none() && !self.options.json && self.screen.can_show_status();
+            let due = opens_at
+                .flatten()
+                .map(|at| at.max(self.watch.last_typed + QUIET))
+                .or(shows_status.then_some(self.watch.status_due));
             let key = tokio::select! {
                 biased;
                 key = self.watch.next_key(Keyboard::READS_DURING_TURNS || opens_at == Some(None)) => key,
@@ -311,10 +348,12 @@ impl Frontend for Console {
                     self.suspend();
                     None
                 }
-                Some(key) => match self.watch.question.take_if(|question| question.opens_at.is_none()) {
-                    Some(question) => self.answer_with(question, key),
-                    None => self.type_ahead(key),
-                },
+                Some(key) => {
+                    match self.watch.question.take_if(|question| question.opens_at.is_none()) {
+                        Some(question) => self.answer_with(question, key),
+                        None => self.type_ahead(key),
+                    }
+                }
             };
             if let Some(control) = control {
                 return control;

@@ -46,7 +46,9 @@ pub fn duration(elapsed: Duration) -> String {
 
 /// An RFC 3339 time as `2026-01-31 14:05`, in the user's zone.
 pub fn local_time(stamp: &str) -> String {
-    let local = stamp.parse::<jiff::Timestamp>().map(|time| time.to_zoned(jiff::tz::TimeZone::system()));
+    let local = stamp
+        .parse::<jiff::Timestamp>()
+        .map(|time| time.to_zoned_datetime(jiff::tz::TimeZone::system()));
     local.map_or_else(|_| clean(stamp), |time| time.strftime("%Y-%m-%d %H:%M").to_string())
 }
 

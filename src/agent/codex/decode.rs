@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{items, text};
-use crate::event::{ChangeKind, Event, FileChange, Level, PlanStep, QuotaWindow, StepStatus, ToolEnd, ToolKind, ToolStatus, Usage};
+use crate::event::{
+    ChangeKind, Event, FileChange, Level, PlanStep, QuotaWindow, StepStatus, ToolEnd, ToolKind,
+    ToolStatus, Usage,
+};
 use crate::files;
 
 pub struct Decoder {
@@ -53,7 +56,9 @@ impl Decoder {
         let subagent = params["threadId"].as_str().filter(|thread| *thread != self.thread);
         let (item, delta) = (&params["item"], || text(&params["delta"]).to_owned());
         match method {
-            "configWarning" => self.warning(&format!("{}\n{}", text(&params["summary"]), text(&params["details"]))),
+            "configWarning" => {
+                self.warning(&format!("{}\n{}", text(&params["summary"]), text(&params["details"])))
+            }
             "warning" => self.warning(text(&params["message"])),
             "account/rateLimits/updated" => quota(&params["rateLimits"]),
             "turn/started" if subagent.is_none() => {
@@ -61,33 +66,66 @@ impl Decoder {
                 Vec::new()
             }
             _ if self.turn.is_none() => Vec::new(),
-            "item/started" | "item/completed" if item["type"] == "subAgentActivity" => subagent_activity(item, subagent),
+            "item/started" | "item/completed" if item["type"] == "subAgentActivity" => {
+                subagent_activity(item, subagent)
+            }
             "item/started" => self.tool_started(item, subagent).into_iter().collect(),
-            "item/completed" if item["type"] == "agentMessage" || item["type"] == "plan" => self.message(item, subagent),
+            "item/completed" if item["type"] == "agentMessage" || item["type"] == "plan" => {
+                self.message(item, subagent)
+            }
             // A web search has its query only by now.
-            "item/completed" if item["type"] == "webSearch" => vec![tool(item, ToolKind::Web, text(&item["query"]), subagent), self.tool_finished(item)],
-            "item/completed" if describe(item, &self.workspace).is_some() => vec![self.tool_finished(item)],
-            "item/completed" if item["type"] == "contextCompaction" => vec![Event::Notice { level: Level::Debug, text: "codex compacted its context".to_owned() }],
-            "item/commandExecution/outputDelta" => vec![Event::ToolOutput { id: text(&params["itemId"]).to_owned(), text: delta() }],
+            "item/completed" if item["type"] == "webSearch" => vec![
+                tool(item, ToolKind::Web, text(&item["query"]), subagent),
+                self.tool_finished(item),
+            ],
+            "item/completed" if describe(item, &self.workspace).is_some() => {
+                vec![self.tool_finished(item)]
+            }
+            "item/completed" if item["type"] == "contextCompaction" => vec![Event::Notice {
+                level: Level::Debug,
+                text: "codex compacted its context".to_owned(),
+            }],
+            "item/commandExecution/outputDelta" => {
+                vec![Event::ToolOutput { id: text(&params["itemId"]).to_owned(), text: delta() }]
+            }
             _ if subagent.is_some() => Vec::new(),
             "item/agentMessage/delta" => {
                 let id = text(&params["itemId"]);
-                let cut = self.streaming.replace(id.to_owned()).is_some_and(|earlier| earlier != id);
-                cut.then(|| abandoned("restarted")).into_iter().chain([Event::TextDelta { text: delta() }]).collect()
+                let cut =
+                    self.streaming.replace(id.to_owned()).is_some_and(|earlier| earlier != id);
+                cut.then(|| abandoned("restarted"))
+                    .into_iter()
+                    .chain([Event::TextDelta { text: delta() }])
+                    .collect()
             }
             "item/reasoning/summaryTextDelta" | "item/reasoning/textDelta" => {
                 let part = (text(&params["itemId"]).to_owned(), params["summaryIndex"].clone());
-                let is_next_part = self.reasoning_part.replace(part.clone()).is_some_and(|earlier| earlier.0 == part.0 && earlier != part);
-                vec![Event::ReasoningDelta { text: if is_next_part { format!("\n{}", delta()) } else { delta() } }]
+                let is_next_part = self
+                    .reasoning_part
+                    .replace(part.clone())
+                    .is_some_and(|earlier| earlier.0 == part.0 && earlier != part);
+                vec![Event::ReasoningDelta {
+                    text: if is_next_part { format!("\n{}", delta()) } else { delta() },
+                }]
             }
             "turn/plan/updated" => {
-                let step = |step: &Value| PlanStep { text: text(&step["step"]).to_owned(), status: StepStatus::from_wire(text(&step["status"])) };
+                let step = |step: &Value| PlanStep {
+                    text: text(&step["step"]).to_owned(),
+                    status: StepStatus::from_wire(text(&step["status"])),
+                };
                 vec![Event::Plan { steps: items(&params["plan"]).map(step).collect() }]
             }
-            "thread/tokenUsage/updated" => self.usage(&params["tokenUsage"], params["turnId"].as_str()),
+            "thread/tokenUsage/updated" => {
+                self.usage(&params["tokenUsage"], params["turnId"].as_str())
+            }
             "error" if params["willRetry"] == true => {
                 let cut = self.streaming.take().map(|_| abandoned("retry"));
-                cut.into_iter().chain([Event::warning(format!("codex: {}", text(&params["error"]["message"])))]).collect()
+                cut.into_iter()
+                    .chain([Event::warning(format!(
+                        "codex: {}",
+                        text(&params["error"]["message"])
+                    ))])
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -96,15 +134,26 @@ impl Decoder {
     /// Each once, and without the complaints about keys and trust that are ours to handle.
     fn warning(&mut self, message: &str) -> Vec<Event> {
         let is_ours = |line: &str| {
-            let key = line.split('`').nth(1).filter(|_| line.contains("is ignored")).unwrap_or_default();
-            key == "codexa" || key.starts_with("profiles") || crate::config::keys::find(key).is_some()
+            let key =
+                line.split('`').nth(1).filter(|_| line.contains("is ignored")).unwrap_or_default();
+            key == "codexa"
+                || key.starts_with("profiles")
+                || crate::config::keys::find(key).is_some()
         };
         let lines: Vec<&str> = message.trim().lines().collect();
         let is_key_list = lines.iter().any(|line| line.contains("is ignored"));
-        let kept: Vec<&str> = lines.into_iter().filter(|line| !is_ours(line) && (!is_key_list || line.contains("is ignored"))).map(str::trim).collect();
+        let kept: Vec<&str> = lines
+            .into_iter()
+            .filter(|line| !is_ours(line) && (!is_key_list || line.contains("is ignored")))
+            .map(str::trim)
+            .collect();
         let text = format!("codex: {}", kept.join(" "));
         let level = if text.contains("trusted project") { Level::Debug } else { Level::Warning };
-        if kept.is_empty() || !self.warned.insert(text.clone()) { Vec::new() } else { vec![Event::Notice { level, text }] }
+        if kept.is_empty() || !self.warned.insert(text.clone()) {
+            Vec::new()
+        } else {
+            vec![Event::Notice { level, text }]
+        }
     }
 
     fn message(&mut self, item: &Value, subagent: Option<&str>) -> Vec<Event> {
@@ -112,7 +161,10 @@ impl Decoder {
             return Vec::new();
         }
         let cut = self.streaming.take().is_some_and(|streaming| item["id"] != *streaming);
-        cut.then(|| abandoned("restarted")).into_iter().chain([Event::Message { text: text(&item["text"]).to_owned() }]).collect()
+        cut.then(|| abandoned("restarted"))
+            .into_iter()
+            .chain([Event::Message { text: text(&item["text"]).to_owned() }])
+            .collect()
     }
 
     fn tool_started(&mut self, item: &Value, subagent: Option<&str>) -> Option<Event> {
@@ -126,7 +178,11 @@ impl Decoder {
     fn tool_finished(&mut self, item: &Value) -> Event {
         self.proposed.remove(text(&item["id"]));
         let results = items(&item["result"]["content"]).map(|part| text(&part["text"]));
-        let output: Vec<&str> = [&item["aggregatedOutput"], &item["error"]["message"]].into_iter().filter_map(Value::as_str).chain(results).collect();
+        let output: Vec<&str> = [&item["aggregatedOutput"], &item["error"]["message"]]
+            .into_iter()
+            .filter_map(Value::as_str)
+            .chain(results)
+            .collect();
         Event::ToolFinished(ToolEnd {
             id: text(&item["id"]).to_owned(),
             status: match text(&item["status"]) {
@@ -145,7 +201,9 @@ impl Decoder {
     fn usage(&mut self, usage: &Value, turn: Option<&str>) -> Vec<Event> {
         self.context_window = usage["modelContextWindow"].as_u64();
         // The same totals are sent again with rate limits, and on a resume.
-        if std::mem::replace(&mut self.total_tokens, usage["total"].clone()) == usage["total"] || turn != self.turn.as_deref() {
+        if std::mem::replace(&mut self.total_tokens, usage["total"].clone()) == usage["total"]
+            || turn != self.turn.as_deref()
+        {
             return Vec::new();
         }
         let last = |name: &str| usage["last"][name].as_u64().unwrap_or(0);
@@ -165,7 +223,12 @@ fn abandoned(reason: &str) -> Event {
 }
 
 fn tool(item: &Value, kind: ToolKind, title: &str, parent: Option<&str>) -> Event {
-    Event::ToolStarted { id: text(&item["id"]).to_owned(), kind, title: title.to_owned(), parent: parent.map(str::to_owned) }
+    Event::ToolStarted {
+        id: text(&item["id"]).to_owned(),
+        kind,
+        title: title.to_owned(),
+        parent: parent.map(str::to_owned),
+    }
 }
 
 /// A subagent is a tool call named by its thread, so that the thread's own calls find their parent.
@@ -173,18 +236,38 @@ fn subagent_activity(item: &Value, parent: Option<&str>) -> Vec<Event> {
     let id = text(&item["agentThreadId"]).to_owned();
     vec![match text(&item["kind"]) {
         "completed" => Event::ToolFinished(ToolEnd { id, ..ToolEnd::default() }),
-        "interrupted" => Event::ToolFinished(ToolEnd { id, status: ToolStatus::Interrupted, ..ToolEnd::default() }),
-        _ => Event::ToolStarted { id, kind: ToolKind::Subagent, title: text(&item["agentPath"]).to_owned(), parent: parent.map(str::to_owned) },
+        "interrupted" => Event::ToolFinished(ToolEnd {
+            id,
+            status: ToolStatus::Interrupted,
+            ..ToolEnd::default()
+        }),
+        _ => Event::ToolStarted {
+            id,
+            kind: ToolKind::Subagent,
+            title: text(&item["agentPath"]).to_owned(),
+            parent: parent.map(str::to_owned),
+        },
     }]
 }
 
 fn describe(item: &Value, workspace: &Path) -> Option<(ToolKind, String)> {
     Some(match text(&item["type"]) {
         "commandExecution" => (ToolKind::Command, command_line(text(&item["command"]))),
-        "fileChange" => (ToolKind::Edit, items(&item["changes"]).map(|change| path_of(change, workspace)).collect::<Vec<_>>().join(", ")),
-        "mcpToolCall" => (ToolKind::Other, format!("{}.{}", text(&item["server"]), text(&item["tool"]))),
+        "fileChange" => (
+            ToolKind::Edit,
+            items(&item["changes"])
+                .map(|change| path_of(change, workspace))
+                .collect::<Vec<_>>()
+                .join(", "),
+        ),
+        "mcpToolCall" => {
+            (ToolKind::Other, format!("{}.{}", text(&item["server"]), text(&item["tool"])))
+        }
         "dynamicToolCall" => (ToolKind::Other, text(&item["tool"]).to_owned()),
-        "collabAgentToolCall" => (ToolKind::Subagent, format!("{} {}", text(&item["tool"]), text(&item["prompt"])).trim_end().to_owned()),
+        "collabAgentToolCall" => (
+            ToolKind::Subagent,
+            format!("{} {}", text(&item["tool"]), text(&item["prompt"])).trim_end().to_owned(),
+        ),
         "imageView" => (ToolKind::Read, files::relative(workspace, text(&item["path"]))),
         "imageGeneration" => (ToolKind::Other, "generate an image".to_owned()),
         _ => return None,
@@ -216,10 +299,15 @@ fn changes(item: &Value, workspace: &Path) -> Vec<FileChange> {
 pub fn command_line(command: &str) -> String {
     let is_system_shell = |program: &str| {
         let (folder, name) = program.rsplit_once('/').unwrap_or(("/bin", program));
-        ["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"].contains(&folder) && ["sh", "bash", "zsh"].contains(&name)
+        ["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"].contains(&folder)
+            && ["sh", "bash", "zsh"].contains(&name)
     };
     match shlex::split(command).as_deref() {
-        Some([shell, flag, script]) if is_system_shell(shell) && (flag == "-lc" || flag == "-c") => script.clone(),
+        Some([shell, flag, script])
+            if is_system_shell(shell) && (flag == "-lc" || flag == "-c") =>
+        {
+            script.clone()
+        }
         _ => command.to_owned(),
     }
 }
@@ -232,8 +320,13 @@ fn quota(limits: &Value) -> Vec<Event> {
             Some(minutes) => format!("{minutes} min"),
             None => "current".to_owned(),
         };
-        Some(QuotaWindow { label, used_percent: Some(window["usedPercent"].as_f64()?), resets_at: window["resetsAt"].as_i64() })
+        Some(QuotaWindow {
+            label,
+            used_percent: Some(window["usedPercent"].as_f64()?),
+            resets_at: window["resetsAt"].as_i64(),
+        })
     };
-    let windows: Vec<QuotaWindow> = [&limits["primary"], &limits["secondary"]].into_iter().filter_map(window).collect();
+    let windows: Vec<QuotaWindow> =
+        [&limits["primary"], &limits["secondary"]].into_iter().filter_map(window).collect();
     if windows.is_empty() { Vec::new() } else { vec![Event::Quota { windows }] }
 }

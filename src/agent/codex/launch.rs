@@ -18,12 +18,15 @@ use crate::process::Command;
 const LOCAL_URL_VARIABLES: [&str; 2] = ["OPENAI_BASE_URL", "OPENAI_API_BASE"];
 
 fn stand_in_key() -> Option<String> {
-    env_text("OPENAI_API_KEY").filter(|_| LOCAL_URL_VARIABLES.into_iter().all(|name| env_text(name).is_none()))
+    env_text("OPENAI_API_KEY")
+        .filter(|_| LOCAL_URL_VARIABLES.into_iter().all(|name| env_text(name).is_none()))
 }
 
 /// A guess that runs nothing. A sign-in can also live in the keyring, and a custom model provider needs none.
 pub fn may_be_signed_in(config: &Config) -> bool {
-    ["model_provider", "cli_auth_credentials_store"].into_iter().any(|key| config.codex_value(key).is_some())
+    ["model_provider", "cli_auth_credentials_store"]
+        .into_iter()
+        .any(|key| config.codex_value(key).is_some())
         || config.paths.codex_home.join("auth.json").exists()
         || env_text("CODEX_API_KEY").or_else(stand_in_key).is_some()
 }
@@ -37,12 +40,20 @@ pub async fn signed_in(setup: &Setup, program: &Program) -> Result<(Rpc, String)
             if let Some(account) = describe_account(&rpc.call("account/read", json!({})).await?) {
                 return Ok((rpc, account));
             }
-            let signed_out = || Error::unavailable("signed_out", "Codex is not signed in").hint(format!("run `{}`, or set CODEX_API_KEY", DRIVER.login));
+            let signed_out = || {
+                Error::unavailable("signed_out", "Codex is not signed in")
+                    .hint(format!("run `{}`, or set CODEX_API_KEY", DRIVER.login))
+            };
             ("OPENAI_API_KEY", stand_in_key().ok_or_else(signed_out)?)
         }
     };
     // The server reads neither variable. With this store, the key that we give it is never written down.
-    let mut rpc = Rpc::spawn(app_server(setup, program)?.args(["-c", "cli_auth_credentials_store=\"ephemeral\"", "app-server"])).await?;
+    let mut rpc = Rpc::spawn(app_server(setup, program)?.args([
+        "-c",
+        "cli_auth_credentials_store=\"ephemeral\"",
+        "app-server",
+    ]))
+    .await?;
     rpc.call("account/login/start", json!({"type": "apiKey", "apiKey": key})).await?;
     Ok((rpc, format!("API key from {variable}")))
 }
@@ -50,7 +61,9 @@ pub async fn signed_in(setup: &Setup, program: &Program) -> Result<(Rpc, String)
 fn describe_account(reply: &Value) -> Option<String> {
     let account = &reply["account"];
     Some(match text(&account["type"]) {
-        _ if reply["requiresOpenaiAuth"] == false => "custom model provider, no sign-in needed".to_owned(),
+        _ if reply["requiresOpenaiAuth"] == false => {
+            "custom model provider, no sign-in needed".to_owned()
+        }
         "" => return None,
         "apiKey" => "API key".to_owned(),
         "chatgpt" => format!("ChatGPT {}", text(&account["planType"])).trim_end().to_owned(),
@@ -76,7 +89,10 @@ fn app_server(setup: &Setup, program: &Program) -> Result<Command> {
 
 /// Any user of the machine can read a command line, so these go over the pipe instead.
 fn may_be_secret(key: &str) -> bool {
-    key.starts_with("mcp_servers") || ["bearer_token", "http_headers", "query_params", "shell_environment_policy.set"].iter().any(|part| key.contains(part))
+    key.starts_with("mcp_servers")
+        || ["bearer_token", "http_headers", "query_params", "shell_environment_policy.set"]
+            .iter()
+            .any(|part| key.contains(part))
 }
 
 pub fn thread_config(config: &Config) -> Value {
@@ -97,7 +113,10 @@ pub fn command(config: &Config, program: &Program, needs_config: bool) -> Result
     let native = native_binary(&program.path).map(|path| Program { path, ..program.clone() });
     let mut command = native.as_ref().unwrap_or(program).command(&config.workspace);
     let file = TomlFile::read(&config.paths.codex_home.join("config.toml"))?;
-    if config.entries_of(keys::APPROVAL).any(|entry| matches!(entry.value.as_str(), Some("untrusted" | "on-failure"))) {
+    if config
+        .entries_of(keys::APPROVAL)
+        .any(|entry| matches!(entry.value.as_str(), Some("untrusted" | "on-failure")))
+    {
         // `untrusted` is fatal in a file, yet accepted in a request, which is where we state the policy.
         command.args(["-c", "approval_policy=\"on-request\""]);
     }
@@ -112,21 +131,28 @@ pub fn command(config: &Config, program: &Program, needs_config: bool) -> Result
 
 /// No flag gets these past Codex. We have resolved the profile ourselves.
 fn is_refused(table: &toml::Table) -> bool {
-    let profiles = table.get("profiles").and_then(toml::Value::as_table).into_iter().flat_map(toml::Table::values);
-    table.contains_key("profile") || profiles.into_iter().any(|profile| profile.get("approval_policy").is_some())
+    let profiles = table
+        .get("profiles")
+        .and_then(toml::Value::as_table)
+        .into_iter()
+        .flat_map(toml::Table::values);
+    table.contains_key("profile")
+        || profiles.into_iter().any(|profile| profile.get("approval_policy").is_some())
 }
 
 /// A home with a cleaned copy of the config, and links to everything else.
 fn stand_in_home(config: &Config, mut table: toml::Table) -> Result<PathBuf> {
     let real = &config.paths.codex_home;
-    let home = config.paths.data.join("codex-homes").join(short_hash(real.as_os_str().as_encoded_bytes()));
+    let home =
+        config.paths.data.join("codex-homes").join(short_hash(real.as_os_str().as_encoded_bytes()));
     let _lock = files::lock_folder(&home)?;
     table.retain(|key, _| key != "profile" && key != "profiles");
     files::write_atomic(&home.join("config.toml"), table.to_string().as_bytes())?;
     // Threads must land in the real home, even the very first.
     files::create_private_folder(&real.join("sessions"))?;
     for entry in std::fs::read_dir(real).at("read", real)?.flatten() {
-        let (name, link) = (entry.file_name().to_string_lossy().into_owned(), home.join(entry.file_name()));
+        let (name, link) =
+            (entry.file_name().to_string_lossy().into_owned(), home.join(entry.file_name()));
         if name != "tmp" && !name.contains(".sqlite") && link.symlink_metadata().is_err() {
             link_to(&entry.path(), &link).at("create", &link)?;
         }
@@ -158,8 +184,18 @@ fn native_binary(launcher: &Path) -> Option<PathBuf> {
         "windows" => "win32",
         other => other,
     };
-    let platform = format!("codex-{os}-{}", if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" });
-    let holders = [package.join("node_modules/@openai").join(&platform), package.with_file_name(&platform)];
-    let triples = holders.into_iter().filter_map(|holder| std::fs::read_dir(holder.join("vendor")).ok()).flatten().flatten();
-    triples.map(|triple| triple.path().join("bin").join(format!("codex{}", std::env::consts::EXE_SUFFIX))).find(|binary| binary.is_file())
+    let platform =
+        format!("codex-{os}-{}", if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" });
+    let holders =
+        [package.join("node_modules/@openai").join(&platform), package.with_file_name(&platform)];
+    let triples = holders
+        .into_iter()
+        .filter_map(|holder| std::fs::read_dir(holder.join("vendor")).ok())
+        .flatten()
+        .flatten();
+    triples
+        .map(|triple| {
+            triple.path().join("bin").join(format!("codex{}", std::env::consts::EXE_SUFFIX))
+        })
+        .find(|binary| binary.is_file())
 }

@@ -31,13 +31,19 @@ pub static DRIVER: Driver = Driver {
     keeps_threads: true,
     steers: true,
     enforcement,
-    start: |setup, resume| Box::pin(async move { Ok(Box::new(Codex::start(setup, resume).await?) as Box<dyn Agent>) }),
+    start: |setup, resume| {
+        Box::pin(async move { Ok(Box::new(Codex::start(setup, resume).await?) as Box<dyn Agent>) })
+    },
 };
 
 fn enforcement(policy: &Policy) -> &'static str {
     match policy.sandbox {
-        Sandbox::DangerFullAccess => "Nothing confines commands, edits or the network. Codex applies the approval policy.",
-        _ => "Codex's OS sandbox enforces the write and network limits, and Codex applies the approval policy.",
+        Sandbox::DangerFullAccess => {
+            "Nothing confines commands, edits or the network. Codex applies the approval policy."
+        }
+        _ => {
+            "Codex's OS sandbox enforces the write and network limits, and Codex applies the approval policy."
+        }
     }
 }
 
@@ -54,14 +60,22 @@ impl Codex {
     async fn start(setup: Setup, resume: Option<String>) -> Result<Self> {
         let program = super::locate::find(&setup.config, &setup.provider).await?;
         match Self::open(&setup, &program, resume).await {
-            Err(error) if error.code == "agent_exited" || error.code == rpc::REFUSED || error.code == "cannot_start" => {
+            Err(error)
+                if error.code == "agent_exited"
+                    || error.code == rpc::REFUSED
+                    || error.code == "cannot_start" =>
+            {
                 Err(program.refused_to_start(&setup.config, &setup.provider, error).await)
             }
             opened => opened,
         }
     }
 
-    async fn open(setup: &Setup, program: &super::locate::Program, resume: Option<String>) -> Result<Self> {
+    async fn open(
+        setup: &Setup,
+        program: &super::locate::Program,
+        resume: Option<String>,
+    ) -> Result<Self> {
         let (mut rpc, account) = launch::signed_in(setup, program).await?;
         let mut params = json!({
             "model": setup.model,
@@ -73,8 +87,11 @@ impl Codex {
         if let Some(instructions) = &setup.instructions {
             // Ours would otherwise replace the user's own.
             let configured = rpc.call("config/read", json!({})).await.unwrap_or_default();
-            let theirs = configured["config"]["developer_instructions"].as_str().map(|theirs| format!("{theirs}\n\n"));
-            params["developerInstructions"] = format!("{}{instructions}", theirs.unwrap_or_default()).into();
+            let theirs = configured["config"]["developer_instructions"]
+                .as_str()
+                .map(|theirs| format!("{theirs}\n\n"));
+            params["developerInstructions"] =
+                format!("{}{instructions}", theirs.unwrap_or_default()).into();
         }
         let mut opened = None;
         if let Some(thread) = resume {
@@ -90,9 +107,17 @@ impl Codex {
                 rpc.call("thread/start", params).await?
             }
         };
-        let thread = opened["thread"]["id"].as_str().ok_or_else(|| Error::failed(rpc::REFUSED, "codex opened no thread"))?;
+        let thread = opened["thread"]["id"]
+            .as_str()
+            .ok_or_else(|| Error::failed(rpc::REFUSED, "codex opened no thread"))?;
         let decoder = Decoder::new(thread.to_owned(), setup.workspace().to_owned());
-        Ok(Self { rpc, decoder, account, setup: setup.clone(), model: opened["model"].as_str().map(str::to_owned) })
+        Ok(Self {
+            rpc,
+            decoder,
+            account,
+            setup: setup.clone(),
+            model: opened["model"].as_str().map(str::to_owned),
+        })
     }
 }
 
@@ -121,10 +146,17 @@ impl Agent for Codex {
     fn fit(&mut self, setup: &Setup) -> Fit {
         let (then, now) = (&self.setup, setup);
         // A thread keeps the last model and effort that it was given, and the instructions that it began with.
-        let back_to_default = (then.model.is_some() && now.model.is_none()) || (then.reasoning.is_some() && now.reasoning.is_none());
-        if back_to_default || then.instructions != now.instructions || then.config.text(keys::PERSONALITY) != now.config.text(keys::PERSONALITY) {
+        let back_to_default = (then.model.is_some() && now.model.is_none())
+            || (then.reasoning.is_some() && now.reasoning.is_none());
+        if back_to_default
+            || then.instructions != now.instructions
+            || then.config.text(keys::PERSONALITY) != now.config.text(keys::PERSONALITY)
+        {
             Fit::NewThread
-        } else if !self.rpc.is_running() || then.config.trusted != now.config.trusted || then.config.codex_overrides != now.config.codex_overrides {
+        } else if !self.rpc.is_running()
+            || then.config.trusted != now.config.trusted
+            || then.config.codex_overrides != now.config.codex_overrides
+        {
             Fit::Restart
         } else {
             Fit::Live
@@ -138,7 +170,9 @@ impl Agent for Codex {
     }
 
     async fn compact(&mut self, link: Link) -> Result<bool> {
-        self.run("thread/compact/start", json!({"threadId": self.decoder.thread}), link).await.map(|()| true)
+        self.run("thread/compact/start", json!({"threadId": self.decoder.thread}), link)
+            .await
+            .map(|()| true)
     }
 
     async fn models(&mut self) -> Result<Vec<Model>> {
@@ -148,7 +182,9 @@ impl Agent for Codex {
             Some(Model {
                 label: text(&model["displayName"]).unwrap_or_else(|| id.clone()),
                 description: text(&model["description"]),
-                reasoning_levels: items(&model["supportedReasoningEfforts"]).filter_map(|level| text(&level["reasoningEffort"])).collect(),
+                reasoning_levels: items(&model["supportedReasoningEfforts"])
+                    .filter_map(|level| text(&level["reasoningEffort"]))
+                    .collect(),
                 default_reasoning: text(&model["defaultReasoningEffort"]),
                 id,
             })

@@ -31,16 +31,27 @@ pub fn refusal(reply: &Value) -> Option<Error> {
 
 impl Rpc {
     pub async fn spawn(command: &mut Command) -> Result<Self> {
-        let mut rpc = Self { lines: JsonLines::spawn("codex", command)?, last_id: 0, backlog: VecDeque::new() };
+        let mut rpc = Self {
+            lines: JsonLines::spawn("codex", command)?,
+            last_id: 0,
+            backlog: VecDeque::new(),
+        };
         let client = json!({"name": "codexa", "version": env!("CARGO_PKG_VERSION")});
         // Ending a turn's commands is part of the experimental API.
-        rpc.call("initialize", json!({"clientInfo": client, "capabilities": {"experimentalApi": true}})).await?;
+        rpc.call(
+            "initialize",
+            json!({"clientInfo": client, "capabilities": {"experimentalApi": true}}),
+        )
+        .await?;
         Ok(rpc)
     }
 
     pub fn send(&mut self, method: &str, mut params: Value) -> u64 {
         // For some fields null means "clear", where we mean "not set".
-        params.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        params
+            .as_object_mut()
+            .into_iter()
+            .for_each(|fields| fields.retain(|_, value| !value.is_null()));
         self.last_id += 1;
         self.lines.send(json!({"id": self.last_id, "method": method, "params": params}));
         self.last_id

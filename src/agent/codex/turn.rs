@@ -18,7 +18,10 @@ pub fn params(thread: &str, setup: &Setup, input: Input) -> Value {
         Sandbox::ReadOnly => json!({"type": "readOnly"}),
         Sandbox::DangerFullAccess => json!({"type": "dangerFullAccess"}),
         Sandbox::WorkspaceWrite => {
-            let excluded = |name: &str| setup.config.codex_value(&format!("sandbox_workspace_write.{name}")) == Some(&true.into());
+            let excluded = |name: &str| {
+                setup.config.codex_value(&format!("sandbox_workspace_write.{name}"))
+                    == Some(&true.into())
+            };
             json!({
                 "type": "workspaceWrite",
                 "networkAccess": policy.network,
@@ -28,7 +31,10 @@ pub fn params(thread: &str, setup: &Setup, input: Input) -> Value {
             })
         }
     };
-    let images = input.images.iter().map(|image| json!({"type": "localImage", "path": image.path.to_string_lossy()}));
+    let images = input
+        .images
+        .iter()
+        .map(|image| json!({"type": "localImage", "path": image.path.to_string_lossy()}));
     json!({
         "threadId": thread,
         "input": std::iter::once(json!({"type": "text", "text": input.text})).chain(images).collect::<Vec<_>>(),
@@ -75,7 +81,9 @@ impl Codex {
             match (method, message.get("id")) {
                 ("", _) => match rpc::refusal(&message) {
                     Some(refusal) if rpc::is_reply_to(&message, request) => return Err(refusal),
-                    Some(refusal) if steering.is_some_and(|id| rpc::is_reply_to(&message, id)) => link.out.emit(Event::warning(refusal.message)).await,
+                    Some(refusal) if steering.is_some_and(|id| rpc::is_reply_to(&message, id)) => {
+                        link.out.emit(Event::warning(refusal.message)).await
+                    }
                     _ => {}
                 },
                 (_, Some(id)) => match requests::answer(method, params, &self.decoder, &link.out) {
@@ -83,12 +91,20 @@ impl Codex {
                         let (handle, registration) = AbortHandle::new_pair();
                         open_requests.push((id.clone(), handle));
                         let id = id.clone();
-                        answers.push(Abortable::new(async move { (id, answer.await) }, registration));
+                        answers
+                            .push(Abortable::new(async move { (id, answer.await) }, registration));
                     }
                     None => self.rpc.reply(id, None),
                 },
-                ("serverRequest/resolved", _) => open_requests.extract_if(.., |(id, _)| *id == params["requestId"]).for_each(|(_, handle)| handle.abort()),
-                ("turn/completed", _) if params["threadId"] == *thread && turn.is_some_and(|turn| params["turn"]["id"] == *turn) => break params["turn"].clone(),
+                ("serverRequest/resolved", _) => open_requests
+                    .extract_if(.., |(id, _)| *id == params["requestId"])
+                    .for_each(|(_, handle)| handle.abort()),
+                ("turn/completed", _)
+                    if params["threadId"] == *thread
+                        && turn.is_some_and(|turn| params["turn"]["id"] == *turn) =>
+                {
+                    break params["turn"].clone();
+                }
                 _ => {
                     for event in self.decoder.decode(method, params) {
                         link.out.emit(event).await;
@@ -100,7 +116,12 @@ impl Codex {
         self.decoder.end_turn();
         if link.cancel.is_cancelled() || ended["status"] == "interrupted" {
             // An interrupt leaves commands running. A server too old to end them is ended with them.
-            if self.rpc.try_call("thread/backgroundTerminals/clean", json!({"threadId": thread})).await?.is_err() {
+            if self
+                .rpc
+                .try_call("thread/backgroundTerminals/clean", json!({"threadId": thread}))
+                .await?
+                .is_err()
+            {
                 self.rpc.kill().await;
             }
             return Err(Error::cancelled());

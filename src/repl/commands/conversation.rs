@@ -88,15 +88,24 @@ fn help(shell: &mut Shell, name: &str) -> Result<()> {
         console.print_styled(&console.paint(Role::Heading, group))?;
         for command in *commands {
             let usage = command.usage();
-            let gap = 30_usize.checked_sub(usage.len() + 2).map_or(format!("\n{:32}", ""), |room| " ".repeat(room + 2));
-            console.print_styled(&format!("  {}{gap}{}", console.paint(Role::Accent, &usage), command.about))?;
+            let gap = 30_usize
+                .checked_sub(usage.len() + 2)
+                .map_or(format!("\n{:32}", ""), |room| " ".repeat(room + 2));
+            console.print_styled(&format!(
+                "  {}{gap}{}",
+                console.paint(Role::Accent, &usage),
+                command.about
+            ))?;
         }
     }
     console.print(&format!("\n{KEYS}"))
 }
 
 fn clear(shell: &mut Shell) -> Result<()> {
-    let old = shell.session.folder().map(|_| format!(" /resume {} brings the last one back.", shell.session.id()));
+    let old = shell
+        .session
+        .folder()
+        .map(|_| format!(" /resume {} brings the last one back.", shell.session.id()));
     shell.start_anew()?;
     shell.console.print(&format!("New conversation.{}", old.unwrap_or_default()))
 }
@@ -109,7 +118,12 @@ async fn resume(shell: &mut Shell<'_>, id: &str) -> Result<()> {
         if stored.is_empty() {
             return shell.console.print("There is no other conversation in this folder.");
         }
-        let options: Vec<_> = stored.iter().map(|summary| (summary.id.clone(), shell.console.paint(Role::Muted, &summary.describe()))).collect();
+        let options: Vec<_> = stored
+            .iter()
+            .map(|summary| {
+                (summary.id.clone(), shell.console.paint(Role::Muted, &summary.describe()))
+            })
+            .collect();
         let Some(picked) = shell.console.pick("session", &options).await? else { return Ok(()) };
         stored.swap_remove(picked).id
     } else {
@@ -135,10 +149,12 @@ async fn steer(shell: &mut Shell<'_>, text: &str) -> Result<()> {
 
 async fn edit(shell: &mut Shell<'_>, text: &str) -> Result<()> {
     if !shell.console.is_interactive() {
-        return Err(Error::usage("no_terminal", "/edit needs a terminal").hint("put the prompt in the script"));
+        return Err(Error::usage("no_terminal", "/edit needs a terminal")
+            .hint("put the prompt in the script"));
     }
     let draft = if text.is_empty() { shell.console.take_draft() } else { text.to_owned() };
-    let prompt = shell.console.edit(&draft).await.inspect_err(|_| shell.console.set_draft(draft.clone()))?;
+    let prompt =
+        shell.console.edit(&draft).await.inspect_err(|_| shell.console.set_draft(draft.clone()))?;
     if prompt.trim().is_empty() {
         return shell.console.print("The text is empty, so nothing was sent.");
     }

@@ -1,6 +1,7 @@
 //! Slash commands. Each is one row, from which parsing, completion, `/help` and the reference page all come.
 
 mod conversation;
+mod copy;
 mod evidence;
 mod knowledge;
 mod looks;
@@ -36,6 +37,7 @@ pub const GROUPS: &[(&str, &[Command])] = &[
     ("Checks and undo", evidence::COMMANDS),
     ("Plans and reviews", structured::COMMANDS),
     ("Memory", knowledge::COMMANDS),
+    ("Copying", copy::COMMANDS),
     ("Looks", looks::COMMANDS),
     ("Set-up", setup::COMMANDS),
 ];
@@ -62,13 +64,19 @@ impl Command {
 /// The error for arguments that the command `name` does not take.
 pub fn misuse(name: &str, arguments: &str) -> Error {
     let usage = find(name).map(Command::usage).unwrap_or_default();
-    let message = if arguments.is_empty() { format!("/{name} needs an argument") } else { format!("/{name} does not take {arguments:?}") };
+    let message = if arguments.is_empty() {
+        format!("/{name} needs an argument")
+    } else {
+        format!("/{name} does not take {arguments:?}")
+    };
     Error::usage("usage", message).hint(format!("usage: {usage}"))
 }
 
 /// The first word, and the rest.
 pub fn split(arguments: &str) -> (&str, &str) {
-    arguments.split_once(char::is_whitespace).map_or((arguments, ""), |(first, rest)| (first, rest.trim()))
+    arguments
+        .split_once(char::is_whitespace)
+        .map_or((arguments, ""), |(first, rest)| (first, rest.trim()))
 }
 
 /// A completer for a command whose arguments have no fixed words.
@@ -85,4 +93,11 @@ impl Typed<'_> {
     pub fn paths(&self) -> Vec<String> {
         super::complete::paths(self.config, self.word)
     }
+}
+
+/// A path as typed after a command: perhaps quoted, perhaps from `~`, and otherwise relative to the workspace.
+pub fn path_argument(config: &crate::config::Config, typed: &str) -> std::path::PathBuf {
+    let unquoted =
+        ['"', '\''].into_iter().find_map(|quote| typed.strip_prefix(quote)?.strip_suffix(quote));
+    config.paths.expand(unquoted.unwrap_or(typed), &config.workspace)
 }

@@ -1,0 +1,97 @@
+//! An agent's own commands, which take over the terminal: its interface, and signing in and out.
+
+use serde_json::Value;
+
+use super::locate::{self, Program};
+use super::{Setup, codex, driver};
+use crate::config::{Config, Plugin, Provider, loose, split_command};
+use crate::error::{Error, Result};
+use crate::process::Command;
+
+/// The program `name` of the installation that we run, such as `vibe` beside `vibe-acp`.
+async fn own_program(config: &Config, provider: &Provider, name: &str) -> Result<Program> {
+    let found = locate::find(config, provider).await?;
+    if name == driver(provider.plugin).program {
+        return Ok(found);
+    }
+    let beside = which::which(found.path.with_file_name(name)).ok();
+    let path = beside.or_else(|| locate::copies(config, name).into_iter().next());
+    path.map(|path| Program { path, args: Vec::new() }).ok_or_else(|| {
+        Error::unavailable("agent_missing", format!("`{name}` is not installed"))
+            .hint(format!("install it with `{}`", driver(provider.plugin).install))
+    })
+}
+
+/// `line` is the driver's `login` or `logout`.
+pub async fn account_command(config: &Config, provider: &Provider, line: &str) -> Result<Command> {
+    let mut words = line.split(' ');
+    let program = own_program(config, provider, words.next().unwrap_or_default()).await?;
+    let mut command = if provider.plugin == Plugin::Codex {
+        codex::command(config, &program, false)?
+    } else {
+        program.command(&config.workspace)
+    };
+    // Outside the project, so that none of its settings take part.
+    command.args(words).current_dir(&config.paths.home);
+    Ok(command)
+}
+
+/// The `command` of the provider's entry in `providers.json`: a line, or `{executable, args}`.
+fn saved_command(setup: &Setup) -> Option<Vec<String>> {
+    let words = match loose(setup.config.routes.entry(&setup.provider)?, "command")? {
+        Value::String(line) => split_command(line)?,
+        parts => {
+            let arguments = parts["args"].as_array().into_iter().flatten();
+            std::iter::once(&parts["executable"])
+                .chain(arguments)
+                .map(|word| word.as_str().map(str::to_owned))
+                .collect::<Option<_>>()?
+        }
+    };
+    Some(words).filter(|words| !words.is_empty())
+}
+
+/// The agent's own interface. Codex gets the model and the limits; any other applies its own permissions.
+pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> {
+    let (config, provider, saved) = (&setup.config, &setup.provider, saved_command(setup));
+    let takes_limits = provider.plugin == Plugin::Codex && saved.is_none();
+    if !takes_limits && (!setup.policy.may_write() || setup.policy.demands_sandbox) {
+        let message =
+            format!("Codexa cannot enforce these limits inside {}'s own interface", provider.name);
+        return Err(Error::unavailable("cannot_enforce", message).hint(
+            "use the shell, or add --mode full-auto and rely on the agent's own permissions",
+        ));
+    }
+    let name = setup.driver().interface;
+    let mut command = match saved {
+        Some(words) => Program { path: words[0].clone().into(), args: words[1..].to_vec() }
+            .command(&config.workspace),
+        None if name.is_empty() => {
+            return Err(Error::usage(
+                "no_interface",
+                format!("{} has no interface of its own", provider.name),
+            )
+            .hint("use the shell, or name another agent with --provider"));
+        }
+        None if takes_limits => {
+            let mut command =
+                codex::command(config, &own_program(config, provider, name).await?, true)?;
+            command.args(["--sandbox", &setup.policy.sandbox.to_string()]);
+            command.args(
+                (setup.policy.approval == crate::policy::ApprovalPolicy::Never)
+                    .then_some(["-c", "approval_policy=\"never\""])
+                    .into_iter()
+                    .flatten(),
+            );
+            command
+        }
+        None => own_program(config, provider, name).await?.command(&config.workspace),
+    };
+    match (&setup.model, provider.plugin) {
+        (Some(model), Plugin::Vibe) => _ = command.env("VIBE_ACTIVE_MODEL", model),
+        (Some(model), _) => _ = command.arg(format!("--model={model}")),
+        (None, _) => {}
+    }
+    command.args(prompt.into_iter().flat_map(|prompt| ["--", prompt]));
+    Ok(command)
+}

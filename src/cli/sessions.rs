@@ -1,0 +1,169 @@
+//! `codexa sessions`: listing, reading, searching and deleting stored conversations.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+
+use super::Context;
+use crate::config::Config;
+use crate::error::Result;
+use crate::event::Event;
+use crate::session::Frontend;
+use crate::store::sessions::{Sessions, Summary};
+use crate::store::{export, search};
+use crate::term::style::Role;
+use crate::{files, text};
+
+#[derive(Args)]
+pub struct SessionsArgs {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// How many to list
+    #[arg(long, global = true, value_name = "N", default_value_t = 20)]
+    limit: usize,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List the newest; this is the default
+    List,
+    /// Print a conversation as it appeared
+    Show {
+        /// Any unique start of the id [default: the newest]
+        id: Option<String>,
+    },
+    /// Find the conversations with a turn that holds all of these words
+    Search {
+        #[arg(required = true, value_name = "WORD")]
+        words: Vec<String>,
+    },
+    /// Print a conversation as Markdown
+    Export {
+        /// Any unique start of the id [default: the newest]
+        id: Option<String>,
+        /// Write it to this file instead
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Delete old sessions and checkpoints of this folder
+    Prune {
+        /// Delete what has not been used for this many days
+        #[arg(long, value_name = "DAYS", default_value_t = 30)]
+        older_than: u16,
+        /// Keep at least this many of the newest sessions
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        keep: usize,
+        /// Only say what would be deleted
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
+
+impl SessionsArgs {
+    pub async fn run(self, cx: &mut Context) -> Result<u8> {
+        let config = cx.config()?;
+        let store = Sessions::new(&config.paths);
+        match self.action.unwrap_or(Action::List) {
+            Action::List => {
+                let listed = store.list(None, self.limit);
+                cx.console.report(
+                    &listed,
+                    lines_or(listed.iter().map(line), "There is no session in this folder yet."),
+                )?;
+            }
+            Action::Show { id } => show(&store, &store.find(id.as_deref())?, cx)?,
+            Action::Search { words } => {
+                let hits = search::search(&config.paths, &words.join(" "), self.limit)?;
+                let lines =
+                    hits.iter().map(|hit| format!("{}\n  {}", line(&hit.session), hit.snippet));
+                cx.console.report(&hits, lines_or(lines, "No session matches."))?;
+            }
+            Action::Export { id, output } => {
+                let id = store.find(id.as_deref())?;
+                let mut parts = export::markdown(store.records(&id)?);
+                match output {
+                    Some(file) => {
+                        files::write_for_user(&file, parts.collect::<String>().as_bytes())?;
+                        cx.console.report(
+                            &json!({"id": id, "file": file.to_string_lossy()}),
+                            format!("Wrote {}.", file.display()),
+                        )?;
+                    }
+                    None if cx.console.json() => cx
+                        .console
+                        .print_json(&json!({"id": id, "markdown": parts.collect::<String>()}))?,
+                    None => parts.try_for_each(|part| cx.console.print(&part))?,
+                }
+            }
+            Action::Prune { older_than, keep, dry_run } => {
+                prune(&config, older_than, keep, dry_run, cx).await?
+            }
+        }
+        Ok(0)
+    }
+}
+
+fn line(session: &Summary) -> String {
+    format!("{}  {}", session.id, session.describe())
+}
+
+fn lines_or(lines: impl Iterator<Item = String>, otherwise: &str) -> String {
+    Some(lines.collect::<Vec<_>>().join("\n"))
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| otherwise.to_owned())
+}
+
+fn show(store: &Sessions, id: &str, cx: &mut Context) -> Result<()> {
+    let summary = store.summary(id)?;
+    if cx.console.json() {
+        let mut whole = json!(summary);
+        whole["events"] = store.records(id)?.map(|record| json!(record)).collect();
+        return cx.console.print_json(&whole);
+    }
+    cx.console.print(&line(&summary))?;
+    for record in store.records(id)? {
+        if let Event::TurnStarted { provider, prompt, .. } = &record.event {
+            cx.console.print_styled(&format!(
+                "\n{}",
+                cx.console.paint(Role::Prompt, &format!("{provider}> {prompt}"))
+            ))?;
+        }
+        cx.console.show(&record.event)?;
+    }
+    Ok(())
+}
+
+async fn prune(
+    config: &Config,
+    days: u16,
+    keep: usize,
+    dry_run: bool,
+    cx: &mut Context,
+) -> Result<()> {
+    let store = Sessions::new(&config.paths);
+    let cutoff = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(i64::from(days) * 24);
+    let is_old = |session: &Summary| {
+        store.has_log(&session.id)
+            && session.updated_at.parse().is_ok_and(|used: jiff::Timestamp| used < cutoff)
+    };
+    let mut deleted = Vec::new();
+    for session in store.list(None, usize::MAX).into_iter().skip(keep).filter(is_old) {
+        if dry_run || store.remove(&session.id)? {
+            deleted.push(session);
+        }
+    }
+    if !dry_run {
+        search::forget(&config.paths)?;
+    }
+    let total = format!(
+        "{} {} not used for {}.",
+        if dry_run { "Would delete" } else { "Deleted" },
+        text::count(deleted.len(), "session"),
+        text::count(days.into(), "day")
+    );
+    cx.console.report(
+        &json!({"dry_run": dry_run, "deleted": deleted}),
+        lines_or(deleted.iter().map(line).chain([total]), ""),
+    )
+}

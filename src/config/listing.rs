@@ -1,0 +1,103 @@
+//! Every value in force, with the layer that it came from.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use toml::Value;
+
+use super::{Choice, Config, Layer, LayerState, Provider, keys};
+use crate::text;
+
+#[derive(Serialize)]
+pub struct Listing {
+    project_root: PathBuf,
+    trusted: bool,
+    layers: Vec<Layer>,
+    values: Vec<Row>,
+    /// Codex's own keys that we pass on. Their values may be secret.
+    passed_to_codex: Vec<String>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    key: &'static str,
+    value: Option<Value>,
+    source: String,
+}
+
+impl Listing {
+    /// The model and the reasoning level are those of `provider`.
+    pub fn of(config: &Config, provider: &Provider) -> Self {
+        let row = |key: &&'static keys::Key| {
+            let choice = [Choice::Model, Choice::Reasoning]
+                .into_iter()
+                .find(|choice| choice.key().name == key.name);
+            let saved_provider = config.chosen_provider_name().filter(|name| {
+                key.name == keys::PROVIDER.name && config.text(keys::PROVIDER) != Some(name)
+            });
+            let set = match (choice, saved_provider) {
+                (Some(choice), _) => config
+                    .chosen(provider, choice)
+                    .map(|(value, source)| (value.into(), source.label)),
+                (_, Some(name)) => Some((name.into(), config.routes.path.display().to_string())),
+                _ => config
+                    .winner(key)
+                    .map(|entry| (entry.value.clone(), entry.source.label.clone())),
+            };
+            let (value, source) = set.map_or_else(
+                || (key.default_value(), "default".to_owned()),
+                |(value, source)| (Some(value), source),
+            );
+            Row { key: key.name, value: value.map(without_secrets), source }
+        };
+        Self {
+            project_root: config.project_root.clone(),
+            trusted: config.trusted,
+            layers: config.layers.clone(),
+            values: keys::ALL.iter().map(row).collect(),
+            passed_to_codex: config.codex_overrides.iter().map(|(key, _)| key.clone()).collect(),
+            warnings: config.warnings.clone(),
+        }
+    }
+}
+
+fn without_secrets(value: Value) -> Value {
+    match value {
+        Value::String(content) => text::redact(&content).into(),
+        Value::Array(items) => Value::Array(items.into_iter().map(without_secrets).collect()),
+        other => other,
+    }
+}
+
+impl fmt::Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "{}\n\nLayers, lowest first:",
+            super::trust::describe(&self.project_root, self.trusted)
+        )?;
+        for layer in &self.layers {
+            let (state, next_step) = match layer.state {
+                LayerState::Loaded => ("loaded", ""),
+                LayerState::Missing => ("missing", ""),
+                LayerState::Blocked => ("blocked", " (`codexa config trust on` loads it)"),
+                LayerState::Error => ("error", ""),
+            };
+            writeln!(f, "  {state:<8} {}{next_step}", layer.path.display())?;
+        }
+        writeln!(f, "\nValues:")?;
+        for row in &self.values {
+            let value = row.value.as_ref().map_or_else(
+                || " is not set".to_owned(),
+                |value| format!(" = {value}  ({})", row.source),
+            );
+            writeln!(f, "  {}{value}", row.key)?;
+        }
+        if !self.passed_to_codex.is_empty() {
+            writeln!(f, "\nPassed on to Codex: {}", self.passed_to_codex.join(", "))?;
+        }
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))
+    }
+}
