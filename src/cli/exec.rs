@@ -63,6 +63,7 @@ impl ExecArgs {
         let config = cx.turn_config(&self.turn)?;
         mark("layered_config_loaded");
         let schema = self.output_schema.as_deref().map(Schema::load).transpose()?;
+        cx.console.verbatim = schema.is_some();
         let images =
             self.image.iter().map(|path| attachments::load(path)).collect::<Result<Vec<_>>>()?;
         if let Some(folder) = self

@@ -50,7 +50,7 @@ pub struct Report {
 
 impl Report {
     pub fn exit_code(&self) -> u8 {
-        self.error.as_ref().map_or(0, Error::exit_code)
+        self.error.as_ref().map_or(self.outcome.exit_code(), Error::exit_code)
     }
 }
 

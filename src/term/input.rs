@@ -161,6 +161,15 @@ impl Console {
         })
     }
 
+    /// Asks something that lines typed ahead must not answer. They stay queued.
+    pub async fn afresh<T>(&mut self, ask: impl AsyncFnOnce(&mut Self) -> T) -> T {
+        self.absorb_type_ahead();
+        let queued = std::mem::take(&mut self.watch.queue);
+        let answer = ask(self).await;
+        self.watch.queue.extend(queued);
+        answer
+    }
+
     /// A `pick` among bare words.
     pub async fn pick_word<'w>(
         &mut self,

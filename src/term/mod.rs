@@ -58,6 +58,8 @@ pub struct Console {
     prompt_theme: Theme,
     tracing: Tracing,
     busy_loader: bool,
+    /// Whether answers are data, which Markdown styling would alter.
+    pub verbatim: bool,
     transcript: transcript::State,
     watch: watch::State,
     editor: Option<editor::Editor>,
@@ -74,6 +76,7 @@ impl Console {
             prompt_theme: Theme::plain(),
             tracing: Tracing::default(),
             busy_loader: true,
+            verbatim: false,
             transcript: transcript::State::default(),
             watch: watch::State::new(),
             editor: None,
@@ -134,6 +137,10 @@ impl Console {
         self.options.json
     }
 
+    pub fn prints_to_terminal(&self) -> bool {
+        self.screen.is_terminal(Sink::Out)
+    }
+
     /// The terminal's width, or 0 when stdout has none.
     pub fn width(&self) -> usize {
         if self.screen.is_terminal(Sink::Out) { self.screen.width() } else { 0 }
@@ -166,7 +173,8 @@ impl Console {
 
     fn markdown(&self) -> Option<Markdown> {
         let styled = self.screen.is_terminal(Sink::Out) || self.color_depth() != Depth::None;
-        styled.then(|| Markdown::new(self.out_theme.clone(), self.width(), self.screen.plain))
+        (styled && !self.verbatim)
+            .then(|| Markdown::new(self.out_theme.clone(), self.width(), self.screen.plain))
     }
 
     pub fn print_diff(&mut self, diff: &str) -> Result<()> {

@@ -41,6 +41,8 @@ pub(super) async fn answer_as<T: DeserializeOwned>(
         schema.document()
     );
     let framing = request.framing.iter().chain([&wanted]).cloned().collect::<Vec<_>>().join("\n\n");
+    // A fallback that takes over the second try has seen nothing of the first one's framing.
+    let reminder = if may_fail_over(session) { framing.clone() } else { wanted };
     let (native, read_only) = (native_form(session, schema), request.read_only);
     let read = |report: &Report, is_last: bool| {
         let (json, value) = schema.read(if is_last { &report.text } else { "" })?;
@@ -60,7 +62,7 @@ pub(super) async fn answer_as<T: DeserializeOwned>(
         } else {
             let prompt = format!("Your last message was not accepted: {problem}. Answer again.");
             let second = Request {
-                framing: Some(wanted),
+                framing: Some(reminder),
                 schema: native,
                 read_only,
                 ..Request::new(prompt)
@@ -88,10 +90,13 @@ pub(super) async fn answer_as<T: DeserializeOwned>(
     }
 }
 
+fn may_fail_over(session: &Session) -> bool {
+    session.config().fallbacks().is_ok_and(|fallbacks| !fallbacks.is_empty())
+}
+
 /// Claude takes any schema of an object. Whoever else may serve the turn needs the strict subset.
 fn native_form(session: &Session, schema: &Schema) -> Option<Value> {
-    let only_claude = session.provider().plugin == Plugin::Claude
-        && session.config().fallbacks().is_ok_and(|fallbacks| fallbacks.is_empty());
+    let only_claude = session.provider().plugin == Plugin::Claude && !may_fail_over(session);
     if only_claude { schema.as_object() } else { schema.as_strict() }
 }
 
@@ -132,7 +137,7 @@ pub fn fail(session: &mut Session, report: &mut Report, mut error: Error, ui: &m
 }
 
 /// Shows our own text as an agent's message is shown.
-pub fn show_message(text: &str, ui: &mut dyn Frontend) -> Result<()> {
+fn show_message(text: &str, ui: &mut dyn Frontend) -> Result<()> {
     ui.show(&Event::TextDelta { text: text.to_owned() })?;
     ui.show(&Event::Message { text: text.to_owned() })
 }

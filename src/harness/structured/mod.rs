@@ -7,8 +7,8 @@ mod review;
 mod schema;
 mod stories;
 
-pub use self::answer::{Sieve, answer, fail, show_message};
+pub use self::answer::{Sieve, answer, fail};
 pub use self::git::changes;
 pub use self::plan::{Draft, Outline};
-pub use self::review::{Review, check_diff_size, review, review_by};
+pub use self::review::{NO_CHANGES, Review, check_diff_size, review, review_by};
 pub use self::schema::Schema;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Schema;
-use super::answer::{answer_as, closed_object};
+use super::answer::{answer_as, closed_object, fail};
 use super::git::MAX_DIFF;
 use crate::config::{Provider, keys};
 use crate::error::{Error, Outcome, Result};
@@ -14,6 +14,7 @@ use crate::event::{Event, SessionKind};
 use crate::session::{Frontend, Report, Request, Session};
 use crate::text;
 
+pub const NO_CHANGES: &str = "There are no changes to review.";
 const BRIEF: &str = "You are reviewing a change. Change nothing; read files where the diff is not enough. \
     Look for wrong behaviour, lost data, security holes, weakened tests and missing parts of the task. \
     Report only what the change brings in, each finding at its path and its line in the new file. \
@@ -91,8 +92,23 @@ pub fn check_diff_size(diff: &str) -> Result<()> {
         .hint("review it in parts, as in `git diff -- src | codexa review`"))
 }
 
-/// Reviews `diff` in this session, and leaves the review for the caller to show. The caller owes a `finish`.
+/// Reviews `diff` in this session, and shows the review as its last message. The caller owes a `finish`.
 pub async fn review(
+    session: &mut Session,
+    diff: &str,
+    ui: &mut dyn Frontend,
+) -> (Report, Option<Review>) {
+    let (mut report, review) = judge(session, "Review these changes.", diff, ui).await;
+    if review.is_some()
+        && let Err(error) = session.record(Event::Message { text: report.text.clone() }, ui)
+    {
+        fail(session, &mut report, error, ui);
+        return (report, None);
+    }
+    (report, review)
+}
+
+async fn judge(
     session: &mut Session,
     prompt: &str,
     diff: &str,
@@ -134,7 +150,7 @@ pub async fn review_by(
         !matches!(event, Event::TurnStarted { .. } | Event::TurnFinished { .. } | Event::Error(_))
     });
     let (report, review) = tokio::select! {
-        done = review(&mut second, &prompt, &diff, &mut aside) => done,
+        done = judge(&mut second, &prompt, &diff, &mut aside) => done,
         error = session.cancel_requested() => return Err(error),
     };
     second.close().await;
