@@ -84,7 +84,13 @@ pub fn short_hash(bytes: &[u8]) -> String {
 
 /// The nearest folder at or above `workspace` that holds `.git`, else the workspace.
 pub fn project_root(workspace: &Path) -> &Path {
-    workspace.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(workspace)
+    // When Codex's sandbox is killed, it leaves an empty `.git` in the temporary folders.
+    let is_leftover = |folder: &Path| {
+        (folder == Path::new("/tmp") || folder == std::env::temp_dir())
+            && folder.join(".git").read_dir().is_ok_and(|mut entries| entries.next().is_none())
+    };
+    let is_root = |folder: &&Path| folder.join(".git").exists() && !is_leftover(folder);
+    workspace.ancestors().find(is_root).unwrap_or(workspace)
 }
 
 #[cfg(test)]
