@@ -47,13 +47,15 @@ impl Handoff {
             .saturating_sub(seen.max(conversation.summarised))
             .saturating_sub(skipped);
         let (mut kept, mut room) = (Vec::new(), budget);
-        for digest in conversation.digests.iter().rev().skip(skipped).take(missed) {
-            if digest.len() > room && !kept.is_empty() {
-                break;
-            }
+        let digests = conversation.digests.iter().rev().skip(skipped).take(missed);
+        let total: usize = digests.clone().map(Digest::len).sum();
+        for digest in digests {
+            // One long turn leaves up to half of the room to the others.
+            let share = budget.saturating_sub(total - digest.len()).max(budget / 2);
+            let Some(left) = room.checked_sub(digest.len().min(share)) else { break };
             let Digest { asked, done } = digest;
-            kept.push(text::abridge(&format!("{asked}{done}"), room));
-            room = room.saturating_sub(digest.len());
+            kept.push(text::abridge(&format!("{asked}{done}"), share));
+            room = left;
         }
         let (turns, omitted) = (kept.len(), missed - kept.len());
         kept.extend(
