@@ -15,6 +15,8 @@ const VERSION: u32 = 1;
 pub struct Model {
     /// What the agent takes as the model's name.
     pub id: String,
+    /// The model's full name, where `id` is an alias.
+    pub canonical_id: Option<String>,
     pub label: String,
     pub description: Option<String>,
     /// Empty when the agent does not say.
@@ -23,6 +25,10 @@ pub struct Model {
 }
 
 impl Model {
+    pub fn is_named(&self, name: &str) -> bool {
+        self.id == name || self.canonical_id.as_deref() == Some(name)
+    }
+
     /// Its description and reasoning levels, on one line.
     pub fn describe(&self) -> String {
         let label = Some(&self.label).filter(|label| **label != self.id);
@@ -57,6 +63,7 @@ fn models_in(entry: &Value) -> Vec<Model> {
         let levels = model["supportedReasoningLevels"].as_array().into_iter().flatten();
         Some(Model {
             id: text(&model["modelId"])?,
+            canonical_id: text(&model["canonicalId"]),
             label: text(&model["label"])?,
             description: text(&model["description"]),
             reasoning_levels: levels.filter_map(|level| text(&level["id"])).collect(),
@@ -95,6 +102,9 @@ pub fn save(paths: &Paths, provider: &Provider, models: &[Model]) -> Result<()> 
             let mut stored = known.unwrap_or_else(
                 || json!({"id": model.id, "modelId": model.id, "source": "discovered"}),
             );
+            if model.canonical_id.is_some() || stored.get("canonicalId").is_some() {
+                stored["canonicalId"] = json!(model.canonical_id);
+            }
             stored["label"] = json!(model.label);
             stored["description"] = json!(model.description);
             stored["defaultReasoningLevel"] = json!(model.default_reasoning);

@@ -115,6 +115,8 @@ pub enum Event {
     },
     TurnFinished {
         provider: String,
+        /// As the agent names it, which it may not have done when the turn started.
+        model: Option<String>,
         outcome: Outcome,
         usage: Usage,
         duration_ms: u64,

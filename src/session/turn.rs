@@ -87,9 +87,11 @@ impl Session {
             self.fail(&mut report, error, ui);
         }
         let (provider, usage) = (self.provider.name.clone(), report.usage.clone());
+        let model = self.slot.agent.as_ref().and_then(|agent| agent.model());
         if let Err(error) = self.record(
             Event::TurnFinished {
                 provider,
+                model: model.or_else(|| self.model()),
                 outcome: report.outcome,
                 usage,
                 duration_ms: milliseconds_since(started),

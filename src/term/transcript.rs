@@ -40,7 +40,6 @@ pub(super) struct State {
     tools: Vec<Tool>,
     /// The tool whose line was printed last.
     latest_tool: String,
-    model: Option<String>,
 }
 
 impl State {
@@ -83,9 +82,7 @@ impl Console {
             Event::ReasoningDelta { text } if self.tracing >= Tracing::Moderate => {
                 self.stream_reasoning(text)?
             }
-            Event::TurnStarted { model, .. } => {
-                (self.transcript.in_turn, self.transcript.model) = (true, model.clone())
-            }
+            Event::TurnStarted { .. } => self.transcript.in_turn = true,
             Event::ToolStarted { id, kind, title, parent } => {
                 self.tool_started(id, *kind, title, parent.as_deref())
             }
@@ -122,7 +119,6 @@ impl Console {
             }
             Event::Handoff { .. } => self.labelled(Role::Info, "handoff", &describe_handoff(event)),
             Event::Failover { from, to, reason } => {
-                self.transcript.model = None;
                 let why = if reason == "outage" { "is unavailable" } else { "is rate limited" };
                 self.labelled(
                     Role::Warning,
@@ -133,8 +129,8 @@ impl Console {
             Event::Compacted { provider, .. } => {
                 self.print(&format!("Compacted the conversation for {provider}."))?
             }
-            Event::TurnFinished { provider, outcome, usage, duration_ms } => {
-                self.turn_finished(provider, *outcome, usage, *duration_ms)?
+            Event::TurnFinished { provider, model, outcome, usage, duration_ms } => {
+                self.turn_finished(provider, model.as_deref(), *outcome, usage, *duration_ms)?
             }
             Event::Error(error) => self.render_error(error),
             Event::Evidence(evidence) => super::evidence::render(self, evidence)?,
@@ -331,6 +327,7 @@ impl Console {
     fn turn_finished(
         &mut self,
         provider: &str,
+        model: Option<&str>,
         outcome: Outcome,
         usage: &Usage,
         duration_ms: u64,
@@ -339,8 +336,7 @@ impl Console {
         self.transcript.in_turn = false;
         self.transcript.tools.clear();
         if outcome == Outcome::Complete && self.tracing > Tracing::Off {
-            let model =
-                self.transcript.model.as_ref().map(|model| format!(" {model}")).unwrap_or_default();
+            let model = model.map(|model| format!(" {model}")).unwrap_or_default();
             let took = text::duration(Duration::from_millis(duration_ms));
             let used = Some(usage)
                 .filter(|usage| usage.input_tokens + usage.output_tokens > 0)

@@ -39,7 +39,7 @@ pub static ANTIGRAVITY: Driver = Driver {
 pub static GEMINI: Driver = Driver {
     label: "Gemini",
     program: "gemini",
-    program_variables: &["GEMINI_EXECUTABLE"],
+    program_variables: &["GEMINI_EXECUTABLE", "GEMINI_CLI_PATH"],
     install: "npm install -g @google/gemini-cli",
     login: "gemini",
     interface: "gemini",

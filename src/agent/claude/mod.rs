@@ -66,7 +66,7 @@ impl Claude {
                 started => break started?,
             }
         };
-        Ok(Box::new(Self {
+        let mut claude = Self {
             program,
             process,
             decoder: Decoder::new(setup.workspace().to_owned()),
@@ -75,7 +75,26 @@ impl Claude {
             setup,
             schema: None,
             broken: false,
-        }))
+        };
+        claude.read_settings().await;
+        Ok(Box::new(claude))
+    }
+
+    /// Learns the model in use, and warns of a reasoning level that Claude Code has passed over in silence.
+    async fn read_settings(&mut self) {
+        // An older version has no such request, and a dead process shows at the next one.
+        let Ok(settings) = self.process.control(json!({"subtype": "get_settings"})).await else {
+            return;
+        };
+        let Some(applied) = settings.get("applied") else { return };
+        self.decoder.model = applied["model"].as_str().map(str::to_owned);
+        if let Some(level) = self.setup.reasoning.as_ref().filter(|one| applied["effort"] != **one)
+        {
+            let used = applied["effort"].as_str().unwrap_or("no level");
+            let text =
+                format!("claude does not take reasoning level {level} here, and uses {used}");
+            self.process.warnings.push(Event::warning(text));
+        }
     }
 
     /// Brings the process in line with what this turn needs. When nothing has changed, it sends nothing.
@@ -89,6 +108,8 @@ impl Claude {
             self.process = Process::start(&self.program, setup, thread, schema.as_ref()).await?;
             (self.setup, self.schema, self.broken) = (setup.clone(), schema, false);
         }
+        let changed =
+            (&setup.model, &setup.reasoning) != (&self.setup.model, &self.setup.reasoning);
         if setup.model != self.setup.model {
             let request = json!({"subtype": "set_model", "model": setup.model});
             let reply = self.process.control(request).await?;
@@ -101,6 +122,9 @@ impl Claude {
             self.process.control(request).await?;
         }
         self.setup = setup.clone();
+        if changed {
+            self.read_settings().await;
+        }
         Ok(())
     }
 
@@ -249,6 +273,7 @@ impl Agent for Claude {
     async fn models(&mut self) -> Result<Vec<Model>> {
         let read = |model: &Value| Model {
             id: string(&model["value"]),
+            canonical_id: model["resolvedModel"].as_str().map(str::to_owned),
             label: string(&model["displayName"]),
             description: model["description"].as_str().map(str::to_owned),
             reasoning_levels: items(&model["supportedEffortLevels"]).map(string).collect(),

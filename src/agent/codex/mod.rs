@@ -99,6 +99,15 @@ impl Codex {
             (params["threadId"], params["excludeTurns"]) = (thread.into(), true.into());
             opened = rpc.try_call("thread/resume", params).await?.ok();
         }
+        // A resumed thread ignores `developerInstructions`.
+        if let Some((resumed, text)) = opened.as_ref().zip(setup.instructions.as_ref()) {
+            let content = json!([{"type": "input_text", "text": text}]);
+            let item = json!({"type": "message", "role": "developer", "content": content});
+            let params = json!({"threadId": resumed["thread"]["id"], "items": [item]});
+            if rpc.try_call("thread/inject_items", params).await?.is_err() {
+                opened = None;
+            }
+        }
         let opened = match opened {
             Some(resumed) => resumed,
             None => {
@@ -180,6 +189,7 @@ impl Agent for Codex {
         let read = |model: &Value| {
             let id = text(&model["model"]).or_else(|| text(&model["id"]))?;
             Some(Model {
+                canonical_id: None,
                 label: text(&model["displayName"]).unwrap_or_else(|| id.clone()),
                 description: text(&model["description"]),
                 reasoning_levels: items(&model["supportedReasoningEfforts"])

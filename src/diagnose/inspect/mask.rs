@@ -113,7 +113,7 @@ mod tests {
             ("serve --key=hush -phush -k /hush", "serve --key=* * -k *"),
             ("docker run -e TOKEN=hush", "docker run -e TOKEN=*"),
             ("KEY=hush serve", "KEY=* *"),
-            ("serve HUSH== /Hu5h/x 'X-Auth: hush' '{\"k\":\"hush\"}'", "serve * * * * *"),
+            ("serve HUSH== /Hu5h/x 'X-Auth: hush' '{\"k\":\"hush\"}'", "serve * * * *"),
             ("sh -c 'serve hush'", "sh -c *"),
             (
                 "serve postgres://me:hush@db/hush https://hush@h.test/s/hush/mcp?k=hush#hush",

@@ -3,7 +3,7 @@
 use super::{Command, Typed, misuse, nothing, split};
 use crate::agent::{driver, interface, locate};
 use crate::config::{Choice, Config, Model, Plugin, Provider, keys, model_cache};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::repl::Shell;
 use crate::term::describe_handoff;
 use crate::term::style::Role;
@@ -210,7 +210,7 @@ async fn model(shell: &mut Shell<'_>, name: &str) -> Result<()> {
     };
     let provider = shell.session.provider().clone();
     let known = model_cache::load(&shell.session.config().paths, &provider);
-    if name != INHERIT && !known.is_empty() && known.iter().all(|model| model.id != name) {
+    if name != INHERIT && !known.is_empty() && !known.iter().any(|model| model.is_named(&name)) {
         let meant = crate::text::nearest(&name, known.iter().map(|model| model.id.as_str()));
         let hint = meant.map_or_else(
             || "/model shows its list".to_owned(),
@@ -241,15 +241,18 @@ fn choose(shell: &mut Shell, choice: Choice, value: &str) -> Result<()> {
 }
 
 async fn reasoning(shell: &mut Shell<'_>, level: &str) -> Result<()> {
-    let (setup, model) = (shell.session.setup(), shell.session.model());
-    if setup.provider.plugin == Plugin::Vibe {
+    if shell.session.provider().plugin == Plugin::Vibe {
         return shell.console.print(
             "Vibe keeps its thinking level in its own config, which Codexa does not change.",
         );
     }
-    let known = model_cache::load(&setup.config.paths, &setup.provider)
-        .into_iter()
-        .find(|known| Some(&known.id) == model.as_ref());
+    // With no word from the agent, any of the usual levels is taken.
+    let models = match shell.session.models(shell.console).await {
+        Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),
+        models => models.unwrap_or_default(),
+    };
+    let (setup, model) = (shell.session.setup(), shell.session.model());
+    let known = model.as_ref().and_then(|name| models.into_iter().find(|one| one.is_named(name)));
     let advertised = known.map(|known| known.reasoning_levels).filter(|levels| !levels.is_empty());
     let mut levels = advertised
         .unwrap_or_else(|| keys::LEVELS.iter().map(|level| (*level).to_owned()).collect());
