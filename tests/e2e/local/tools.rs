@@ -129,8 +129,8 @@ fn untrusted_asks_for_each_edit_and_command() {
         .pty();
     shell.wait_for_prompt();
     shell.send_line(&format!("@@ {} ;; run touch b.txt ;; say finished", write("a.txt")));
-    for answer in ["y", "n"] {
-        shell.wait_for("[y/N/a]");
+    for (shown, answer) in [("+new", "y"), ("touch b.txt", "n")] {
+        shell.wait_for(&format!("{shown}\nAllow? [y/N/a]"));
         shell.send_line(answer);
     }
     shell.wait_for("finished");

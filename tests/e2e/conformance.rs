@@ -1,1 +1,0 @@
-//! The same scenarios on every provider.

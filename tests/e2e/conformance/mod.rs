@@ -1,0 +1,119 @@
+//! The same scenarios on every provider: the real `codex`, `claude` and `vibe-acp`, and the local route.
+
+mod scenarios;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use crate::support::command::Cmd;
+use crate::support::{Output, World};
+
+/// A world, and the provider that its commands choose.
+pub struct Route {
+    pub world: World,
+    provider: &'static str,
+}
+
+impl Route {
+    pub fn new(provider: &'static str) -> Self {
+        let world = if provider == "local" { World::new() } else { World::with_agents() };
+        Self { world, provider }
+    }
+
+    pub fn shell(&self, args: &[&str]) -> Cmd {
+        self.world.codexa(&["--provider", self.provider]).args(args)
+    }
+
+    pub fn exec(&self, args: &[&str]) -> Cmd {
+        self.world.codexa(&["exec", "--json", "--provider", self.provider]).args(args)
+    }
+
+    /// One process takes all of `lines`.
+    #[track_caller]
+    pub fn script(&self, args: &[&str], lines: &[&str]) -> Output {
+        self.shell(&["--script"]).args(args).stdin(lines.join("\n") + "\n").run()
+    }
+
+    /// The step that creates `path`, holding the line `text`, with the provider's own tool for edits.
+    pub fn create(&self, path: &str, text: &str) -> String {
+        let content = format!("{text}\n");
+        match self.provider {
+            "codex" => {
+                let patch =
+                    format!("*** Begin Patch\n*** Add File: {path}\n+{content}*** End Patch");
+                format!(
+                    "tool exec_command {}",
+                    json!({"cmd": format!("apply_patch <<'E'\n{patch}\nE")})
+                )
+            }
+            "claude" => format!("tool Write {}", json!({"file_path": path, "content": content})),
+            _ => format!("tool write_file {}", json!({"path": path, "content": content})),
+        }
+    }
+
+    /// Writes a PNG of one pixel.
+    pub fn write_image(&self, path: &str) {
+        let png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==";
+        self.world.write(path, BASE64_STANDARD.decode(png).unwrap());
+    }
+
+    /// For an agent with no sandbox: a command, and edits inside and outside the workspace, in each mode.
+    pub fn check_what_each_mode_asks(&self) {
+        let beside = self.world.root.join("beside");
+        std::fs::create_dir(&beside).unwrap();
+        let modes: [(&[&str], [bool; 3]); 4] = [
+            (&["--mode", "auto-edit"], [false, true, false]),
+            (&["--mode", "full-auto"], [true, true, false]),
+            (&["--add-dir", beside.to_str().unwrap()], [true, true, true]),
+            (&["--yolo"], [true, true, true]),
+        ];
+        for (round, (flags, expected)) in modes.into_iter().enumerate() {
+            let files = ["ran", "inside", "../beside/outside"].map(|name| format!("{name}{round}"));
+            let [inside, outside] = [1, 2].map(|at| self.create(&files[at], "text"));
+            let prompt = format!("@@ run touch {} ;; {inside} ;; {outside}", files[0]);
+            let output = self.exec(flags).args(&[&prompt]).run().success();
+            assert_eq!(files.map(|file| self.world.exists(file)), expected, "{flags:?}");
+            let asked = expected.iter().filter(|free| !**free).count();
+            assert_eq!(fields(&output, "approval", "decision").len(), asked, "{flags:?}");
+        }
+    }
+}
+
+/// The `field` of each event of that `kind`.
+pub fn fields(output: &Output, kind: &str, field: &str) -> Vec<Value> {
+    let events = output.json_lines().into_iter().filter(|event| event["type"] == kind);
+    events.map(|event| event[field].clone()).collect()
+}
+
+macro_rules! suite {
+    ($provider:ident, $attribute:meta: $($scenario:ident),*) => {
+        mod $provider {$(
+            #[test]
+            #[$attribute]
+            fn $scenario() {
+                super::scenarios::$scenario(&super::Route::new(stringify!($provider)));
+            }
+        )*}
+    };
+}
+
+macro_rules! on_every_provider {
+    ($($scenario:ident),* $(,)?) => {
+        suite!(codex, ignore = "needs the real agents; run tests/run": $($scenario),*);
+        suite!(claude, ignore = "needs the real agents; run tests/run": $($scenario),*);
+        suite!(vibe, ignore = "needs the real agents; run tests/run": $($scenario),*);
+        suite!(local, cfg(unix): $($scenario),*);
+    };
+}
+
+on_every_provider![
+    a_turn_streams_its_text_commands_edits_and_usage,
+    a_prompt_gets_earlier_answers_instructions_and_project_notes,
+    a_new_process_resumes_the_conversation,
+    an_approval_is_allowed_or_denied,
+    an_approval_with_nobody_to_ask_is_denied,
+    suggest_writes_nothing,
+    an_interrupt_ends_the_command_tree_and_the_shell_goes_on,
+    a_killed_agent_comes_back_with_the_conversation,
+    failures_have_their_exit_codes,
+];
