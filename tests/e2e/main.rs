@@ -5,6 +5,7 @@ mod support;
 
 mod acp;
 mod claude;
+mod codex;
 mod config;
 mod conformance;
 mod diagnose;

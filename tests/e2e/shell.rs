@@ -1,1 +1,0 @@
-//! The interactive shell, on a terminal and with `--script`.
