@@ -27,7 +27,7 @@ pub async fn account_command(config: &Config, provider: &Provider, line: &str) -
     let mut words = line.split(' ');
     let program = own_program(config, provider, words.next().unwrap_or_default()).await?;
     let mut command = if provider.plugin == Plugin::Codex {
-        codex::command(config, &program, false)?
+        codex::command(config, &program, None)?
     } else {
         program.command(&config.workspace)
     };
@@ -74,8 +74,11 @@ pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> 
             .hint("use the shell, or name another agent with --provider"));
         }
         None if takes_limits => {
-            let mut command =
-                codex::command(config, &own_program(config, provider, name).await?, true)?;
+            let mut command = codex::command(
+                config,
+                &own_program(config, provider, name).await?,
+                Some(&setup.policy),
+            )?;
             command.args(["--sandbox", &setup.policy.sandbox.to_string()]);
             command.args(
                 (setup.policy.approval == crate::policy::ApprovalPolicy::Never)

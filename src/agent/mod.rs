@@ -204,6 +204,11 @@ pub trait Agent: Send {
 
     fn takes_images(&self) -> bool;
 
+    /// Whether steering cuts into a message. Otherwise it waits for the next tool result.
+    fn steers_at_once(&self) -> bool {
+        false
+    }
+
     /// In tokens, where known. It bounds a handoff.
     fn context_window(&self) -> Option<u64> {
         None

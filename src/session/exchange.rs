@@ -65,7 +65,7 @@ impl Session {
         let mut agent = self.slot.agent.take().ok_or_else(Error::cancelled)?;
         let (link, mut signals, steering) = Link::new();
         let cancel = link.cancel.clone();
-        let mut thread = Some(agent.thread());
+        let (mut thread, steers_at_once) = (Some(agent.thread()), agent.steers_at_once());
         let patience = self.config.seconds(keys::STALL_TIMEOUT);
         let (mut pending, mut redirect, mut last_heard) = (None, None, Instant::now());
         // Why we are stopping the agent, and when it is killed if it has not stopped.
@@ -100,7 +100,8 @@ impl Session {
                             self.answer(pending.take(), &answer, ui)
                         }
                         Control::Steer(text) => self.record(Event::Steered { text: text.clone() }, ui).and_then(|()| {
-                            if setup.driver().steers && steering.send(text.clone()).is_ok() {
+                            let is_heard_soon = steers_at_once || stream.is_running_a_tool();
+                            if setup.driver().steers && is_heard_soon && steering.send(text.clone()).is_ok() {
                                 return Ok(());
                             }
                             redirect = Some(text);

@@ -163,8 +163,10 @@ pub fn likely_provider(config: &Arc<Config>) -> Option<Provider> {
                 locate::seems_installed(config, provider) && agent::codex::may_be_signed_in(config)
             }
             Plugin::Local => {
-                config.routes.entry(provider).is_some()
-                    || env_text("CODEXA_LOCAL_BASE_URL").is_some()
+                let entry = config.routes.entry(provider);
+                let disabled = entry.and_then(|entry| crate::config::loose(entry, "enabled"))
+                    == Some(&false.into());
+                !disabled && (entry.is_some() || env_text("CODEXA_LOCAL_BASE_URL").is_some())
             }
             _ => locate::seems_installed(config, provider),
         }

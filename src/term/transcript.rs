@@ -26,7 +26,8 @@ struct Tool {
     kind: ToolKind,
     title: String,
     depth: usize,
-    output_shown: bool,
+    /// How many bytes of its output have been shown as they came.
+    output_shown: usize,
 }
 
 #[derive(Default)]
@@ -34,6 +35,7 @@ pub(super) struct State {
     pub in_turn: bool,
     /// For the status line.
     pub activity: String,
+    pub shown_for_approval: Vec<FileChange>,
     flow: Option<Flow>,
     /// Whether the coming message has been shown through its deltas.
     streamed: bool,
@@ -184,13 +186,7 @@ impl Console {
         }
         id.clone_into(&mut self.transcript.latest_tool);
         self.transcript.activity.clear();
-        self.transcript.tools.push(Tool {
-            id: id.to_owned(),
-            kind,
-            title,
-            depth,
-            output_shown: false,
-        });
+        self.transcript.tools.push(Tool { id: id.to_owned(), kind, title, depth, output_shown: 0 });
     }
 
     fn tool_output(&mut self, id: &str, output: &str) -> Result<()> {
@@ -207,7 +203,7 @@ impl Console {
         else {
             return Ok(());
         };
-        tool.output_shown = true;
+        tool.output_shown += output.len();
         if !matches!(self.transcript.flow, Some(Flow::Output(_))) {
             self.end_text()?;
             self.transcript.flow = Some(Flow::Output(Filter::default()));
@@ -237,11 +233,19 @@ impl Console {
         let indent = "  ".repeat(tool.depth + 1);
         let wants_output = self.tracing == Tracing::Full
             || (self.tracing == Tracing::Moderate && (failed || tool.kind == ToolKind::Command));
-        if wants_output && !tool.output_shown && end.status != ToolStatus::Declined {
-            self.output_lines(&indent, &end.output);
+        // Codex often streams all but the start.
+        let unshown = &end.output
+            [..end.output.floor_char_boundary(end.output.len().saturating_sub(tool.output_shown))];
+        if wants_output && !unshown.trim().is_empty() && end.status != ToolStatus::Declined {
+            if tool.output_shown > 0 {
+                self.aside(Role::Muted, &format!("{indent}before that:"));
+            }
+            self.output_lines(&indent, unshown);
         }
         if self.tracing >= Tracing::Moderate && end.status == ToolStatus::Completed {
-            end.changes.iter().for_each(|change| self.diff_lines(change, end.changes.len() > 1));
+            let approved = std::mem::take(&mut self.transcript.shown_for_approval);
+            let unseen = end.changes.iter().filter(|change| !approved.contains(change));
+            unseen.for_each(|change| self.diff_lines(change, end.changes.len() > 1));
         }
         let (role, word) = match end.status {
             ToolStatus::Declined => (Role::Warning, "denied"),

@@ -216,7 +216,12 @@ impl Console {
             .map(|reason| format!(" ({})", text::escape(reason).replace('\n', " ")))
             .unwrap_or_default();
         self.tell(Role::Warning, &format!("approval: the agent wants to {what}{reason}"));
-        self.tell(Role::Command, &text::escape(&approval.subject));
+        if !matches!(&approval.changes[..], [only] if only.path == approval.subject) {
+            self.tell(Role::Command, &text::escape(&approval.subject));
+        }
+        if self.screen.is_terminal(Sink::Aside) {
+            self.transcript.shown_for_approval.clone_from(&approval.changes);
+        }
         for change in &approval.changes {
             let diff = text::escape(&format!("--- {}\n{}", change.path, change.diff));
             let _ = self.screen.line(Sink::Prompt, &self.prompt_theme.diff(&diff));

@@ -128,22 +128,30 @@ fn each_setting_reaches_codex() {
 
 #[test]
 #[ignore = "needs the real agents; run tests/run"]
-fn an_allow_rule_does_not_lift_suggest() {
+fn an_allow_rule_does_not_lift_suggest_and_a_forbidding_one_holds() {
     let world = World::with_agents();
-    world.write(
-        world.home.join(".codex/rules/default.rules"),
-        "prefix_rule(pattern = [\"touch\"], decision = \"allow\")\n",
+    let rules = "prefix_rule(pattern = ['touch'], decision = 'allow')\nprefix_rule(pattern = ['id'], decision = 'forbidden', justification = 'quokka')";
+    world.write(world.home.join(".codex/rules/default.rules"), rules);
+    world.write(".codex/rules/project.rules", "prefix_rule(pattern = ['mkdir'])");
+    world.codexa(&["config", "trust", "on"]).run().success();
+    let escalated = json!({"cmd": "cp README.md c", "sandbox_permissions": "require_escalated", "justification": "needed"});
+    let attempts = format!(
+        "@@ run touch a ;; run mkdir b ;; tool exec_command {escalated} ;; run id ;; count quokk[a]"
     );
-    let escalated = json!({"cmd": "touch b", "sandbox_permissions": "require_escalated", "justification": "needed"});
-    world
-        .codexa(&[
-            "exec",
-            "--mode",
-            "suggest",
-            &format!("@@ run touch a ;; tool exec_command {escalated}"),
-        ])
-        .run();
-    assert_eq!(world.git(&["status", "--porcelain"]), "");
+    let lines = ["@@ run touch ../allowed ;; run mkdir ../made", "/mode suggest", &attempts];
+    let output = world.codexa(&["--script"]).stdin(lines.join("\n")).run();
+    assert_eq!(
+        ["../allowed", "../made", "a", "b", "c"].map(|file| world.exists(file)),
+        [true, true, false, false, false]
+    );
+    assert!(
+        output.stdout.contains("count=")
+            && !output.stdout.contains("count=0")
+            && !output.stderr.contains("handoff"),
+        "{}{}",
+        output.stdout,
+        output.stderr
+    );
 }
 
 #[test]
@@ -180,7 +188,7 @@ fn a_deleted_transcript_is_rebuilt_from_our_log_after_a_kill() {
 
 #[test]
 #[ignore = "needs the real agents; run tests/run"]
-fn keys_follow_their_rules_and_are_never_written_down() {
+fn keys_follow_their_rules_and_are_not_saved() {
     let world = World::with_agents();
     world.write(world.codex_config(), format!("model = 'scripted'\nopenai_base_url = '{}/v1'\n[features]\nplugins = false\n[analytics]\nenabled = false\n", world.model.url()));
     let auth = |variables: &[(&str, &str)]| {
@@ -193,7 +201,8 @@ fn keys_follow_their_rules_and_are_never_written_down() {
     auth(&[("OPENAI_API_KEY", "second-key"), ("CODEX_API_KEY", "first-key")])
         .success()
         .says("API key from CODEX_API_KEY");
-    world.sh("grep -rl -e first-key -e second-key ..").run().exits(1);
+    assert!(!world.home.join(".codex/auth.json").exists());
+    world.sh("grep -rl -e first-key -e second-key ../data").run().exits(1);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn bad_usage_and_input_exit_2_before_any_turn() {
     let huge = "x".repeat((4 << 20) + 1);
     for (args, stdin, says) in [
         (&[][..], "", "no prompt"),
-        (&["--modle", "m", "hi"], "", "--model"),
+        (&["--modle", "m", "hi"], "", "--modle"),
         (&["hi", "--prompt", "hi"], "", "cannot be used with"),
         (&["--mode", "wild", "hi"], "", "auto-edit"),
         (&["--cd", "absent", "hi"], "", "absent is not a folder"),

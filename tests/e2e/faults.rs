@@ -39,7 +39,7 @@ fn a_rejected_flag_shows_the_version_and_is_not_tried_without() {
 fn a_line_past_the_limit_ends_the_turn_with_a_message() {
     let world = World::new();
     install_codex(&world, "head -c 70000000 /dev/zero | tr '\\0' x; sleep 600");
-    world.codexa(&["exec", "--provider", "codex", "hi"]).run().exits(3).warns("64 MiB");
+    world.codexa(&["exec", "--provider", "codex", "hi"]).run().exits(1).warns("64 MiB");
     world.wait_until_gone("");
 }
 

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::rpc::Rpc;
-use super::{DRIVER, text};
+use super::{DRIVER, home, text};
 use crate::agent::Setup;
 use crate::agent::locate::Program;
-use crate::config::{Config, TomlFile, keys};
-use crate::error::{Error, IoContext, Result};
-use crate::files;
-use crate::paths::{env_text, short_hash};
+use crate::config::{Config, keys};
+use crate::error::{Error, Result};
+use crate::paths::env_text;
+use crate::policy::Policy;
 use crate::process::Command;
 
 /// These steer only the local route.
@@ -72,14 +72,9 @@ fn describe_account(reply: &Value) -> Option<String> {
 }
 
 fn app_server(setup: &Setup, program: &Program) -> Result<Command> {
-    let mut command = command(&setup.config, program, true)?;
+    let mut command = command(&setup.config, program, Some(&setup.policy))?;
     for (key, value) in setup.config.codex_overrides.iter().filter(|(key, _)| !may_be_secret(key)) {
         command.arg("-c").arg(format!("{key}={value}"));
-    }
-    if setup.config.trusted {
-        // Trust for this process alone; nothing is written.
-        let root = toml::Value::from(setup.config.project_root.to_string_lossy().as_ref());
-        command.arg("-c").arg(format!("projects={{{root}={{trust_level=\"trusted\"}}}}"));
     }
     for name in LOCAL_URL_VARIABLES {
         command.env_remove(name);
@@ -108,11 +103,10 @@ pub fn thread_config(config: &Config) -> Value {
 }
 
 /// A `codex` command that gets past the settings which today's Codex refuses, with the user's file untouched.
-/// `needs_config` is false for signing in and out, which must act on the real home.
-pub fn command(config: &Config, program: &Program, needs_config: bool) -> Result<Command> {
+/// `policy` is `None` for signing in and out, which must act on the real home.
+pub fn command(config: &Config, program: &Program, policy: Option<&Policy>) -> Result<Command> {
     let native = native_binary(&program.path).map(|path| Program { path, ..program.clone() });
     let mut command = native.as_ref().unwrap_or(program).command(&config.workspace);
-    let file = TomlFile::read(&config.paths.codex_home.join("config.toml"))?;
     if config
         .entries_of(keys::APPROVAL)
         .any(|entry| matches!(entry.value.as_str(), Some("untrusted" | "on-failure")))
@@ -120,55 +114,27 @@ pub fn command(config: &Config, program: &Program, needs_config: bool) -> Result
         // `untrusted` is fatal in a file, yet accepted in a request, which is where we state the policy.
         command.args(["-c", "approval_policy=\"on-request\""]);
     }
-    if let Some(file) = file.filter(|file| needs_config && is_refused(&file.table)) {
-        command.env("CODEX_HOME", stand_in_home(config, file.table)?);
+    let Some(policy) = policy else { return Ok(command) };
+    if let Some(stand_in) = home::stand_in(config, policy)? {
+        command.env("CODEX_HOME", stand_in);
         if env_text("CODEX_SQLITE_HOME").is_none() {
             command.env("CODEX_SQLITE_HOME", &config.paths.codex_home);
         }
     }
-    Ok(command)
-}
-
-/// No flag gets these past Codex. We have resolved the profile ourselves.
-fn is_refused(table: &toml::Table) -> bool {
-    let profiles = table
-        .get("profiles")
-        .and_then(toml::Value::as_table)
-        .into_iter()
-        .flat_map(toml::Table::values);
-    table.contains_key("profile")
-        || profiles.into_iter().any(|profile| profile.get("approval_policy").is_some())
-}
-
-/// A home with a cleaned copy of the config, and links to everything else.
-fn stand_in_home(config: &Config, mut table: toml::Table) -> Result<PathBuf> {
-    let real = &config.paths.codex_home;
-    let home =
-        config.paths.data.join("codex-homes").join(short_hash(real.as_os_str().as_encoded_bytes()));
-    let _lock = files::lock_folder(&home)?;
-    table.retain(|key, _| key != "profile" && key != "profiles");
-    files::write_atomic(&home.join("config.toml"), table.to_string().as_bytes())?;
-    // Threads must land in the real home, even the very first.
-    files::create_private_folder(&real.join("sessions"))?;
-    for entry in std::fs::read_dir(real).at("read", real)?.flatten() {
-        let (name, link) =
-            (entry.file_name().to_string_lossy().into_owned(), home.join(entry.file_name()));
-        if name != "tmp" && !name.contains(".sqlite") && link.symlink_metadata().is_err() {
-            link_to(&entry.path(), &link).at("create", &link)?;
-        }
+    // For this process alone; nothing is written. Distrust is the one way to keep a project's rules out.
+    let rule_folders = home::project_rule_folders(config).filter(|_| !policy.may_write());
+    let distrusted: Vec<&Path> = rule_folders.collect();
+    let level =
+        if distrusted.is_empty() { config.trusted.then_some("trusted") } else { Some("untrusted") };
+    if let Some(level) = level {
+        let entry = |folder: &Path| {
+            (folder.to_string_lossy().into_owned(), toml::toml! { trust_level = level }.into())
+        };
+        let projects: toml::Table =
+            distrusted.into_iter().chain([config.project_root.as_path()]).map(entry).collect();
+        command.arg("-c").arg(format!("projects={}", toml::Value::Table(projects)));
     }
-    Ok(home)
-}
-
-#[cfg(unix)]
-fn link_to(target: &Path, link: &Path) -> std::io::Result<()> {
-    std::os::unix::fs::symlink(target, link)
-}
-
-#[cfg(windows)]
-fn link_to(target: &Path, link: &Path) -> std::io::Result<()> {
-    use std::os::windows::fs::{symlink_dir, symlink_file};
-    if target.is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
+    Ok(command)
 }
 
 /// The binary that npm's launcher would start, which saves a Node process.

@@ -2,6 +2,7 @@
 
 mod decode;
 mod failure;
+mod home;
 mod launch;
 mod requests;
 mod rpc;
@@ -144,6 +145,10 @@ impl Agent for Codex {
         self.account.clone()
     }
 
+    fn steers_at_once(&self) -> bool {
+        true
+    }
+
     fn takes_images(&self) -> bool {
         true
     }
@@ -163,6 +168,7 @@ impl Agent for Codex {
         {
             Fit::NewThread
         } else if !self.rpc.is_running()
+            || (then.policy.may_write() != now.policy.may_write() && home::has_rules(&now.config))
             || then.config.trusted != now.config.trusted
             || then.config.codex_overrides != now.config.codex_overrides
         {

@@ -173,10 +173,14 @@ impl Catalog {
         let only_saved = chosen.is_some_and(|(model, source)| {
             source.rank == Rank::Saved && Some(model) == setup.model
         });
-        if setup.model.is_some() && !only_saved {
+        let in_route = routes.active_id() == Some(provider.stored_id());
+        // In LM Studio a saved choice gives way to what the user has loaded since.
+        let stands = in_route
+            && self.make != Make::LmStudio
+            && routes.text(provider, "pinned_model").is_none();
+        if setup.model.is_some() && (!only_saved || stands || setup.model == provider.model) {
             return setup.model.clone();
         }
-        let in_route = routes.active_id() == Some(provider.stored_id()) || provider.model.is_some();
         let from_variable = env_text("CODEXA_LOCAL_MODEL");
         let wanted = [
             routes.text(provider, "pinned_model"),

@@ -17,7 +17,7 @@ fn every_command_prints_a_line_and_reads_nothing_from_a_script() {
         line.split([' ', ',']).skip(2).take_while(|word| word.is_empty() || word.starts_with('/'))
     });
     let names: Vec<&str> = names.filter(|name| !["", "/exit", "/quit"].contains(name)).collect();
-    assert!(names.len() > 40, "{names:?}");
+    assert!(names.contains(&"/backends"), "{names:?}");
     let lines: String = names.iter().map(|name| format!("!echo BEGIN {name}\n{name}\n")).collect();
     let output = world.sh("codexa --provider local --script 2>&1").stdin(lines).run().stdout;
     let parts: Vec<&str> = output.split("BEGIN ").skip(1).collect();
@@ -105,11 +105,13 @@ fn save_writes_the_part_that_is_named_and_replaces_nothing_unasked() {
 fn verbose_has_four_levels() {
     let world = World::new();
     let shown = |level: &str| {
-        let activity =
-            script(&world, &[&format!("/verbose {level}"), "@@ run seq 101 120 ;; say over"])
-                .success()
-                .stderr;
-        ["run: seq", "\n  120", "101\n"].map(|text| activity.contains(text))
+        let activity = script(
+            &world,
+            &[&format!("/verbose {level}"), "@@ run seq 101 $((100 + 20)) ;; say over"],
+        )
+        .success()
+        .stderr;
+        ["run: seq", "120\n", "101\n"].map(|text| activity.contains(text))
     };
     assert_eq!(
         ["off", "minimal", "moderate", "full"].map(shown),

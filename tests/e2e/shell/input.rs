@@ -44,7 +44,8 @@ fn an_unmarked_paste_loses_nothing() {
             pasted,
             "{term}"
         );
-        assert!(world.model.request_count() <= 3, "{term}: {} turns", world.model.request_count());
+        // The last kilobyte, which the line editor has already read, comes line by line.
+        assert!(world.model.request_count() < 50, "{term}: {} turns", world.model.request_count());
     }
 }
 

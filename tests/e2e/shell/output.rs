@@ -48,8 +48,8 @@ fn plain_output_is_whole_lines_with_word_labels() {
         &mut shell,
         r##"@@ tool write_file {"path":"README.md","content":"# new\n"} ;; run exit 3 ;; file table.md"##,
     );
-    for _ in 0..2 {
-        shell.wait_for("[y/N/a]");
+    for shown in ["+# new", "exit 3"] {
+        shell.wait_for(&format!("\n{shown}\nAllow? [y/N/a]"));
         shell.send_line("y");
     }
     shell.wait_for_prompt();
