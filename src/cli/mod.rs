@@ -4,6 +4,8 @@ mod args;
 mod context;
 mod evidence;
 mod exec;
+#[cfg(test)]
+mod generated;
 mod knowledge;
 mod sessions;
 mod setup;

@@ -6,6 +6,8 @@ mod home;
 mod launch;
 mod requests;
 mod rpc;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 use async_trait::async_trait;
