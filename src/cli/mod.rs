@@ -85,6 +85,7 @@ pub async fn run(launched: Instant) -> u8 {
         Console::new(Options { plain: global.plain, color: global.color, json: global.json });
     let cx = &mut Context { console, global, launched };
     dispatch(command, shell, cx).await.unwrap_or_else(|error| {
+        let error = knowledge::explain_sandbox(error, cx);
         cx.console.error(&error);
         error.exit_code()
     })

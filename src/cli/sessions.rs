@@ -108,7 +108,7 @@ fn line(session: &Summary) -> String {
     format!("{}  {}", session.id, session.describe())
 }
 
-fn lines_or(lines: impl Iterator<Item = String>, otherwise: &str) -> String {
+pub(super) fn lines_or(lines: impl Iterator<Item = String>, otherwise: &str) -> String {
     Some(lines.collect::<Vec<_>>().join("\n"))
         .filter(|text| !text.is_empty())
         .unwrap_or_else(|| otherwise.to_owned())

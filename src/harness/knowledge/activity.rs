@@ -1,12 +1,13 @@
 //! `activity.json`: what agents report from their own chats. None of it is evidence, so it stays out of the ledger.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::paths::Paths;
+use crate::paths::{self, Paths};
 use crate::store::log;
 use crate::{files, text};
 
@@ -30,6 +31,13 @@ pub struct Claim {
     pub at: String,
     pub role: Option<String>,
     pub text: String,
+}
+
+impl fmt::Display for Claim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let role = self.role.as_deref().unwrap_or("an agent");
+        write!(f, "{role} claims: {}", self.text.replace('\n', " "))
+    }
 }
 
 /// It holds nothing of the prompt or the answer.
@@ -72,8 +80,8 @@ pub fn record_turn_end(payload: &str, started_in: &Path) -> Result<()> {
     if payload["type"] != "agent-turn-complete" {
         return Ok(());
     }
-    let named = payload["cwd"].as_str().and_then(|folder| Path::new(folder).canonicalize().ok());
-    let paths = Paths::new(named.as_deref().unwrap_or(started_in))?;
+    let folder = payload["cwd"].as_str().map(Path::new).filter(|folder| folder.is_dir());
+    let paths = Paths::new(&paths::existing_folder(folder.unwrap_or(started_in), "--cd")?)?;
     let id = |key: &str| payload[key].as_str().map(|id| id.chars().take(100).collect());
     let end = TurnEnd { at: log::now(), thread: id("thread-id"), turn: id("turn-id") };
     append(&paths, "turn_ends", &end, KEPT_TURN_ENDS)

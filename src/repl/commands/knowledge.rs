@@ -1,5 +1,29 @@
-//! Memory, skills, gates and set-up inside an agent.
+//! Adding to memory from the shell.
 
-use super::Command;
+use super::{Command, misuse, nothing};
+use crate::error::{Error, Result};
+use crate::harness::knowledge::memory;
+use crate::repl::Shell;
+use crate::store::memory::Note;
 
-pub const COMMANDS: &[Command] = &[];
+pub const COMMANDS: &[Command] = &[Command {
+    name: "remember",
+    aliases: &[],
+    arguments: "TEXT",
+    about: "Keep a fact about this folder, for any agent whose prompt bears on it",
+    complete: nothing,
+    run: |shell, text| Box::pin(async move { remember(shell, text) }),
+}];
+
+fn remember(shell: &mut Shell, text: &str) -> Result<()> {
+    if text.is_empty() {
+        return Err(misuse("remember", text));
+    }
+    let config = shell.session.config();
+    if config.invocation.ephemeral {
+        return Err(Error::usage("ephemeral", "nothing is saved under --ephemeral")
+            .hint("`codexa memory add` stores it"));
+    }
+    let entry = memory::remember(&config.paths, Note::new(text, None, &[], None)?)?;
+    shell.console.print(&format!("Remembered as {entry}"))
+}

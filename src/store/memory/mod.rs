@@ -6,6 +6,7 @@ pub mod sqlite;
 mod tests;
 pub mod words;
 
+use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -54,6 +55,17 @@ pub struct Entry {
     pub id: i64,
     #[serde(flatten)]
     pub note: Note,
+}
+
+/// `3  The text  [kind, #tag, source]`, with later lines of the text indented.
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Note { text, kind, tags, source, .. } = &self.note;
+        write!(f, "{}  {}", self.id, text.replace('\n', "\n    "))?;
+        let tags = tags.iter().map(|tag| format!("#{tag}"));
+        let labels: Vec<String> = kind.iter().cloned().chain(tags).chain(source.clone()).collect();
+        if labels.is_empty() { Ok(()) } else { write!(f, "  [{}]", labels.join(", ")) }
+    }
 }
 
 /// What an entry says. `new` bounds it and removes its secrets.

@@ -1,1 +1,32 @@
 //! Memory, skills, gates and use from inside an agent.
+
+mod gates;
+mod inside;
+mod memory;
+
+use serde_json::Value;
+
+use crate::support::World;
+
+/// The JSON of a command that succeeds.
+#[track_caller]
+fn json(world: &World, args: &[&str]) -> Value {
+    world.codexa(&["--json"]).args(args).run().success().json()
+}
+
+/// One field of each element.
+fn each(list: &Value, field: &str) -> Vec<Value> {
+    list.as_array().unwrap().iter().map(|element| element[field].clone()).collect()
+}
+
+/// Copies a file of `tests/fixtures` into the workspace's data folder.
+fn restore(world: &World, fixture: &str, name: &str) {
+    let path =
+        std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(fixture);
+    world.write(world.workspace_data().join(name), std::fs::read(path).unwrap());
+}
+
+/// Has the form of a GitHub token. It is put together here so that no scanner takes this file for a leak.
+fn token() -> String {
+    format!("ghp_{}", "a1".repeat(18))
+}

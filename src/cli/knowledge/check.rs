@@ -1,0 +1,75 @@
+//! `codexa check`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use crate::cli::Context;
+use crate::error::{Outcome, Result};
+use crate::harness::knowledge::gates::{Report, Status, ledger, supply_chain};
+use crate::store::sessions::Sessions;
+use crate::term::Console;
+use crate::term::style::Role;
+
+#[derive(Args)]
+pub struct CheckArgs {
+    #[command(subcommand)]
+    subject: Subject,
+    /// Exit 4 unless the answer is pass
+    #[arg(long, global = true)]
+    gate: bool,
+}
+
+#[derive(Subcommand)]
+enum Subject {
+    /// An npm or Cargo package, offline: secrets, install scripts and loose dependencies
+    SupplyChain {
+        /// The policy [default: .codexa/supply-chain-policy.json]
+        #[arg(long, value_name = "FILE")]
+        policy: Option<PathBuf>,
+    },
+    /// A stored session against the published JSON Schema
+    Ledger {
+        /// Any unique start of the id [default: the newest]
+        id: Option<String>,
+    },
+}
+
+impl CheckArgs {
+    pub async fn run(self, cx: &mut Context) -> Result<u8> {
+        let config = cx.config()?;
+        let report = match self.subject {
+            Subject::SupplyChain { policy } => supply_chain::check(&config, policy.as_deref())?,
+            Subject::Ledger { id } => {
+                let sessions = Sessions::new(&config.paths);
+                ledger::check(&sessions, &sessions.find(id.as_deref())?)?
+            }
+        };
+        show(&report, &mut cx.console)?;
+        let is_shut = self.gate && report.status != Status::Pass;
+        Ok(if is_shut { Outcome::ChecksFailed.exit_code() } else { 0 })
+    }
+}
+
+fn show(report: &Report, console: &mut Console) -> Result<()> {
+    if console.json() {
+        return console.print_json(report);
+    }
+    let look = |status| match status {
+        Status::Pass => (Role::Success, "pass"),
+        Status::Unknown => (Role::Warning, "unknown"),
+        Status::Fail => (Role::Error, "fail"),
+    };
+    for finding in &report.findings {
+        let (role, word) = look(finding.status);
+        let label = console.paint(role, &format!("{:<7}", word.to_uppercase()));
+        let summary = crate::text::clean(&finding.summary);
+        console.print_styled(&format!("{label} {}: {summary}", finding.rule))?;
+        finding.evidence.iter().try_for_each(|line| console.print(&format!("{:10}{line}", "")))?;
+    }
+    for what in &report.not_examined {
+        console.print_styled(&console.paint(Role::Muted, &format!("Not examined: {what}.")))?;
+    }
+    let (role, word) = look(report.status);
+    console.print_styled(&format!("{}: {}", report.gate, console.paint(role, word)))
+}
