@@ -25,7 +25,7 @@ impl Settings {
     }
 
     pub fn text(&self, section: &str, name: &str) -> Option<&str> {
-        self.get(section, name)?.as_str()
+        self.get(section, name)?.as_str().map(str::trim).filter(|text| !text.is_empty())
     }
 
     pub fn switch(&self, section: &str, name: &str) -> Option<bool> {
@@ -39,8 +39,8 @@ impl Settings {
         })
     }
 
-    pub fn theme(&self) -> &str {
-        self.text("ui", "theme").unwrap_or("mono")
+    pub fn theme(&self) -> String {
+        self.text("ui", "theme").unwrap_or("mono").to_lowercase()
     }
 
     pub fn custom_theme(&self) -> BTreeMap<String, String> {

@@ -42,7 +42,10 @@ impl std::fmt::Display for Usage {
             .context_tokens
             .zip(self.context_window)
             .and_then(|(used, all)| used.saturating_mul(100).checked_div(all));
-        share.iter().try_for_each(|share| write!(f, ", context {share}% full"))
+        share
+            .iter()
+            .filter(|share| **share > 0)
+            .try_for_each(|share| write!(f, ", context {share}% full"))
     }
 }
 

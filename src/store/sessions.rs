@@ -51,17 +51,20 @@ impl Sessions {
     }
 
     pub fn create(&self, id: &str, kind: SessionKind, workspace: &Path) -> Result<Log> {
-        recent::touch(&self.root, kind, id, || {
-            files::create_private_folder(&self.folder(id))?;
-            let mut log = Log::open(&self.folder(id))?;
+        let (folder, workspace) = (self.folder(id), workspace.display().to_string());
+        let created = recent::touch(&self.root, kind, id, || {
+            files::create_private_folder(&folder)?;
+            let mut log = Log::open(&folder)?;
             log.append(&Event::Session {
                 version: log::VERSION,
                 id: id.to_owned(),
                 kind,
-                workspace: workspace.display().to_string(),
+                workspace,
             })?;
             Ok(log)
-        })
+        });
+        // What a full disk left would otherwise be the newest session.
+        created.inspect_err(|_| drop(std::fs::remove_dir_all(&folder)))
     }
 
     /// Takes a stored session over, for appending. One of the original Codexa's is copied into our format first.
@@ -83,7 +86,7 @@ impl Sessions {
     }
 
     pub fn has_log(&self, id: &str) -> bool {
-        self.folder(id).join(log::FILE).is_file()
+        std::fs::metadata(self.folder(id).join(log::FILE)).is_ok_and(|log| log.len() > 0)
     }
 
     /// Every record, streamed.

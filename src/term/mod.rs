@@ -90,8 +90,11 @@ impl Console {
     pub fn configure(&mut self, config: &Config) {
         self.tracing = config.choice(config_keys::TRACING).unwrap_or_default();
         self.busy_loader = config.settings.busy_loader();
-        if let Err(problem) =
-            self.load_theme(config.settings.theme(), &config.settings.custom_theme())
+        let name = config.settings.theme();
+        let unknown = (!style::THEMES.contains(&name.as_str()))
+            .then(|| format!("there is no theme named {name}; /themes lists them"));
+        if let Some(problem) =
+            self.load_theme(&name, &config.settings.custom_theme()).err().or(unknown)
         {
             self.warn(&format!("{}: {problem}", config.settings.path.display()));
         }
@@ -208,6 +211,7 @@ impl Console {
         if self.screen.is_terminal(Sink::Out) {
             let _ = self.end_text();
         }
+        self.transcript.follows_activity = self.transcript.in_turn;
         // With stderr gone there is nobody to tell.
         let _ = self.screen.line(Sink::Aside, line);
     }

@@ -36,6 +36,8 @@ pub(super) struct State {
     /// For the status line.
     pub activity: String,
     pub shown_for_approval: Vec<FileChange>,
+    /// Whether the latest line in this turn was not part of an answer.
+    pub follows_activity: bool,
     flow: Option<Flow>,
     /// Whether the coming message has been shown through its deltas.
     streamed: bool,
@@ -146,6 +148,9 @@ impl Console {
         if !self.transcript.is_mid_message() {
             self.end_text()?;
             self.screen.end_line(Sink::Out)?;
+            if std::mem::take(&mut self.transcript.follows_activity) {
+                self.leave_a_gap();
+            }
             self.transcript.flow =
                 Some(Flow::Answer(Filter::default(), self.markdown().map(Box::new)));
             self.transcript.latest_tool.clear();
@@ -158,12 +163,19 @@ impl Console {
         self.screen.write(Sink::Out, &shown)
     }
 
+    /// A blank line, where answers and activity share the screen.
+    fn leave_a_gap(&mut self) {
+        if self.screen.is_terminal(Sink::Out) && self.screen.is_terminal(Sink::Aside) {
+            let _ = self.screen.line(Sink::Aside, "");
+        }
+    }
+
     fn stream_reasoning(&mut self, text: &str) -> Result<()> {
         let mut label = "";
         if !matches!(self.transcript.flow, Some(Flow::Reasoning(_))) {
             self.end_text()?;
             self.transcript.flow = Some(Flow::Reasoning(Filter::default()));
-            label = "thinking: ";
+            (label, self.transcript.follows_activity) = ("thinking: ", true);
         }
         if let Some(Flow::Reasoning(filter)) = &mut self.transcript.flow {
             let shown =
@@ -349,6 +361,9 @@ impl Console {
                 Role::Muted,
                 &format!("({provider}{model}, {took}{})", used.unwrap_or_default()),
             );
+        }
+        if self.is_interactive() {
+            self.leave_a_gap();
         }
         Ok(())
     }

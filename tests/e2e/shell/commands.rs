@@ -78,6 +78,16 @@ fn preferences_are_saved_through_a_link_with_other_keys_kept() {
     assert!(link.is_symlink());
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 
+    world.write(&real, r#"{"ui": {"theme": " Nordic "}}"#);
+    assert!(
+        script(&world, &["/themes"])
+            .stdout
+            .lines()
+            .any(|line| line.contains("nordic") && line.ends_with("(current)"))
+    );
+    world.write(&real, r#"{"ui": {"theme": "nordik"}}"#);
+    script(&world, &["/mouse"]).success().warns("no theme named nordik");
+
     world.write(&real, "{ broken");
     script(&world, &["/theme amber"]).exits(2).warns("line 1");
     assert_eq!(world.read(&real), "{ broken");

@@ -32,6 +32,9 @@ fn bytes_grow_with_the_text_and_stop_when_idle() {
     shell.ask("hello");
     let before = shell.raw().len();
     shell.ask("@@ chars 10000");
+    // A key's echo shows that the prompt has been drawn whole.
+    shell.send("é");
+    shell.wait_until("the echo", |shell| shell.raw().ends_with("é".as_bytes()));
     let after = shell.raw().len();
     assert!((10_000..11_000).contains(&(after - before)), "{}", after - before);
     // Longer than the status line's tick.
