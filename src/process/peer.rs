@@ -64,6 +64,8 @@ impl Peer {
             Some(code) => format!("exited with status {code}"),
             None => "closed its output".to_owned(),
         };
+        // A killed agent leaves its commands running.
+        self.child.tree.kill();
         if !self.stderr_reader.is_finished() {
             let _ = tokio::time::timeout(Duration::from_millis(200), &mut self.stderr_reader).await;
         }

@@ -56,6 +56,12 @@ impl Tree {
             .for_each(|root| os::terminate(root.pid));
     }
 
+    pub fn kill(&self) {
+        let root = live().iter().find(|root| root.mark == self.mark).cloned();
+        root.iter().for_each(os::kill_tree);
+        self.release();
+    }
+
     /// Lets whatever is left of the tree live on.
     pub fn release(&self) {
         live().retain(|root| root.mark != self.mark);
@@ -64,9 +70,7 @@ impl Tree {
 
 impl Drop for Tree {
     fn drop(&mut self) {
-        let root = live().iter().find(|root| root.mark == self.mark).cloned();
-        root.iter().for_each(os::kill_tree);
-        self.release();
+        self.kill();
     }
 }
 
