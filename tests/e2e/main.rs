@@ -15,6 +15,7 @@ mod exec;
 mod faults;
 mod knowledge;
 mod local;
+mod locate;
 mod providers;
 mod sessions;
 mod shell;

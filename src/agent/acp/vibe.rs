@@ -66,7 +66,9 @@ fn asking_tools(folders: &[PathBuf]) -> String {
         let permission = if forbidden { "never" } else { "ask" };
         (tool.to_owned(), json!({"permission": permission, "allowlist": []}))
     };
-    json!(WRITING_TOOLS.into_iter().map(rule).collect::<Map<_, _>>()).to_string()
+    // A schedule would start turns that nobody watches.
+    let cron = ("cron".to_owned(), json!({"permission": "never"}));
+    json!(WRITING_TOOLS.into_iter().map(rule).chain([cron]).collect::<Map<_, _>>()).to_string()
 }
 
 /// Vibe has no switch for hooks. This home links to all of the real one but its hooks and the projects that it trusts.

@@ -20,6 +20,9 @@ use super::{Agent, Driver, Fit, Input, Link, Setup};
 use crate::config::Model;
 use crate::error::{Error, Result};
 use crate::event::Event;
+use crate::paths::env_text;
+
+const MODEL_VARIABLE: &str = "ANTHROPIC_MODEL";
 
 pub static DRIVER: Driver = Driver {
     label: "Claude Code",
@@ -49,6 +52,8 @@ struct Claude {
     prompted: bool,
     /// What the process runs under now.
     setup: Setup,
+    /// The model of the user's own settings, which a reset over the protocol would pass over.
+    usual_model: Option<String>,
     schema: Option<Value>,
     broken: bool,
 }
@@ -73,6 +78,7 @@ impl Claude {
             prompted: resume.is_some(),
             thread: resume.unwrap_or(fresh),
             setup,
+            usual_model: None,
             schema: None,
             broken: false,
         };
@@ -86,8 +92,13 @@ impl Claude {
         let Ok(settings) = self.process.control(json!({"subtype": "get_settings"})).await else {
             return;
         };
+        let own = &settings["effective"];
+        let text = |value: &Value| value.as_str().map(str::to_owned);
+        self.usual_model = text(&own["env"][MODEL_VARIABLE])
+            .or_else(|| env_text(MODEL_VARIABLE))
+            .or_else(|| text(&own["model"]));
         let Some(applied) = settings.get("applied") else { return };
-        self.decoder.model = applied["model"].as_str().map(str::to_owned);
+        self.decoder.model = text(&applied["model"]);
         if let Some(level) = self.setup.reasoning.as_ref().filter(|one| applied["effort"] != **one)
         {
             let used = applied["effort"].as_str().unwrap_or("no level");
@@ -111,7 +122,8 @@ impl Claude {
         let changed =
             (&setup.model, &setup.reasoning) != (&self.setup.model, &self.setup.reasoning);
         if setup.model != self.setup.model {
-            let request = json!({"subtype": "set_model", "model": setup.model});
+            let model = setup.model.as_ref().or(self.usual_model.as_ref());
+            let request = json!({"subtype": "set_model", "model": model});
             let reply = self.process.control(request).await?;
             self.decoder.model = reply["model"].as_str().map(str::to_owned);
             self.setup.model.clone_from(&setup.model);
@@ -130,8 +142,13 @@ impl Claude {
 
     fn prompt(&mut self, content: Value) {
         let id = Uuid::new_v4().to_string();
+        // Claude Code attaches any `@path` unasked, even one from a handoff or a command's output.
+        let text = items(&content).last().map_or(&content, |block| &block["text"]);
+        let verbatim = guidance::mentions_outside(&self.setup, text.as_str().unwrap_or_default());
         let message = json!({"role": "user", "content": content});
-        self.process.lines.send(json!({"type": "user", "uuid": id, "message": message}));
+        self.process.lines.send(
+            json!({"type": "user", "uuid": id, "message": message, "client_composed": verbatim}),
+        );
         self.decoder.turn.owed.push(id);
         self.prompted = true;
     }

@@ -60,6 +60,30 @@ fn antigravity_gets_its_mode_model_and_level_and_the_mode_again_on_resume() {
 }
 
 #[test]
+fn antigravity_is_found_by_its_variable_takes_images_and_is_steered_by_a_second_prompt() {
+    let world = World::new();
+    let agent = StandIn::install(&world, "renamed", "1.5.4");
+    world.write("shot.png", b"\x89PNG\r\n\x1a\n");
+    let shell = world.codexa(&["--provider", "agy"]).env("AGY_EXECUTABLE", "renamed");
+    let mut shell = shell.term("dumb").pty();
+    agent.greet(json!({"promptCapabilities": {"image": true}}));
+    agent.answer("session/new", json!({"sessionId": "s1"}));
+    shell.wait_for_prompt();
+    shell.send_line("describe @shot.png");
+    let first = agent.expect("session/prompt");
+    assert_eq!(first["params"]["prompt"][1]["mimeType"], "image/png");
+    agent.say("working ");
+    shell.wait_for("working");
+    shell.send_line("/steer be brief");
+    let second = agent.expect("session/prompt");
+    assert_eq!(second["params"]["prompt"][0]["text"], "be brief");
+    agent.reply(&first, json!({"stopReason": "end_turn"}));
+    agent.finish(&second, "steered");
+    shell.wait_for("(antigravity");
+    assert!(shell.recent().contains("steered"), "{}", shell.recent());
+}
+
+#[test]
 fn an_agy_with_no_acp_is_never_started() {
     let world = World::new();
     StandIn::install(&world, "agy", "1.4.12");

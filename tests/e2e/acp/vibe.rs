@@ -103,3 +103,47 @@ fn it_recovers_from_a_refused_key_asks_questions_and_compacts() {
     assert!(shell.ask("@@2 say after").contains("after"));
     assert!(model.last_request().messages().last().unwrap().to_string().contains("narwhal"));
 }
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn code_and_schedules_are_no_way_round_the_mode() {
+    let route = vibe_with("");
+    let code = |call| {
+        let code = format!("async function main() {{ return await tools.{call}; }}");
+        format!("tool run_typescript {}", json!({"code": code}))
+    };
+    let steps = [
+        code("file_system.bash({command: 'touch a'})"),
+        code("process.start({command: 'touch b'})"),
+        code("file_system.write_file({path: 'c', content: 'c'})"),
+        r#"tool cron {"action":"schedule","interval_seconds":60,"prompt":"hi"}"#.to_owned(),
+    ];
+    let prompt = format!("@@ {} ;; say over", steps.join(" ;; "));
+    let made = || ["a", "b", "c"].map(|file| route.world.exists(file));
+    route.exec(&["--mode", "suggest", &prompt]).run().success();
+    assert_eq!(made(), [false; 3]);
+    let output = route.exec(&["--mode", "auto-edit", &prompt]).run().success();
+    assert_eq!(made(), [false, false, true]);
+    assert_eq!(fields(&output, "approval", "subject"), ["touch a", "touch b"]);
+    assert!(route.world.model.last_request().text().contains("'cron' is permanently disabled"));
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn its_own_variables_choose_the_model_and_it_takes_images_and_steering() {
+    let second = "[[models]]\nname = \"second\"\nalias = \"second\"\nprovider = \"scripted\"\n";
+    let route = vibe_with(&format!("{second}supports_images = true\n"));
+    let (world, moved) = (&route.world, route.world.root.join("moved"));
+    std::fs::rename(world.home.join(".vibe"), &moved).unwrap();
+    route.write_image("dot.png");
+    let shell = route.shell(&[]).env("VIBE_HOME", moved).env("VIBE_ACTIVE_MODEL", "second");
+    let mut shell = shell.term("dumb").pty();
+    assert!(shell.ask("describe @dot.png").contains("(vibe second"));
+    let request = world.model.last_request();
+    assert!(request.body["model"] == "second" && request.text().contains("image/png"));
+
+    shell.send_line("@@ stall waiting");
+    shell.wait_for("waiting");
+    shell.send_line("/steer @@1 hex 7a65627261");
+    shell.wait_for("zebra");
+}

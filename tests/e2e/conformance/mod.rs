@@ -97,16 +97,17 @@ macro_rules! suite {
     };
 }
 
-macro_rules! on_every_provider {
-    ($($scenario:ident),* $(,)?) => {
-        suite!(codex, ignore = "needs the real agents; run tests/run": $($scenario),*);
-        suite!(claude, ignore = "needs the real agents; run tests/run": $($scenario),*);
-        suite!(vibe, ignore = "needs the real agents; run tests/run": $($scenario),*);
+macro_rules! scenarios {
+    (everywhere: $($scenario:ident),*; with_a_process: $($own:ident),*;) => {
+        suite!(codex, ignore = "needs the real agents; run tests/run": $($scenario,)* $($own),*);
+        suite!(claude, ignore = "needs the real agents; run tests/run": $($scenario,)* $($own),*);
+        suite!(vibe, ignore = "needs the real agents; run tests/run": $($scenario,)* $($own),*);
         suite!(local, cfg(unix): $($scenario),*);
     };
 }
 
-on_every_provider![
+scenarios![
+    everywhere:
     a_turn_streams_its_text_commands_edits_and_usage,
     a_prompt_gets_earlier_answers_instructions_and_project_notes,
     a_new_process_resumes_the_conversation,
@@ -114,6 +115,10 @@ on_every_provider![
     an_approval_with_nobody_to_ask_is_denied,
     suggest_writes_nothing,
     an_interrupt_ends_the_command_tree_and_the_shell_goes_on,
+    a_silent_model_ends_the_turn_and_the_conversation_survives,
+    a_handoff_attaches_no_file_from_outside_the_workspace,
+    failures_have_their_exit_codes;
+    with_a_process:
     a_killed_agent_comes_back_with_the_conversation,
-    failures_have_their_exit_codes,
+    an_agent_that_dies_in_a_command_takes_it_along_and_the_conversation_survives;
 ];

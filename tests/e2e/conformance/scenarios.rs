@@ -120,7 +120,7 @@ pub fn a_killed_agent_comes_back_with_the_conversation(route: &Route) {
     shell.ask(SAY_ZEBRA);
     let codexa = shell.pid();
     let agents: Vec<_> = world.processes().into_iter().filter(|one| one.pid != codexa).collect();
-    assert_eq!(agents.is_empty(), route.provider == "local");
+    assert!(!agents.is_empty());
     agents.iter().for_each(|process| process.signal(Signal::KILL));
     // A process has ended only with its last thread; `ps` marks one with several by `l`.
     let has_ended = |pid: u32| {
@@ -130,6 +130,37 @@ pub fn a_killed_agent_comes_back_with_the_conversation(route: &Route) {
     wait_until("the agent's end", || agents.iter().all(|process| has_ended(process.pid)));
     let answer = shell.ask(COUNT_ZEBRAS);
     assert!(answer.contains("count=1"), "{answer}");
+}
+
+pub fn an_agent_that_dies_in_a_command_takes_it_along_and_the_conversation_survives(route: &Route) {
+    let world = &route.world;
+    let mut shell = route.shell(&[]).term("dumb").pty();
+    shell.ask(SAY_ZEBRA);
+    let codexa = shell.pid();
+    let agents: Vec<_> = world.processes().into_iter().filter(|one| one.pid != codexa).collect();
+    shell.send_line("@@ run sleep $((900 + 71))");
+    wait_until("the command", || world.processes().iter().any(|one| one.command == "sleep 971"));
+    agents.iter().for_each(|process| process.signal(Signal::KILL));
+    shell.wait_for("exited with status");
+    world.wait_until_gone("sleep 971");
+    assert!(shell.ask(COUNT_ZEBRAS).contains("count=1"));
+}
+
+pub fn a_silent_model_ends_the_turn_and_the_conversation_survives(route: &Route) {
+    route.world.codexa(&["exec", "--provider", "local", SAY_ZEBRA]).run().success();
+    let stalled = route.exec(&["--continue", "-c", "codexa.stall_timeout=1", "@@1 stall"]).run();
+    assert_eq!(fields(&stalled.exits(1), "error", "code"), ["stalled"]);
+    assert_eq!(route.exec(&["--continue", "@@2 count z[e]bra"]).run().result()["text"], "count=1");
+}
+
+pub fn a_handoff_attaches_no_file_from_outside_the_workspace(route: &Route) {
+    let world = &route.world;
+    world.write("../private", "okapi\n");
+    let mention = format!("@@ say see @{}", world.root.join("private").display());
+    world.codexa(&["exec", "--provider", "local", &mention]).run().success();
+    route.exec(&["--continue", "--mode", "suggest", "@@1 say ok"]).run().success();
+    let request = world.model.last_request().text();
+    assert!(request.contains("/private") && !request.contains("okapi"));
 }
 
 pub fn failures_have_their_exit_codes(route: &Route) {
