@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::{Child, Command};
+use super::{Child, Command, Orphan};
 use crate::error::{Error, Result};
 
 const MAX_OUTPUT: usize = 256 << 20;
@@ -29,8 +29,11 @@ pub async fn output(command: &mut Command) -> Result<Output> {
 }
 
 pub async fn output_with_input(command: &mut Command, input: &[u8]) -> Result<Output> {
-    let mut child =
-        Child::spawn(command, if input.is_empty() { Stdio::null() } else { Stdio::piped() })?;
+    let mut child = Child::spawn(
+        command,
+        if input.is_empty() { Stdio::null() } else { Stdio::piped() },
+        Orphan::Signalled,
+    )?;
     let stdin = child.inner.stdin.take();
     let feed = async move {
         if let Some(mut stdin) = stdin {
@@ -60,7 +63,7 @@ pub async fn output_with_input(command: &mut Command, input: &[u8]) -> Result<Ou
 
 /// For any command: passes on stdout and stderr as they come, and ends what the command leaves running.
 pub async fn stream(command: &mut Command, mut sink: impl FnMut(&[u8])) -> Result<i32> {
-    let mut child = Child::spawn(command, Stdio::null())?;
+    let mut child = Child::spawn(command, Stdio::null(), Orphan::Signalled)?;
     Ok(drain(&mut child, |_, bytes| sink(bytes)).await)
 }
 

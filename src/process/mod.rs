@@ -14,6 +14,7 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 /// Describes a child; only this module spawns one.
+pub use self::tree::Orphan;
 pub use tokio::process::Command;
 
 pub use self::capture::{Bounded, Output, output, output_with_input, stream};
@@ -49,8 +50,8 @@ struct Child {
 }
 
 impl Child {
-    fn spawn(command: &mut Command, stdin: Stdio) -> Result<Self> {
-        tree::isolate(command);
+    fn spawn(command: &mut Command, stdin: Stdio, orphan: Orphan) -> Result<Self> {
+        tree::isolate(command, orphan);
         Self::spawn_as_is(command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()))
     }
 

@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
 
-use super::{Bounded, Child, Command};
+use super::{Bounded, Child, Command, Orphan};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -27,8 +27,8 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub fn spawn(command: &mut Command) -> Result<(Self, ChildStdin, ChildStdout)> {
-        let mut child = Child::spawn(command, Stdio::piped())?;
+    fn spawn(command: &mut Command, orphan: Orphan) -> Result<(Self, ChildStdin, ChildStdout)> {
+        let mut child = Child::spawn(command, Stdio::piped(), orphan)?;
         let pipes =
             (child.inner.stdin.take(), child.inner.stdout.take(), child.inner.stderr.take());
         let (Some(stdin), Some(stdout), Some(mut pipe)) = pipes else {
@@ -107,7 +107,11 @@ struct TooLong;
 impl JsonLines {
     /// `name` is what errors call the program.
     pub fn spawn(name: &str, command: &mut Command) -> Result<Self> {
-        let (peer, mut stdin, stdout) = Peer::spawn(command)?;
+        Self::spawn_as(name, command, Orphan::Signalled)
+    }
+
+    pub fn spawn_as(name: &str, command: &mut Command, orphan: Orphan) -> Result<Self> {
+        let (peer, mut stdin, stdout) = Peer::spawn(command, orphan)?;
         let (outgoing, mut to_write) = mpsc::unbounded_channel::<Value>();
         tokio::spawn(async move {
             while let Some(message) = to_write.recv().await {

@@ -80,23 +80,33 @@ pub fn end_all() {
     roots.iter().for_each(os::kill_tree);
 }
 
+/// What ends a child after our own SIGKILL, which no handler sees.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Orphan {
+    /// SIGTERM, on Linux. It can come once for each of our threads.
+    Signalled,
+    /// Only the end of its stdin, for a program whose clean-up a signal would break.
+    Unsignalled,
+}
+
 pub use os::isolate;
 
 #[cfg(unix)]
 mod os {
     use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-    use super::{Command, Root};
+    use super::{Command, Orphan, Root};
 
     /// A new session has no terminal, so the child can neither read ours nor get its Ctrl-C.
-    pub fn isolate(command: &mut Command) {
+    pub fn isolate(command: &mut Command, orphan: Orphan) {
         // SAFETY: between fork and exec the closure makes only system calls, and allocates nothing.
         unsafe {
-            command.pre_exec(|| {
+            command.pre_exec(move || {
                 rustix::process::setsid()?;
-                // Covers our own SIGKILL, which no handler sees.
-                #[cfg(target_os = "linux")]
-                rustix::process::set_parent_process_death_signal(Some(Signal::TERM))?;
+                if orphan == Orphan::Signalled {
+                    #[cfg(target_os = "linux")]
+                    rustix::process::set_parent_process_death_signal(Some(Signal::TERM))?;
+                }
                 Ok(())
             });
         }
@@ -197,9 +207,9 @@ mod os {
 
 #[cfg(windows)]
 mod os {
-    use super::{Command, Root};
+    use super::{Command, Orphan, Root};
 
-    pub fn isolate(command: &mut Command) {
+    pub fn isolate(command: &mut Command, _: Orphan) {
         const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
         command.creation_flags(CREATE_NEW_PROCESS_GROUP);
     }

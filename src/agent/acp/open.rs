@@ -18,6 +18,7 @@ use crate::agent::{Agent, Setup};
 use crate::config::Plugin;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Event;
+use crate::process::Orphan;
 
 impl Acp {
     pub(super) async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
@@ -44,8 +45,10 @@ impl Acp {
         let mut command = program.command(setup.workspace());
         command.args(flavor::protocol_argument(setup, program));
         let scratch = if is_vibe { vibe::configure(&mut command, setup)? } else { None };
+        // A signal in the midst of Vibe's clean-up can leave it hanging, with its command still running.
+        let orphan = if is_vibe { Orphan::Unsignalled } else { Orphan::Signalled };
         let mut agent = Self {
-            wire: Wire::spawn(&setup.provider.name, &mut command)?,
+            wire: Wire::spawn(&setup.provider.name, &mut command, orphan)?,
             decoder: Decoder::new(setup.workspace().to_owned()),
             setup: setup.clone(),
             session: String::new(),

@@ -9,7 +9,7 @@ use agent_client_protocol::{Error as RpcError, JsonRpcMessage, UntypedMessage};
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
-use crate::process::{Command, JsonLines};
+use crate::process::{Command, JsonLines, Orphan};
 
 /// An agent's reply to a request: its result or its error.
 pub type Reply = std::result::Result<Value, Refusal>;
@@ -42,8 +42,9 @@ pub struct Wire {
 }
 
 impl Wire {
-    pub fn spawn(name: &str, command: &mut Command) -> Result<Self> {
-        Ok(Self { lines: JsonLines::spawn(name, command)?, last_id: 0, backlog: VecDeque::new() })
+    pub fn spawn(name: &str, command: &mut Command, orphan: Orphan) -> Result<Self> {
+        let lines = JsonLines::spawn_as(name, command, orphan)?;
+        Ok(Self { lines, last_id: 0, backlog: VecDeque::new() })
     }
 
     fn send(&self, id: Option<u64>, message: &impl JsonRpcMessage) -> Result<()> {

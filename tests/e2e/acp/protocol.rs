@@ -72,7 +72,8 @@ fn antigravity_is_found_by_its_variable_takes_images_and_is_steered_by_a_second_
     shell.send_line("describe @shot.png");
     let first = agent.expect("session/prompt");
     assert_eq!(first["params"]["prompt"][1]["mimeType"], "image/png");
-    agent.say("working ");
+    agent.update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "title": "working",
+        "kind": "execute", "status": "in_progress"}));
     shell.wait_for("working");
     shell.send_line("/steer be brief");
     let second = agent.expect("session/prompt");

@@ -86,8 +86,9 @@ pub fn fields(output: &Output, kind: &str, field: &str) -> Vec<Value> {
 }
 
 macro_rules! suite {
-    ($provider:ident, $attribute:meta: $($scenario:ident),*) => {
+    ($provider:ident, $attribute:meta: $($(#[$only:meta])? $scenario:ident),*) => {
         mod $provider {$(
+            $(#[$only])?
             #[test]
             #[$attribute]
             fn $scenario() {
@@ -98,11 +99,11 @@ macro_rules! suite {
 }
 
 macro_rules! scenarios {
-    (everywhere: $($scenario:ident),*; with_a_process: $($own:ident),*;) => {
-        suite!(codex, ignore = "needs the real agents; run tests/run": $($scenario,)* $($own),*);
-        suite!(claude, ignore = "needs the real agents; run tests/run": $($scenario,)* $($own),*);
-        suite!(vibe, ignore = "needs the real agents; run tests/run": $($scenario,)* $($own),*);
-        suite!(local, cfg(unix): $($scenario),*);
+    (everywhere: $($(#[$only:meta])? $scenario:ident),*; with_a_process: $($own:ident),*;) => {
+        suite!(codex, ignore = "needs the real agents; run tests/run": $($(#[$only])? $scenario,)* $($own),*);
+        suite!(claude, ignore = "needs the real agents; run tests/run": $($(#[$only])? $scenario,)* $($own),*);
+        suite!(vibe, ignore = "needs the real agents; run tests/run": $($(#[$only])? $scenario,)* $($own),*);
+        suite!(local, cfg(unix): $($(#[$only])? $scenario),*);
     };
 }
 
@@ -115,6 +116,8 @@ scenarios![
     an_approval_with_nobody_to_ask_is_denied,
     suggest_writes_nothing,
     an_interrupt_ends_the_command_tree_and_the_shell_goes_on,
+    #[cfg(target_os = "linux")]
+    a_killed_codexa_leaves_nothing_running,
     a_silent_model_ends_the_turn_and_the_conversation_survives,
     a_handoff_attaches_no_file_from_outside_the_workspace,
     failures_have_their_exit_codes;

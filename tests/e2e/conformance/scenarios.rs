@@ -146,6 +146,16 @@ pub fn an_agent_that_dies_in_a_command_takes_it_along_and_the_conversation_survi
     assert!(shell.ask(COUNT_ZEBRAS).contains("count=1"));
 }
 
+/// Only Linux tells a child that its parent has gone.
+#[cfg(target_os = "linux")]
+pub fn a_killed_codexa_leaves_nothing_running(route: &Route) {
+    let world = &route.world;
+    let mut exec = route.exec(&["@@ run sleep $((900 + 71))"]).spawn();
+    wait_until("the command", || world.processes().iter().any(|one| one.command == "sleep 971"));
+    exec.signal(Signal::KILL);
+    world.wait_until_gone("");
+}
+
 pub fn a_silent_model_ends_the_turn_and_the_conversation_survives(route: &Route) {
     route.world.codexa(&["exec", "--provider", "local", SAY_ZEBRA]).run().success();
     let stalled = route.exec(&["--continue", "-c", "codexa.stall_timeout=1", "@@1 stall"]).run();

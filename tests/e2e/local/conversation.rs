@@ -129,20 +129,24 @@ fn an_interrupt_ends_the_command_and_leaves_the_history_valid() {
 }
 
 #[test]
-fn steering_reaches_the_model_in_the_same_turn() {
+fn steering_waits_for_a_command_and_cuts_a_message_short() {
     let world = World::new();
-    world.model.when("change course", "say steered");
     let mut shell = world.codexa(&["--provider", "local"]).term("dumb").pty();
     shell.wait_for_prompt();
-    shell.send_line("@@ after go say unsteered");
-    wait_until("the request", || world.model.request_count() == 1);
-    shell.send_line("/steer change course");
+    shell.send_line("@@ run until [ -e go ]; do sleep 0.1; done; echo whole$((6 * 7))");
+    shell.wait_for("run: until");
+    shell.send_line("/steer @@1 count whole4[2]");
     wait_until("the steering", || {
         world.sh("grep -rq '\"steered\"' \"$CODEXA_DATA_DIR\"").run().code == 0
     });
     world.write("go", "");
-    wait_until("the second request", || world.model.request_count() == 2);
-    assert_eq!(world.model.last_request().messages()[2]["content"], "unsteered");
+    shell.wait_for("count=1");
+
+    shell.wait_for_prompt();
+    shell.send_line("@@ stall begun");
+    shell.wait_for("begun");
+    shell.send_line("/steer @@1 hex 7a65627261");
+    shell.wait_for("zebra");
 }
 
 #[test]
