@@ -1,0 +1,134 @@
+//! Which paths a snapshot leaves out: those that git would ignore, in or outside a repository.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
+
+use super::{Store, capture, platform};
+use crate::{files, process};
+
+/// The ignore files that bear on one folder, the weakest first.
+#[derive(Clone, Default)]
+pub struct Rules(Vec<Arc<Gitignore>>);
+
+impl Rules {
+    /// What holds in the workspace before its own `.gitignore` is read.
+    pub fn above(store: &Store) -> Self {
+        let root = &store.project_root;
+        let exclude = git_folder(root).map(|git| {
+            let common = fs::read_to_string(git.join("commondir")).unwrap_or_default();
+            git.join(common.trim()).join("info/exclude")
+        });
+        let general = [gitconfig_excludes_path(), exclude].into_iter().flatten();
+        let mut rules = general.fold(Self::default(), |rules, file| rules.and(root, &file));
+        let mut folder = root.clone();
+        for part in store.workspace.strip_prefix(root).into_iter().flatten() {
+            rules = rules.and(&folder, &folder.join(".gitignore"));
+            folder.push(part);
+            if rules.ignore(&folder, true) {
+                // A workspace that its repository ignores is a project of its own.
+                return Self::default();
+            }
+        }
+        rules
+    }
+
+    /// These rules and then those of `file`, whose patterns start at `folder`.
+    pub fn and(mut self, folder: &Path, file: &Path) -> Self {
+        type Compiled = HashMap<(PathBuf, String), Arc<Gitignore>>;
+        // Compiling a long file takes longer than the rest of a small snapshot.
+        static COMPILED: LazyLock<Mutex<Compiled>> = LazyLock::new(Mutex::default);
+        let Some(bytes) = file.is_file().then(|| fs::read(file).ok()).flatten() else { return self };
+        let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
+        let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+        let rules = compiled.entry((folder.to_owned(), text)).or_insert_with_key(|(_, text)| {
+            let mut builder = GitignoreBuilder::new(folder);
+            // Git passes over a bad pattern too.
+            text.lines().for_each(|line| _ = builder.add_line(None, line));
+            Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()))
+        });
+        self.0.extend((!rules.is_empty()).then(|| Arc::clone(rules)));
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn ignore(&self, path: &Path, is_folder: bool) -> bool {
+        let mut verdicts = self.0.iter().rev().map(|rules| rules.matched(path, is_folder));
+        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+    }
+}
+
+fn git_folder(root: &Path) -> Option<PathBuf> {
+    let git = root.join(".git");
+    if git.is_dir() {
+        return Some(git);
+    }
+    Some(root.join(files::read_text(&git).ok()??.strip_prefix("gitdir:")?.trim()))
+}
+
+/// The paths in the user's index, each ended by a NUL. Git is asked only after the index has changed.
+pub async fn tracked_files(store: &Store) -> Vec<u8> {
+    let index = git_folder(&store.project_root).and_then(|git| fs::metadata(git.join("index")).ok());
+    let Some(index) = index else { return Vec::new() };
+    let header = format!("codexa-tracked 1 {} {}\n", platform::changed_at(&index), index.len());
+    let cache = store.folder.join("tracked");
+    if let Some(mut saved) = fs::read(&cache).ok().filter(|saved| saved.starts_with(header.as_bytes())) {
+        saved.drain(..header.len());
+        return saved;
+    }
+    let listed = process::output(store.git().args(["ls-files", "-z"])).await;
+    let paths = listed.map(|output| output.stdout).unwrap_or_default();
+    capture::save_cache(store, &cache, &[header.as_bytes(), &paths].concat());
+    paths
+}
+
+impl Store {
+    /// Git in the workspace, with no way for a config to start a program or write the index.
+    pub fn git(&self) -> process::Command {
+        let mut git = process::Command::new("git");
+        git.args(["-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"]);
+        git.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_ALLOW_PROTOCOL", "")]);
+        for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            git.env_remove(inherited);
+        }
+        git.current_dir(&self.workspace);
+        git
+    }
+}
+
+/// Paths that are covered although a rule ignores them.
+pub struct Exceptions<'a> {
+    tracked: &'a [u8],
+    also: Vec<Vec<u8>>,
+    sorted: OnceLock<Vec<&'a [u8]>>,
+}
+
+impl<'a> Exceptions<'a> {
+    pub fn new(tracked: &'a [u8], also: &[PathBuf]) -> Self {
+        let mut also: Vec<Vec<u8>> = also.iter().map(|path| with_slashes(path)).collect();
+        also.sort_unstable();
+        Self { tracked, also, sorted: OnceLock::new() }
+    }
+
+    /// Whether `path`, or something in it, is one.
+    pub fn include(&self, path: &Path, is_folder: bool) -> bool {
+        let tracked = self.sorted.get_or_init(|| self.tracked.split(|byte| *byte == 0).collect());
+        let mut wanted = with_slashes(path);
+        if self.also.binary_search(&wanted).is_ok() {
+            return true;
+        }
+        wanted.extend(is_folder.then_some(b'/'));
+        let next = tracked.get(tracked.partition_point(|one| !one.is_empty() && **one < *wanted));
+        next.is_some_and(|next| if is_folder { next.starts_with(&wanted) } else { **next == *wanted })
+    }
+}
+
+fn with_slashes(path: &Path) -> Vec<u8> {
+    path.iter().map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/')
+}

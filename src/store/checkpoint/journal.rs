@@ -1,0 +1,114 @@
+//! `journal.jsonl`: the workspace's checkpoints. A later line replaces an earlier one with its id.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::{BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Id, Store};
+use crate::error::{Error, IoContext, Result};
+use crate::store::{log, sessions};
+use crate::{files, text};
+
+const VERSION: u32 = 1;
+const LABEL_BYTES: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// An agent's turn, or a whole run.
+    Turn,
+    /// A moment that the user named.
+    Named,
+    /// The tree that some evidence is about. It is not listed.
+    Evidence,
+    Undo,
+    Redo,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    version: u32,
+    pub id: String,
+    pub at: String,
+    pub kind: Kind,
+    pub label: String,
+    pub session: Option<String>,
+    pub before: Id,
+    /// `None` for a moment, and for work that is under way or was killed.
+    pub after: Option<Id>,
+    /// The checkpoints that an undo or redo took back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reverts: Vec<String>,
+}
+
+impl Checkpoint {
+    pub fn new(kind: Kind, label: &str, session: Option<&str>, before: Id) -> Self {
+        let label = text::clean(&label[..label.floor_char_boundary(LABEL_BYTES)]);
+        Self {
+            version: VERSION,
+            id: sessions::new_id()[..8].to_owned(),
+            at: log::now(),
+            kind,
+            label: label.split_whitespace().collect::<Vec<_>>().join(" "),
+            session: session.map(str::to_owned),
+            before,
+            after: None,
+            reverts: Vec::new(),
+        }
+    }
+}
+
+/// The checkpoints that no undo or redo has taken back, newest first.
+pub fn in_effect(all: &[Checkpoint]) -> impl Iterator<Item = &Checkpoint> {
+    let mut reverted = HashSet::new();
+    all.iter().rev().filter(move |checkpoint| {
+        let stands = !reverted.contains(&checkpoint.id);
+        if stands && checkpoint.after.is_some() {
+            reverted.extend(&checkpoint.reverts);
+        }
+        stands
+    })
+}
+
+impl Store {
+    pub(super) fn journal(&self) -> PathBuf {
+        self.folder.join("journal.jsonl")
+    }
+
+    /// Adds a checkpoint, or updates the one with its id.
+    pub fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
+        let (_lock, path) = (files::lock_folder(&self.folder)?, self.journal());
+        let mut file = files::open_append(&path)?;
+        let mut last = [b'\n'];
+        let _ = file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last));
+        let mend = if last == [b'\n'] { "" } else { "\n" };
+        file.write_all(format!("{mend}{}\n", text::to_json(checkpoint)).as_bytes()).at("write", &path)
+    }
+
+    /// Oldest first. A damaged line costs only itself.
+    pub fn list(&self) -> Result<Vec<Checkpoint>> {
+        let path = self.journal();
+        let file = match File::open(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            opened => opened.at("read", &path)?,
+        };
+        let (mut all, mut places) = (Vec::new(), HashMap::new());
+        for line in BufReader::new(file).split(b'\n') {
+            let line = line.at("read", &path)?;
+            let Ok(checkpoint) = serde_json::from_slice::<Checkpoint>(&line) else { continue };
+            if checkpoint.version > VERSION {
+                let message = format!("{} was written by a newer Codexa", path.display());
+                return Err(Error::failed("newer_format", message).hint("run `codexa update`"));
+            }
+            let place = *places.entry(checkpoint.id.clone()).or_insert(all.len());
+            match all.get_mut(place) {
+                Some(earlier) => *earlier = checkpoint,
+                None => all.push(checkpoint),
+            }
+        }
+        Ok(all)
+    }
+}

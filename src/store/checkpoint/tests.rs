@@ -1,0 +1,1 @@
+//! The store, on real folders.
