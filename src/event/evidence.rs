@@ -1,21 +1,25 @@
 //! Events of checkpoints, checks and supervised runs.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChangeKind, Usage};
+use super::{ChangeKind, Event, Usage};
 use crate::error::Outcome;
+use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Evidence {
-    /// `tree` is the workspace as the run found it.
+    /// `tree` is the workspace as the run found it. It `continues` when it resumes or checks earlier work.
     RunStarted {
         task: String,
         #[serde(flatten)]
         rules: Rules,
         tree: Option<Id>,
+        #[serde(default)]
+        continues: bool,
     },
     /// What a turn or a whole run changed, which `undo CHECKPOINT` takes back.
     FilesChanged { checkpoint: Option<String>, changes: ChangeSummary },
@@ -25,8 +29,8 @@ pub enum Evidence {
     Verified(Verification),
     RepairStarted { round: u32, of: u32 },
     RaceFinished { entrants: Vec<Entrant> },
-    /// `concerns` are why the outcome is `needs_review`.
-    RunFinished { outcome: Outcome, repairs: u32, concerns: Vec<Concern> },
+    /// `concerns` are what makes a pass `needs_review`.
+    RunFinished { id: String, outcome: Outcome, summary: String, repairs: u32, concerns: Vec<Concern> },
 }
 
 impl Evidence {
@@ -39,6 +43,12 @@ impl Evidence {
             Self::RunStarted { task, .. } => Some(task),
             _ => None,
         }
+    }
+}
+
+impl From<Evidence> for Event {
+    fn from(evidence: Evidence) -> Self {
+        Self::Evidence(evidence)
     }
 }
 
@@ -102,6 +112,18 @@ pub struct CheckResult {
     pub output_file: Option<String>,
 }
 
+impl CheckResult {
+    /// `passed`, `failed (exit 1)` or `timed out`, and how long it took.
+    pub fn ending(&self) -> String {
+        let took = text::duration(Duration::from_millis(self.duration_ms));
+        match (self.status, self.exit_code) {
+            (CheckStatus::Passed, _) => format!("passed in {took}"),
+            (CheckStatus::TimedOut, _) => format!("timed out after {took}"),
+            (CheckStatus::Failed, code) => format!("failed with exit code {} in {took}", code.unwrap_or(1)),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verification {
     pub passed: bool,
@@ -111,10 +133,27 @@ pub struct Verification {
     pub checks: Vec<CheckResult>,
 }
 
+impl Verification {
+    pub fn failure(&self) -> Option<&CheckResult> {
+        self.checks.iter().find(|check| check.status != CheckStatus::Passed)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Concern {
     pub path: String,
     pub reason: String,
+}
+
+impl fmt::Display for Concern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", one_line_name(&self.path), self.reason)
+    }
+}
+
+/// A file's name, which cannot pass for further lines or hide part of itself.
+pub fn one_line_name(path: &str) -> String {
+    text::escape(path).replace('\n', "\\n")
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -133,9 +172,26 @@ pub struct ChangeSummary {
 }
 
 impl ChangeSummary {
-    /// Lines added and removed in `files`.
-    pub fn lines(&self) -> (usize, usize) {
-        self.files.iter().fold((0, 0), |sum, file| (sum.0 + file.added, sum.1 + file.removed))
+    /// A line for each of the first `limit` files.
+    pub fn listing(&self, limit: usize) -> String {
+        let row = |file: &FileStat| {
+            let lines = format!("+{} -{}", file.added, file.removed);
+            [format!("  {}", file.kind.past_tense()), one_line_name(&file.path), lines]
+        };
+        let rows: Vec<_> = self.files.iter().take(limit).map(row).collect();
+        match self.file_count.saturating_sub(rows.len()) {
+            0 => text::table(&rows),
+            more => format!("{}\n  and {more} more", text::table(&rows)),
+        }
+    }
+}
+
+/// `2 files, +5 -1`.
+impl fmt::Display for ChangeSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let added: usize = self.files.iter().map(|file| file.added).sum();
+        let removed: usize = self.files.iter().map(|file| file.removed).sum();
+        write!(f, "{}, +{added} -{removed}", text::count(self.file_count, "file"))
     }
 }
 

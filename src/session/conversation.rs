@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::fmt::Write;
 
 use crate::error::Outcome;
+use crate::event::evidence::Evidence;
 use crate::event::{Event, QuotaWindow, ToolEnd, ToolKind, ToolStatus, Usage};
 use crate::policy::{Mode, Sandbox};
 use crate::text;
@@ -122,6 +123,10 @@ impl Conversation {
                     "Summary of the conversation until here: {}\n",
                     text::abridge(summary, MAX_TURN)
                 ));
+            }
+            Event::Evidence(Evidence::RaceFinished { entrants }) => {
+                let winner = entrants.iter().find(|entrant| entrant.won);
+                self.provider = winner.map(|winner| winner.provider.clone());
             }
             Event::TurnFinished { outcome, .. } => self.finish_turn(*outcome),
             _ => {}

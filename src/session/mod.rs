@@ -121,6 +121,12 @@ impl Session {
         Ok(Self { id: id.to_owned(), conversation, log, ..Self::new(config, kind)? })
     }
 
+    /// For a new session whose id another process has chosen.
+    #[must_use]
+    pub fn with_id(self, id: String) -> Self {
+        Self { id, ..self }
+    }
+
     pub fn id(&self) -> &str {
         &self.id
     }
@@ -250,7 +256,7 @@ impl Session {
             Event::Result {
                 id: self.id.clone(),
                 outcome,
-                provider: self.provider.name.clone(),
+                provider: self.conversation.provider.clone().unwrap_or_default(),
                 text: text.to_owned(),
                 usage,
             },

@@ -155,6 +155,7 @@ impl Session {
         if self.conversation.limits != Some((wishes.mode, wishes.sandbox)) {
             self.store(&Event::Limits { mode: wishes.mode, sandbox: wishes.sandbox })?;
         }
+        snapshot::deliver_notes(self)?;
         recall::before_turn(self, &request.prompt, ui)?;
         let mode = self.setup_for(&self.provider, request.read_only).policy.mode;
         self.record(

@@ -288,7 +288,7 @@ impl Console {
         self.transcript.latest_tool.clear();
     }
 
-    fn output_lines(&mut self, indent: &str, output: &str) {
+    pub(super) fn output_lines(&mut self, indent: &str, output: &str) {
         let output = text::redact(&text::clean(output));
         let lines: Vec<&str> = output.trim_end().lines().collect();
         let full = self.tracing == Tracing::Full;

@@ -1,5 +1,99 @@
-//! Verified runs, their ledger, and undo.
+//! Checks and undo.
 
-use super::Command;
+use super::{Command, Typed, misuse, nothing};
+use crate::error::Result;
+use crate::harness::evidence::undo::{self, Direction, Target};
+use crate::harness::evidence::{self, rules_of, standing};
+use crate::repl::Shell;
 
-pub const COMMANDS: &[Command] = &[];
+const LISTED: usize = 20;
+
+pub const COMMANDS: &[Command] = &[
+    Command {
+        name: "verify",
+        aliases: &[],
+        arguments: "[COMMAND|auto]",
+        about: "Run a check, and have the agent repair a failure",
+        complete: |typed| typed.first(&["auto"]),
+        run: |shell, check| Box::pin(verify(shell, check)),
+    },
+    Command {
+        name: "diff",
+        aliases: &[],
+        arguments: "[CHECKPOINT]",
+        about: "Show what the last turn changed",
+        complete: checkpoint_ids,
+        run: |shell, name| Box::pin(diff(shell, name)),
+    },
+    Command {
+        name: "undo",
+        aliases: &[],
+        arguments: "[CHECKPOINT]",
+        about: "Take back what the last turn changed",
+        complete: checkpoint_ids,
+        run: |shell, name| Box::pin(restore(shell, Direction::Undo, name)),
+    },
+    Command {
+        name: "redo",
+        aliases: &[],
+        arguments: "",
+        about: "Take back the last undo",
+        complete: nothing,
+        run: |shell, extra| Box::pin(restore(shell, Direction::Redo, extra)),
+    },
+    Command {
+        name: "checkpoint",
+        aliases: &[],
+        arguments: "[LABEL]",
+        about: "Save the working tree, to compare with or go back to",
+        complete: nothing,
+        run: |shell, label| Box::pin(async { shell.console.print(&undo::name(shell.session.config(), label).await?.saved()) }),
+    },
+    Command {
+        name: "checkpoints",
+        aliases: &[],
+        arguments: "",
+        about: "List the checkpoints",
+        complete: nothing,
+        run: |shell, _| Box::pin(async { shell.console.print(&undo::table(&undo::list(shell.session.config(), LISTED)?)) }),
+    },
+];
+
+fn checkpoint_ids(typed: &Typed) -> Vec<String> {
+    undo::list(typed.config, LISTED).into_iter().flatten().map(|entry| entry.id).collect()
+}
+
+fn target<'a>(name: &'a str, session: &'a str) -> Target<'a> {
+    Target { name: Some(name).filter(|name| !name.is_empty()), session: Some(session) }
+}
+
+async fn verify(shell: &mut Shell<'_>, check: &str) -> Result<()> {
+    let (session, console) = (&mut shell.session, &mut *shell.console);
+    let stored = standing(session.config(), session.id()).ok().and_then(|stored| stored.rules);
+    let mut rules = stored.unwrap_or_else(|| rules_of(session.config()));
+    if !check.is_empty() {
+        rules.checks = vec![check.to_owned()];
+    } else if rules.checks.is_empty() {
+        return Err(misuse("verify", check));
+    }
+    let rules = evidence::settle(rules, session.config())?;
+    // An agent that has been asked nothing, or that awaits a plan's approval, must not start editing.
+    let repairs = session.conversation.turn_count > 0 && session.setup().policy.may_write() && !shell.plan_review;
+    let report = if repairs { evidence::verify_and_repair(session, &rules, console).await } else { evidence::verify(session, &rules, console).await };
+    session.finish(report.outcome, &report.text, console)?;
+    shell.note_exit_code(report.exit_code());
+    Ok(())
+}
+
+async fn diff(shell: &mut Shell<'_>, name: &str) -> Result<()> {
+    let diff = undo::diff(shell.session.config(), target(name, shell.session.id())).await?;
+    shell.console.print_changes(&diff.changes, &diff.patch, false)
+}
+
+async fn restore(shell: &mut Shell<'_>, direction: Direction, name: &str) -> Result<()> {
+    if direction == Direction::Redo && !name.is_empty() {
+        return Err(misuse("redo", name));
+    }
+    let restored = undo::restore(shell.session.config(), direction, target(name, shell.session.id()), true, shell.console).await?;
+    shell.console.print(&restored.to_string())
+}

@@ -22,7 +22,7 @@ pub enum Kind {
     Turn,
     /// A moment that the user named.
     Named,
-    /// The tree that some evidence is about. It is not listed.
+    /// The tree that some evidence is about, labelled with the outcome. It is not listed.
     Evidence,
     Undo,
     Redo,
@@ -59,6 +59,11 @@ impl Checkpoint {
             reverts: Vec::new(),
         }
     }
+
+    #[must_use]
+    pub fn ending_at(&self, after: Id) -> Self {
+        Self { after: Some(after), ..self.clone() }
+    }
 }
 
 /// The checkpoints that no undo or redo has taken back, newest first.
@@ -88,8 +93,20 @@ impl Store {
         file.write_all(format!("{mend}{}\n", text::to_json(checkpoint)).as_bytes()).at("write", &path)
     }
 
+    /// Like `list`, with each killed turn taken to have ended where the next checkpoint begins.
+    pub fn history(&self) -> Result<Vec<Checkpoint>> {
+        let (mut all, mut next) = (self.list()?, None);
+        for checkpoint in all.iter_mut().rev() {
+            if checkpoint.kind == Kind::Turn {
+                checkpoint.after = checkpoint.after.or(next);
+            }
+            next = Some(checkpoint.before);
+        }
+        Ok(all)
+    }
+
     /// Oldest first. A damaged line costs only itself.
-    pub fn list(&self) -> Result<Vec<Checkpoint>> {
+    pub(super) fn list(&self) -> Result<Vec<Checkpoint>> {
         let path = self.journal();
         let file = match File::open(&path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),

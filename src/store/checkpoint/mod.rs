@@ -25,11 +25,14 @@ pub use self::journal::{Checkpoint, Kind, in_effect};
 pub use self::objects::Id;
 use self::objects::Objects;
 pub use self::platform::symlink;
-pub use self::tree::{Change, Node};
+pub use self::tree::Change;
+use self::tree::Node;
 use crate::config::{Config, keys};
 use crate::error::{Error, IoContext, Result};
 use crate::files;
 
+/// The code of the error for a workspace that is past the limits.
+pub const TOO_LARGE: &str = "workspace_too_large";
 const WRITERS_FILE: &str = "writers.lock";
 
 #[derive(Clone)]
@@ -79,6 +82,11 @@ impl Store {
     /// The store of a scratch copy, whose snapshots can be applied through this one.
     pub fn for_copy(&self, copy: &Path, folder: PathBuf) -> Self {
         Self { folder, workspace: copy.to_owned(), project_root: copy.to_owned(), ..self.clone() }
+    }
+
+    /// Where scratch copies go.
+    pub fn scratch_folder(&self) -> PathBuf {
+        self.folder.with_file_name("scratch")
     }
 
     /// A store that reads this one and writes nothing. Its own snapshots can be compared, and no more.

@@ -85,7 +85,7 @@ impl Objects {
         let header = header(kind, length);
         let mut source = Hashing::new(header.as_bytes().chain(content.take(length)));
         let whole = header.len() as u64 + length;
-        let save = || {
+        let mut save = || {
             if !self.is_writable() {
                 return Ok((io::copy(&mut source, &mut io::sink())? == whole).then(|| source.id()));
             }

@@ -37,7 +37,7 @@ struct Scan<'a> {
 }
 
 /// Every covered folder, each before those that it holds.
-pub fn scan(store: &Store, exceptions: &Exceptions) -> Result<Vec<Folder>> {
+pub fn scan<'a>(store: &'a Store, exceptions: &'a Exceptions<'a>) -> Result<Vec<Folder>> {
     let scan = Scan {
         store,
         exceptions,
@@ -128,7 +128,7 @@ impl Scan<'_> {
         } else {
             return Ok(());
         };
-        Err(Error::failed("workspace_too_large", format!("this folder holds more than {limit}"))
+        Err(Error::failed(super::TOO_LARGE, format!("this folder holds more than {limit}"))
             .hint(format!("start in a project's folder, list more in .gitignore, or raise {}", key.name)))
     }
 }

@@ -1,0 +1,147 @@
+//! `codexa run`, `resume` and `verify`.
+
+use super::Stored;
+use super::detach::DetachArgs;
+use super::rules::{CheckArgs, RepairArgs};
+use crate::cli::context::Task;
+use crate::cli::{Context, TurnArgs};
+use crate::error::{Error, Outcome, Result};
+use crate::event::SessionKind;
+use crate::harness::evidence::{self, Race};
+use crate::session::{Report, Request, Session, attachments};
+use crate::store::log;
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// The task. With none, or with `-`, stdin is the task; otherwise piped stdin is its context
+    #[arg(value_name = "PROMPT")]
+    words: Vec<String>,
+    /// Give the task to these agents at once, each in a copy, and apply the first clean pass
+    #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with_all = ["provider", "model", "fallback"])]
+    race: Vec<String>,
+    /// Prepare each copy with this command, and copy no ignored file
+    #[arg(long, value_name = "CMD", requires = "race")]
+    setup: Option<String>,
+    #[command(flatten)]
+    detach: DetachArgs,
+    #[command(flatten)]
+    checks: CheckArgs,
+    #[command(flatten)]
+    repairs: RepairArgs,
+    #[command(flatten)]
+    turn: TurnArgs,
+}
+
+impl RunArgs {
+    pub async fn run(self, cx: &mut Context) -> Result<u8> {
+        let config = cx.turn_config(&self.turn)?;
+        let rules = self.checks.rules(&self.repairs, None, &config)?;
+        let providers = if self.race.is_empty() { None } else { Some(Race::entrants(&config, &self.race)?) };
+        if providers.is_some() && rules.checks.is_empty() {
+            return Err(evidence::no_checks("a race"));
+        }
+        let mut session = self.detach.adopt(cx.new_session(config, SessionKind::Run)?);
+        if providers.is_none() && !self.detach.detach {
+            session.warm();
+        }
+        let task = cx.task(&self.words, &self.turn).await?;
+        if self.detach.detach {
+            let stdin = if self.words.is_empty() || self.words == ["-"] { Some(task.prompt) } else { task.piped };
+            return super::detach::start(session.config(), None, stdin.as_deref(), cx).await;
+        }
+        let report = match providers {
+            Some(providers) => {
+                let images = attachments::mentioned(&task.prompt, session.config())?;
+                let request = Request { images, ..Request::new(task.prompt) };
+                let race = Race { providers, request, piped: task.piped, setup: self.setup };
+                evidence::race(&mut session, race, &rules, &mut cx.console).await
+            }
+            None => {
+                let request = task.into_request(&mut session)?;
+                evidence::supervise(&mut session, request, &rules, &mut cx.console).await
+            }
+        };
+        conclude(session, &report, cx).await
+    }
+}
+
+async fn conclude(mut session: Session, report: &Report, cx: &mut Context) -> Result<u8> {
+    let finished = session.finish(report.outcome, &report.text, &mut cx.console);
+    session.close().await;
+    if report.error.is_some() { Ok(report.exit_code()) } else { finished.map(|()| report.exit_code()) }
+}
+
+#[derive(clap::Args)]
+pub struct ResumeArgs {
+    #[command(flatten)]
+    stored: Stored,
+    /// What to tell the agent [default: to finish the task]
+    #[arg(value_name = "TEXT")]
+    words: Vec<String>,
+    #[command(flatten)]
+    detach: DetachArgs,
+    #[command(flatten)]
+    checks: CheckArgs,
+    #[command(flatten)]
+    repairs: RepairArgs,
+    #[command(flatten)]
+    turn: TurnArgs,
+}
+
+impl ResumeArgs {
+    pub async fn run(self, cx: &mut Context) -> Result<u8> {
+        let config = cx.turn_config(&self.turn)?;
+        let (_, id) = self.stored.find(&config)?;
+        let earlier = evidence::standing(&config, &id)?;
+        let rules = self.checks.rules(&self.repairs, earlier.rules.clone(), &config)?;
+        let task = match &self.words[..] {
+            [] => cx.piped(&self.turn).await?.map(|prompt| Task { prompt, piped: None }),
+            words => Some(cx.task(words, &self.turn).await?),
+        };
+        let outcome = earlier.summary.outcome;
+        if task.is_none() && matches!(outcome, Outcome::Complete | Outcome::Unverified) {
+            return Err(Error::usage("no_prompt", format!("{id} ended as {outcome}, so there is nothing to finish"))
+                .hint(format!("say what comes next, as in `codexa resume {id} TEXT`, or talk on with `codexa --resume {id}`")));
+        }
+        if self.detach.detach {
+            let stdin = task.and_then(|task| if self.words.is_empty() || self.words == ["-"] { Some(task.prompt) } else { task.piped });
+            return super::detach::start(&config, Some(id), stdin.as_deref(), cx).await;
+        }
+        let mut session = cx.resume_session(config, Some(&id))?;
+        session.warm();
+        let request = task.map(|task| task.into_request(&mut session)).transpose()?;
+        let report = evidence::resume(&mut session, &earlier, request, &rules, &mut cx.console).await;
+        conclude(session, &report, cx).await
+    }
+}
+
+#[derive(clap::Args)]
+pub struct VerifyArgs {
+    #[command(flatten)]
+    stored: Stored,
+    /// Save nothing
+    #[arg(long)]
+    ephemeral: bool,
+    #[command(flatten)]
+    checks: CheckArgs,
+}
+
+impl VerifyArgs {
+    pub async fn run(self, cx: &mut Context) -> Result<u8> {
+        let config = cx.turn_config(&TurnArgs { ephemeral: self.ephemeral, ..TurnArgs::default() })?;
+        let is_named = self.stored.id.is_some();
+        let found = self.stored.find(&config).map(Some).or_else(|error| if is_named { Err(error) } else { Ok(None) })?;
+        let stored = found.as_ref().map(|(_, id)| evidence::standing(&config, id)).transpose()?;
+        let rules = self.checks.rules(&RepairArgs::default(), stored.and_then(|stored| stored.rules), &config)?;
+        if rules.checks.is_empty() {
+            return Err(evidence::no_checks("verify"));
+        }
+        // The newest may be a shell that is still open, or the very run whose agent calls this.
+        let mut session = match found.filter(|(sessions, id)| is_named || !log::has_owner(&sessions.folder(id))) {
+            Some((_, id)) => cx.resume_session(config, Some(&id))?,
+            None => cx.new_session(config, SessionKind::Run)?,
+        };
+        let report = evidence::verify(&mut session, &rules, &mut cx.console).await;
+        conclude(session, &report, cx).await
+    }
+}

@@ -1,0 +1,104 @@
+//! Runs the user's checks, and keeps a bounded part of their output with no secret in it.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
+use crate::event::evidence::{CheckResult, CheckStatus, Evidence, Rules};
+use crate::policy::{Policy, Sandbox};
+use crate::process::{self, Bounded, Command, sandbox};
+use crate::session::{Frontend, Session, frontend};
+use crate::text;
+
+/// What the log and a repair get. A side file keeps up to `MAX_KEPT`.
+const MAX_INLINE: usize = 12 << 10;
+const MAX_KEPT: usize = 1_000_000;
+
+/// In order, up to the first that does not pass.
+pub async fn run_all(session: &mut Session, rules: &Rules, ui: &mut dyn Frontend) -> Result<Vec<CheckResult>> {
+    let mut results = Vec::new();
+    for line in &rules.checks {
+        let command = command(session, line, rules).await?;
+        session.record(Evidence::CheckStarted { command: line.clone() }.into(), ui)?;
+        let mut result = tokio::select! {
+            ran = frontend::interruptible(ui, run(line, command, rules.check_timeout)) => ran??,
+            cancelled = session.cancel_requested() => return Err(cancelled),
+        };
+        if result.output.len() > MAX_INLINE {
+            result.output_file = session.save_output(&result.output);
+            result.output = text::abridge(&result.output, MAX_INLINE);
+        }
+        session.record(Evidence::CheckFinished(result.clone()).into(), ui)?;
+        let passed = result.status == CheckStatus::Passed;
+        results.push(result);
+        if !passed {
+            break;
+        }
+    }
+    Ok(results)
+}
+
+/// Fails if the rules ask for a sandbox that this machine lacks.
+pub async fn command(session: &Session, line: &str, rules: &Rules) -> Result<Command> {
+    let workspace = &session.config().workspace;
+    if !rules.sandbox_checks {
+        return Ok(unconfined(line, workspace));
+    }
+    let policy = Policy { sandbox: Sandbox::WorkspaceWrite, ..session.setup().policy };
+    let confined = sandbox::mechanism(workspace).await.and_then(|found| found.confine(line, workspace, &policy));
+    confined.ok_or_else(|| {
+        Error::unavailable("no_sandbox", "no sandbox on this machine can confine the checks")
+            .hint("`codexa doctor` says what is missing; or leave out --sandbox-checks")
+    })
+}
+
+pub fn unconfined(line: &str, folder: &Path) -> Command {
+    let mut command = process::shell(line);
+    command.current_dir(folder);
+    command
+}
+
+/// `seconds` is 0 for no limit.
+pub async fn run(line: &str, mut command: Command, seconds: u64) -> Result<CheckResult> {
+    let (started, mut kept) = (Instant::now(), Bounded::new(MAX_KEPT));
+    let limit = if seconds == 0 { Duration::MAX } else { Duration::from_secs(seconds) };
+    let ended = tokio::time::timeout(limit, process::stream(&mut command, |bytes| kept.push(bytes))).await;
+    let exit_code = ended.ok().transpose()?;
+    Ok(CheckResult {
+        command: line.to_owned(),
+        status: match exit_code {
+            Some(0) => CheckStatus::Passed,
+            Some(_) => CheckStatus::Failed,
+            None => CheckStatus::TimedOut,
+        },
+        exit_code,
+        duration_ms: started.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
+        output: without_secrets(&kept.text()),
+        output_file: None,
+    })
+}
+
+/// A check inherits our environment, so it can also print a secret from there without its name.
+fn without_secrets(output: &str) -> String {
+    if output.is_empty() {
+        return String::new();
+    }
+    let mut output = text::clean(output);
+    for (name, value) in std::env::vars_os() {
+        let name = name.to_string_lossy().to_uppercase();
+        let is_secret = ["_KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|ending| name.ends_with(ending));
+        if let Some(value) = value.to_str().filter(|value| is_secret && value.len() >= 8) {
+            output = output.replace(value, "[redacted]");
+        }
+    }
+    text::redact(&output)
+}
+
+/// What the agent is told about a check that did not pass.
+pub fn describe_failure(failure: &CheckResult) -> String {
+    let output = match failure.output.trim_end() {
+        "" => "It printed nothing.".to_owned(),
+        output => format!("Its output:\n<output>\n{output}\n</output>"),
+    };
+    format!("This check {}:\n{}\n{output}", failure.ending(), text::redact(&failure.command))
+}
