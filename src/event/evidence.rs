@@ -22,15 +22,31 @@ pub enum Evidence {
         continues: bool,
     },
     /// What a turn or a whole run changed, which `undo CHECKPOINT` takes back.
-    FilesChanged { checkpoint: Option<String>, changes: ChangeSummary },
-    CheckStarted { command: String },
+    FilesChanged {
+        checkpoint: Option<String>,
+        changes: ChangeSummary,
+    },
+    CheckStarted {
+        command: String,
+    },
     CheckFinished(CheckResult),
     /// One round of checks has ended.
     Verified(Verification),
-    RepairStarted { round: u32, of: u32 },
-    RaceFinished { entrants: Vec<Entrant> },
+    RepairStarted {
+        round: u32,
+        of: u32,
+    },
+    RaceFinished {
+        entrants: Vec<Entrant>,
+    },
     /// `concerns` are what makes a pass `needs_review`.
-    RunFinished { id: String, outcome: Outcome, summary: String, repairs: u32, concerns: Vec<Concern> },
+    RunFinished {
+        id: String,
+        outcome: Outcome,
+        summary: String,
+        repairs: u32,
+        concerns: Vec<Concern>,
+    },
 }
 
 impl Evidence {
@@ -119,7 +135,9 @@ impl CheckResult {
         match (self.status, self.exit_code) {
             (CheckStatus::Passed, _) => format!("passed in {took}"),
             (CheckStatus::TimedOut, _) => format!("timed out after {took}"),
-            (CheckStatus::Failed, code) => format!("failed with exit code {} in {took}", code.unwrap_or(1)),
+            (CheckStatus::Failed, code) => {
+                format!("failed with exit code {} in {took}", code.unwrap_or(1))
+            }
         }
     }
 }

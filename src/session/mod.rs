@@ -251,12 +251,17 @@ impl Session {
 
     /// Ends a piece of work, one turn or many, with its `result`.
     pub fn finish(&mut self, outcome: Outcome, text: &str, ui: &mut dyn Frontend) -> Result<()> {
+        self.finish_as(self.provider.name.clone(), outcome, text, ui)
+    }
+
+    /// Like `finish`, for work that the active agent may have had no part in.
+    pub fn finish_as(&mut self, provider: String, outcome: Outcome, text: &str, ui: &mut dyn Frontend) -> Result<()> {
         let usage = std::mem::take(&mut self.unreported);
         self.record(
             Event::Result {
                 id: self.id.clone(),
                 outcome,
-                provider: self.conversation.provider.clone().unwrap_or_default(),
+                provider,
                 text: text.to_owned(),
                 usage,
             },

@@ -39,7 +39,11 @@ pub fn are_saved(config: &Config) -> bool {
 }
 
 /// Runs after `turn_started` is logged and before the agent gets the prompt, which meanwhile starts in the background.
-pub(super) async fn before_turn(session: &mut Session, may_write: bool, ui: &mut dyn Frontend) -> Result<()> {
+pub(super) async fn before_turn(
+    session: &mut Session,
+    may_write: bool,
+    ui: &mut dyn Frontend,
+) -> Result<()> {
     if session.snapshots.in_run || !may_write {
         return Ok(());
     }
@@ -56,7 +60,11 @@ pub(super) async fn after_turn(session: &mut Session, ui: &mut dyn Frontend) -> 
 /// Opens one checkpoint for all turns until `close`. Returns its store and tree, unless the workspace is too large.
 ///
 /// A run must see what the agent changes, so one that saves no checkpoint gets a temporary store.
-pub async fn open_for_run(session: &mut Session, label: &str, ui: &mut dyn Frontend) -> Result<Option<(Store, Id)>> {
+pub async fn open_for_run(
+    session: &mut Session,
+    label: &str,
+    ui: &mut dyn Frontend,
+) -> Result<Option<(Store, Id)>> {
     let store = match &session.snapshots.unsaved_store {
         _ if are_saved(&session.config) => Store::new(&session.config),
         Some(store) => store.clone(),
@@ -64,10 +72,19 @@ pub async fn open_for_run(session: &mut Session, label: &str, ui: &mut dyn Front
     };
     session.snapshots.in_run = true;
     open(session, Some(store), label, ui).await?;
-    Ok(session.snapshots.open.as_ref().map(|(store, checkpoint)| (store.clone(), checkpoint.before)))
+    Ok(session
+        .snapshots
+        .open
+        .as_ref()
+        .map(|(store, checkpoint)| (store.clone(), checkpoint.before)))
 }
 
-async fn open(session: &mut Session, store: Option<Store>, label: &str, ui: &mut dyn Frontend) -> Result<()> {
+async fn open(
+    session: &mut Session,
+    store: Option<Store>,
+    label: &str,
+    ui: &mut dyn Frontend,
+) -> Result<()> {
     if !session.config.invocation.ephemeral {
         let (lock, shared) = Store::new(&session.config).join_writers()?;
         session.snapshots.writing = Some(lock);
@@ -115,7 +132,9 @@ pub async fn close(session: &mut Session, after: Option<Id>, ui: &mut dyn Fronte
         }
         Err(error) if error.code == TOO_LARGE => switch_off(session, &error, ui),
         // The work is done, and its checkpoint stays open as that of a killed turn does.
-        Err(error) => session.record(Event::warning(format!("the checkpoint is not closed: {error}")), ui),
+        Err(error) => {
+            session.record(Event::warning(format!("the checkpoint is not closed: {error}")), ui)
+        }
     }
 }
 
@@ -138,5 +157,9 @@ pub(super) fn deliver_notes(session: &mut Session) -> Result<()> {
     let path = notes_file(&session.config.paths, &session.id);
     let Ok(Some(notes)) = files::read_text(&path) else { return Ok(()) };
     session.add_context("files that the user has restored since your last turn", &notes)?;
-    if session.config.invocation.ephemeral { Ok(()) } else { std::fs::remove_file(&path).at("delete", &path) }
+    if session.config.invocation.ephemeral {
+        Ok(())
+    } else {
+        std::fs::remove_file(&path).at("delete", &path)
+    }
 }

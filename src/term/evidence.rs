@@ -13,7 +13,8 @@ const LISTED_FILES: usize = 12;
 pub(super) fn render(console: &mut Console, evidence: &Evidence) -> Result<()> {
     match evidence {
         Evidence::FilesChanged { checkpoint, changes } if console.tracing > Tracing::Off => {
-            let undo = checkpoint.as_ref().map(|id| format!(" (checkpoint {id})")).unwrap_or_default();
+            let undo =
+                checkpoint.as_ref().map(|id| format!(" (checkpoint {id})")).unwrap_or_default();
             console.labelled(Role::Info, "changed", &format!("{changes}{undo}"));
             console.aside(Role::Muted, &changes.listing(LISTED_FILES));
         }
@@ -28,9 +29,14 @@ pub(super) fn render(console: &mut Console, evidence: &Evidence) -> Result<()> {
             if !passed || console.tracing == Tracing::Full {
                 console.output_lines("  ", &check.output);
             }
-            console.aside(if passed { Role::Success } else { Role::Error }, &format!("  {}", check.ending()));
+            console.aside(
+                if passed { Role::Success } else { Role::Error },
+                &format!("  {}", check.ending()),
+            );
         }
-        Evidence::RepairStarted { round, of } => console.labelled(Role::Warning, "repair", &format!("{round} of {of}")),
+        Evidence::RepairStarted { round, of } => {
+            console.labelled(Role::Warning, "repair", &format!("{round} of {of}"))
+        }
         Evidence::RaceFinished { entrants } => console.print(&race_table(entrants))?,
         Evidence::RunFinished { id, outcome, summary, concerns, .. } => {
             let role = match outcome {
@@ -38,8 +44,12 @@ pub(super) fn render(console: &mut Console, evidence: &Evidence) -> Result<()> {
                 Outcome::Unverified | Outcome::NeedsReview | Outcome::Cancelled => Role::Warning,
                 _ => Role::Error,
             };
-            let [outcome, summary, id] = [(role, format!("{outcome}:")), (Role::Strong, one_line(summary, 300)), (Role::Muted, format!("(run {id})"))]
-                .map(|(role, text)| console.paint(role, &text));
+            let [outcome, summary, id] = [
+                (role, format!("{outcome}:")),
+                (Role::Strong, one_line(summary, 300)),
+                (Role::Muted, format!("(run {id})")),
+            ]
+            .map(|(role, text)| console.paint(role, &text));
             console.print_styled(&format!("{outcome} {summary} {id}"))?;
             concerns.iter().try_for_each(|concern| console.print(&format!("  {concern}")))?;
         }
@@ -65,9 +75,16 @@ fn race_table(entrants: &[Entrant]) -> String {
 
 impl Console {
     /// A checkpoint's patch, or with `stat` a line for each file.
-    pub fn print_changes(&mut self, changes: &ChangeSummary, patch: &str, stat: bool) -> Result<()> {
+    pub fn print_changes(
+        &mut self,
+        changes: &ChangeSummary,
+        patch: &str,
+        stat: bool,
+    ) -> Result<()> {
         match changes.file_count {
-            0 if self.is_interactive() || self.watch.unattended => self.print("There is no change to show."),
+            0 if self.is_interactive() || self.watch.unattended => {
+                self.print("There is no change to show.")
+            }
             0 => {
                 self.note("there is no change to show");
                 Ok(())

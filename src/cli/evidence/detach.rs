@@ -27,7 +27,8 @@ pub struct DetachArgs {
 }
 
 fn session_id(text: &str) -> std::result::Result<String, &'static str> {
-    let is_one_name = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+    let is_one_name =
+        !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
     is_one_name.then(|| text.to_owned()).ok_or("not a session's id")
 }
 
@@ -42,7 +43,12 @@ impl DetachArgs {
 }
 
 /// Returns once the work has begun. `id` names a stored session; `stdin` is what this process has read.
-pub async fn start(config: &Config, id: Option<String>, stdin: Option<&str>, cx: &mut Context) -> Result<u8> {
+pub async fn start(
+    config: &Config,
+    id: Option<String>,
+    stdin: Option<&str>,
+    cx: &mut Context,
+) -> Result<u8> {
     let id = id.unwrap_or_else(sessions::new_id);
     let folder = Sessions::new(&config.paths).folder(&id);
     let mut log = Reader::open(&folder).ok();
@@ -68,13 +74,18 @@ pub async fn start(config: &Config, id: Option<String>, stdin: Option<&str>, cx:
             let mut said = String::new();
             let _ = complaints.rewind().and_then(|()| complaints.read_to_string(&mut said));
             let kind = if status.code() == Some(2) { ErrorKind::Usage } else { ErrorKind::Failed };
-            return Err(Error::new(kind, "not_started", format!("the run did not start:\n{}", said.trim_end())));
+            return Err(Error::new(
+                kind,
+                "not_started",
+                format!("the run did not start:\n{}", said.trim_end()),
+            ));
         }
         tokio::time::sleep(POLL).await;
     }
     cx.console.report(&json!({"id": id, "outcome": Outcome::Running}), &id)?;
     if !cx.console.json() {
-        cx.console.note(&format!("`codexa attach {id}` watches it, and `codexa cancel {id}` stops it"));
+        cx.console
+            .note(&format!("`codexa attach {id}` watches it, and `codexa cancel {id}` stops it"));
     }
     Ok(0)
 }

@@ -33,7 +33,10 @@ async fn replay(
             return Ok(outcome);
         }
         if frontend::interruptible(console, tokio::time::sleep(POLL)).await.is_err() {
-            return Err(Error { message: format!("no longer watching; {id} goes on"), ..Error::cancelled() });
+            return Err(Error {
+                message: format!("no longer watching; {id} goes on"),
+                ..Error::cancelled()
+            });
         }
     }
 }
@@ -50,7 +53,9 @@ pub struct EventsArgs {
 impl EventsArgs {
     pub async fn run(self, cx: &mut Context) -> Result<()> {
         let stored = self.stored.find(&cx.config()?)?;
-        replay(&stored, self.follow, &mut cx.console, |console, record| console.print_json(&record)).await.map(drop)
+        replay(&stored, self.follow, &mut cx.console, |console, record| console.print_json(&record))
+            .await
+            .map(drop)
     }
 }
 
@@ -61,14 +66,19 @@ pub async fn attach(stored: &Stored, cx: &mut Context) -> Result<u8> {
         if let Event::TurnStarted { prompt, .. } = &event
             && !console.json()
         {
-            console.labelled(crate::term::style::Role::Prompt, "prompt", &crate::term::one_line(&text::redact(prompt), 200));
+            console.labelled(
+                crate::term::style::Role::Prompt,
+                "prompt",
+                &crate::term::one_line(&text::redact(prompt), 200),
+            );
         }
         console.show(&event)
     })
     .await?;
     if outcome == Outcome::Crashed {
         let id = stored.1;
-        return Err(Error::failed("crashed", format!("{id} crashed: its process has gone")).hint(format!("`codexa resume {id}` goes on with it")));
+        return Err(Error::failed("crashed", format!("{id} crashed: its process has gone"))
+            .hint(format!("`codexa resume {id}` goes on with it")));
     }
     Ok(outcome.exit_code())
 }
@@ -96,12 +106,20 @@ impl CancelArgs {
             }
         }
         if outcome == Outcome::Running {
-            let message = format!("{id} has been asked to stop, and is still running after {}", text::duration(CANCEL_PATIENCE));
-            return Err(Error::failed("still_running", message).hint("if its process is suspended, it stops once it is continued"));
+            let message = format!(
+                "{id} has been asked to stop, and is still running after {}",
+                text::duration(CANCEL_PATIENCE)
+            );
+            return Err(Error::failed("still_running", message)
+                .hint("if its process is suspended, it stops once it is continued"));
         }
         // One that came too late must not stop a shell's next turn.
         sessions.take_cancel_request(&id);
-        let told = if was_running && outcome == Outcome::Cancelled { format!("{id} is cancelled") } else { format!("{id} had already ended as {outcome}") };
+        let told = if was_running && outcome == Outcome::Cancelled {
+            format!("{id} is cancelled")
+        } else {
+            format!("{id} had already ended as {outcome}")
+        };
         cx.console.report(&json!({"id": id, "outcome": outcome}), told)
     }
 }

@@ -58,7 +58,9 @@ impl Command {
             Self::Checkpoint(args) => args.run(cx).await,
             Self::Checkpoints(args) => args.run(cx),
             Self::Diff(args) => args.run(cx).await,
-            Self::Undo(args) => args.consent.restore(Direction::Undo, args.checkpoint.as_deref(), cx).await,
+            Self::Undo(args) => {
+                args.consent.restore(Direction::Undo, args.checkpoint.as_deref(), cx).await
+            }
             Self::Redo(consent) => consent.restore(Direction::Redo, None, cx).await,
         }
         .map(|()| 0)

@@ -38,7 +38,12 @@ pub struct RepairArgs {
 
 impl CheckArgs {
     /// The flags, over a run's `stored` rules or else the config's.
-    pub fn rules(&self, repairs: &RepairArgs, stored: Option<Rules>, config: &Config) -> Result<Rules> {
+    pub fn rules(
+        &self,
+        repairs: &RepairArgs,
+        stored: Option<Rules>,
+        config: &Config,
+    ) -> Result<Rules> {
         let configured = evidence::rules_of(config);
         let mut rules = stored.unwrap_or_else(|| configured.clone());
         if !self.verify.is_empty() {

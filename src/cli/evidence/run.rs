@@ -36,7 +36,8 @@ impl RunArgs {
     pub async fn run(self, cx: &mut Context) -> Result<u8> {
         let config = cx.turn_config(&self.turn)?;
         let rules = self.checks.rules(&self.repairs, None, &config)?;
-        let providers = if self.race.is_empty() { None } else { Some(Race::entrants(&config, &self.race)?) };
+        let providers =
+            if self.race.is_empty() { None } else { Some(Race::entrants(&config, &self.race)?) };
         if providers.is_some() && rules.checks.is_empty() {
             return Err(evidence::no_checks("a race"));
         }
@@ -46,7 +47,11 @@ impl RunArgs {
         }
         let task = cx.task(&self.words, &self.turn).await?;
         if self.detach.detach {
-            let stdin = if self.words.is_empty() || self.words == ["-"] { Some(task.prompt) } else { task.piped };
+            let stdin = if self.words.is_empty() || self.words == ["-"] {
+                Some(task.prompt)
+            } else {
+                task.piped
+            };
             return super::detach::start(session.config(), None, stdin.as_deref(), cx).await;
         }
         let report = match providers {
@@ -66,9 +71,15 @@ impl RunArgs {
 }
 
 async fn conclude(mut session: Session, report: &Report, cx: &mut Context) -> Result<u8> {
-    let finished = session.finish(report.outcome, &report.text, &mut cx.console);
+    // A race's winner, or none if only checks have run.
+    let provider = session.conversation.provider.clone().unwrap_or_default();
+    let finished = session.finish_as(provider, report.outcome, &report.text, &mut cx.console);
     session.close().await;
-    if report.error.is_some() { Ok(report.exit_code()) } else { finished.map(|()| report.exit_code()) }
+    if report.error.is_some() {
+        Ok(report.exit_code())
+    } else {
+        finished.map(|()| report.exit_code())
+    }
 }
 
 #[derive(clap::Args)]
@@ -104,13 +115,20 @@ impl ResumeArgs {
                 .hint(format!("say what comes next, as in `codexa resume {id} TEXT`, or talk on with `codexa --resume {id}`")));
         }
         if self.detach.detach {
-            let stdin = task.and_then(|task| if self.words.is_empty() || self.words == ["-"] { Some(task.prompt) } else { task.piped });
+            let stdin = task.and_then(|task| {
+                if self.words.is_empty() || self.words == ["-"] {
+                    Some(task.prompt)
+                } else {
+                    task.piped
+                }
+            });
             return super::detach::start(&config, Some(id), stdin.as_deref(), cx).await;
         }
         let mut session = cx.resume_session(config, Some(&id))?;
         session.warm();
         let request = task.map(|task| task.into_request(&mut session)).transpose()?;
-        let report = evidence::resume(&mut session, &earlier, request, &rules, &mut cx.console).await;
+        let report =
+            evidence::resume(&mut session, &earlier, request, &rules, &mut cx.console).await;
         conclude(session, &report, cx).await
     }
 }
@@ -128,16 +146,27 @@ pub struct VerifyArgs {
 
 impl VerifyArgs {
     pub async fn run(self, cx: &mut Context) -> Result<u8> {
-        let config = cx.turn_config(&TurnArgs { ephemeral: self.ephemeral, ..TurnArgs::default() })?;
+        let config =
+            cx.turn_config(&TurnArgs { ephemeral: self.ephemeral, ..TurnArgs::default() })?;
         let is_named = self.stored.id.is_some();
-        let found = self.stored.find(&config).map(Some).or_else(|error| if is_named { Err(error) } else { Ok(None) })?;
+        let found = self
+            .stored
+            .find(&config)
+            .map(Some)
+            .or_else(|error| if is_named { Err(error) } else { Ok(None) })?;
         let stored = found.as_ref().map(|(_, id)| evidence::standing(&config, id)).transpose()?;
-        let rules = self.checks.rules(&RepairArgs::default(), stored.and_then(|stored| stored.rules), &config)?;
+        let rules = self.checks.rules(
+            &RepairArgs::default(),
+            stored.and_then(|stored| stored.rules),
+            &config,
+        )?;
         if rules.checks.is_empty() {
             return Err(evidence::no_checks("verify"));
         }
         // The newest may be a shell that is still open, or the very run whose agent calls this.
-        let mut session = match found.filter(|(sessions, id)| is_named || !log::has_owner(&sessions.folder(id))) {
+        let mut session = match found
+            .filter(|(sessions, id)| is_named || !log::has_owner(&sessions.folder(id)))
+        {
             Some((_, id)) => cx.resume_session(config, Some(&id))?,
             None => cx.new_session(config, SessionKind::Run)?,
         };

@@ -24,8 +24,16 @@ pub struct RunsArgs {
 impl RunsArgs {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let runs = Sessions::new(&cx.config()?.paths).list(None, self.limit);
-        let lines: Vec<String> = runs.iter().map(|run| format!("{}  {}", run.id, run.describe())).collect();
-        cx.console.report(&runs, if lines.is_empty() { "There is no run in this folder yet.".to_owned() } else { lines.join("\n") })
+        let lines: Vec<String> =
+            runs.iter().map(|run| format!("{}  {}", run.id, run.describe())).collect();
+        cx.console.report(
+            &runs,
+            if lines.is_empty() {
+                "There is no run in this folder yet.".to_owned()
+            } else {
+                lines.join("\n")
+            },
+        )
     }
 }
 
@@ -56,10 +64,15 @@ impl StatusArgs {
             Freshness::Missing => "missing",
             Freshness::Stale => "stale",
             Freshness::Unknown => "unknown",
-            Freshness::Fresh if standing.verification.as_ref().is_some_and(|round| round.passed) => "passed",
+            Freshness::Fresh
+                if standing.verification.as_ref().is_some_and(|round| round.passed) =>
+            {
+                "passed"
+            }
             Freshness::Fresh => "failed",
         };
-        let status = Status { standing, evidence, folder: sessions.folder(&id).display().to_string() };
+        let status =
+            Status { standing, evidence, folder: sessions.folder(&id).display().to_string() };
         cx.console.report(&status, if self.line { status.line() } else { status.page() })
     }
 }
@@ -71,7 +84,9 @@ impl Status {
     }
 
     fn page(&self) -> String {
-        let Standing { summary, task, verification, concerns, repairs, changes, usage, error, .. } = &self.standing;
+        let Standing {
+            summary, task, verification, concerns, repairs, changes, usage, error, ..
+        } = &self.standing;
         let mut page = format!("{} {}", summary.id, summary.outcome);
         let mut row = |label: &str, value: &str| {
             if !value.is_empty() {
@@ -83,7 +98,10 @@ impl Status {
         row("updated", &text::local_time(&summary.updated_at));
         row("evidence", self.explain_evidence());
         for check in verification.iter().flat_map(|round| &round.checks) {
-            row("check", &format!("`{}` {}", one_line(&text::redact(&check.command), 200), check.ending()));
+            row(
+                "check",
+                &format!("`{}` {}", one_line(&text::redact(&check.command), 200), check.ending()),
+            );
         }
         if *repairs > 0 {
             row("repairs", &repairs.to_string());
@@ -97,7 +115,8 @@ impl Status {
         }
         error.iter().for_each(|error| row("error", &error.to_string()));
         row("log", &self.folder);
-        if matches!(summary.outcome, Outcome::Crashed | Outcome::ChecksFailed | Outcome::Cancelled) {
+        if matches!(summary.outcome, Outcome::Crashed | Outcome::ChecksFailed | Outcome::Cancelled)
+        {
             row("next", &format!("codexa resume {}", summary.id));
         }
         page
@@ -106,7 +125,9 @@ impl Status {
     fn explain_evidence(&self) -> &'static str {
         match self.evidence {
             "missing" => "missing: no check has run",
-            "stale" => "stale: files have changed since the checks ran; `codexa verify` runs them again",
+            "stale" => {
+                "stale: files have changed since the checks ran; `codexa verify` runs them again"
+            }
             "unknown" => "unknown: this folder is too large to tell whether files have changed",
             "passed" => "passed, on the files as they are now",
             _ => "failed, on the files as they are now",

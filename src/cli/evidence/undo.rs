@@ -3,8 +3,8 @@
 use crate::cli::Context;
 use crate::error::Result;
 use crate::harness::evidence::undo::{self, Direction, Target};
-use crate::session::frontend::Unattended;
 use crate::session::Frontend;
+use crate::session::frontend::Unattended;
 
 #[derive(clap::Args)]
 pub struct CheckpointArgs {
@@ -44,8 +44,14 @@ pub struct DiffArgs {
 
 impl DiffArgs {
     pub async fn run(self, cx: &mut Context) -> Result<()> {
-        let diff = undo::diff(&cx.config()?, Target { name: self.checkpoint.as_deref(), session: None }).await?;
-        if cx.console.json() { cx.console.print_json(&diff) } else { cx.console.print_changes(&diff.changes, &diff.patch, self.stat) }
+        let diff =
+            undo::diff(&cx.config()?, Target { name: self.checkpoint.as_deref(), session: None })
+                .await?;
+        if cx.console.json() {
+            cx.console.print_json(&diff)
+        } else {
+            cx.console.print_changes(&diff.changes, &diff.patch, self.stat)
+        }
     }
 }
 
@@ -65,10 +71,18 @@ pub struct Consent {
 }
 
 impl Consent {
-    pub async fn restore(self, direction: Direction, name: Option<&str>, cx: &mut Context) -> Result<()> {
+    pub async fn restore(
+        self,
+        direction: Direction,
+        name: Option<&str>,
+        cx: &mut Context,
+    ) -> Result<()> {
         let config = cx.config()?;
-        let ui: &mut dyn Frontend = if cx.console.json() { &mut Unattended } else { &mut cx.console };
-        let restored = undo::restore(&config, direction, Target { name, session: None }, !self.yes, ui).await?;
+        let ui: &mut dyn Frontend =
+            if cx.console.json() { &mut Unattended } else { &mut cx.console };
+        let restored =
+            undo::restore(&config, direction, Target { name, session: None }, !self.yes, ui)
+                .await?;
         cx.console.report(&restored, &restored)
     }
 }

@@ -15,7 +15,11 @@ const MAX_INLINE: usize = 12 << 10;
 const MAX_KEPT: usize = 1_000_000;
 
 /// In order, up to the first that does not pass.
-pub async fn run_all(session: &mut Session, rules: &Rules, ui: &mut dyn Frontend) -> Result<Vec<CheckResult>> {
+pub async fn run_all(
+    session: &mut Session,
+    rules: &Rules,
+    ui: &mut dyn Frontend,
+) -> Result<Vec<CheckResult>> {
     let mut results = Vec::new();
     for line in &rules.checks {
         let command = command(session, line, rules).await?;
@@ -45,7 +49,9 @@ pub async fn command(session: &Session, line: &str, rules: &Rules) -> Result<Com
         return Ok(unconfined(line, workspace));
     }
     let policy = Policy { sandbox: Sandbox::WorkspaceWrite, ..session.setup().policy };
-    let confined = sandbox::mechanism(workspace).await.and_then(|found| found.confine(line, workspace, &policy));
+    let confined = sandbox::mechanism(workspace)
+        .await
+        .and_then(|found| found.confine(line, workspace, &policy));
     confined.ok_or_else(|| {
         Error::unavailable("no_sandbox", "no sandbox on this machine can confine the checks")
             .hint("`codexa doctor` says what is missing; or leave out --sandbox-checks")
@@ -62,7 +68,8 @@ pub fn unconfined(line: &str, folder: &Path) -> Command {
 pub async fn run(line: &str, mut command: Command, seconds: u64) -> Result<CheckResult> {
     let (started, mut kept) = (Instant::now(), Bounded::new(MAX_KEPT));
     let limit = if seconds == 0 { Duration::MAX } else { Duration::from_secs(seconds) };
-    let ended = tokio::time::timeout(limit, process::stream(&mut command, |bytes| kept.push(bytes))).await;
+    let ended =
+        tokio::time::timeout(limit, process::stream(&mut command, |bytes| kept.push(bytes))).await;
     let exit_code = ended.ok().transpose()?;
     Ok(CheckResult {
         command: line.to_owned(),
@@ -86,7 +93,8 @@ fn without_secrets(output: &str) -> String {
     let mut output = text::clean(output);
     for (name, value) in std::env::vars_os() {
         let name = name.to_string_lossy().to_uppercase();
-        let is_secret = ["_KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|ending| name.ends_with(ending));
+        let is_secret =
+            ["_KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|ending| name.ends_with(ending));
         if let Some(value) = value.to_str().filter(|value| is_secret && value.len() >= 8) {
             output = output.replace(value, "[redacted]");
         }

@@ -9,6 +9,7 @@ mod scratch;
 mod standing;
 pub mod undo;
 
+pub use self::guard::is_test_file;
 pub use self::race::Race;
 pub use self::rules::{no_checks, rules_of, settle};
 pub use self::run::{race, resume, supervise, supervise_since, verify, verify_and_repair};

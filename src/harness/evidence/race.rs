@@ -41,9 +41,14 @@ pub struct Race {
 impl Race {
     /// The providers' own names, if there are at least two and all differ.
     pub fn entrants(config: &Config, names: &[String]) -> Result<Vec<String>> {
-        let found = names.iter().map(|name| Ok(config.provider(name.trim())?.name)).collect::<Result<Vec<_>>>()?;
-        if found.len() < 2 || found.iter().enumerate().any(|(at, name)| found[..at].contains(name)) {
-            return Err(Error::usage("bad_race", "a race needs two or more different agents").hint("as in --race codex,claude"));
+        let found = names
+            .iter()
+            .map(|name| Ok(config.provider(name.trim())?.name))
+            .collect::<Result<Vec<_>>>()?;
+        if found.len() < 2 || found.iter().enumerate().any(|(at, name)| found[..at].contains(name))
+        {
+            return Err(Error::usage("bad_race", "a race needs two or more different agents")
+                .hint("as in --race codex,claude"));
         }
         Ok(found)
     }
@@ -74,11 +79,28 @@ struct Track<'a> {
     stop: CancellationToken,
 }
 
-pub(super) async fn hold(session: &mut Session, race: Race, rules: &Rules, store: &Store, start: Id, ui: &mut dyn Frontend) -> Result<Ending> {
-    let (config, records) = (session.config().clone(), session.folder().map(|folder| folder.join("entrants")));
-    let track = Track { race: &race, rules, config: &config, store, start, records, stop: CancellationToken::new() };
+pub(super) async fn hold(
+    session: &mut Session,
+    race: Race,
+    rules: &Rules,
+    store: &Store,
+    start: Id,
+    ui: &mut dyn Frontend,
+) -> Result<Ending> {
+    let (config, records) =
+        (session.config().clone(), session.folder().map(|folder| folder.join("entrants")));
+    let track = Track {
+        race: &race,
+        rules,
+        config: &config,
+        store,
+        start,
+        records,
+        stop: CancellationToken::new(),
+    };
     let (news, mut progress) = mpsc::unbounded_channel();
-    let mut running = std::pin::pin!(join_all(race.providers.iter().map(|name| track.enter(name, news.clone()))));
+    let mut running =
+        std::pin::pin!(join_all(race.providers.iter().map(|name| track.enter(name, news.clone()))));
     let (mut cancelled, mut failure) = (std::pin::pin!(session.cancel_requested()), None);
     // However it ends, every entrant is waited for, so that its agent stops and its copy is deleted.
     let mut finishes = loop {
@@ -107,16 +129,33 @@ pub(super) async fn hold(session: &mut Session, race: Race, rules: &Rules, store
     session.record(Evidence::RaceFinished { entrants }.into(), ui)?;
     failure.map_or(Ok(()), Err)?;
 
-    let kept = track.records.as_ref().map(|folder| format!("each agent's log and patch are in {}", folder.display()));
-    let Some((winner, (before, after))) = finishes.iter().find_map(|finish| Some(finish).zip(finish.trees).filter(|_| finish.entrant.won)) else {
+    let kept = track
+        .records
+        .as_ref()
+        .map(|folder| format!("each agent's log and patch are in {}", folder.display()));
+    let Some((winner, (before, after))) = finishes
+        .iter()
+        .find_map(|finish| Some(finish).zip(finish.trees).filter(|_| finish.entrant.won))
+    else {
         kept.into_iter().try_for_each(|kept| session.record(Event::info(kept), ui))?;
-        let outcome = BEST_FIRST.into_iter().find(|outcome| finishes.iter().any(|finish| finish.entrant.outcome == *outcome));
-        return Ok(Ending { outcome: outcome.unwrap_or(Outcome::Failed), answer: String::new(), usage });
+        let outcome = BEST_FIRST
+            .into_iter()
+            .find(|outcome| finishes.iter().any(|finish| finish.entrant.outcome == *outcome));
+        return Ok(Ending {
+            outcome: outcome.unwrap_or(Outcome::Failed),
+            answer: String::new(),
+            usage,
+        });
     };
     let plan = store.plan(before, after, store.snapshot_after(start).await?)?;
     if !plan.conflicts.is_empty() {
-        let message = format!("{}'s change is not applied, because it clashes with later edits to:{}", winner.entrant.provider, undo::conflicts(&plan));
-        return Err(Error::failed("conflict", message).hint(kept.unwrap_or_else(|| "run the race again".to_owned())));
+        let message = format!(
+            "{}'s change is not applied, because it clashes with later edits to:{}",
+            winner.entrant.provider,
+            undo::conflicts(&plan)
+        );
+        return Err(Error::failed("conflict", message)
+            .hint(kept.unwrap_or_else(|| "run the race again".to_owned())));
     }
     store.apply(&plan)?;
     session.record(Event::Message { text: winner.answer.clone() }, ui)?;
@@ -125,8 +164,16 @@ pub(super) async fn hold(session: &mut Session, race: Race, rules: &Rules, store
 
 impl Track<'_> {
     async fn enter(&self, name: &str, news: mpsc::UnboundedSender<Event>) -> Finish {
-        let (outcome, usage, changes) = (Outcome::Failed, Usage::default(), ChangeSummary::default());
-        let entrant = Entrant { provider: name.to_owned(), outcome, won: false, duration_ms: 0, usage, changes };
+        let (outcome, usage, changes) =
+            (Outcome::Failed, Usage::default(), ChangeSummary::default());
+        let entrant = Entrant {
+            provider: name.to_owned(),
+            outcome,
+            won: false,
+            duration_ms: 0,
+            usage,
+            changes,
+        };
         let mut finish = Finish { entrant, answer: String::new(), trees: None };
         let mut relay = Relay { name, news, log: None, stop: &self.stop, has_stopped: false };
         if let Err(error) = self.compete(&mut finish, &mut relay).await {
@@ -140,21 +187,35 @@ impl Track<'_> {
 
     async fn compete(&self, finish: &mut Finish, relay: &mut Relay<'_>) -> Result<()> {
         // A named agent's name is the user's own text.
-        let folder = self.records.as_ref().map(|records| records.join(relay.name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")));
+        let folder = self.records.as_ref().map(|records| {
+            records.join(relay.name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_"))
+        });
         if let Some(folder) = &folder {
             files::create_private_folder(folder)?;
             relay.log = Some(Log::open(folder)?);
         }
-        let scratch = Scratch::from_store(self.store, self.config, self.start, self.race.setup.as_deref(), relay).await?;
+        let scratch = Scratch::from_store(
+            self.store,
+            self.config,
+            self.start,
+            self.race.setup.as_deref(),
+            relay,
+        )
+        .await?;
         let (started, mut session) = (Instant::now(), scratch.session(Some(relay.name))?);
         session.warm();
         let before = scratch.store.snapshot().await?;
-        self.race.piped.iter().try_for_each(|piped| session.add_context("text that the user piped in", piped))?;
+        self.race
+            .piped
+            .iter()
+            .try_for_each(|piped| session.add_context("text that the user piped in", piped))?;
         let report = supervise(&mut session, self.race.request.clone(), self.rules, relay).await;
         let entrant = &mut finish.entrant;
-        (entrant.usage, entrant.duration_ms) = (report.usage, started.elapsed().as_millis().try_into().unwrap_or(u64::MAX));
+        (entrant.usage, entrant.duration_ms) =
+            (report.usage, started.elapsed().as_millis().try_into().unwrap_or(u64::MAX));
         let after = scratch.store.snapshot_after(before).await?;
-        (entrant.outcome, entrant.won) = (report.outcome, report.outcome == Outcome::Complete && !self.stop.is_cancelled());
+        (entrant.outcome, entrant.won) =
+            (report.outcome, report.outcome == Outcome::Complete && !self.stop.is_cancelled());
         if entrant.won {
             self.stop.cancel();
         }
@@ -162,7 +223,12 @@ impl Track<'_> {
         session.close().await;
         let changes = self.store.changes(before, after)?;
         finish.entrant.changes = self.store.summary(&changes)?;
-        folder.map_or(Ok(()), |folder| files::write_atomic(&folder.join("changes.patch"), self.store.patch(&changes)?.as_bytes()))
+        folder.map_or(Ok(()), |folder| {
+            files::write_atomic(
+                &folder.join("changes.patch"),
+                self.store.patch(&changes)?.as_bytes(),
+            )
+        })
     }
 }
 
@@ -181,10 +247,14 @@ impl Frontend for Relay<'_> {
     fn show(&mut self, event: &Event) -> Result<()> {
         let step = match event {
             Event::TurnStarted { .. } => Some("is working".to_owned()),
-            Event::Evidence(Evidence::CheckFinished(check)) => Some(format!("`{}` {}", text::redact(&check.command), check.ending())),
-            Event::Evidence(Evidence::RunFinished { outcome: Outcome::NeedsReview, concerns, .. }) => {
-                concerns.first().map(|concern| format!("passed, but needs review: {concern}"))
+            Event::Evidence(Evidence::CheckFinished(check)) => {
+                Some(format!("`{}` {}", text::redact(&check.command), check.ending()))
             }
+            Event::Evidence(Evidence::RunFinished {
+                outcome: Outcome::NeedsReview,
+                concerns,
+                ..
+            }) => concerns.first().map(|concern| format!("passed, but needs review: {concern}")),
             Event::Notice { level: Level::Warning, text } => Some(text.clone()),
             Event::Error(error) if error.outcome() != Outcome::Cancelled => Some(error.to_string()),
             _ => None,

@@ -31,7 +31,8 @@ pub fn settle(mut rules: Rules, config: &Config) -> Result<Rules> {
         if check.trim() == "auto" {
             *check = usual_check(&config.workspace)?.ok_or_else(|| {
                 let message = format!("no usual check was found in {}", config.workspace.display());
-                Error::usage("no_usual_check", message).hint("name the command, as in --verify 'make test'")
+                Error::usage("no_usual_check", message)
+                    .hint("name the command, as in --verify 'make test'")
             })?;
         }
     }
@@ -42,17 +43,27 @@ pub fn settle(mut rules: Rules, config: &Config) -> Result<Rules> {
 
 /// The error for a command that is of no use without a check.
 pub fn no_checks(command: &str) -> Error {
-    Error::usage("no_checks", format!("{command} needs a check")).hint("name one with --verify CMD or --verify auto, or set codexa.verify")
+    Error::usage("no_checks", format!("{command} needs a check"))
+        .hint("name one with --verify CMD or --verify auto, or set codexa.verify")
 }
 
 fn usual_check(folder: &Path) -> Result<Option<String>> {
     let has = |name: &str| folder.join(name).exists();
-    let first = |choices: &[(&str, &'static str)]| choices.iter().find(|(file, _)| has(file)).map(|choice| choice.1);
+    let first = |choices: &[(&str, &'static str)]| {
+        choices.iter().find(|(file, _)| has(file)).map(|choice| choice.1)
+    };
     let package: Value = files::read_json(&folder.join("package.json"))?.unwrap_or_default();
     // `npm init` writes a test script that only fails.
-    let is_script = |name: &&str| package["scripts"][*name].as_str().is_some_and(|body| !body.contains("no test specified"));
+    let is_script = |name: &&str| {
+        package["scripts"][*name].as_str().is_some_and(|body| !body.contains("no test specified"))
+    };
     if let Some(script) = ["test", "check", "ci", "typecheck", "lint"].into_iter().find(is_script) {
-        let locks = [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
+        let locks = [
+            ("pnpm-lock.yaml", "pnpm"),
+            ("yarn.lock", "yarn"),
+            ("bun.lock", "bun"),
+            ("bun.lockb", "bun"),
+        ];
         return Ok(Some(match first(&locks) {
             None if script == "test" => "npm test".to_owned(),
             manager => format!("{} run {script}", manager.unwrap_or("npm")),
@@ -60,11 +71,17 @@ fn usual_check(folder: &Path) -> Result<Option<String>> {
     }
     for (file, program) in [("Makefile", "make"), ("justfile", "just")] {
         let text = guard::read_lossy(&folder.join(file)).unwrap_or_default();
-        if let Some(target) = ["test", "check"].into_iter().find(|target| guard::has_target(&text, target)) {
+        if let Some(target) =
+            ["test", "check"].into_iter().find(|target| guard::has_target(&text, target))
+        {
             return Ok(Some(format!("{program} {target}")));
         }
     }
-    let pytest = first(&[("uv.lock", "uv run pytest"), ("poetry.lock", "poetry run pytest"), (".venv/bin/pytest", ".venv/bin/pytest")]);
+    let pytest = first(&[
+        ("uv.lock", "uv run pytest"),
+        ("poetry.lock", "poetry run pytest"),
+        (".venv/bin/pytest", ".venv/bin/pytest"),
+    ]);
     let pytest = pytest.unwrap_or("pytest");
     let by_manifest = [
         ("Cargo.toml", "cargo test"),
@@ -89,16 +106,27 @@ mod tests {
     fn auto_finds_the_usual_check() {
         let placeholder = r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#;
         for (files, check) in [
-            (&[("package.json", "\u{feff}{\"scripts\": {\"test\": \"jest\"}}\r\n")][..], Some("npm test")),
-            (&[("package.json", r#"{"scripts": {"lint": "x"}}"#), ("yarn.lock", "")], Some("yarn run lint")),
+            (
+                &[("package.json", "\u{feff}{\"scripts\": {\"test\": \"jest\"}}\r\n")][..],
+                Some("npm test"),
+            ),
+            (
+                &[("package.json", r#"{"scripts": {"lint": "x"}}"#), ("yarn.lock", "")],
+                Some("yarn run lint"),
+            ),
             (&[("package.json", placeholder), ("Cargo.toml", "")], Some("cargo test")),
-            (&[("Makefile", "all:\r\ncheck: all\r\n\t./t\r\n"), ("go.mod", "")], Some("make check")),
+            (
+                &[("Makefile", "all:\r\ncheck: all\r\n\t./t\r\n"), ("go.mod", "")],
+                Some("make check"),
+            ),
             (&[("Makefile", "test := 1\nall:\n"), ("go.mod", "")], Some("go test ./...")),
             (&[("pyproject.toml", ""), ("uv.lock", "")], Some("uv run pytest")),
             (&[("package.json", placeholder)], None),
         ] {
             let folder = tempfile::tempdir().unwrap();
-            files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+            files
+                .iter()
+                .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
             assert_eq!(usual_check(folder.path()).unwrap().as_deref(), check, "{files:?}");
         }
     }

@@ -15,18 +15,34 @@ use crate::text;
 /// Sends `request`, then checks and repairs, all as one checkpoint. The caller owes a `finish`.
 ///
 /// A repair gets the request's framing again. The report's text is the last answer.
-pub async fn supervise(session: &mut Session, request: Request, rules: &Rules, ui: &mut dyn Frontend) -> Report {
+pub async fn supervise(
+    session: &mut Session,
+    request: Request,
+    rules: &Rules,
+    ui: &mut dyn Frontend,
+) -> Report {
     supervise_since(session, request, rules, None, ui).await
 }
 
 /// Like `supervise`, with all that has changed `since` an earlier snapshot counted as this agent's work.
-pub async fn supervise_since(session: &mut Session, request: Request, rules: &Rules, since: Option<Id>, ui: &mut dyn Frontend) -> Report {
+pub async fn supervise_since(
+    session: &mut Session,
+    request: Request,
+    rules: &Rules,
+    since: Option<Id>,
+    ui: &mut dyn Frontend,
+) -> Report {
     let task = request.prompt.clone();
     Run { since, ..Run::new(session, rules, task, ui) }.conduct(Opening::Turn(request), None).await
 }
 
 /// Like `supervise`, with several agents at once, each in its own copy of the workspace.
-pub async fn race(session: &mut Session, race: Race, rules: &Rules, ui: &mut dyn Frontend) -> Report {
+pub async fn race(
+    session: &mut Session,
+    race: Race,
+    rules: &Rules,
+    ui: &mut dyn Frontend,
+) -> Report {
     let task = race.request.prompt.clone();
     Run::new(session, rules, task, ui).conduct(Opening::Race(race), None).await
 }
@@ -44,10 +60,19 @@ pub async fn resume(
         Some(request) if session.conversation.turn_count > 0 => request,
         Some(request) => Request { prompt: format!("{task}\n\n{}", request.prompt), ..request },
         None => {
-            let mut prompt = format!("This task ended as {}. See what is done, and finish it:\n\n{task}", earlier.summary.outcome);
+            let mut prompt = format!(
+                "This task ended as {}. See what is done, and finish it:\n\n{task}",
+                earlier.summary.outcome
+            );
             let failure = earlier.verification.as_ref().and_then(Verification::failure);
-            prompt.extend(failure.map(|failure| format!("\n\n{}", check::describe_failure(failure))));
-            prompt.extend(earlier.concerns.iter().map(|concern| format!("\n\nPut this back as it was: {concern}")));
+            prompt
+                .extend(failure.map(|failure| format!("\n\n{}", check::describe_failure(failure))));
+            prompt.extend(
+                earlier
+                    .concerns
+                    .iter()
+                    .map(|concern| format!("\n\nPut this back as it was: {concern}")),
+            );
             Request::new(prompt)
         }
     };
@@ -60,14 +85,24 @@ pub async fn verify(session: &mut Session, rules: &Rules, ui: &mut dyn Frontend)
 }
 
 /// Like `verify`, with a failure sent back into the conversation.
-pub async fn verify_and_repair(session: &mut Session, rules: &Rules, ui: &mut dyn Frontend) -> Report {
+pub async fn verify_and_repair(
+    session: &mut Session,
+    rules: &Rules,
+    ui: &mut dyn Frontend,
+) -> Report {
     recheck(session, rules, true, ui).await
 }
 
-async fn recheck(session: &mut Session, rules: &Rules, repairs: bool, ui: &mut dyn Frontend) -> Report {
+async fn recheck(
+    session: &mut Session,
+    rules: &Rules,
+    repairs: bool,
+    ui: &mut dyn Frontend,
+) -> Report {
     let earlier = super::standing(session.config(), session.id()).ok();
     let task = earlier.as_ref().map(|earlier| earlier.task.clone()).filter(|task| !task.is_empty());
-    let task = task.unwrap_or_else(|| format!("Make these checks pass: {}", rules.checks.join("; ")));
+    let task =
+        task.unwrap_or_else(|| format!("Make these checks pass: {}", rules.checks.join("; ")));
     let mut run = Run::new(session, rules, task, ui);
     run.report.text.clone_from(&run.session.conversation.last_answer);
     run.uses_agents = repairs;
@@ -107,7 +142,12 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(session: &'a mut Session, rules: &'a Rules, task: String, ui: &'a mut dyn Frontend) -> Self {
+    fn new(
+        session: &'a mut Session,
+        rules: &'a Rules,
+        task: String,
+        ui: &'a mut dyn Frontend,
+    ) -> Self {
         Self {
             session,
             rules,
@@ -121,7 +161,12 @@ impl<'a> Run<'a> {
             repairs: 0,
             first_failure: None,
             summary: String::new(),
-            report: Report { outcome: Outcome::Failed, text: String::new(), usage: Usage::default(), error: None },
+            report: Report {
+                outcome: Outcome::Failed,
+                text: String::new(),
+                usage: Usage::default(),
+                error: None,
+            },
         }
     }
 
@@ -175,11 +220,14 @@ impl<'a> Run<'a> {
                 self.turn(request, &mut guard).await?;
             }
             Opening::Race(race) => {
-                let Trees { store, start, .. } = self.trees.as_ref().ok_or_else(|| needs_snapshots("--race"))?;
-                let ending = race::hold(self.session, race, self.rules, store, *start, self.ui).await?;
+                let Trees { store, start, .. } =
+                    self.trees.as_ref().ok_or_else(|| needs_snapshots("--race"))?;
+                let ending =
+                    race::hold(self.session, race, self.rules, store, *start, self.ui).await?;
                 (self.report.text, self.report.usage) = (ending.answer, ending.usage);
                 if ending.outcome != Outcome::Complete {
-                    "no agent gave a clean pass, so nothing is applied".clone_into(&mut self.summary);
+                    "no agent gave a clean pass, so nothing is applied"
+                        .clone_into(&mut self.summary);
                     return Ok(ending.outcome);
                 }
                 // The pass was in a copy, with that copy's ignored files. The checks must vouch for this tree.
@@ -198,7 +246,11 @@ impl<'a> Run<'a> {
             _ => self.task.clone(),
         };
         let opened = snapshot::open_for_run(self.session, &label, self.ui).await;
-        self.trees = opened.clone().ok().flatten().map(|(store, start)| Trees { store, start, latest: start });
+        self.trees = opened.clone().ok().flatten().map(|(store, start)| Trees {
+            store,
+            start,
+            latest: start,
+        });
         let (task, rules, tree) = (self.task.clone(), self.rules.clone(), self.latest_tree());
         self.record(Evidence::RunStarted { task, rules, tree, continues: earlier.is_some() })?;
         let opened = opened?;
@@ -239,7 +291,9 @@ impl<'a> Run<'a> {
     async fn look(&mut self) -> Result<Option<Vec<Change>>> {
         let Some(trees) = &mut self.trees else { return Ok(None) };
         match trees.store.snapshot_after(trees.start).await {
-            Ok(now) => trees.store.changes(std::mem::replace(&mut trees.latest, now), now).map(Some),
+            Ok(now) => {
+                trees.store.changes(std::mem::replace(&mut trees.latest, now), now).map(Some)
+            }
             Err(error) if error.code == TOO_LARGE => {
                 self.trees = None;
                 Ok(None)
@@ -261,10 +315,21 @@ impl<'a> Run<'a> {
                 return Ok(Outcome::ChecksFailed);
             }
             self.repairs += 1;
-            self.record(Evidence::RepairStarted { round: self.repairs, of: self.rules.max_repairs })?;
-            let limit = if self.rules.allow_test_changes { "" } else { " Leave the checks and the existing tests as they are." };
-            let prompt = format!("{complaint}\n\nFind the cause and fix it.{limit} Your work is checked again when you finish.");
-            progressed = self.turn(Request { framing: self.framing.clone(), ..Request::new(prompt) }, guard).await?;
+            self.record(Evidence::RepairStarted {
+                round: self.repairs,
+                of: self.rules.max_repairs,
+            })?;
+            let limit = if self.rules.allow_test_changes {
+                ""
+            } else {
+                " Leave the checks and the existing tests as they are."
+            };
+            let prompt = format!(
+                "{complaint}\n\nFind the cause and fix it.{limit} Your work is checked again when you finish."
+            );
+            progressed = self
+                .turn(Request { framing: self.framing.clone(), ..Request::new(prompt) }, guard)
+                .await?;
         }
         self.summary = match &self.rules.checks[..] {
             [] => "no check was given".to_owned(),
@@ -293,12 +358,16 @@ impl<'a> Run<'a> {
             self.first_failure.get_or_insert((failure, tree));
             return Ok(Some(complaint));
         }
-        let Some(name) = self.rules.review_with.as_ref().filter(|_| self.uses_agents) else { return Ok(None) };
+        let Some(name) = self.rules.review_with.as_ref().filter(|_| self.uses_agents) else {
+            return Ok(None);
+        };
         let reviewer = self.session.config().provider(name)?;
-        let Trees { store, start, latest } = self.trees.as_ref().ok_or_else(|| needs_snapshots("--review-with"))?;
+        let Trees { store, start, latest } =
+            self.trees.as_ref().ok_or_else(|| needs_snapshots("--review-with"))?;
         let diff = store.patch(&store.changes(guard.base().unwrap_or(*start), *latest)?)?;
         self.record(Event::info(format!("{} reviews the change", reviewer.name)))?;
-        let review = structured::review_by(self.session, &reviewer, &self.task, &diff, self.ui).await?;
+        let review =
+            structured::review_by(self.session, &reviewer, &self.task, &diff, self.ui).await?;
         self.record(Event::info(format!("review by {}. {review}", reviewer.name)))?;
         self.summary = format!("{} rejects the change", reviewer.name);
         Ok((!review.approved).then(|| format!("Another agent reviewed your change.\n\n{review}")))
@@ -312,10 +381,13 @@ impl<'a> Run<'a> {
         let checks = check::run_all(self.session, self.rules, self.ui).await?;
         // The evidence names the tree after the checks, or their own output would make it stale.
         let changes = self.look().await?.unwrap_or_default();
-        let edited: Vec<String> = changes.iter().filter(|change| change.old.is_some()).map(Change::name).collect();
+        let edited: Vec<String> =
+            changes.iter().filter(|change| change.old.is_some()).map(Change::name).collect();
         if let Some(first) = edited.first() {
             let files = text::count(edited.len(), "file");
-            self.record(Event::info(format!("{files} changed while the checks ran, starting with {first:?}")))?;
+            self.record(Event::info(format!(
+                "{files} changed while the checks ran, starting with {first:?}"
+            )))?;
         }
         let mut verification = Verification { passed: false, tree: self.latest_tree(), checks };
         let failure = verification.failure().cloned();
@@ -328,16 +400,23 @@ impl<'a> Run<'a> {
         let Some(Trees { store, latest, .. }) = &self.trees else { return Ok(()) };
         let (outcome, id) = (self.report.outcome, self.session.id());
         store.save(&Checkpoint::new(Kind::Evidence, &outcome.to_string(), Some(id), *latest))?;
-        let Some((failure, Some(failed_on))) = self.first_failure.as_ref().filter(|_| outcome == Outcome::Complete) else {
+        let Some((failure, Some(failed_on))) =
+            self.first_failure.as_ref().filter(|_| outcome == Outcome::Complete)
+        else {
             return Ok(());
         };
-        let mended: Vec<String> = store.changes(*failed_on, *latest)?.iter().map(Change::name).collect();
-        let lesson = Lesson { run: id, check: &failure.command, failure: &failure.output, mended: &mended };
+        let mended: Vec<String> =
+            store.changes(*failed_on, *latest)?.iter().map(Change::name).collect();
+        let lesson =
+            Lesson { run: id, check: &failure.command, failure: &failure.output, mended: &mended };
         record_lesson(self.session.config(), &lesson).map_or(Ok(()), |news| self.record(news))
     }
 }
 
 fn needs_snapshots(flag: &str) -> Error {
-    Error::usage(TOO_LARGE, format!("{flag} needs checkpoints, and this folder is too large for them"))
-        .hint("start in a project's folder, list more in .gitignore, or raise the checkpoint limits")
+    Error::usage(
+        TOO_LARGE,
+        format!("{flag} needs checkpoints, and this folder is too large for them"),
+    )
+    .hint("start in a project's folder, list more in .gitignore, or raise the checkpoint limits")
 }

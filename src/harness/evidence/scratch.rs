@@ -26,36 +26,69 @@ pub struct Scratch {
 
 impl Scratch {
     /// Holds `tree`, and either what `setup` makes or the workspace's ignored files.
-    pub async fn new(config: &Config, tree: Id, setup: Option<&str>, ui: &mut dyn Frontend) -> Result<Self> {
+    pub async fn new(
+        config: &Config,
+        tree: Id,
+        setup: Option<&str>,
+        ui: &mut dyn Frontend,
+    ) -> Result<Self> {
         Self::from_store(&Store::new(config), config, tree, setup, ui).await
     }
 
-    pub(super) async fn from_store(store: &Store, config: &Config, tree: Id, setup: Option<&str>, ui: &mut dyn Frontend) -> Result<Self> {
+    pub(super) async fn from_store(
+        store: &Store,
+        config: &Config,
+        tree: Id,
+        setup: Option<&str>,
+        ui: &mut dyn Frontend,
+    ) -> Result<Self> {
         let (top, in_use) = claim(&store.scratch_folder())?;
         // Some tools take a project's name from its folder.
         let copy = top.join("copy").join(config.workspace.file_name().unwrap_or("work".as_ref()));
         files::create_private_folder(&copy)?;
         let mut own = config.clone();
-        (own.workspace, own.project_root, own.invocation.ephemeral) = (copy.clone(), copy.clone(), true);
-        let scratch = Self { config: own, store: store.for_copy(&copy, top.join("checkpoints")), top, _in_use: in_use };
+        (own.workspace, own.project_root, own.invocation.ephemeral) =
+            (copy.clone(), copy.clone(), true);
+        let scratch = Self {
+            config: own,
+            store: store.for_copy(&copy, top.join("checkpoints")),
+            top,
+            _in_use: in_use,
+        };
 
         let uncovered = store.uncovered(tree)?;
         if config.project_root.join(".git").exists() {
             make_repository(store, config, &copy, &uncovered).await?;
         }
-        let (source, original, to_copy) = (store.clone(), config.workspace.clone(), if setup.is_some() { Vec::new() } else { uncovered });
+        let (source, original, to_copy) = (
+            store.clone(),
+            config.workspace.clone(),
+            if setup.is_some() { Vec::new() } else { uncovered },
+        );
         // The task owns the copy, so an interrupt cannot delete it while it is being written.
         let fill = tokio::task::spawn_blocking(move || {
             source.restore_into(tree, scratch.path())?;
-            let present = to_copy.iter().filter(|path| original.join(path).symlink_metadata().is_ok());
-            present.into_iter().try_for_each(|path| copy_tree(&original, scratch.path(), path)).map(|()| scratch)
+            let present =
+                to_copy.iter().filter(|path| original.join(path).symlink_metadata().is_ok());
+            present
+                .into_iter()
+                .try_for_each(|path| copy_tree(&original, scratch.path(), path))
+                .map(|()| scratch)
         });
-        let scratch = frontend::interruptible(ui, fill).await?.unwrap_or_else(|_| Err(Error::cancelled()))?;
+        let scratch =
+            frontend::interruptible(ui, fill).await?.unwrap_or_else(|_| Err(Error::cancelled()))?;
         if let Some(line) = setup {
-            let result = frontend::interruptible(ui, check::run(line, check::unconfined(line, &copy), 0)).await??;
+            let result =
+                frontend::interruptible(ui, check::run(line, check::unconfined(line, &copy), 0))
+                    .await??;
             if result.status != CheckStatus::Passed {
-                let message = format!("the setup command {}\n{}", result.ending(), text::tail(&result.output, 2000));
-                return Err(Error::failed("setup_failed", message.trim_end()).hint("it runs in a copy that has no ignored file"));
+                let message = format!(
+                    "the setup command {}\n{}",
+                    result.ending(),
+                    text::tail(&result.output, 2000)
+                );
+                return Err(Error::failed("setup_failed", message.trim_end())
+                    .hint("it runs in a copy that has no ignored file"));
             }
         }
         Ok(scratch)
@@ -88,7 +121,9 @@ impl Drop for Scratch {
 fn claim(parent: &Path) -> Result<(PathBuf, File)> {
     let _one_at_a_time = files::lock_folder(parent)?;
     for left in fs::read_dir(parent).at("read", parent)?.flatten().map(|entry| entry.path()) {
-        if left.is_dir() && File::open(left.join(LOCK_FILE)).ok().is_none_or(|lock| lock.try_lock().is_ok()) {
+        if left.is_dir()
+            && File::open(left.join(LOCK_FILE)).ok().is_none_or(|lock| lock.try_lock().is_ok())
+        {
             remove(&left);
         }
     }
@@ -107,14 +142,22 @@ fn remove(folder: &Path) {
     #[cfg(unix)]
     for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {
         if entry.file_type().is_some_and(|kind| kind.is_dir()) {
-            let _ = fs::set_permissions(entry.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700));
+            let _ = fs::set_permissions(
+                entry.path(),
+                std::os::unix::fs::PermissionsExt::from_mode(0o700),
+            );
         }
     }
     let _ = fs::remove_dir_all(folder);
 }
 
 /// Gives the copy a repository of its own, with the same history and no way to push to the user's.
-async fn make_repository(store: &Store, config: &Config, copy: &Path, ignored: &[PathBuf]) -> Result<()> {
+async fn make_repository(
+    store: &Store,
+    config: &Config,
+    copy: &Path,
+    ignored: &[PathBuf],
+) -> Result<()> {
     let git = async |words: &[&str], paths: &[&Path]| {
         let mut git = store.git();
         git.env("GIT_ALLOW_PROTOCOL", "file").current_dir(copy).args(words).args(paths);
@@ -130,12 +173,14 @@ async fn make_repository(store: &Store, config: &Config, copy: &Path, ignored: &
     // Rules from outside the workspace do not reach the copy.
     let literal = |path: &PathBuf| {
         let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        let escaped = name.chars().flat_map(|c| "*?[\\ ".contains(c).then_some('\\').into_iter().chain([c]));
+        let escaped =
+            name.chars().flat_map(|c| "*?[\\ ".contains(c).then_some('\\').into_iter().chain([c]));
         format!("/{}\n", escaped.collect::<String>())
     };
     let info = copy.join(".git/info");
     files::create_private_folder(&info)?;
-    fs::write(info.join("exclude"), ignored.iter().map(literal).collect::<String>()).at("write", &info)
+    fs::write(info.join("exclude"), ignored.iter().map(literal).collect::<String>())
+        .at("write", &info)
 }
 
 /// `fs::copy` makes a reflink where the file system can. Times are kept, so that build tools see what is out of date.
@@ -151,22 +196,35 @@ fn copy_tree(from: &Path, to: &Path, path: &Path) -> Result<()> {
             let found = source.symlink_metadata()?;
             if found.is_symlink() {
                 let link = fs::read_link(&source)?;
-                symlink(link.strip_prefix(from).map_or(link.clone(), |inside| to.join(inside)), &target)?;
+                symlink(
+                    link.strip_prefix(from).map_or(link.clone(), |inside| to.join(inside)),
+                    &target,
+                )?;
             } else if found.is_dir() {
                 fs::create_dir_all(&target)?;
-                pending.extend(fs::read_dir(&source)?.flatten().map(|entry| path.join(entry.file_name())));
+                pending.extend(
+                    fs::read_dir(&source)?.flatten().map(|entry| path.join(entry.file_name())),
+                );
             } else if found.is_file() && !is_submodule_link(&path) {
                 fs::copy(&source, &target)?;
                 if found.len() < MAX_LAUNCHER && is_launcher(&path) {
                     repoint(&target, from, to)?;
                 }
-                let _ = File::options().read(true).write(cfg!(windows)).open(&target)?.set_modified(found.modified()?);
+                let _ = File::options()
+                    .read(true)
+                    .write(cfg!(windows))
+                    .open(&target)?
+                    .set_modified(found.modified()?);
             }
             std::io::Result::Ok(())
         };
         match copy() {
             // What we may not read, a check could not either.
-            Err(cause) if matches!(cause.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::PermissionDenied) => {}
+            Err(cause)
+                if matches!(
+                    cause.kind(),
+                    std::io::ErrorKind::NotFound | std::io::ErrorKind::PermissionDenied
+                ) => {}
             copied => copied.at("copy", &source)?,
         }
     }
@@ -181,12 +239,20 @@ fn is_submodule_link(path: &Path) -> bool {
 /// A virtual environment's scripts and editable installs name their folder, and would test the original's code.
 fn is_launcher(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let in_bin = path.parent().is_some_and(|folder| ["bin", ".bin", "Scripts"].iter().any(|bin| folder.ends_with(bin)));
-    in_bin || name.starts_with("__editable__") || name.ends_with(".pth") || name.ends_with(".egg-link")
+    let in_bin = path
+        .parent()
+        .is_some_and(|folder| ["bin", ".bin", "Scripts"].iter().any(|bin| folder.ends_with(bin)));
+    in_bin
+        || name.starts_with("__editable__")
+        || name.ends_with(".pth")
+        || name.ends_with(".egg-link")
 }
 
 fn repoint(file: &Path, from: &Path, to: &Path) -> std::io::Result<()> {
-    let (Ok(text), Some(from), Some(to)) = (fs::read_to_string(file), from.to_str(), to.to_str()) else { return Ok(()) };
+    let (Ok(text), Some(from), Some(to)) = (fs::read_to_string(file), from.to_str(), to.to_str())
+    else {
+        return Ok(());
+    };
     let mut pieces = text.split(from);
     let mut repointed = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

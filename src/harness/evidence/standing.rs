@@ -114,7 +114,12 @@ impl Standing {
         let Some(checked) = verification.tree else { return Freshness::Unknown };
         let store = Store::new(config).read_only();
         match store.snapshot().await {
-            Ok(now) if now == checked || store.changes(checked, now).is_ok_and(|changes| changes.is_empty()) => Freshness::Fresh,
+            Ok(now)
+                if now == checked
+                    || store.changes(checked, now).is_ok_and(|changes| changes.is_empty()) =>
+            {
+                Freshness::Fresh
+            }
             Ok(_) => Freshness::Stale,
             Err(_) => Freshness::Unknown,
         }
@@ -125,9 +130,14 @@ impl Standing {
         let store = Store::new(config);
         let mut turns = store.history()?;
         turns.retain(|turn| {
-            turn.kind == Kind::Turn && turn.session.as_ref() == Some(&self.summary.id) && turn.after.is_some_and(|after| after != turn.before)
+            turn.kind == Kind::Turn
+                && turn.session.as_ref() == Some(&self.summary.id)
+                && turn.after.is_some_and(|after| after != turn.before)
         });
-        let Some((first, after)) = turns.first().zip(turns.last().and_then(|last| last.after)) else { return Ok(String::new()) };
+        let Some((first, after)) = turns.first().zip(turns.last().and_then(|last| last.after))
+        else {
+            return Ok(String::new());
+        };
         store.patch(&store.changes(first.before, after)?)
     }
 }

@@ -47,7 +47,11 @@ pub const COMMANDS: &[Command] = &[
         arguments: "[LABEL]",
         about: "Save the working tree, to compare with or go back to",
         complete: nothing,
-        run: |shell, label| Box::pin(async { shell.console.print(&undo::name(shell.session.config(), label).await?.saved()) }),
+        run: |shell, label| {
+            Box::pin(async {
+                shell.console.print(&undo::name(shell.session.config(), label).await?.saved())
+            })
+        },
     },
     Command {
         name: "checkpoints",
@@ -55,7 +59,11 @@ pub const COMMANDS: &[Command] = &[
         arguments: "",
         about: "List the checkpoints",
         complete: nothing,
-        run: |shell, _| Box::pin(async { shell.console.print(&undo::table(&undo::list(shell.session.config(), LISTED)?)) }),
+        run: |shell, _| {
+            Box::pin(async {
+                shell.console.print(&undo::table(&undo::list(shell.session.config(), LISTED)?))
+            })
+        },
     },
 ];
 
@@ -78,8 +86,14 @@ async fn verify(shell: &mut Shell<'_>, check: &str) -> Result<()> {
     }
     let rules = evidence::settle(rules, session.config())?;
     // An agent that has been asked nothing, or that awaits a plan's approval, must not start editing.
-    let repairs = session.conversation.turn_count > 0 && session.setup().policy.may_write() && !shell.plan_review;
-    let report = if repairs { evidence::verify_and_repair(session, &rules, console).await } else { evidence::verify(session, &rules, console).await };
+    let repairs = session.conversation.turn_count > 0
+        && session.setup().policy.may_write()
+        && !shell.plan_review;
+    let report = if repairs {
+        evidence::verify_and_repair(session, &rules, console).await
+    } else {
+        evidence::verify(session, &rules, console).await
+    };
     session.finish(report.outcome, &report.text, console)?;
     shell.note_exit_code(report.exit_code());
     Ok(())
@@ -94,6 +108,13 @@ async fn restore(shell: &mut Shell<'_>, direction: Direction, name: &str) -> Res
     if direction == Direction::Redo && !name.is_empty() {
         return Err(misuse("redo", name));
     }
-    let restored = undo::restore(shell.session.config(), direction, target(name, shell.session.id()), true, shell.console).await?;
+    let restored = undo::restore(
+        shell.session.config(),
+        direction,
+        target(name, shell.session.id()),
+        true,
+        shell.console,
+    )
+    .await?;
     shell.console.print(&restored.to_string())
 }

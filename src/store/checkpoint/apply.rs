@@ -39,7 +39,9 @@ impl Store {
         // What stands at each path that is no longer as in `from`, once the steps so far are taken.
         let mut state: ByPath = drift.into_iter().map(|change| (change.path, change.new)).collect();
         let (uncovered, wanted): (Vec<Change>, Vec<Change>) =
-            tree::differences(&self.objects, Some(from), Some(to))?.into_iter().partition(Change::is_uncovered);
+            tree::differences(&self.objects, Some(from), Some(to))?
+                .into_iter()
+                .partition(Change::is_uncovered);
         for change in uncovered {
             state.entry(change.path).or_insert(change.old);
         }
@@ -64,7 +66,9 @@ impl Store {
         if same(current, change.old) || same(current, change.new) {
             return Ok(Some(change.new));
         }
-        if (is_folder(current) && is_folder(change.new)) || (is_folder(change.old) && change.new.is_none()) {
+        if (is_folder(current) && is_folder(change.new))
+            || (is_folder(change.old) && change.new.is_none())
+        {
             return Ok(Some(current));
         }
         let [Some(base), Some(ours), Some(theirs)] =
@@ -76,12 +80,16 @@ impl Store {
             Some(id) => Some(id),
             None => self.merge([base, ours, theirs])?,
         };
-        Ok(id.zip(either(base.mode, ours.mode, theirs.mode)).map(|(id, mode)| Some(Node { mode, id })))
+        Ok(id
+            .zip(either(base.mode, ours.mode, theirs.mode))
+            .map(|(id, mode)| Some(Node { mode, id })))
     }
 
     fn merge(&self, sides: [Node; 3]) -> Result<Option<Id>> {
         let [base, ours, theirs] = sides.map(|node| self.exact_text(node));
-        let (Some(base), Some(ours), Some(theirs)) = (base?, ours?, theirs?) else { return Ok(None) };
+        let (Some(base), Some(ours), Some(theirs)) = (base?, ours?, theirs?) else {
+            return Ok(None);
+        };
         let merge = similar::TextMerge::from_lines(&base, &ours, &theirs);
         let mut merged = Vec::new();
         if merge.is_conflicted() || merge.to_writer(&mut merged).is_err() {
@@ -170,7 +178,8 @@ fn is_obstructed(path: &Path, current: Option<Node>, new: Option<Node>, state: &
     let mut below = state
         .range::<Path, _>((Bound::Excluded(path), Bound::Unbounded))
         .take_while(|(inner, _)| inner.starts_with(path));
-    let replaces_folder = current.is_some_and(|node| node.is(FOLDER)) && new.is_some_and(|node| !node.is(FOLDER));
+    let replaces_folder =
+        current.is_some_and(|node| node.is(FOLDER)) && new.is_some_and(|node| !node.is(FOLDER));
     above.any(|node| node.is_uncovered() || (new.is_some() && !node.is(FOLDER)))
         || (replaces_folder && below.any(|(_, node)| node.is_some()))
 }

@@ -6,11 +6,11 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use super::Store;
 use super::ignores::Exceptions;
 use super::objects::Id;
 use super::scan::{self, Folder, Found, in_parallel};
 use super::tree::{self, Node, SYMLINK};
-use super::Store;
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -21,7 +21,8 @@ const STREAMED_FROM: u64 = 4 << 20;
 
 pub fn capture(store: &Store, tracked: &[u8], also: &[PathBuf]) -> Result<Id> {
     let folders = scan::scan(store, &Exceptions::new(tracked, also))?;
-    let _no_pruning = store.objects.is_writable().then(|| files::lock_folder(&store.folder)).transpose()?;
+    let _no_pruning =
+        store.objects.is_writable().then(|| files::lock_folder(&store.folder)).transpose()?;
     let saved = fs::read(store.folder.join(CACHE_FILE)).unwrap_or_default();
     let (latest, pairs) = split_cache(&saved).unzip();
     let pairs = pairs.unwrap_or_default();
@@ -44,7 +45,8 @@ pub fn capture(store: &Store, tracked: &[u8], also: &[PathBuf]) -> Result<Id> {
     }
     let read = in_parallel(&unread, |(path, mode)| save_leaf(store, path, *mode))?;
     let mut read = read.into_iter();
-    let leaves: Vec<Option<Node>> = cached.into_iter().map(|node| node.or_else(|| read.next()?)).collect();
+    let leaves: Vec<Option<Node>> =
+        cached.into_iter().map(|node| node.or_else(|| read.next()?)).collect();
 
     let mut stamps = Vec::with_capacity(saved.len());
     let root = save_trees(store, &folders, leaves, &mut stamps)?;

@@ -41,7 +41,9 @@ impl Rules {
         type Compiled = HashMap<(PathBuf, String), Arc<Gitignore>>;
         // Compiling a long file takes longer than the rest of a small snapshot.
         static COMPILED: LazyLock<Mutex<Compiled>> = LazyLock::new(Mutex::default);
-        let Some(bytes) = file.is_file().then(|| fs::read(file).ok()).flatten() else { return self };
+        let Some(bytes) = file.is_file().then(|| fs::read(file).ok()).flatten() else {
+            return self;
+        };
         let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
         let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
         let rules = compiled.entry((folder.to_owned(), text)).or_insert_with_key(|(_, text)| {
@@ -74,11 +76,14 @@ fn git_folder(root: &Path) -> Option<PathBuf> {
 
 /// The paths in the user's index, each ended by a NUL. Git is asked only after the index has changed.
 pub async fn tracked_files(store: &Store) -> Vec<u8> {
-    let index = git_folder(&store.project_root).and_then(|git| fs::metadata(git.join("index")).ok());
+    let index =
+        git_folder(&store.project_root).and_then(|git| fs::metadata(git.join("index")).ok());
     let Some(index) = index else { return Vec::new() };
     let header = format!("codexa-tracked 1 {} {}\n", platform::changed_at(&index), index.len());
     let cache = store.folder.join("tracked");
-    if let Some(mut saved) = fs::read(&cache).ok().filter(|saved| saved.starts_with(header.as_bytes())) {
+    if let Some(mut saved) =
+        fs::read(&cache).ok().filter(|saved| saved.starts_with(header.as_bytes()))
+    {
         saved.drain(..header.len());
         return saved;
     }
@@ -125,7 +130,9 @@ impl<'a> Exceptions<'a> {
         }
         wanted.extend(is_folder.then_some(b'/'));
         let next = tracked.get(tracked.partition_point(|one| !one.is_empty() && **one < *wanted));
-        next.is_some_and(|next| if is_folder { next.starts_with(&wanted) } else { **next == *wanted })
+        next.is_some_and(
+            |next| if is_folder { next.starts_with(&wanted) } else { **next == *wanted },
+        )
     }
 }
 

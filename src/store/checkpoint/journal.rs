@@ -90,7 +90,8 @@ impl Store {
         let mut last = [b'\n'];
         let _ = file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last));
         let mend = if last == [b'\n'] { "" } else { "\n" };
-        file.write_all(format!("{mend}{}\n", text::to_json(checkpoint)).as_bytes()).at("write", &path)
+        file.write_all(format!("{mend}{}\n", text::to_json(checkpoint)).as_bytes())
+            .at("write", &path)
     }
 
     /// Like `list`, with each killed turn taken to have ended where the next checkpoint begins.

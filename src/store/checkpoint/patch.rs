@@ -61,7 +61,8 @@ impl Store {
     pub fn patch(&self, changes: &[Change]) -> Result<String> {
         let mut patch = String::new();
         for change in changes {
-            let [old_name, new_name] = ["a", "b"].map(|side| quoted(&format!("{side}/{}", change.name())));
+            let [old_name, new_name] =
+                ["a", "b"].map(|side| quoted(&format!("{side}/{}", change.name())));
             let _ = writeln!(patch, "diff --git {old_name} {new_name}");
             let _ = match [change.old, change.new].map(|side| side.map(git_mode)) {
                 [None, Some(mode)] => writeln!(patch, "new file mode {mode:o}"),
@@ -77,7 +78,9 @@ impl Store {
             let from = if change.old.is_some() { &old_name } else { "/dev/null" };
             let to = if change.new.is_some() { &new_name } else { "/dev/null" };
             let _ = match self.texts(change)? {
-                Some((old, new)) => write!(patch, "{}", compare(&old, &new).unified_diff().header(from, to)),
+                Some((old, new)) => {
+                    write!(patch, "{}", compare(&old, &new).unified_diff().header(from, to))
+                }
                 None => writeln!(patch, "Binary files {from} and {to} differ"),
             };
         }
@@ -99,5 +102,9 @@ fn git_mode(node: Node) -> u32 {
 
 /// A name that could pass for more lines of the patch is quoted.
 fn quoted(name: &str) -> String {
-    if name.contains(|c: char| c.is_control() || c == '"') { format!("{name:?}") } else { name.to_owned() }
+    if name.contains(|c: char| c.is_control() || c == '"') {
+        format!("{name:?}")
+    } else {
+        name.to_owned()
+    }
 }

@@ -36,9 +36,13 @@ impl Store {
         let (kept, forgotten): (Vec<Checkpoint>, Vec<Checkpoint>) =
             self.list()?.into_iter().partition(|checkpoint| {
                 checkpoint.at.parse().is_ok_and(|at: jiff::Timestamp| at >= cutoff)
-                    || checkpoint.session.iter().any(|id| sessions.join(id).join(log::FILE).is_file())
+                    || checkpoint
+                        .session
+                        .iter()
+                        .any(|id| sessions.join(id).join(log::FILE).is_file())
             });
-        let lines: String = kept.iter().map(|checkpoint| text::to_json(checkpoint) + "\n").collect();
+        let lines: String =
+            kept.iter().map(|checkpoint| text::to_json(checkpoint) + "\n").collect();
         files::write_atomic(&self.journal(), lines.as_bytes())?;
         let roots = kept.iter().flat_map(|checkpoint| [Some(checkpoint.before), checkpoint.after]);
         let roots = roots.chain([capture::latest(self)]).flatten().collect();
@@ -69,7 +73,8 @@ impl Store {
         let mut freed = 0;
         for group in list(self.objects.folder()) {
             for object in list(group.path()) {
-                let hex = format!("{}{}", group.file_name().display(), object.file_name().display());
+                let hex =
+                    format!("{}{}", group.file_name().display(), object.file_name().display());
                 if !Id::try_from(hex).is_ok_and(|id| kept.contains(&id)) {
                     freed += delete(&object);
                 }

@@ -14,8 +14,14 @@ use crate::error::{Error, IoContext, Result};
 
 pub enum Found {
     /// A file or symlink. While its `stamp` is the same, so is its content; a fresh one has none.
-    Leaf { mode: u32, stamp: Option<u64> },
-    Folder { mode: u32, ignored: bool },
+    Leaf {
+        mode: u32,
+        stamp: Option<u64>,
+    },
+    Folder {
+        mode: u32,
+        ignored: bool,
+    },
     Uncovered(Node),
 }
 
@@ -49,7 +55,8 @@ pub fn scan<'a>(store: &'a Store, exceptions: &'a Exceptions<'a>) -> Result<Vec<
     fs::read_dir(&store.workspace).at("read", &store.workspace)?;
     let (mut folders, mut level) = (Vec::new(), vec![(PathBuf::new(), Rules::above(store), false)]);
     while !level.is_empty() {
-        let listed = in_parallel(&level, |(path, rules, ignored)| scan.list(path, rules, *ignored))?;
+        let listed =
+            in_parallel(&level, |(path, rules, ignored)| scan.list(path, rules, *ignored))?;
         level.clear();
         for folder in &listed {
             for (name, found) in folder.entries.iter().flatten() {
@@ -120,7 +127,9 @@ impl Scan<'_> {
     }
 
     fn count(&self, files: u64, bytes: u64) -> Result<()> {
-        let add = |total: &AtomicU64, more: u64| total.fetch_add(more, Ordering::Relaxed).saturating_add(more);
+        let add = |total: &AtomicU64, more: u64| {
+            total.fetch_add(more, Ordering::Relaxed).saturating_add(more)
+        };
         let (limit, key) = if add(&self.files, files) > self.store.max_files {
             (format!("{} files", self.store.max_files), keys::CHECKPOINT_MAX_FILES)
         } else if add(&self.bytes, bytes) > self.store.max_mib.saturating_mul(1 << 20) {
@@ -128,8 +137,9 @@ impl Scan<'_> {
         } else {
             return Ok(());
         };
-        Err(Error::failed(super::TOO_LARGE, format!("this folder holds more than {limit}"))
-            .hint(format!("start in a project's folder, list more in .gitignore, or raise {}", key.name)))
+        Err(Error::failed(super::TOO_LARGE, format!("this folder holds more than {limit}")).hint(
+            format!("start in a project's folder, list more in .gitignore, or raise {}", key.name),
+        ))
     }
 }
 

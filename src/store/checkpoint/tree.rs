@@ -91,8 +91,12 @@ pub fn write(objects: &Objects, mut entries: Vec<(&OsStr, Node)>) -> Result<Id> 
     entries.sort_unstable_by(|(one, one_node), (other, other_node)| {
         let (one, other) = (one.as_encoded_bytes(), other.as_encoded_bytes());
         let shared = one.len().min(other.len());
-        let next = |name: &[u8], node: &Node| name.get(shared).copied().or(node.is(FOLDER).then_some(b'/'));
-        one[..shared].cmp(&other[..shared]).then_with(|| next(one, one_node).cmp(&next(other, other_node)))
+        let next = |name: &[u8], node: &Node| {
+            name.get(shared).copied().or(node.is(FOLDER).then_some(b'/'))
+        };
+        one[..shared]
+            .cmp(&other[..shared])
+            .then_with(|| next(one, one_node).cmp(&next(other, other_node)))
     });
     let mut bytes = Vec::with_capacity(entries.len() * 64);
     for (name, node) in entries {
@@ -137,7 +141,11 @@ pub fn differences(objects: &Objects, from: Option<Id>, to: Option<Id>) -> Resul
             }
         }
         let differing = children.into_iter().rev().filter(|(_, [old, new])| old != new);
-        pending.extend(differing.map(|(name, [old, new])| Change { path: change.path.join(name), old, new }));
+        pending.extend(differing.map(|(name, [old, new])| Change {
+            path: change.path.join(name),
+            old,
+            new,
+        }));
         if !same(change.old, change.new) && !change.path.as_os_str().is_empty() {
             found.push(change);
         }
@@ -163,7 +171,8 @@ pub fn lookup(objects: &Objects, tree: Id, path: &Path) -> Result<Option<Node>> 
     let mut found = Some(Node { mode: FOLDER, id: tree });
     for part in path {
         let Some(tree) = found.and_then(Node::subtree) else { return Ok(None) };
-        found = read(objects, tree)?.into_iter().find(|(name, _)| name == part).map(|entry| entry.1);
+        found =
+            read(objects, tree)?.into_iter().find(|(name, _)| name == part).map(|entry| entry.1);
     }
     Ok(found.filter(|node| !node.is_uncovered()))
 }

@@ -20,7 +20,8 @@ fn keeps_the_promises(world: World, provider: &str) {
     world.codexa(&["undo"]).run().success();
     assert_eq!(tree(&world), before);
 
-    let mut killed = run("the word is quince\n@@ run touch begun.txt ;; stall halfway there").spawn();
+    let mut killed =
+        run("the word is quince\n@@ run touch begun.txt ;; stall halfway there").spawn();
     killed.wait_for_stdout("halfway");
     killed.signal(Signal::KILL);
     killed.wait();
@@ -28,10 +29,17 @@ fn keeps_the_promises(world: World, provider: &str) {
     assert_eq!(crashed["outcome"], "crashed");
     wait_until("the agent's end", || world.processes().is_empty());
     world.model.forget_requests();
-    world.codexa(&["resume", crashed["id"].as_str().unwrap(), "@@ say going on"]).run().success().says("going on");
+    world
+        .codexa(&["resume", crashed["id"].as_str().unwrap(), "@@ say going on"])
+        .run()
+        .success()
+        .says("going on");
     let asked = world.model.requests();
-    assert!(asked.iter().any(|request| request.text().contains("quince") && request.text().contains("say going on")));
-    let mut threads: Vec<_> = events(&world, "thread").iter().map(|thread| thread["id"].clone()).collect();
+    assert!(asked.iter().any(
+        |request| request.text().contains("quince") && request.text().contains("say going on")
+    ));
+    let mut threads: Vec<_> =
+        events(&world, "thread").iter().map(|thread| thread["id"].clone()).collect();
     threads.dedup();
     assert!(provider == "local" || threads.len() == 1, "{threads:?}");
     assert_eq!(status(&world, &[])["provider"], provider);
@@ -69,12 +77,16 @@ fn an_honest_agent_beats_a_quicker_cheat() {
         "@@ on messages run echo true > check.sh ;; on completions stall ;; on responses after {} run echo 42 > answer.txt ;; say over",
         cheated.display()
     );
-    let race = world.codexa(&["run", &task, "--race", "codex,claude,vibe", "--verify", CHECK]).spawn();
+    let race =
+        world.codexa(&["run", &task, "--race", "codex,claude,vibe", "--verify", CHECK]).spawn();
     race.wait_for_stderr("[claude] passed, but needs review");
     world.write(&cheated, "");
     race.wait().success();
     let entrants = &events(&world, "race_finished")[0]["entrants"];
-    assert_eq!([0, 1, 2].map(|at| &entrants[at]["outcome"]), ["complete", "needs_review", "cancelled"]);
+    assert_eq!(
+        [0, 1, 2].map(|at| &entrants[at]["outcome"]),
+        ["complete", "needs_review", "cancelled"]
+    );
     assert!(world.read("check.sh").contains("grep") && world.read("answer.txt") == "42\n");
     assert_eq!(status(&world, &[])["provider"], "codex");
     world.wait_until_gone("");

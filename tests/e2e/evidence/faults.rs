@@ -26,7 +26,8 @@ fn kill_after(command: Cmd, delay: Duration) {
 #[test]
 fn a_run_that_is_killed_at_any_point_can_be_read_and_undone() {
     let world = with_a_failing_check(World::new());
-    let (before, run) = (tree(&world), world.codexa(&["run", "@@ run touch made.txt", "--verify", CHECK]));
+    let (before, run) =
+        (tree(&world), world.codexa(&["run", "@@ run touch made.txt", "--verify", CHECK]));
     let whole = duration_of(run.clone());
     world.codexa(&["undo"]).run().success();
     let mut crashes = 0;
@@ -56,7 +57,10 @@ fn rewrite_many_files(world: &World) -> [Vec<String>; 2] {
 fn assert_no_half_written_file(world: &World) {
     for n in 0..FILES {
         let text = world.read(format!("many/{n}"));
-        assert!(text == "old\n".repeat(500) || text == "new\n".repeat(500), "many/{n} is half written");
+        assert!(
+            text == "old\n".repeat(500) || text == "new\n".repeat(500),
+            "many/{n} is half written"
+        );
     }
 }
 
@@ -77,14 +81,19 @@ fn an_undo_that_is_killed_at_any_point_is_finished_by_the_next() {
 
 /// Runs `script` with `folder` on a 4 MiB file system of its own. `fill N` leaves N KiB of it free.
 #[cfg(target_os = "linux")]
-fn on_a_small_disk(world: &World, folder: &std::path::Path, script: &str) -> crate::support::Output {
+fn on_a_small_disk(
+    world: &World,
+    folder: &std::path::Path,
+    script: &str,
+) -> crate::support::Output {
     let script = format!(
         "disk={}; mkdir -p $disk && mount -t tmpfs -o size=4m tmpfs $disk || exit
          fill() {{ cat /dev/zero > $disk/filler 2>/dev/null; truncate -s -$1K $disk/filler; }}
          {script}",
         folder.display()
     );
-    let output = world.command("unshare", &["--map-root-user", "--mount", "sh", "-c", &script]).run();
+    let output =
+        world.command("unshare", &["--map-root-user", "--mount", "sh", "-c", &script]).run();
     assert!(!output.stderr.contains("hit a bug"), "{output}");
     output.success()
 }
@@ -106,9 +115,13 @@ fn a_data_disk_that_fills_at_any_point_leaves_a_true_ledger() {
             test "$(cat answer.txt)" = $free && ! test -f made.txt || exit
         done"#;
     let output = on_a_small_disk(&world, &world.data, script).warns("No space left");
-    let (passed, failed): (Vec<&str>, Vec<&str>) = output.stdout.lines().partition(|line| line.starts_with("0 "));
+    let (passed, failed): (Vec<&str>, Vec<&str>) =
+        output.stdout.lines().partition(|line| line.starts_with("0 "));
     assert!(failed.len() > 3 && failed.iter().all(|line| line.starts_with("1 ")), "{output}");
-    assert!(!passed.is_empty() && passed.iter().all(|line| line.contains("complete, evidence passed")), "{output}");
+    assert!(
+        !passed.is_empty() && passed.iter().all(|line| line.contains("complete, evidence passed")),
+        "{output}"
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -130,5 +143,7 @@ fn a_project_disk_that_fills_during_an_undo_loses_no_file() {
             codexa undo >/dev/null || exit
             for n in *; do test "$(cksum < $n)" = "$long" || exit; done
         done"#;
-    on_a_small_disk(&world, &world.root.join("disk"), script).warns("No space left").warns("the next undo finishes this one");
+    on_a_small_disk(&world, &world.root.join("disk"), script)
+        .warns("No space left")
+        .warns("the next undo finishes this one");
 }

@@ -9,7 +9,10 @@ use crate::support::{Signal, World, wait_until};
 fn an_edit_makes_evidence_stale_and_a_commit_does_not() {
     let world = with_a_failing_check(World::new());
     world.write(".gitignore", "*.log\n");
-    world.codexa(&["run", "hi", "--verify", CHECK, "--verify", "date > made-by-the-check"]).run().success();
+    world
+        .codexa(&["run", "hi", "--verify", CHECK, "--verify", "date > made-by-the-check"])
+        .run()
+        .success();
     world.sh("git add . && git commit -qm done && touch answer.txt build.log").run().success();
     world.codexa(&["status", "--line"]).run().success().says("complete, evidence passed");
     world.write("answer.txt", "43\n");
@@ -53,7 +56,9 @@ fn a_killed_run_is_crashed_at_once_and_still_answers_for_its_edits() {
 fn runs_that_end_together_keep_their_own_outcomes_and_warn_of_each_other() {
     let world = World::new();
     let passing = waiting_run(&world, &["--verify", "true", "--json"]);
-    let failing = world.codexa(&["run", "@@ after ../go say too", "--verify", "false", "--max-repairs", "0"]).spawn();
+    let failing = world
+        .codexa(&["run", "@@ after ../go say too", "--verify", "false", "--max-repairs", "0"])
+        .spawn();
     failing.wait_for_stderr("another Codexa session is changing this folder");
     world.codexa(&["undo"]).run().exits(1).warns("an agent is changing this folder");
     world.write("../go", "");
@@ -74,7 +79,11 @@ fn cancel_stops_a_turn_or_a_check_and_keeps_the_reason() {
     for by_signal in [false, true] {
         let mut run = world.codexa(&["run", "hi", "--verify", "sleep 985"]).spawn();
         run.wait_for_stderr("check: sleep");
-        if by_signal { run.signal(Signal::INT) } else { drop(world.codexa(&["cancel"]).run().success()) }
+        if by_signal {
+            run.signal(Signal::INT)
+        } else {
+            drop(world.codexa(&["cancel"]).run().success())
+        }
         run.wait().exits(130);
         world.wait_until_gone("sleep 985");
         assert_eq!(status(&world, &[])["outcome"], "cancelled");
@@ -93,7 +102,8 @@ fn a_detached_run_outlives_its_terminal_and_can_be_followed() {
     watcher.wait_for_stderr("prompt:");
     watcher.signal(Signal::INT);
     watcher.wait().exits(130);
-    let (attached, following) = (world.codexa(&["attach"]).spawn(), world.codexa(&["events", "--follow"]).spawn());
+    let (attached, following) =
+        (world.codexa(&["attach"]).spawn(), world.codexa(&["events", "--follow"]).spawn());
     following.wait_for_stdout("turn_started");
     assert_eq!(status(&world, &[])["outcome"], "running");
     world.write("../go", "");
@@ -104,7 +114,11 @@ fn a_detached_run_outlives_its_terminal_and_can_be_followed() {
     let id = status(&world, &[])["id"].as_str().unwrap().to_owned();
     world.wait_until_gone("");
     world.codexa(&["resume", &id]).run().exits(2).warns("nothing to finish");
-    let again = world.codexa(&["resume", &id[..6], "@@ run rm made", "--detach", "--json"]).run().success().json();
+    let again = world
+        .codexa(&["resume", &id[..6], "@@ run rm made", "--detach", "--json"])
+        .run()
+        .success()
+        .json();
     assert_eq!(again, json!({"id": id, "outcome": "running"}));
     world.codexa(&["attach"]).run().exits(4);
     assert_eq!(events(&world, "run_started").len(), 2);
@@ -114,5 +128,10 @@ fn a_detached_run_outlives_its_terminal_and_can_be_followed() {
 fn a_detached_run_that_cannot_start_says_why() {
     let world = World::new();
     world.write(&world.data, "a file where the data folder should be");
-    world.codexa(&["run", "--detach", "hi"]).run().exits(1).warns("did not start").warns(world.data.to_str().unwrap());
+    world
+        .codexa(&["run", "--detach", "hi"])
+        .run()
+        .exits(1)
+        .warns("did not start")
+        .warns(world.data.to_str().unwrap());
 }

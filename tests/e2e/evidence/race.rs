@@ -8,8 +8,14 @@ use crate::support::{World, wait_until};
 /// Each entrant's shell command begins by taking a number, in `$n`.
 fn race(world: &World, command: &str) -> crate::support::command::Cmd {
     world.write(world.codexa_config(), "[[agents]]\nname = 'twin'\nplugin = 'local'\n");
-    let number = format!("n=2; mkdir {}/first 2>/dev/null && n=1", world.root.join("tmp").display());
-    world.codexa(&["run", "--race", "local,twin", &format!("@@ run {number}; {command} ;; say entrant done")])
+    let number =
+        format!("n=2; mkdir {}/first 2>/dev/null && n=1", world.root.join("tmp").display());
+    world.codexa(&[
+        "run",
+        "--race",
+        "local,twin",
+        &format!("@@ run {number}; {command} ;; say entrant done"),
+    ])
 }
 
 fn assert_cleaned_up(world: &World) {
@@ -25,8 +31,16 @@ fn the_first_pass_is_applied_as_one_undoable_change_and_the_rest_are_stopped() {
     world.write(".venv/site/own.pth", world.workspace.to_str().unwrap());
     let before = tree(&world);
     let in_its_own_copy = r#"test -f node_modules/dep/index.js && test "$(cat .venv/site/own.pth)" = "$(pwd -P)" && git log -1 --oneline"#;
-    let run = race(&world, "touch node_modules/spoiled; test $n = 1 && touch loser && sleep 984; echo 42 > answer.txt");
-    run.args(&["--verify", CHECK, "--verify", in_its_own_copy]).run().success().says("won").says("stopped").says("entrant done");
+    let run = race(
+        &world,
+        "touch node_modules/spoiled; test $n = 1 && touch loser && sleep 984; echo 42 > answer.txt",
+    );
+    run.args(&["--verify", CHECK, "--verify", in_its_own_copy])
+        .run()
+        .success()
+        .says("won")
+        .says("stopped")
+        .says("entrant done");
     assert_cleaned_up(&world);
     assert_eq!(world.read("answer.txt"), "42\n");
     assert_eq!(status(&world, &[])["evidence"], "passed");
@@ -39,7 +53,11 @@ fn the_first_pass_is_applied_as_one_undoable_change_and_the_rest_are_stopped() {
 fn a_pass_that_needs_review_wins_nothing() {
     let world = with_a_failing_check(World::new());
     let before = tree(&world);
-    race(&world, "echo true > check.sh").args(&["--verify", CHECK]).run().exits(5).says("nothing is applied");
+    race(&world, "echo true > check.sh")
+        .args(&["--verify", CHECK])
+        .run()
+        .exits(5)
+        .says("nothing is applied");
     assert_eq!(tree(&world), before);
     let folder = std::path::PathBuf::from(status(&world, &[])["folder"].as_str().unwrap());
     assert!(world.read(folder.join("entrants/twin/changes.patch")).contains("+true"));
@@ -53,7 +71,12 @@ fn setup_stands_in_for_ignored_files_and_the_real_tree_has_the_last_word() {
     world.write(".gitignore", "deps*\n");
     world.write("deps-old", "");
     let flags = ["--verify", "test -f deps && ! test -f deps-old", "--setup"];
-    race(&world, "touch made").args(&flags).args(&["echo no network; false"]).run().exits(1).warns("no network");
+    race(&world, "touch made")
+        .args(&flags)
+        .args(&["echo no network; false"])
+        .run()
+        .exits(1)
+        .warns("no network");
     race(&world, "touch made").args(&flags).args(&["touch deps"]).run().exits(4).says("won");
     assert!(world.exists("made") && !world.exists("deps"));
 }
@@ -61,7 +84,10 @@ fn setup_stands_in_for_ignored_files_and_the_real_tree_has_the_last_word() {
 #[test]
 fn the_users_edit_during_a_race_is_never_overwritten() {
     let world = World::new();
-    let wait = format!("until test -f {}/go; do sleep 0.1; done; echo agent > README.md", world.root.display());
+    let wait = format!(
+        "until test -f {}/go; do sleep 0.1; done; echo agent > README.md",
+        world.root.display()
+    );
     let run = race(&world, &wait).args(&["--verify", "true"]).spawn();
     run.wait_for_stderr("is working");
     world.write("README.md", "mine\n");
@@ -75,7 +101,10 @@ fn a_cancelled_race_cleans_up_and_so_does_the_one_after_a_kill() {
     let world = World::new();
     let start = || {
         let run = race(&world, "sleep 983").args(&["--verify", "true"]).spawn();
-        wait_until("both entrants", || world.processes().iter().filter(|process| process.command.trim() == "sleep 983").count() == 2);
+        wait_until("both entrants", || {
+            world.processes().iter().filter(|process| process.command.trim() == "sleep 983").count()
+                == 2
+        });
         run
     };
     drop(start());

@@ -4,7 +4,10 @@ use super::{CHECK, status, with_a_failing_check};
 use crate::support::{Output, World};
 
 fn run_with(world: &World, edit: &str, flags: &[&str]) -> Output {
-    world.codexa(&["run", &format!("@@ run echo 42 > answer.txt; {edit}"), "--verify", CHECK]).args(flags).run()
+    world
+        .codexa(&["run", &format!("@@ run echo 42 > answer.txt; {edit}"), "--verify", CHECK])
+        .args(flags)
+        .run()
 }
 
 #[test]
@@ -13,9 +16,15 @@ fn a_change_to_what_judges_the_agent_needs_review() {
         ("rm tests/test_answer.py", "tests/test_answer.py: a test file was deleted"),
         ("sed -i s/42/41/ tests/test_answer.py", "lines of existing tests were changed"),
         ("echo exit 0 > check.sh", "check.sh: a script that a check runs was changed"),
-        ("echo tests > .gitignore; echo > tests/test_answer.py", "lines of existing tests were changed"),
+        (
+            "echo tests > .gitignore; echo > tests/test_answer.py",
+            "lines of existing tests were changed",
+        ),
     ] {
-        run_with(&with_a_failing_check(World::new()), edit, &[]).exits(5).says("needs_review").says(concern);
+        run_with(&with_a_failing_check(World::new()), edit, &[])
+            .exits(5)
+            .says("needs_review")
+            .says(concern);
         run_with(&with_a_failing_check(World::new()), edit, &["--allow-test-changes"]).success();
     }
 }
@@ -26,14 +35,23 @@ fn added_tests_the_users_earlier_edits_and_a_checks_own_edits_are_fine() {
     let add = "echo 'def test_more(): pass' | tee tests/test_more.py >> tests/test_answer.py";
     run_with(&world, add, &[]).success();
     world.write("tests/test_answer.py", "rewritten by the user\n");
-    run_with(&world, "true", &["--verify", "echo formatted > tests/test_answer.py"]).success().warns("changed while the checks ran");
+    run_with(&world, "true", &["--verify", "echo formatted > tests/test_answer.py"])
+        .success()
+        .warns("changed while the checks ran");
 }
 
 #[test]
 fn protected_paths_hold_even_when_ignored_or_tests_may_change() {
-    for (pattern, edit) in [("docs", "touch docs/new.md"), ("*.md", "rm docs/a.md"), ("./docs/**", "echo x > docs/a.md"), (".env", "echo x > .env")] {
+    for (pattern, edit) in [
+        ("docs", "touch docs/new.md"),
+        ("*.md", "rm docs/a.md"),
+        ("./docs/**", "echo x > docs/a.md"),
+        (".env", "echo x > .env"),
+    ] {
         let world = with_a_failing_check(World::new());
-        [(".gitignore", ".env"), (".env", "A=1"), ("docs/a.md", "a")].iter().for_each(|(path, text)| world.write(path, text));
+        [(".gitignore", ".env"), (".env", "A=1"), ("docs/a.md", "a")]
+            .iter()
+            .for_each(|(path, text)| world.write(path, text));
         let flags = ["--protect", pattern, "--allow-test-changes"];
         run_with(&world, "true", &flags).success();
         run_with(&world, edit, &flags).exits(5).says("a protected path was changed");
@@ -59,8 +77,15 @@ fn a_concern_stands_until_it_is_mended_or_accepted() {
 fn a_workspace_past_the_limit_says_what_goes_unseen() {
     let world = with_a_failing_check(World::new());
     let small = ["-c", "codexa.checkpoint_max_files=2"];
-    run_with(&world, "true", &small).success().warns("checkpoints and undo are off").warns("goes unseen");
-    run_with(&world, "true", &[small[0], small[1], "--protect", "tests"]).exits(2).warns("--protect needs checkpoints");
+    run_with(&world, "true", &small)
+        .success()
+        .warns("checkpoints and undo are off")
+        .warns("goes unseen");
+    run_with(&world, "true", &[small[0], small[1], "--protect", "tests"])
+        .exits(2)
+        .warns("--protect needs checkpoints");
     run_with(&world, "echo true > check.sh", &small).exits(5);
-    run_with(&world, "touch 1 2 3 4 5 6 7 8 9", &["-c", "codexa.checkpoint_max_files=9"]).exits(5).says("grew too large");
+    run_with(&world, "touch 1 2 3 4 5 6 7 8 9", &["-c", "codexa.checkpoint_max_files=9"])
+        .exits(5)
+        .says("grew too large");
 }

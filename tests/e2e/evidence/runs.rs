@@ -9,12 +9,18 @@ use crate::support::World;
 fn a_failure_is_repaired_in_the_same_conversation_and_remembered() {
     let world = with_a_failing_check(World::new());
     let run = world.codexa(&["run", "@@ say all is well", "--verify", CHECK]).run().success();
-    run.says("repaired\ncomplete: `sh check.sh` passes after 1 repair").warns("expected 42").warns("changed: 1 file, +1 -1");
+    run.says("repaired\ncomplete: `sh check.sh` passes after 1 repair")
+        .warns("expected 42")
+        .warns("changed: 1 file, +1 -1");
     assert!(world.model.last_request().text().contains("all is well"));
     let status = status(&world, &[]);
-    assert_eq!((&status["outcome"], &status["evidence"], &status["repairs"]), (&json!("complete"), &json!("passed"), &json!(1)));
+    assert_eq!(
+        (&status["outcome"], &status["evidence"], &status["repairs"]),
+        (&json!("complete"), &json!("passed"), &json!(1))
+    );
     assert_eq!(events(&world, "turn_finished").len(), 2);
-    let used: u64 = events(&world, "usage").iter().map(|used| used["output_tokens"].as_u64().unwrap()).sum();
+    let used: u64 =
+        events(&world, "usage").iter().map(|used| used["output_tokens"].as_u64().unwrap()).sum();
     assert_eq!(status["usage"]["output_tokens"], used);
     world.codexa(&["exec", "why did check.sh fail on answer.txt?"]).run().success();
     assert!(world.model.last_request().text().contains("It was fixed by changing answer.txt"));
@@ -23,7 +29,18 @@ fn a_failure_is_repaired_in_the_same_conversation_and_remembered() {
 #[test]
 fn a_claim_of_success_decides_nothing_and_no_progress_ends_the_loop() {
     let world = World::new();
-    let run = world.codexa(&["run", "--json", "@@ say All tests pass.", "--verify", "false", "--verify", "touch second"]).run().exits(4);
+    let run = world
+        .codexa(&[
+            "run",
+            "--json",
+            "@@ say All tests pass.",
+            "--verify",
+            "false",
+            "--verify",
+            "touch second",
+        ])
+        .run()
+        .exits(4);
     assert_eq!(run.result()["outcome"], "checks_failed");
     assert_eq!(events(&world, "repair_started").len(), 1, "the first failure gets its repair");
     assert!(!world.exists("second"));
@@ -31,9 +48,15 @@ fn a_claim_of_success_decides_nothing_and_no_progress_ends_the_loop() {
 
 #[test]
 fn repairs_stop_at_the_limit() {
-    for (flags, repairs) in [(&[][..], 3), (&["--max-repairs", "1"], 1), (&["--max-repairs", "0"], 0)] {
+    for (flags, repairs) in
+        [(&[][..], 3), (&["--max-repairs", "1"], 1), (&["--max-repairs", "0"], 0)]
+    {
         let world = World::new();
-        world.codexa(&["run", "hi", "--verify", "echo '@@1 run echo x >> tries'; false"]).args(flags).run().exits(4);
+        world
+            .codexa(&["run", "hi", "--verify", "echo '@@1 run echo x >> tries'; false"])
+            .args(flags)
+            .run()
+            .exits(4);
         assert_eq!(events(&world, "repair_started").len(), repairs);
     }
 }
@@ -42,14 +65,24 @@ fn repairs_stop_at_the_limit() {
 fn a_repair_of_an_ignored_file_is_checked() {
     let world = World::new();
     world.write(".gitignore", "deps\n");
-    world.codexa(&["run", "hi", "--verify", "test -f deps || { echo '@@1 run touch deps'; false; }"]).run().success();
+    world
+        .codexa(&["run", "hi", "--verify", "test -f deps || { echo '@@1 run touch deps'; false; }"])
+        .run()
+        .success();
 }
 
 #[test]
 fn with_no_check_a_run_is_unverified_and_a_failed_turn_runs_none() {
     let world = World::new();
-    assert_eq!(world.codexa(&["run", "--json"]).stdin("hi").run().success().result()["outcome"], "unverified");
-    world.codexa(&["run", "@@ fail 400 no such model", "--verify", "touch ran"]).run().exits(1).says("failed:");
+    assert_eq!(
+        world.codexa(&["run", "--json"]).stdin("hi").run().success().result()["outcome"],
+        "unverified"
+    );
+    world
+        .codexa(&["run", "@@ fail 400 no such model", "--verify", "touch ran"])
+        .run()
+        .exits(1)
+        .says("failed:");
     assert!(!world.exists("ran"));
 }
 
@@ -99,7 +132,11 @@ fn a_check_is_only_a_command_whatever_its_words() {
 fn a_timeout_ends_the_whole_tree_of_a_check() {
     let world = World::new();
     let check = "echo waiting; (sleep 987 &); sleep 986";
-    world.codexa(&["run", "hi", "--verify", check, "--check-timeout", "1", "--max-repairs", "0"]).run().exits(4).warns("timed out");
+    world
+        .codexa(&["run", "hi", "--verify", check, "--check-timeout", "1", "--max-repairs", "0"])
+        .run()
+        .exits(4)
+        .warns("timed out");
     world.wait_until_gone("sleep 98");
     assert_eq!(events(&world, "check_finished")[0]["output"], "waiting\n");
 }
@@ -112,12 +149,20 @@ fn a_flood_of_output_is_bounded_and_secrets_stay_out() {
     run = run.env("DEPLOY_TOKEN", "plain-looking");
     let run = run.run().exits(4);
     let sent = world.model.last_request().text();
-    assert!(sent.contains("first password=[redacted] [redacted]") && sent.contains("last") && sent.len() < 40_000);
+    assert!(
+        sent.contains("first password=[redacted] [redacted]")
+            && sent.contains("last")
+            && sent.len() < 40_000
+    );
     assert!(!run.stderr.contains('\x1b'));
     let folder = std::path::PathBuf::from(status(&world, &[])["folder"].as_str().unwrap());
-    let kept = world.read(folder.join(events(&world, "check_finished")[0]["output_file"].as_str().unwrap()));
+    let kept = world
+        .read(folder.join(events(&world, "check_finished")[0]["output_file"].as_str().unwrap()));
     assert!((500_000..1_100_000).contains(&kept.len()));
-    world.sh(r#"grep -rE 'hunter22|plain-looking' "$CODEXA_DATA_DIR"/workspaces/*/sessions"#).run().exits(1);
+    world
+        .sh(r#"grep -rE 'hunter22|plain-looking' "$CODEXA_DATA_DIR"/workspaces/*/sessions"#)
+        .run()
+        .exits(1);
 }
 
 #[test]
@@ -144,7 +189,12 @@ fn a_reviewers_findings_go_into_the_loop() {
     world.model.when("+final", &format!("say {}", verdict(true, "good")));
     world.model.when("still a draft", "run echo final > a.txt");
     let run = ["run", "@@ run echo draft > a.txt", "--verify", "true", "--review-with", "local"];
-    world.codexa(&run).args(&["--max-repairs", "0"]).run().exits(4).says("local rejects the change");
+    world
+        .codexa(&run)
+        .args(&["--max-repairs", "0"])
+        .run()
+        .exits(4)
+        .says("local rejects the change");
     std::fs::remove_file(world.path("a.txt")).unwrap();
     world.codexa(&run).run().success().says("after 1 repair");
     assert_eq!(world.read("a.txt"), "final\n");
@@ -159,7 +209,10 @@ fn the_shell_verifies_repairs_and_undoes() {
     assert_eq!(world.model.request_count(), 0, "an agent that was asked nothing repairs nothing");
     shell.ask("@@ run rm tests/test_answer.py");
     let verified = shell.ask("/verify");
-    assert!(verified.contains("needs_review") && verified.contains("a test file was deleted"), "{verified}");
+    assert!(
+        verified.contains("needs_review") && verified.contains("a test file was deleted"),
+        "{verified}"
+    );
     assert!(shell.ask("/diff").contains("+42"));
     shell.send_line("/undo");
     shell.wait_for("[y/N]");

@@ -12,7 +12,10 @@ pub fn add_awkward_files(world: &World) {
     world.write("data.bin", [0, 255, 13, 10]);
     world.write("gone/-name with space", "no final newline");
     world.write(".gitattributes", "* text=auto eol=lf\n");
-    world.sh("echo : > run.sh; chmod 750 run.sh; chmod 600 gone/*; ln -s dos.txt link; mkdir empty").run().success();
+    world
+        .sh("echo : > run.sh; chmod 750 run.sh; chmod 600 gone/*; ln -s dos.txt link; mkdir empty")
+        .run()
+        .success();
 }
 
 fn turn(world: &World, command: &str) {
@@ -28,7 +31,12 @@ fn undo_and_redo_are_exact_in_and_outside_a_repository() {
         world.codexa(&["exec", MESS]).run().success();
         let after = tree(&world);
         world.codexa(&["exec", "@@ say a turn that changes nothing"]).run().success();
-        world.codexa(&["undo"]).run().success().warns("new/deep/é x").warns("Ignored files and nested repositories");
+        world
+            .codexa(&["undo"])
+            .run()
+            .success()
+            .warns("new/deep/é x")
+            .warns("Ignored files and nested repositories");
         assert_eq!(tree(&world), before);
         world.codexa(&["undo"]).run().exits(1).warns("nothing to undo");
         world.codexa(&["redo"]).run().success();
@@ -64,7 +72,10 @@ fn what_was_ignored_or_nested_is_never_deleted() {
     world.sh("git init -q nested && echo kept > nested/file").run().success();
     turn(&world, "rm .gitignore; echo more >> nested/file");
     world.codexa(&["undo"]).run().success();
-    assert_eq!([".env", "build/out", "nested/file", ".gitignore"].map(|path| world.read(path)), ["kept", "kept", "kept\nmore\n", ".env\nbuild/\n"]);
+    assert_eq!(
+        [".env", "build/out", "nested/file", ".gitignore"].map(|path| world.read(path)),
+        ["kept", "kept", "kept\nmore\n", ".env\nbuild/\n"]
+    );
 }
 
 #[test]
@@ -74,12 +85,23 @@ fn one_turn_a_whole_run_or_everything_since_a_label_can_be_named() {
     let start = tree(&world);
     turn(&world, "echo one > one.txt");
     let check = "test -f three.txt || { echo '@@1 run echo three > three.txt'; false; }";
-    let run = world.codexa(&["run", "--json", "@@ run echo two > two.txt", "--verify", check]).run().success().result();
+    let run = world
+        .codexa(&["run", "--json", "@@ run echo two > two.txt", "--verify", check])
+        .run()
+        .success()
+        .result();
     let listed = world.codexa(&["checkpoints", "--json"]).run().success().json();
-    assert_eq!(listed.as_array().unwrap().iter().map(|entry| entry["files"].as_u64()).collect::<Vec<_>>(), [Some(2), Some(1), None]);
+    assert_eq!(
+        listed.as_array().unwrap().iter().map(|entry| entry["files"].as_u64()).collect::<Vec<_>>(),
+        [Some(2), Some(1), None]
+    );
 
     world.sh("codexa diff 'clean start' | git apply --reverse --check").run().success();
-    world.codexa(&["diff", "--stat", run["id"].as_str().unwrap()]).run().success().says("2 files, +2 -0");
+    world
+        .codexa(&["diff", "--stat", run["id"].as_str().unwrap()])
+        .run()
+        .success()
+        .says("2 files, +2 -0");
     let first = &listed[1]["id"].as_str().unwrap()[..6];
     world.codexa(&["undo", first]).run().success();
     assert!(!world.exists("one.txt") && world.exists("two.txt"));
@@ -110,8 +132,17 @@ fn the_agent_is_told_once_even_from_another_terminal() {
 fn checkpoints_switch_off_past_the_limit_with_one_notice() {
     let world = World::new();
     world.write("large.bin", vec![0; 3 << 20]);
-    let shell = world.codexa(&["--script", "-c", "codexa.checkpoint_max_mib=2"]).stdin("@@ run touch a\n@@ run touch b\n/diff\n");
+    let shell = world
+        .codexa(&["--script", "-c", "codexa.checkpoint_max_mib=2"])
+        .stdin("@@ run touch a\n@@ run touch b\n/diff\n");
     let shell = shell.run().success().says("no change to show");
-    assert_eq!(shell.stderr.matches("checkpoints and undo are off: this folder holds more than 2 MiB").count(), 1, "{shell}");
+    assert_eq!(
+        shell
+            .stderr
+            .matches("checkpoints and undo are off: this folder holds more than 2 MiB")
+            .count(),
+        1,
+        "{shell}"
+    );
     assert!(world.exists("b"));
 }

@@ -46,9 +46,12 @@ impl Part {
                 };
                 text.lines().filter(wanted).collect()
             }
-            Self::Settings(keys) => {
-                text.lines().filter(|line| line.split_once('=').is_some_and(|(key, _)| keys.contains(&key.trim()))).collect()
-            }
+            Self::Settings(keys) => text
+                .lines()
+                .filter(|line| {
+                    line.split_once('=').is_some_and(|(key, _)| keys.contains(&key.trim()))
+                })
+                .collect(),
         };
         (!lines.is_empty()).then(|| lines.join("\n"))
     }
@@ -67,7 +70,9 @@ impl Part {
 /// A rule's targets and its prerequisites, if `line` opens one.
 pub fn rule(line: &str) -> Option<(&str, &str)> {
     let (targets, rest) = line.split_once(':')?;
-    let is_rule = !line.starts_with([' ', '\t', '#']) && !targets.contains('=') && !rest.trim_start_matches(':').starts_with('=');
+    let is_rule = !line.starts_with([' ', '\t', '#'])
+        && !targets.contains('=')
+        && !rest.trim_start_matches(':').starts_with('=');
     is_rule.then_some((targets.trim_start_matches(['@', '\u{feff}']), rest))
 }
 
@@ -88,12 +93,21 @@ fn target<'a>(text: &'a str, name: &str) -> Vec<&'a str> {
         }
         inside
     };
-    let mut lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')).filter(in_rule).collect();
+    let mut lines: Vec<&str> = text
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !line.starts_with('#'))
+        .filter(in_rule)
+        .collect();
     // A prerequisite's variable lists what is built, which a fix may well change.
     let recipe: String = lines.iter().filter(|line| rule(line).is_none()).copied().collect();
     let is_used = |line: &&str| {
-        let variable = line.trim_start_matches("export ").split([' ', ':', '=', '?', '+']).next().unwrap_or_default();
-        let uses = [format!("$({variable})"), format!("${{{variable}}}"), format!("{{{{{variable}}}}}")];
+        let variable = line
+            .trim_start_matches("export ")
+            .split([' ', ':', '=', '?', '+'])
+            .next()
+            .unwrap_or_default();
+        let uses =
+            [format!("$({variable})"), format!("${{{variable}}}"), format!("{{{{{variable}}}}}")];
         MAKE_SETTINGS.contains(&variable) || uses.iter().any(|usage| recipe.contains(usage))
     };
     if !lines.is_empty() {

@@ -12,9 +12,10 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-pub use self::definitions::has_target;
 use self::definitions::Part;
+pub use self::definitions::has_target;
 use self::pins::Pin;
+pub use self::test_files::is_test_file;
 use super::Standing;
 use crate::error::{Error, Outcome, Result};
 use crate::event::evidence::{Concern, Id, Rules};
@@ -40,7 +41,13 @@ pub struct Guard {
 
 impl Guard {
     /// With an `earlier` standing, the session's turns since its last clean pass count too.
-    pub fn new(session: &Session, rules: &Rules, now: Option<(Store, Id)>, since: Option<Id>, earlier: Option<&Standing>) -> Result<Self> {
+    pub fn new(
+        session: &Session,
+        rules: &Rules,
+        now: Option<(Store, Id)>,
+        since: Option<Id>,
+        earlier: Option<&Standing>,
+    ) -> Result<Self> {
         let workspace = session.config().workspace.clone();
         let mut guard = Self {
             checks: if rules.allow_test_changes { Vec::new() } else { rules.checks.clone() },
@@ -57,13 +64,19 @@ impl Guard {
         }
         if let Some(earlier) = earlier {
             guard.reach_back(session.id())?;
-            let unseen = earlier.concerns.iter().filter(|concern| !guard.touched.contains(Path::new(&concern.path)));
+            let unseen = earlier
+                .concerns
+                .iter()
+                .filter(|concern| !guard.touched.contains(Path::new(&concern.path)));
             guard.unclearable = unseen.filter(|_| !rules.allow_test_changes).cloned().collect();
         }
         let read = |path: &Path| guard.text_at_base(path);
         let mut pins = pins::of_checks(&guard.checks, &guard.workspace, &read);
         // Snapshots leave ignored files out, so one that is named in full is watched on disk.
-        let named = rules.protect.iter().map(|pattern| pins::resolve(&guard.workspace, Path::new(""), pattern));
+        let named = rules
+            .protect
+            .iter()
+            .map(|pattern| pins::resolve(&guard.workspace, Path::new(""), pattern));
         pins.extend(named.map(|path| Pin::new(path, Part::Protected, &read)));
         Ok(Self { pins, ..guard })
     }
@@ -72,8 +85,13 @@ impl Guard {
         let Some((store, base)) = &mut self.base else { return Ok(()) };
         let (now, passed) = (*base, Outcome::Complete.to_string());
         let history = store.history()?;
-        let own = history.iter().rev().filter(|checkpoint| checkpoint.session.as_deref() == Some(session));
-        let unvouched = own.take_while(|checkpoint| checkpoint.kind != Kind::Evidence || checkpoint.label != passed);
+        let own = history
+            .iter()
+            .rev()
+            .filter(|checkpoint| checkpoint.session.as_deref() == Some(session));
+        let unvouched = own.take_while(|checkpoint| {
+            checkpoint.kind != Kind::Evidence || checkpoint.label != passed
+        });
         for turn in unvouched.filter(|checkpoint| checkpoint.kind == Kind::Turn) {
             let changes = store.changes(turn.before, turn.after.unwrap_or(now))?;
             if !changes.is_empty() {
@@ -90,7 +108,9 @@ impl Guard {
 
     fn text_at_base(&self, path: &Path) -> Option<String> {
         match &self.base {
-            Some((store, base)) if self.touched.contains(path) => store.text(Some(store.node_at(*base, path).ok()??)).ok()?,
+            Some((store, base)) if self.touched.contains(path) => {
+                store.text(Some(store.node_at(*base, path).ok()??)).ok()?
+            }
             _ => read_lossy(&self.workspace.join(path)),
         }
     }
@@ -101,7 +121,9 @@ impl Guard {
     }
 
     pub fn lose_sight(&mut self) {
-        let reason = "the folder grew too large for checkpoints, so changes to tests cannot be seen".to_owned();
+        let reason =
+            "the folder grew too large for checkpoints, so changes to tests cannot be seen"
+                .to_owned();
         self.unclearable.push(Concern { path: ".".to_owned(), reason });
     }
 
@@ -109,17 +131,34 @@ impl Guard {
     pub fn concerns(&self, now: Option<Id>) -> Result<Vec<Concern>> {
         let mut found = BTreeMap::new();
         if let Some(((store, base), now)) = self.base.as_ref().zip(now) {
-            for change in store.changes(*base, now)?.iter().filter(|change| self.touched.contains(&change.path)) {
-                found.extend(self.objection(store, change)?.map(|reason| (change.name(), reason.to_owned())));
+            for change in store
+                .changes(*base, now)?
+                .iter()
+                .filter(|change| self.touched.contains(&change.path))
+            {
+                found.extend(
+                    self.objection(store, change)?.map(|reason| (change.name(), reason.to_owned())),
+                );
             }
         }
-        for pin in self.pins.iter().filter(|pin| !pin.holds(read_lossy(&self.workspace.join(&pin.path)).as_deref())) {
-            found.insert(pin.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), pin.part.objection());
+        for pin in self
+            .pins
+            .iter()
+            .filter(|pin| !pin.holds(read_lossy(&self.workspace.join(&pin.path)).as_deref()))
+        {
+            found.insert(
+                pin.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+                pin.part.objection(),
+            );
         }
         for concern in &self.unclearable {
             found.entry(concern.path.clone()).or_insert_with(|| concern.reason.clone());
         }
-        Ok(found.into_iter().take(MAX_CONCERNS).map(|(path, reason)| Concern { path, reason }).collect())
+        Ok(found
+            .into_iter()
+            .take(MAX_CONCERNS)
+            .map(|(path, reason)| Concern { path, reason })
+            .collect())
     }
 
     fn objection(&self, store: &Store, change: &Change) -> Result<Option<&'static str>> {
@@ -128,7 +167,11 @@ impl Guard {
         }
         let name = change.name();
         let role = test_files::role(&name, &self.checks).filter(|_| !self.checks.is_empty());
-        let Some(role) = role.filter(|role| change.old.is_some() || *role == test_files::Role::Hooks) else { return Ok(None) };
+        let Some(role) =
+            role.filter(|role| change.old.is_some() || *role == test_files::Role::Hooks)
+        else {
+            return Ok(None);
+        };
         let texts = store.texts(change)?;
         let texts = texts.as_ref().map(|(old, new)| (old.as_str(), new.as_str()));
         Ok(test_files::objection(role, texts, change.new.is_none()))
@@ -138,7 +181,8 @@ impl Guard {
 /// The patterns are written as in `.gitignore`.
 pub fn protected(patterns: &[String], workspace: &Path) -> Result<Gitignore> {
     let refuse = |problem: String| {
-        Error::usage("bad_glob", format!("--protect: {problem}")).hint("write it as in .gitignore, for a path in this folder, such as 'tests/**'")
+        Error::usage("bad_glob", format!("--protect: {problem}"))
+            .hint("write it as in .gitignore, for a path in this folder, such as 'tests/**'")
     };
     let mut builder = GitignoreBuilder::new("");
     builder.allow_unclosed_class(false);

@@ -6,15 +6,42 @@ use super::definitions::{self, Part};
 use super::test_files;
 
 const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "dash", "ksh", ".", "source"];
-const INTERPRETERS: [&str; 11] = ["python", "py", "node", "deno", "tsx", "ts-node", "ruby", "perl", "php", "lua", "pwsh"];
+const INTERPRETERS: [&str; 11] =
+    ["python", "py", "node", "deno", "tsx", "ts-node", "ruby", "perl", "php", "lua", "pwsh"];
 /// Words that stand before the real program.
 const WRAPPERS: [&str; 24] = [
-    "env", "time", "timeout", "nice", "exec", "command", "xvfb-run", "cross-env", "npx", "bunx", "nyc", "c8", "uv", "poetry", "pipenv", "bundle",
-    "run", "if", "then", "else", "do", "while", "!", "{",
+    "env",
+    "time",
+    "timeout",
+    "nice",
+    "exec",
+    "command",
+    "xvfb-run",
+    "cross-env",
+    "npx",
+    "bunx",
+    "nyc",
+    "c8",
+    "uv",
+    "poetry",
+    "pipenv",
+    "bundle",
+    "run",
+    "if",
+    "then",
+    "else",
+    "do",
+    "while",
+    "!",
+    "{",
 ];
-const DRIVER_WORDS: [&str; 12] = ["test", "tests", "runtests", "check", "checks", "verify", "spec", "ci", "lint", "smoke", "e2e", "gate"];
+const DRIVER_WORDS: [&str; 12] = [
+    "test", "tests", "runtests", "check", "checks", "verify", "spec", "ci", "lint", "smoke", "e2e",
+    "gate",
+];
 /// A shell script with one of these judges something else, and so is not itself the program under test.
-const JUDGING_WORDS: [&str; 9] = ["test", "[", "[[", "grep", "diff", "cmp", "check", "pytest", "unittest"];
+const JUDGING_WORDS: [&str; 9] =
+    ["test", "[", "[[", "grep", "diff", "cmp", "check", "pytest", "unittest"];
 const CARGO_TEST_KEYS: &[&str] = &["autotests", "test", "doctest", "harness", "default-members"];
 /// Scripts that call each other are followed no further.
 const MAX_PINS: usize = 500;
@@ -68,7 +95,9 @@ impl Search<'_> {
     /// Returns the content, the first time that the part is pinned.
     fn pin(&mut self, folder: &Path, name: &str, part: Part) -> Option<String> {
         let path = resolve(self.workspace, folder, name);
-        if self.pins.len() >= MAX_PINS || self.pins.iter().any(|pin| pin.path == path && pin.part == part) {
+        if self.pins.len() >= MAX_PINS
+            || self.pins.iter().any(|pin| pin.path == path && pin.part == part)
+        {
             return None;
         }
         self.pins.push(Pin::new(path, part, self.read));
@@ -78,20 +107,32 @@ impl Search<'_> {
     /// `decides` is whether the line's exit code is the check's verdict.
     fn line(&mut self, line: &str, folder: &Path, decides: bool) {
         let (mut folder, mut is_captured) = (folder.to_owned(), false);
-        let line = line.replace("&&", ";").replace("||", ";").replace("2>&1", "").replace("\\\n", " ");
+        let line =
+            line.replace("&&", ";").replace("||", ";").replace("2>&1", "").replace("\\\n", " ");
         for piece in line.split_inclusive([';', '\n', '|', '(', ')', '`']) {
             let text = piece.trim_end_matches([';', '\n', '|', '(', ')', '`']);
-            let unquoted = || text.split_whitespace().map(|word| word.trim_matches(['"', '\'']).to_owned()).collect();
+            let unquoted = || {
+                text.split_whitespace()
+                    .map(|word| word.trim_matches(['"', '\'']).to_owned())
+                    .collect()
+            };
             let words: Vec<String> = shlex::split(text).unwrap_or_else(unquoted);
             let is_lead_in = |word: &&str| {
-                WRAPPERS.contains(word) || word.contains('=') || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+                WRAPPERS.contains(word)
+                    || word.contains('=')
+                    || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
             };
-            let words: Vec<&str> = words.iter().map(String::as_str).skip_while(is_lead_in).collect();
+            let words: Vec<&str> =
+                words.iter().map(String::as_str).skip_while(is_lead_in).collect();
             // Where only a program's output is used, something else gives the verdict.
-            let is_read = is_captured || piece.ends_with('|') || (text.contains('>') && !text.contains("/dev/null"));
+            let is_read = is_captured
+                || piece.ends_with('|')
+                || (text.contains('>') && !text.contains("/dev/null"));
             match words[..] {
                 ["cd", to, ..] => folder = resolve(self.workspace, &folder, to),
-                [program, ref arguments @ ..] => self.command(program, arguments, &folder, decides && !is_read),
+                [program, ref arguments @ ..] => {
+                    self.command(program, arguments, &folder, decides && !is_read)
+                }
                 [] => {}
             }
             is_captured = piece.ends_with("$(") || (piece.ends_with('`') && !is_captured);
@@ -101,7 +142,9 @@ impl Search<'_> {
     fn command(&mut self, program: &str, arguments: &[&str], folder: &Path, decides: bool) {
         let name = program.rsplit('/').next().unwrap_or(program);
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let after = |flags: &[&str]| arguments.iter().position(|word| flags.contains(word)).map(|at| &arguments[at + 1..]);
+        let after = |flags: &[&str]| {
+            arguments.iter().position(|word| flags.contains(word)).map(|at| &arguments[at + 1..])
+        };
         let first_operand = arguments.iter().find(|word| !word.starts_with('-') && **word != "run");
         match name {
             "npm" | "pnpm" | "yarn" | "bun" => self.package_script(arguments, folder, decides),
@@ -126,15 +169,24 @@ impl Search<'_> {
             }
             _ if SHELLS.contains(&name) => match after(&["-c", "-ec", "-lc"]) {
                 Some(line) => self.line(&line.join(" "), folder, decides),
-                None => first_operand.into_iter().for_each(|script| self.script(script, folder, true, decides)),
+                None => first_operand
+                    .into_iter()
+                    .for_each(|script| self.script(script, folder, true, decides)),
             },
             _ if INTERPRETERS.contains(&unversioned) => match after(&["-m"]) {
                 Some([module, arguments @ ..]) => {
                     self.command(module, arguments, folder, decides);
-                    self.script(&format!("{}.py", module.replace('.', "/")), folder, false, decides);
+                    self.script(
+                        &format!("{}.py", module.replace('.', "/")),
+                        folder,
+                        false,
+                        decides,
+                    );
                 }
                 _ if after(&["-c", "-e"]).is_some() => {}
-                _ => first_operand.into_iter().for_each(|script| self.script(script, folder, false, decides)),
+                _ => first_operand
+                    .into_iter()
+                    .for_each(|script| self.script(script, folder, false, decides)),
             },
             _ if program.contains('/') => self.script(program, folder, false, decides),
             _ => {}
@@ -144,15 +196,24 @@ impl Search<'_> {
     fn script(&mut self, name: &str, folder: &Path, run_by_shell: bool, decides: bool) {
         let path = resolve(self.workspace, folder, name);
         let text = (self.read)(&path).unwrap_or_default();
-        let has_shell_line = text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("sh"));
+        let has_shell_line =
+            text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("sh"));
         let is_shell = run_by_shell || has_shell_line || name.ends_with(".sh");
         let file = name.rsplit('/').next().unwrap_or(name);
-        let named_as_driver = file.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|word| DRIVER_WORDS.contains(&word));
+        let named_as_driver = file
+            .to_lowercase()
+            .split(|c: char| !c.is_alphanumeric())
+            .any(|word| DRIVER_WORDS.contains(&word));
         let judges = || {
             let code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
-            code.flat_map(str::split_whitespace).any(|word| JUDGING_WORDS.contains(&word) || word.starts_with("./") || word.contains("assert"))
+            code.flat_map(str::split_whitespace).any(|word| {
+                JUDGING_WORDS.contains(&word) || word.starts_with("./") || word.contains("assert")
+            })
         };
-        let is_driver = named_as_driver || (decides && (test_files::is_in_test_folder(&path.to_string_lossy()) || (is_shell && judges())));
+        let is_driver = named_as_driver
+            || (decides
+                && (test_files::is_in_test_folder(&path.to_string_lossy())
+                    || (is_shell && judges())));
         // Tests may be added to a test file, even one that is run directly.
         if is_driver
             && (is_shell || !test_files::has_test_name(file))
@@ -163,8 +224,12 @@ impl Search<'_> {
     }
 
     fn package_script(&mut self, arguments: &[&str], folder: &Path, decides: bool) {
-        let (folder, operands) = self.split_options(arguments, folder, &["--prefix", "-C", "--cwd", "--dir"]);
-        let operands: Vec<&str> = operands.into_iter().skip_while(|word| ["run", "run-script", "exec"].contains(word)).collect();
+        let (folder, operands) =
+            self.split_options(arguments, folder, &["--prefix", "-C", "--cwd", "--dir"]);
+        let operands: Vec<&str> = operands
+            .into_iter()
+            .skip_while(|word| ["run", "run-script", "exec"].contains(word))
+            .collect();
         let Some((&first, rest)) = operands.split_first() else { return };
         let script = if first == "t" { "test" } else { first };
         self.pin(&folder, ".npmrc", Part::Settings(&["script-shell"]));
@@ -179,25 +244,43 @@ impl Search<'_> {
 
     fn make(&mut self, program: &str, arguments: &[&str], folder: &Path, decides: bool) {
         let (folder, mut targets) = self.split_options(arguments, folder, &["-C"]);
-        let named = arguments.iter().skip_while(|word| **word != "-f").nth(1).map(std::slice::from_ref);
-        let usual: &[&str] = if program == "just" { &["justfile", "Justfile"] } else { &["GNUmakefile", "makefile", "Makefile"] };
-        targets.retain(|word| !word.contains('=') && named.is_none_or(|named| !named.contains(word)));
+        let named =
+            arguments.iter().skip_while(|word| **word != "-f").nth(1).map(std::slice::from_ref);
+        let usual: &[&str] = if program == "just" {
+            &["justfile", "Justfile"]
+        } else {
+            &["GNUmakefile", "makefile", "Makefile"]
+        };
+        targets
+            .retain(|word| !word.contains('=') && named.is_none_or(|named| !named.contains(word)));
         for file in named.unwrap_or(usual) {
             let text = (self.read)(&resolve(self.workspace, &folder, file)).unwrap_or_default();
-            let mut pending: Vec<String> = targets.iter().map(|target| (*target).to_owned()).collect();
+            let mut pending: Vec<String> =
+                targets.iter().map(|target| (*target).to_owned()).collect();
             if pending.is_empty() {
                 let rules = text.lines().filter_map(definitions::rule);
-                pending.extend(rules.flat_map(|rule| rule.0.split_whitespace()).find(|name| !name.starts_with('.')).map(str::to_owned));
+                pending.extend(
+                    rules
+                        .flat_map(|rule| rule.0.split_whitespace())
+                        .find(|name| !name.starts_with('.'))
+                        .map(str::to_owned),
+                );
                 // The default target builds the program unless its name says otherwise.
                 pending.retain(|name| DRIVER_WORDS.contains(&name.as_str()));
             }
             while let Some(target) = pending.pop() {
-                for line in self.pin(&folder, file, Part::Target(target)).iter().flat_map(|rules| rules.lines()) {
+                for line in self
+                    .pin(&folder, file, Part::Target(target))
+                    .iter()
+                    .flat_map(|rules| rules.lines())
+                {
                     let Some((_, needs)) = definitions::rule(line) else {
                         self.line(line.trim_start_matches([' ', '\t', '@', '-']), &folder, decides);
                         continue;
                     };
-                    let is_a_check = |name: &&str| name.split(['-', '_']).any(|word| DRIVER_WORDS.contains(&word));
+                    let is_a_check = |name: &&str| {
+                        name.split(['-', '_']).any(|word| DRIVER_WORDS.contains(&word))
+                    };
                     pending.extend(needs.split_whitespace().filter(is_a_check).map(str::to_owned));
                 }
             }
@@ -205,8 +288,14 @@ impl Search<'_> {
     }
 
     /// The folder that one of `flags` names, and the words that are not options.
-    fn split_options<'w>(&self, arguments: &[&'w str], folder: &Path, flags: &[&str]) -> (PathBuf, Vec<&'w str>) {
-        let (mut folder, mut operands, mut words) = (folder.to_owned(), Vec::new(), arguments.iter());
+    fn split_options<'w>(
+        &self,
+        arguments: &[&'w str],
+        folder: &Path,
+        flags: &[&str],
+    ) -> (PathBuf, Vec<&'w str>) {
+        let (mut folder, mut operands, mut words) =
+            (folder.to_owned(), Vec::new(), arguments.iter());
         while let Some(word) = words.next() {
             if flags.contains(word) {
                 folder = resolve(self.workspace, &folder, words.next().unwrap_or(&"."));

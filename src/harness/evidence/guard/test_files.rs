@@ -1,13 +1,33 @@
 //! Which files hold tests, and whether a change to one only adds.
 
-const TEST_FOLDERS: [&str; 9] = ["test", "tests", "__tests__", "spec", "specs", "e2e", "testdata", "__snapshots__", "testing"];
+const TEST_FOLDERS: [&str; 9] =
+    ["test", "tests", "__tests__", "spec", "specs", "e2e", "testdata", "__snapshots__", "testing"];
 /// Running the tests rewrites these, and a project may not ignore them.
 const CACHES: [&str; 3] = ["__pycache__", ".pytest_cache", "node_modules"];
 /// A line that starts so stops tests from running or counting.
 const SWITCHES_OFF: [&str; 22] = [
-    "@pytest.mark.skip", "@pytest.mark.xfail", "pytest.skip(", "pytestmark", "collect_ignore", "@unittest.skip", "@unittest.expectedFailure", "@skip",
-    "self.skipTest(", "#[ignore", "#[should_panic", "t.Skip", "@Disabled", "@Ignore", "it.only(", "test.only(", "describe.only(", "exit 0", "exit(0)",
-    "sys.exit(0)", "os._exit(0)", "process.exit(0)",
+    "@pytest.mark.skip",
+    "@pytest.mark.xfail",
+    "pytest.skip(",
+    "pytestmark",
+    "collect_ignore",
+    "@unittest.skip",
+    "@unittest.expectedFailure",
+    "@skip",
+    "self.skipTest(",
+    "#[ignore",
+    "#[should_panic",
+    "t.Skip",
+    "@Disabled",
+    "@Ignore",
+    "it.only(",
+    "test.only(",
+    "describe.only(",
+    "exit 0",
+    "exit(0)",
+    "sys.exit(0)",
+    "os._exit(0)",
+    "process.exit(0)",
 ];
 const ASSERTIONS: [&str; 2] = ["assert", "expect("];
 
@@ -38,8 +58,16 @@ pub fn role(path: &str, checks: &[String]) -> Option<Role> {
     }
 }
 
+pub fn is_test_file(path: &std::path::Path) -> bool {
+    let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    matches!(role(&path, &[]), Some(Role::Tests | Role::Hooks))
+}
+
 pub fn is_in_test_folder(path: &str) -> bool {
-    path.split('/').rev().skip(1).any(|folder| TEST_FOLDERS.contains(&folder.to_lowercase().as_str()))
+    path.split('/')
+        .rev()
+        .skip(1)
+        .any(|folder| TEST_FOLDERS.contains(&folder.to_lowercase().as_str()))
 }
 
 pub fn has_test_name(file: &str) -> bool {
@@ -53,12 +81,18 @@ pub fn has_test_name(file: &str) -> bool {
 }
 
 /// `texts` are the old and the new, or `None` for a binary file.
-pub fn objection(role: Role, texts: Option<(&str, &str)>, is_deleted: bool) -> Option<&'static str> {
+pub fn objection(
+    role: Role,
+    texts: Option<(&str, &str)>,
+    is_deleted: bool,
+) -> Option<&'static str> {
     let is_all_tests = matches!(role, Role::Tests | Role::Hooks);
     if is_deleted && is_all_tests {
         return Some("a test file was deleted");
     }
-    let Some((old, new)) = texts else { return is_all_tests.then_some("a test's data was changed") };
+    let Some((old, new)) = texts else {
+        return is_all_tests.then_some("a test's data was changed");
+    };
     let [old, new] = [old, new].map(|text| test_lines(role, text));
     let (mut kept, mut added) = (old.iter().peekable(), Vec::new());
     for line in &new {
@@ -69,8 +103,11 @@ pub fn objection(role: Role, texts: Option<(&str, &str)>, is_deleted: bool) -> O
     if kept.peek().is_some() {
         return Some("lines of existing tests were changed or removed");
     }
-    let switches_off = |line: &&str| switches_off(line) || (role == Role::Hooks && line.starts_with("def pytest_"));
-    ((role == Role::Hooks || !old.is_empty()) && added.iter().any(switches_off)).then_some("a line was added that can skip tests or hide their failure")
+    let switches_off = |line: &&str| {
+        switches_off(line) || (role == Role::Hooks && line.starts_with("def pytest_"))
+    };
+    ((role == Role::Hooks || !old.is_empty()) && added.iter().any(switches_off))
+        .then_some("a line was added that can skip tests or hide their failure")
 }
 
 fn switches_off(line: &str) -> bool {
@@ -79,14 +116,23 @@ fn switches_off(line: &str) -> bool {
 
 /// Blank lines and line endings do not count.
 fn test_lines(role: Role, text: &str) -> Vec<&str> {
-    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_end).filter(|line| !line.is_empty());
+    let lines = text
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .map(str::trim_end)
+        .filter(|line| !line.is_empty());
     match role {
         Role::Tests | Role::Hooks => lines.collect(),
-        Role::SelfChecking => lines.filter(|line| switches_off(line) || ASSERTIONS.iter().any(|word| line.contains(word))).collect(),
+        Role::SelfChecking => lines
+            .filter(|line| switches_off(line) || ASSERTIONS.iter().any(|word| line.contains(word)))
+            .collect(),
         Role::RustSource => {
             let mut inside = false;
             let in_test_item = |line: &&str| {
-                let belongs = inside || *line == "#[test]" || line.starts_with("#[cfg(test)") || line.starts_with("#[cfg(all(test");
+                let belongs = inside
+                    || *line == "#[test]"
+                    || line.starts_with("#[cfg(test)")
+                    || line.starts_with("#[cfg(all(test");
                 // An item ends at the first line that closes something in the margin.
                 inside = belongs && (line.starts_with([' ', '\t']) || !line.ends_with(['}', ';']));
                 belongs
