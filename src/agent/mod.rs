@@ -119,6 +119,11 @@ impl Setup {
         &self.config.workspace
     }
 
+    /// For the agent's process, or for a command that we run on its behalf.
+    fn withhold_env(&self, command: &mut crate::process::Command) {
+        self.provider.withheld_env.iter().for_each(|name| _ = command.env_remove(name));
+    }
+
     pub fn driver(&self) -> &'static Driver {
         driver(self.provider.plugin)
     }

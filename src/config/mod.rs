@@ -22,7 +22,7 @@ use toml::Value;
 use self::keys::Key;
 pub use self::listing::Listing;
 pub use self::model_cache::Model;
-pub use self::provider::{NamedAgents, Plugin, Provider, split_command};
+pub use self::provider::{NamedAgents, Plugin, Provider, Section, split_command};
 pub use self::routes::{Choice, Routes, loose, loose_text};
 pub use self::settings::Settings;
 pub use self::toml_file::TomlFile;

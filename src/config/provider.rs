@@ -78,6 +78,8 @@ pub struct Provider {
     pub sandbox: Option<Sandbox>,
     /// When false, `full-auto` from a file becomes `auto-edit`.
     pub full_auto: bool,
+    /// Variables that the agent and its commands do not get.
+    pub withheld_env: Vec<String>,
 }
 
 impl From<Plugin> for Provider {
@@ -90,6 +92,7 @@ impl From<Plugin> for Provider {
             model: None,
             sandbox: None,
             full_auto: true,
+            withheld_env: Vec::new(),
         }
     }
 }
@@ -114,19 +117,9 @@ impl NamedAgents {
     pub const KEYS: [&str; 4] = ["agents", "agent", "defaultAgent", "agentOptions"];
 
     pub fn read(file: &TomlFile) -> Result<Self> {
-        let top = Section { file, table: &file.table, path: Vec::new() };
+        let top = Section::top(file);
         let mut found = Self::default();
-        for (index, entry) in top
-            .get("agents", "[[agents]] tables", Value::as_array)?
-            .into_iter()
-            .flatten()
-            .enumerate()
-        {
-            let table = entry
-                .as_table()
-                .ok_or_else(|| file.bad_value(&["agents"], entry, "[[agents]] tables"))?;
-            let section =
-                Section { file, table, path: vec!["agents".to_owned(), index.to_string()] };
+        for section in top.agents()? {
             let agent = section.agent()?;
             if found.agents.iter().any(|earlier| earlier.name == agent.name) {
                 return Err(section.bad(
@@ -174,13 +167,32 @@ impl NamedAgents {
     }
 }
 
-struct Section<'a> {
+/// One table of a file, whose errors give the line.
+#[derive(Clone)]
+pub struct Section<'a> {
     file: &'a TomlFile,
     table: &'a Table,
     path: Vec<String>,
 }
 
 impl<'a> Section<'a> {
+    pub fn top(file: &'a TomlFile) -> Self {
+        Self { file, table: &file.table, path: Vec::new() }
+    }
+
+    /// The `[[agents]]` tables of the top level.
+    pub fn agents(&self) -> Result<Vec<Self>> {
+        let tables = |value: &'a Value| value.as_array()?.iter().map(Value::as_table).collect();
+        let tables: Vec<&Table> =
+            self.get("agents", "[[agents]] tables", tables)?.unwrap_or_default();
+        let section = |(index, table): (usize, _)| Self {
+            file: self.file,
+            table,
+            path: vec!["agents".to_owned(), index.to_string()],
+        };
+        Ok(tables.into_iter().enumerate().map(section).collect())
+    }
+
     fn path_to<'k>(&'k self, key: &'k str) -> Vec<&'k str> {
         self.path.iter().map(String::as_str).chain([key]).collect()
     }
@@ -197,7 +209,7 @@ impl<'a> Section<'a> {
         .hint(format!("add {key} = \"...\""))
     }
 
-    fn get<T>(
+    pub fn get<T>(
         &self,
         key: &str,
         allowed: &str,
@@ -209,7 +221,7 @@ impl<'a> Section<'a> {
             .transpose()
     }
 
-    fn section(&self, key: &str) -> Result<Option<Self>> {
+    pub fn section(&self, key: &str) -> Result<Option<Self>> {
         let path = self.path_to(key).into_iter().map(str::to_owned).collect();
         Ok(self.get(key, "a table", Value::as_table)?.map(|table| Self {
             file: self.file,
@@ -218,37 +230,47 @@ impl<'a> Section<'a> {
         }))
     }
 
-    fn agent(&self) -> Result<Provider> {
+    pub fn agent(&self) -> Result<Provider> {
         let name = self.get("name", "text", Value::as_str)?.ok_or_else(|| self.missing("name"))?;
         let plugins = NAMES.iter().map(|(plugin, _)| plugin.name()).collect::<Vec<_>>().join(", ");
         let plugin = self
             .get("plugin", &plugins, |value| Plugin::named(value.as_str()?))?
             .ok_or_else(|| self.missing("plugin"))?;
-        let command = self
-            .get("command", "a command line, or a list of its words", command_words)?
-            .unwrap_or_default();
-        if plugin == Plugin::Acp && command.is_empty() {
-            return Err(self.missing("command"));
-        }
-        let timeout = self.get("timeout", "milliseconds, 0 for none", |value| {
-            u64::try_from(value.as_integer()?).ok()
-        })?;
-        let timeout = timeout.filter(|milliseconds| *milliseconds > 0).map(Duration::from_millis);
-        let mut agent = Provider { name: name.to_owned(), command, timeout, ..plugin.into() };
+        let mut agent = Provider { name: name.to_owned(), ..plugin.into() };
+        self.apply_launch(&mut agent)?;
         if let Some(options) = self.section("options")? {
             options.apply_options(&mut agent)?;
+        }
+        if plugin == Plugin::Acp && agent.command.is_empty() {
+            return Err(self.missing("command"));
         }
         Ok(agent)
     }
 
-    fn apply_options(&self, agent: &mut Provider) -> Result<()> {
+    pub fn command(&self) -> Result<Option<Vec<String>>> {
+        self.get("command", "a command line, or a list of its words", command_words)
+    }
+
+    /// These two stand in an agent's table, or among its options.
+    fn apply_launch(&self, agent: &mut Provider) -> Result<()> {
+        if let Some(command) = self.command()? {
+            agent.command = command;
+        }
+        let milliseconds = |value: &Value| u64::try_from(value.as_integer()?).ok();
+        if let Some(limit) = self.get("timeout", "milliseconds, 0 for none", milliseconds)? {
+            agent.timeout = (limit > 0).then(|| Duration::from_millis(limit));
+        }
+        Ok(())
+    }
+
+    pub fn apply_options(&self, agent: &mut Provider) -> Result<()> {
         let sandbox = |value: &Value| Sandbox::from_str(value.as_str()?, true).ok();
         agent.model =
             self.get("model", "text", Value::as_str)?.map(str::to_owned).or(agent.model.take());
         agent.sandbox = self.get("sandbox", &keys::SANDBOX.allowed(), sandbox)?.or(agent.sandbox);
         agent.full_auto =
             self.get("fullAuto", "true, false", Value::as_bool)?.unwrap_or(agent.full_auto);
-        Ok(())
+        self.apply_launch(agent)
     }
 }
 

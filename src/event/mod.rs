@@ -3,11 +3,13 @@
 //! Its JSON form is public and stored: add variants and optional fields, and rename nothing.
 
 pub mod evidence;
+mod story;
 mod tool;
 mod usage;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::story::{LoopOptions, OnError, StoryStatus};
 pub use self::tool::{
     Approval, ApprovalKind, ChangeKind, Decision, FileChange, ToolEnd, ToolKind, ToolStatus,
 };
@@ -113,6 +115,21 @@ pub enum Event {
         provider: String,
         summary: Option<String>,
     },
+    /// Work begins on the stories in `file`, of which `open` do not pass yet.
+    StoriesStarted {
+        name: String,
+        file: String,
+        total: usize,
+        open: usize,
+        #[serde(flatten)]
+        options: LoopOptions,
+    },
+    /// A story that has `started` gets a fresh conversation.
+    Story {
+        id: String,
+        title: String,
+        status: StoryStatus,
+    },
     TurnFinished {
         provider: String,
         /// As the agent names it, which it may not have done when the turn started.
@@ -154,7 +171,7 @@ impl Event {
     /// Whether a `result` is owed after this event. A log that lacks it is running or crashed.
     pub fn begins_work(&self) -> bool {
         match self {
-            Self::TurnStarted { .. } => true,
+            Self::TurnStarted { .. } | Self::StoriesStarted { .. } => true,
             Self::Evidence(evidence) => evidence.begins_work(),
             _ => false,
         }
@@ -164,6 +181,7 @@ impl Event {
     pub fn title(&self) -> Option<&str> {
         match self {
             Self::TurnStarted { prompt, .. } => Some(prompt),
+            Self::StoriesStarted { name, .. } => Some(name),
             Self::Evidence(evidence) => evidence.title(),
             _ => None,
         }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use crate::error::Outcome;
 use crate::event::evidence::Evidence;
-use crate::event::{Event, QuotaWindow, ToolEnd, ToolKind, ToolStatus, Usage};
+use crate::event::{Event, QuotaWindow, StoryStatus, ToolEnd, ToolKind, ToolStatus, Usage};
 use crate::policy::{Mode, Sandbox};
 use crate::text;
 
@@ -127,6 +127,10 @@ impl Conversation {
             Event::Evidence(Evidence::RaceFinished { entrants }) => {
                 let winner = entrants.iter().find(|entrant| entrant.won);
                 self.provider = winner.map(|winner| winner.provider.clone());
+            }
+            Event::Story { status: StoryStatus::Started, .. } => {
+                let Self { provider, usage, quota, limits, .. } = std::mem::take(self);
+                *self = Self { provider, usage, quota, limits, ..Self::default() };
             }
             Event::TurnFinished { outcome, .. } => self.finish_turn(*outcome),
             _ => {}

@@ -255,16 +255,16 @@ impl Session {
     }
 
     /// Like `finish`, for work that the active agent may have had no part in.
-    pub fn finish_as(&mut self, provider: String, outcome: Outcome, text: &str, ui: &mut dyn Frontend) -> Result<()> {
+    pub fn finish_as(
+        &mut self,
+        provider: String,
+        outcome: Outcome,
+        text: &str,
+        ui: &mut dyn Frontend,
+    ) -> Result<()> {
         let usage = std::mem::take(&mut self.unreported);
         self.record(
-            Event::Result {
-                id: self.id.clone(),
-                outcome,
-                provider,
-                text: text.to_owned(),
-                usage,
-            },
+            Event::Result { id: self.id.clone(), outcome, provider, text: text.to_owned(), usage },
             ui,
         )
     }

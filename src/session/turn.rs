@@ -307,22 +307,27 @@ impl Session {
         attempts: &mut Attempts,
         ui: &mut dyn Frontend,
     ) -> Result<bool> {
-        let windows = self.conversation.quota.get(&self.provider.name).into_iter().flatten();
-        let reset = windows
-            .filter(|window| window.used_percent.is_some_and(|used| used >= 100.0))
-            .filter_map(|window| window.resets_at)
-            .max();
-        let stated = reset.and_then(|reset| {
-            u64::try_from(reset.saturating_sub(jiff::Timestamp::now().as_second())).ok()
-        });
-        let wait = stated.map_or(attempts.next_wait.min(attempts.wait_left), |seconds| {
-            Duration::from_secs(seconds + 1)
-        });
+        let wait = self.time_to_reset().unwrap_or(attempts.next_wait.min(attempts.wait_left));
         if cause.kind != ErrorKind::RateLimited || wait.is_zero() || wait > attempts.wait_left {
             return Ok(false);
         }
         (attempts.wait_left, attempts.next_wait) =
             (attempts.wait_left - wait, attempts.next_wait.saturating_mul(3));
+        within(attempts.deadline, self.wait_out_limit(wait, ui)).await.map(|()| true)
+    }
+
+    /// How long the provider has said that its rate limit lasts.
+    pub fn time_to_reset(&self) -> Option<Duration> {
+        let windows = self.conversation.quota.get(&self.provider.name)?.iter();
+        let reset = windows
+            .filter(|window| window.used_percent.is_some_and(|used| used >= 100.0))
+            .filter_map(|window| window.resets_at)
+            .max()?;
+        let seconds = u64::try_from(reset.saturating_sub(jiff::Timestamp::now().as_second()));
+        seconds.ok().map(|seconds| Duration::from_secs(seconds + 1))
+    }
+
+    pub async fn wait_out_limit(&mut self, wait: Duration, ui: &mut dyn Frontend) -> Result<()> {
         self.record(
             Event::warning(format!(
                 "{} is rate limited; waiting {}",
@@ -331,10 +336,13 @@ impl Session {
             )),
             ui,
         )?;
+        self.pause(wait, ui).await
+    }
+
+    /// Waits, unless the user interrupts or cancels.
+    pub async fn pause(&self, wait: Duration, ui: &mut dyn Frontend) -> Result<()> {
         let cancelled = tokio::time::timeout(wait, self.cancel_requested());
-        within(attempts.deadline, frontend::interruptible(ui, cancelled))
-            .await?
-            .map_or(Ok(true), Err)
+        frontend::interruptible(ui, cancelled).await?.map_or(Ok(()), Err)
     }
 
     /// Shortens what the agent carries: in its own way, or by a summary that starts a new thread.

@@ -7,7 +7,8 @@ use super::style::{Markdown, Role, shorten};
 use super::{Console, Tracing};
 use crate::error::{Error, ErrorKind, Outcome, Result};
 use crate::event::{
-    Decision, Event, FileChange, Level, StepStatus, ToolEnd, ToolKind, ToolStatus, Usage,
+    Decision, Event, FileChange, Level, StepStatus, StoryStatus, ToolEnd, ToolKind, ToolStatus,
+    Usage,
 };
 use crate::text::{self, Filter};
 
@@ -135,6 +136,18 @@ impl Console {
             }
             Event::TurnFinished { provider, model, outcome, usage, duration_ms } => {
                 self.turn_finished(provider, model.as_deref(), *outcome, usage, *duration_ms)?
+            }
+            Event::StoriesStarted { name, total, open, .. } => {
+                self.labelled(Role::Info, "stories", &format!("{name}, {open} of {total} to do"))
+            }
+            Event::Story { id, title, status } => {
+                let role = match status {
+                    StoryStatus::Started => Role::Heading,
+                    StoryStatus::Passed => Role::Success,
+                    _ => Role::Warning,
+                };
+                let story = one_line(&format!("{id} {title}"), 200);
+                self.labelled(role, &format!("story {status}"), &story);
             }
             Event::Error(error) => self.render_error(error),
             Event::Evidence(evidence) => super::evidence::render(self, evidence)?,

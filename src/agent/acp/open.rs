@@ -43,6 +43,7 @@ impl Acp {
     ) -> Result<Self> {
         let is_vibe = setup.provider.plugin == Plugin::Vibe;
         let mut command = program.command(setup.workspace());
+        setup.withhold_env(&mut command);
         command.args(flavor::protocol_argument(setup, program));
         let scratch = if is_vibe { vibe::configure(&mut command, setup)? } else { None };
         // A signal in the midst of Vibe's clean-up can leave it hanging, with its command still running.

@@ -190,6 +190,7 @@ async fn refusal(program: &Program, setup: &Setup, cause: Error) -> Error {
 
 fn command(program: &Program, setup: &Setup, thread: &Thread, trusted: bool) -> Command {
     let mut command = program.command(setup.workspace());
+    setup.withhold_env(&mut command);
     command.args(PROTOCOL.split_whitespace()).env("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", "1");
     match thread {
         Thread::New(id) => command.args(["--session-id", id]),

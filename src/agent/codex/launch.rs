@@ -73,6 +73,7 @@ fn describe_account(reply: &Value) -> Option<String> {
 
 fn app_server(setup: &Setup, program: &Program) -> Result<Command> {
     let mut command = command(&setup.config, program, Some(&setup.policy))?;
+    setup.withhold_env(&mut command);
     for (key, value) in setup.config.codex_overrides.iter().filter(|(key, _)| !may_be_secret(key)) {
         command.arg("-c").arg(format!("{key}={value}"));
     }

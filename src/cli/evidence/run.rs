@@ -4,20 +4,21 @@ use super::Stored;
 use super::detach::DetachArgs;
 use super::rules::{CheckArgs, RepairArgs};
 use crate::cli::context::Task;
+use crate::cli::structured::StoryArgs;
 use crate::cli::{Context, TurnArgs};
 use crate::error::{Error, Outcome, Result};
 use crate::event::SessionKind;
-use crate::harness::evidence::{self, Race};
+use crate::harness::evidence::{self, Race, Standing};
 use crate::session::{Report, Request, Session, attachments};
 use crate::store::log;
 
 #[derive(clap::Args)]
 pub struct RunArgs {
     /// The task. With none, or with `-`, stdin is the task; otherwise piped stdin is its context
-    #[arg(value_name = "PROMPT")]
+    #[arg(value_name = "PROMPT", conflicts_with = "StoryArgs")]
     words: Vec<String>,
     /// Give the task to these agents at once, each in a copy, and apply the first clean pass
-    #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with_all = ["provider", "model", "fallback"])]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with_all = ["provider", "model", "fallback", "StoryArgs"])]
     race: Vec<String>,
     /// Prepare each copy with this command, and copy no ignored file
     #[arg(long, value_name = "CMD", requires = "race")]
@@ -29,12 +30,14 @@ pub struct RunArgs {
     #[command(flatten)]
     repairs: RepairArgs,
     #[command(flatten)]
+    stories: StoryArgs,
+    #[command(flatten)]
     turn: TurnArgs,
 }
 
 impl RunArgs {
     pub async fn run(self, cx: &mut Context) -> Result<u8> {
-        let config = cx.turn_config(&self.turn)?;
+        let (config, stories) = self.stories.load(cx, &self.turn)?;
         let rules = self.checks.rules(&self.repairs, None, &config)?;
         let providers =
             if self.race.is_empty() { None } else { Some(Race::entrants(&config, &self.race)?) };
@@ -42,6 +45,13 @@ impl RunArgs {
             return Err(evidence::no_checks("a race"));
         }
         let mut session = self.detach.adopt(cx.new_session(config, SessionKind::Run)?);
+        if let Some(stories) = stories {
+            if self.detach.detach {
+                return super::detach::start(session.config(), None, None, cx).await;
+            }
+            let report = stories.run(&mut session, &rules, &mut cx.console).await?;
+            return conclude(session, &report, cx).await;
+        }
         if providers.is_none() && !self.detach.detach {
             session.warm();
         }
@@ -101,9 +111,14 @@ pub struct ResumeArgs {
 
 impl ResumeArgs {
     pub async fn run(self, cx: &mut Context) -> Result<u8> {
-        let config = cx.turn_config(&self.turn)?;
-        let (_, id) = self.stored.find(&config)?;
+        let config = cx.config()?;
+        let (sessions, id) = self.stored.find(&config)?;
         let earlier = evidence::standing(&config, &id)?;
+        if let Some(stories) = StoryArgs::of_run(&sessions, &id)?.filter(|_| self.words.is_empty())
+        {
+            return self.go_on_with(&stories, earlier, cx).await;
+        }
+        let config = cx.turn_config(&self.turn)?;
         let rules = self.checks.rules(&self.repairs, earlier.rules.clone(), &config)?;
         let task = match &self.words[..] {
             [] => cx.piped(&self.turn).await?.map(|prompt| Task { prompt, piped: None }),
@@ -129,6 +144,31 @@ impl ResumeArgs {
         let request = task.map(|task| task.into_request(&mut session)).transpose()?;
         let report =
             evidence::resume(&mut session, &earlier, request, &rules, &mut cx.console).await;
+        conclude(session, &report, cx).await
+    }
+
+    /// A story loop goes on with its next story, on the agent that it had last.
+    async fn go_on_with(
+        mut self,
+        args: &StoryArgs,
+        earlier: Standing,
+        cx: &mut Context,
+    ) -> Result<u8> {
+        let id = earlier.summary.id;
+        let agent = Some(earlier.summary.provider).filter(|name| !name.is_empty());
+        self.turn.provider = self.turn.provider.or(agent);
+        let (config, stories) = args.load(cx, &self.turn)?;
+        // Going on with no record of the checks would pass stories without them.
+        let (stories, rules) = stories.zip(earlier.rules).ok_or_else(|| {
+            Error::usage("not_begun", format!("{id} ended before its first story"))
+                .hint("give its `codexa run --prd` command again")
+        })?;
+        let rules = self.checks.rules(&self.repairs, Some(rules), &config)?;
+        if self.detach.detach {
+            return super::detach::start(&config, Some(id), None, cx).await;
+        }
+        let mut session = cx.resume_session(config, Some(&id))?;
+        let report = stories.run(&mut session, &rules, &mut cx.console).await?;
         conclude(session, &report, cx).await
     }
 }

@@ -2,7 +2,9 @@
 
 mod plan;
 mod review;
+mod stories;
 
+pub use self::stories::StoryArgs;
 use super::{Context, TurnArgs};
 use crate::error::Result;
 use crate::event::{Event, SessionKind};

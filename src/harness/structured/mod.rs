@@ -12,3 +12,4 @@ pub use self::git::changes;
 pub use self::plan::{Draft, Outline};
 pub use self::review::{NO_CHANGES, Review, check_diff_size, review, review_by};
 pub use self::schema::Schema;
+pub use self::stories::{Stories, apply_ralph_config};

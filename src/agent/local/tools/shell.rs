@@ -35,6 +35,7 @@ pub async fn run_shell(context: &Context<'_>, arguments: Arguments<'_>) -> Outco
     }
     let mut command = confined.unwrap_or_else(|| process::shell(line));
     command.current_dir(workspace).env_remove(KEY_VARIABLE);
+    context.setup.withhold_env(&mut command);
     let seconds = arguments.number("timeout_seconds").unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
     run(context, &mut command, seconds).await
 }
