@@ -18,7 +18,7 @@ pub use self::tree::Orphan;
 pub use tokio::process::Command;
 
 pub use self::capture::{Bounded, Output, output, output_with_input, stream};
-pub use self::peer::{JsonLines, MAX_LINE, Peer};
+pub use self::peer::JsonLines;
 pub use self::tree::end_all;
 use crate::error::{Error, Result};
 
