@@ -168,7 +168,7 @@ impl Guard {
         let name = change.name();
         let role = test_files::role(&name, &self.checks).filter(|_| !self.checks.is_empty());
         let Some(role) =
-            role.filter(|role| change.old.is_some() || *role == test_files::Role::Hooks)
+            role.filter(|role| role.applies_to(change.old.is_some()))
         else {
             return Ok(None);
         };

@@ -43,6 +43,13 @@ pub enum Role {
     Hooks,
 }
 
+impl Role {
+    /// A new file can only add tests, unless it holds hooks.
+    pub fn applies_to(self, existed: bool) -> bool {
+        existed || self == Self::Hooks
+    }
+}
+
 pub fn role(path: &str, checks: &[String]) -> Option<Role> {
     let file = path.rsplit('/').next().unwrap_or(path);
     if path.split('/').any(|part| CACHES.contains(&part)) {
