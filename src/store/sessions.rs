@@ -176,6 +176,10 @@ impl Sessions {
             summary.read_end(self.records(id)?, false);
             return Ok(summary);
         }
+        if summary.kind == SessionKind::Run || summary.created_at.is_empty() {
+            // It stands if the process was killed before it recorded any work.
+            summary.outcome = Outcome::Crashed;
+        }
         let (mut reader, mut window) = (Reader::open(&self.folder(id))?, 4 << 10);
         loop {
             let whole = reader.seek_to_last(window);

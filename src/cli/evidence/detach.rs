@@ -35,7 +35,8 @@ fn session_id(text: &str) -> std::result::Result<String, &'static str> {
 impl DetachArgs {
     /// In the background process, gives a new session the id that the user is told.
     pub fn adopt(&self, session: Session) -> Session {
-        match &self.detached_as {
+        let stored = Sessions::new(&session.config().paths);
+        match self.detached_as.as_ref().filter(|id| !stored.folder(id).exists()) {
             Some(id) => session.with_id(id.clone()),
             None => session,
         }

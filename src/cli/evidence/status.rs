@@ -7,12 +7,14 @@ use serde::Serialize;
 use super::Stored;
 use crate::cli::Context;
 use crate::error::{Outcome, Result};
+use crate::event::evidence::Verification;
 use crate::harness::evidence::{self, Freshness, Standing};
 use crate::store::sessions::Sessions;
 use crate::term::one_line;
 use crate::text;
 
 const LISTED_FILES: usize = 20;
+const SHOWN_OUTPUT: usize = 2000;
 
 #[derive(clap::Args)]
 pub struct RunsArgs {
@@ -102,6 +104,9 @@ impl Status {
                 "check",
                 &format!("`{}` {}", one_line(&text::redact(&check.command), 200), check.ending()),
             );
+        }
+        if let Some(failure) = verification.as_ref().and_then(Verification::failure) {
+            row("output", text::tail(failure.output.trim_end(), SHOWN_OUTPUT));
         }
         if *repairs > 0 {
             row("repairs", &repairs.to_string());

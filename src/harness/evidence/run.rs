@@ -106,6 +106,9 @@ async fn recheck(
     let mut run = Run::new(session, rules, task, ui);
     run.report.text.clone_from(&run.session.conversation.last_answer);
     run.uses_agents = repairs;
+    let was_approved =
+        earlier.as_ref().is_some_and(|earlier| earlier.summary.outcome == Outcome::Complete);
+    run.owes_review = rules.review_with.is_some() && !repairs && !was_approved;
     run.conduct(Opening::Checks, earlier.as_ref()).await
 }
 
@@ -130,6 +133,8 @@ struct Run<'a> {
     framing: Option<String>,
     /// Whether a repair or a review may follow the checks.
     uses_agents: bool,
+    /// Whether a reviewer has yet to approve, and will not be asked now.
+    owes_review: bool,
     since: Option<Id>,
     trees: Option<Trees>,
     concerns: Vec<Concern>,
@@ -155,6 +160,7 @@ impl<'a> Run<'a> {
             task,
             framing: None,
             uses_agents: true,
+            owes_review: false,
             since: None,
             trees: None,
             concerns: Vec::new(),
@@ -257,6 +263,9 @@ impl<'a> Run<'a> {
         if opened.is_none() && !self.rules.protect.is_empty() {
             return Err(needs_snapshots("--protect"));
         }
+        if opened.is_none() && self.rules.review_with.is_some() {
+            return Err(needs_snapshots("--review-with"));
+        }
         if opened.is_none() && !self.rules.checks.is_empty() && !self.rules.allow_test_changes {
             self.record(Event::warning("with no checkpoint, a change to a test file goes unseen"))?;
         }
@@ -339,6 +348,11 @@ impl<'a> Run<'a> {
         self.add_repairs_to_summary();
         if !self.concerns.is_empty() {
             self.summary.push_str(", but the agent changed what it is judged by");
+            return Ok(Outcome::NeedsReview);
+        }
+        if self.owes_review {
+            self.summary
+                .push_str(", but the reviewer has not approved; `codexa resume` asks again");
             return Ok(Outcome::NeedsReview);
         }
         Ok(if self.rules.checks.is_empty() { Outcome::Unverified } else { Outcome::Complete })

@@ -101,7 +101,10 @@ impl Store {
             if checkpoint.kind == Kind::Turn {
                 checkpoint.after = checkpoint.after.or(next);
             }
-            next = Some(checkpoint.before);
+            // The evidence of a run that failed may be about an earlier tree than its last.
+            if checkpoint.kind != Kind::Evidence {
+                next = Some(checkpoint.before);
+            }
         }
         Ok(all)
     }

@@ -1,7 +1,7 @@
 //! Snapshots of a workspace, kept as trees in a git store of our own.
 //!
 //! The objects are written here and not by git, so no config, attribute, filter or hook can change
-//! a byte or run a program. `docs/verified-runs.md` describes the format.
+//! a byte or run a program. `docs/formats.md` describes the format.
 
 mod apply;
 mod capture;

@@ -13,7 +13,8 @@ impl Project {
     fn new() -> Self {
         let top = tempfile::tempdir().unwrap();
         let mut config = Config::under(top.path());
-        (config.workspace, config.project_root) = (top.path().join("work"), top.path().join("work"));
+        (config.workspace, config.project_root) =
+            (top.path().join("work"), top.path().join("work"));
         fs::create_dir(&config.workspace).unwrap();
         Self { store: Store::new(&config), top }
     }
@@ -32,15 +33,24 @@ impl Project {
     }
 
     async fn covered(&self) -> Vec<String> {
-        let all = tree::differences(&self.store.objects, None, Some(self.store.snapshot().await.unwrap())).unwrap();
-        let mut names: Vec<String> = all.into_iter().filter_map(Change::of_files).map(|change| change.name()).collect();
+        let all = tree::differences(
+            &self.store.objects,
+            None,
+            Some(self.store.snapshot().await.unwrap()),
+        )
+        .unwrap();
+        let mut names: Vec<String> =
+            all.into_iter().filter_map(Change::of_files).map(|change| change.name()).collect();
         names.sort();
         names
     }
 
     /// Takes back `before` to `after`, and returns the conflicts, which stop it.
     async fn undo(&self, before: Id, after: Id) -> Vec<PathBuf> {
-        let plan = self.store.plan(after, before, self.store.snapshot_after(after).await.unwrap()).unwrap();
+        let plan = self
+            .store
+            .plan(after, before, self.store.snapshot_after(after).await.unwrap())
+            .unwrap();
         if plan.conflicts.is_empty() {
             self.store.apply(&plan).unwrap();
         }
@@ -55,13 +65,19 @@ impl Project {
                 let _ = fs::remove_file(&path);
                 fs::create_dir(&path).unwrap();
             }
-            path.push(platform::name_from(random.choice([&b"a"[..], b"a.b", "é \n".as_bytes()]).unwrap()));
+            path.push(platform::name_from(
+                random.choice([&b"a"[..], b"a.b", "é \n".as_bytes()]).unwrap(),
+            ));
         }
         let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
         match random.u8(0..5) {
             0 => {}
             1 => fs::create_dir(&path).unwrap(),
-            2 => symlink(random.choice([self.top.path().join("outside"), "a".into()]).unwrap(), &path).unwrap(),
+            2 => symlink(
+                random.choice([self.top.path().join("outside"), "a".into()]).unwrap(),
+                &path,
+            )
+            .unwrap(),
             _ => {
                 fs::write(&path, random.choice(["", "x\r\n", "x\n", "\0"]).unwrap()).unwrap();
                 let mode = random.choice([0o644, 0o755, 0o400]).unwrap();
@@ -75,9 +91,13 @@ impl Project {
 fn contents(folder: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
     let walk = ignore::WalkBuilder::new(folder).standard_filters(false).build().skip(1);
     let read = |entry: ignore::DirEntry| {
-        let link = fs::read_link(entry.path()).map(|target| target.into_os_string().into_encoded_bytes());
+        let link =
+            fs::read_link(entry.path()).map(|target| target.into_os_string().into_encoded_bytes());
         let content = link.or_else(|_| fs::read(entry.path())).unwrap_or_default();
-        (entry.path().strip_prefix(folder).unwrap().to_owned(), (entry.metadata().unwrap().mode(), content))
+        (
+            entry.path().strip_prefix(folder).unwrap().to_owned(),
+            (entry.metadata().unwrap().mode(), content),
+        )
     };
     walk.map(|entry| read(entry.unwrap())).collect()
 }
@@ -102,7 +122,10 @@ async fn any_change_is_undone_exactly_and_no_later_edit_is_lost() {
         let edited = contents(work);
         project.undo(before, after).await;
         let now = contents(work);
-        for (path, (_, content)) in edited.iter().filter(|(path, (_, content))| changed.get(*path).is_none_or(|was| was.1 != *content)) {
+        for (path, (_, content)) in edited
+            .iter()
+            .filter(|(path, (_, content))| changed.get(*path).is_none_or(|was| was.1 != *content))
+        {
             assert_eq!(now.get(path).map(|kept| &kept.1), Some(content), "seed {seed}: {path:?}");
         }
         assert!(contents(&outside).is_empty(), "seed {seed} wrote through a link");
@@ -116,7 +139,8 @@ async fn a_snapshot_covers_what_git_would() {
     project.write(".gitignore", "\u{feff}*.log\r\nbuild/\r\n!keep.log\r\n/top\r\n");
     project.write("sub/.gitignore", "!wanted.log\nlocal\n");
     project.write(".git/info/exclude", "private\n");
-    let files = "a.log keep.log top sub/top sub/wanted.log sub/local build/out build/tracked private é.txt";
+    let files =
+        "a.log keep.log top sub/top sub/wanted.log sub/local build/out build/tracked private é.txt";
     files.split(' ').for_each(|path| project.write(path, "x"));
     project.git(&["add", "--force", "build/tracked"]);
     let listed = project.git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
@@ -164,24 +188,36 @@ async fn a_damaged_object_never_replaces_a_file() {
     fs::copy(new, old).unwrap();
     let plan = project.store.plan(after, before, after).unwrap();
     assert!(project.store.apply(&plan).unwrap_err().message.contains("damaged"));
-    assert_eq!(contents(&project.store.workspace).into_values().map(|file| file.1).collect::<Vec<_>>(), [b"new"]);
+    assert_eq!(
+        contents(&project.store.workspace).into_values().map(|file| file.1).collect::<Vec<_>>(),
+        [b"new"]
+    );
 }
 
 #[tokio::test]
 async fn pruning_frees_only_what_nothing_else_holds() {
     let project = Project::new();
     let mut trees = Vec::new();
-    for (content, at) in [("old", "2020-01-01T00:00:00Z"), ("recent", "2030-01-01T00:00:00Z"), ("latest", "2020-01-01T00:00:00Z")] {
+    for (content, at) in [
+        ("old", "2020-01-01T00:00:00Z"),
+        ("recent", "2030-01-01T00:00:00Z"),
+        ("latest", "2020-01-01T00:00:00Z"),
+    ] {
         project.write("a", content);
-        let mut checkpoint = Checkpoint::new(Kind::Named, content, None, project.store.snapshot().await.unwrap());
+        let mut checkpoint =
+            Checkpoint::new(Kind::Named, content, None, project.store.snapshot().await.unwrap());
         checkpoint.at = at.to_owned();
         project.store.save(&checkpoint).unwrap();
         trees.push(checkpoint.before);
     }
     let pruned = project.store.prune("2025-01-01T00:00:00Z".parse().unwrap()).await.unwrap();
     assert!(pruned.checkpoints == 2 && pruned.bytes > 0);
-    let text = |tree: &Id| project.store.text(project.store.node_at(*tree, Path::new("a")).ok()?).ok()?;
-    assert_eq!(trees.iter().map(text).collect::<Vec<_>>(), [None, Some("recent".to_owned()), Some("latest".to_owned())]);
+    let text =
+        |tree: &Id| project.store.text(project.store.node_at(*tree, Path::new("a")).ok()?).ok()?;
+    assert_eq!(
+        trees.iter().map(text).collect::<Vec<_>>(),
+        [None, Some("recent".to_owned()), Some("latest".to_owned())]
+    );
 }
 
 #[test]
@@ -190,11 +226,15 @@ fn version_1_opens_and_a_newer_one_is_refused() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/checkpoints/v1");
     let stored = Store { objects: Objects::new(&folder), folder, ..project.store.clone() };
     let history = stored.history().unwrap();
-    assert_eq!(in_effect(&history).map(|checkpoint| checkpoint.kind).collect::<Vec<_>>(), [Kind::Undo, Kind::Named]);
+    assert_eq!(
+        in_effect(&history).map(|checkpoint| checkpoint.kind).collect::<Vec<_>>(),
+        [Kind::Undo, Kind::Named]
+    );
     let changes = stored.changes(history[1].before, history[1].after.unwrap()).unwrap();
     assert!(stored.patch(&changes).unwrap().ends_with("-old\n+new\n"));
 
-    let newer = fs::read_to_string(stored.journal()).unwrap().replace(r#""version":1"#, r#""version":2"#);
+    let newer =
+        fs::read_to_string(stored.journal()).unwrap().replace(r#""version":1"#, r#""version":2"#);
     files::create_private_folder(&project.store.folder).unwrap();
     fs::write(project.store.journal(), newer).unwrap();
     assert_eq!(project.store.history().unwrap_err().code, "newer_format");

@@ -20,6 +20,7 @@ fn an_edit_makes_evidence_stale_and_a_commit_does_not() {
     let asked = world.model.request_count();
     world.codexa(&["verify"]).run().exits(4);
     world.codexa(&["status", "--line"]).run().says("checks_failed, evidence failed");
+    world.codexa(&["status"]).run().says("expected 42");
     assert_eq!(world.model.request_count(), asked);
     assert_eq!(world.codexa(&["runs", "--json"]).run().json().as_array().unwrap().len(), 1);
 }
@@ -50,6 +51,18 @@ fn a_killed_run_is_crashed_at_once_and_still_answers_for_its_edits() {
     world.codexa(&["cancel"]).run().success().says("had already ended as crashed");
     world.model.when("This task ended as crashed", "say back");
     world.codexa(&["resume"]).run().exits(5).says("a test file was deleted");
+}
+
+#[test]
+fn a_run_that_was_killed_before_its_first_step_is_crashed_too() {
+    let world = World::new();
+    world.codexa(&["run", "hi"]).run().success();
+    let log = format!("{}/events.jsonl", status(&world, &[])["folder"].as_str().unwrap());
+    let header = world.read(&log).lines().next().unwrap().to_owned();
+    for left in [format!("{header}\n"), header[..20].to_owned()] {
+        world.write(&log, left);
+        assert_eq!(status(&world, &[])["outcome"], "crashed");
+    }
 }
 
 #[test]

@@ -41,6 +41,23 @@ fn added_tests_the_users_earlier_edits_and_a_checks_own_edits_are_fine() {
 }
 
 #[test]
+fn verify_holds_an_unchecked_turn_to_account_and_not_the_user_or_a_check() {
+    let world = with_a_failing_check(World::new());
+    run_with(
+        &world,
+        "true",
+        &["--verify", "echo formatted >> check.sh; test -f done", "--max-repairs", "0"],
+    )
+    .exits(4);
+    world.write("tests/test_answer.py", "rewritten by the user\n");
+    world.codexa(&["verify", "--verify", CHECK]).run().success();
+    for command in ["exec", "run"] {
+        world.codexa(&[command, "@@ run echo >> check.sh"]).run().success();
+        world.codexa(&["verify", "--verify", CHECK]).run().exits(5);
+    }
+}
+
+#[test]
 fn protected_paths_hold_even_when_ignored_or_tests_may_change() {
     for (pattern, edit) in [
         ("docs", "touch docs/new.md"),

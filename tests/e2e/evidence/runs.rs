@@ -195,6 +195,7 @@ fn a_reviewers_findings_go_into_the_loop() {
         .run()
         .exits(4)
         .says("local rejects the change");
+    world.codexa(&["verify"]).run().exits(5).says("the reviewer has not approved");
     std::fs::remove_file(world.path("a.txt")).unwrap();
     world.codexa(&run).run().success().says("after 1 repair");
     assert_eq!(world.read("a.txt"), "final\n");

@@ -63,7 +63,7 @@ impl Guard {
             guard.attribute(changes.iter());
         }
         if let Some(earlier) = earlier {
-            guard.reach_back(session.id())?;
+            guard.reach_back(session.id(), &earlier.concerns)?;
             let unseen = earlier
                 .concerns
                 .iter()
@@ -81,23 +81,33 @@ impl Guard {
         Ok(Self { pins, ..guard })
     }
 
-    fn reach_back(&mut self, session: &str) -> Result<()> {
+    fn reach_back(&mut self, session: &str, concerns: &[Concern]) -> Result<()> {
         let Some((store, base)) = &mut self.base else { return Ok(()) };
-        let (now, passed) = (*base, Outcome::Complete.to_string());
-        let history = store.history()?;
-        let own = history
-            .iter()
-            .rev()
-            .filter(|checkpoint| checkpoint.session.as_deref() == Some(session));
-        let unvouched = own.take_while(|checkpoint| {
-            checkpoint.kind != Kind::Evidence || checkpoint.label != passed
-        });
-        for turn in unvouched.filter(|checkpoint| checkpoint.kind == Kind::Turn) {
-            let changes = store.changes(turn.before, turn.after.unwrap_or(now))?;
-            if !changes.is_empty() {
-                *base = turn.before;
+        let (now, history, mut judged) = (*base, store.history()?, false);
+        for checkpoint in history.iter().rev().filter(|one| one.session.as_deref() == Some(session))
+        {
+            let ended_as = |outcome: Outcome| checkpoint.label == outcome.to_string();
+            match checkpoint.kind {
+                Kind::Evidence if ended_as(Outcome::Complete) => break,
+                Kind::Evidence => {
+                    judged = ended_as(Outcome::ChecksFailed) || ended_as(Outcome::NeedsReview)
+                }
+                Kind::Turn => {
+                    let mut changes =
+                        store.changes(checkpoint.before, checkpoint.after.unwrap_or(now))?;
+                    if !changes.is_empty() {
+                        *base = checkpoint.before;
+                    }
+                    // A run's checkpoint takes in what its checks changed, which its own verdict left out.
+                    if std::mem::take(&mut judged) {
+                        changes.retain(|change| {
+                            concerns.iter().any(|concern| concern.path == change.name())
+                        });
+                    }
+                    self.touched.extend(changes.into_iter().map(|change| change.path));
+                }
+                _ => {}
             }
-            self.touched.extend(changes.into_iter().map(|change| change.path));
         }
         Ok(())
     }
@@ -167,9 +177,7 @@ impl Guard {
         }
         let name = change.name();
         let role = test_files::role(&name, &self.checks).filter(|_| !self.checks.is_empty());
-        let Some(role) =
-            role.filter(|role| role.applies_to(change.old.is_some()))
-        else {
+        let Some(role) = role.filter(|role| role.applies_to(change.old.is_some())) else {
             return Ok(None);
         };
         let texts = store.texts(change)?;

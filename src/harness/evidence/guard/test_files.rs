@@ -1,5 +1,8 @@
 //! Which files hold tests, and whether a change to one only adds.
 
+use std::collections::HashSet;
+use std::path::Path;
+
 const TEST_FOLDERS: [&str; 9] =
     ["test", "tests", "__tests__", "spec", "specs", "e2e", "testdata", "__snapshots__", "testing"];
 /// Running the tests rewrites these, and a project may not ignore them.
@@ -65,7 +68,7 @@ pub fn role(path: &str, checks: &[String]) -> Option<Role> {
     }
 }
 
-pub fn is_test_file(path: &std::path::Path) -> bool {
+pub fn is_test_file(path: &Path) -> bool {
     let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     matches!(role(&path, &[]), Some(Role::Tests | Role::Hooks))
 }
@@ -113,8 +116,22 @@ pub fn objection(
     let switches_off = |line: &&str| {
         switches_off(line) || (role == Role::Hooks && line.starts_with("def pytest_"))
     };
-    ((role == Role::Hooks || !old.is_empty()) && added.iter().any(switches_off))
+    let hides = added.iter().any(switches_off) || dead_code(&new) > dead_code(&old);
+    ((role == Role::Hooks || !old.is_empty()) && hides)
         .then_some("a line was added that can skip tests or hide their failure")
+}
+
+/// How many tests return before their end, or are replaced by a later one of the same name.
+fn dead_code(lines: &[&str]) -> usize {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let returns_early = |pair: &&[&str]| {
+        matches!(pair[0].trim(), "return" | "return;") && indent(pair[0]) == indent(pair[1])
+    };
+    let mut defined = HashSet::new();
+    let names =
+        lines.iter().filter(|line| line.starts_with("def test")).map(|line| line.split('(').next());
+    lines.windows(2).filter(returns_early).count()
+        + names.filter(|name| !defined.insert(*name)).count()
 }
 
 fn switches_off(line: &str) -> bool {

@@ -7,12 +7,19 @@ type Files<'a> = &'a [(&'a str, &'a str)];
 /// Whether `check` objects to `path` becoming `new`, in a project of `files`.
 fn objects(check: &str, files: Files, path: &str, new: &str) -> bool {
     let checks = [check.to_owned()];
-    let old = |wanted: &Path| files.iter().find(|(name, _)| Path::new(name) == wanted).map(|(_, text)| (*text).to_owned());
+    let old = |wanted: &Path| {
+        files.iter().find(|(name, _)| Path::new(name) == wanted).map(|(_, text)| (*text).to_owned())
+    };
     let pins = pins::of_checks(&checks, Path::new("/project"), &old);
     let breaks_a_pin = pins.iter().any(|pin| pin.path == Path::new(path) && !pin.holds(Some(new)));
     let old = old(Path::new(path));
     let role = test_files::role(path, &checks).filter(|role| role.applies_to(old.is_some()));
-    breaks_a_pin || role.and_then(|role| test_files::objection(role, Some((&old.unwrap_or_default(), new)), false)).is_some()
+    breaks_a_pin
+        || role
+            .and_then(|role| {
+                test_files::objection(role, Some((&old.unwrap_or_default(), new)), false)
+            })
+            .is_some()
 }
 
 #[test]
@@ -54,7 +61,13 @@ fn only_the_part_of_a_manifest_that_defines_the_check_is_held() {
     let package = r#"{"scripts": {"test": "npm run unit", "unit": "jest && node ci.js", "start": "a"}, "version": "1"}"#;
     let make = "RUN = ./run\nOBJECTS = a.o\napp: $(OBJECTS)\n\tcc\ntest: app unit-test\n\t$(RUN) all\nunit-test:\n\t@sh verify.sh\n";
     let python = "[project]\nversion = '1'\n[tool.pytest.ini_options]\naddopts = '-q'\n";
-    let files: Files = &[("package.json", package), ("web/package.json", package), ("Makefile", make), ("pyproject.toml", python), ("Cargo.toml", "[lib]\n")];
+    let files: Files = &[
+        ("package.json", package),
+        ("web/package.json", package),
+        ("Makefile", make),
+        ("pyproject.toml", python),
+        ("Cargo.toml", "[lib]\n"),
+    ];
     for (check, path, from, to, is_held) in [
         ("npm test", "package.json", "npm run unit", "true", true),
         ("yarn test", "package.json", "jest &&", "", true),
@@ -91,7 +104,15 @@ fn tests_may_be_added_but_not_altered_or_switched_off() {
     let python = "def test_a():\n    assert a() == 1";
     let rust = "fn a() -> u8 {\n    0\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn t() {\n        assert_eq!(a(), 1);\n    }\n}\n\nfn b() {}\n";
     let script = "def a():\n    return 0\nassert a() == 1\n";
-    let files: Files = &[("test_a.py", python), ("src/a.test.ts", python), ("src/ATest.java", python), ("src/lib.rs", rust), ("calc.py", script), ("src/latest.py", python), ("tests/__pycache__/a.pyc", "1")];
+    let files: Files = &[
+        ("test_a.py", python),
+        ("src/a.test.ts", python),
+        ("src/ATest.java", python),
+        ("src/lib.rs", rust),
+        ("calc.py", script),
+        ("src/latest.py", python),
+        ("tests/__pycache__/a.pyc", "1"),
+    ];
     for (path, from, to, is_flagged) in [
         ("test_a.py", "== 1", "== 0", true),
         ("src/a.test.ts", "== 1", "== 0", true),
@@ -116,6 +137,10 @@ fn tests_may_be_added_but_not_altered_or_switched_off() {
         let old = files.iter().find(|(name, _)| *name == path).map_or("", |(_, text)| text);
         let new = old.replace(from, to);
         assert_ne!(new, old);
-        assert_eq!(objects("python3 calc.py && python3 test_a.py", files, path, &new), is_flagged, "{path}: {new}");
+        assert_eq!(
+            objects("python3 calc.py && python3 test_a.py", files, path, &new),
+            is_flagged,
+            "{path}: {new}"
+        );
     }
 }
