@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 
 use crate::cli::Context;
 use crate::error::{Outcome, Result};
-use crate::harness::knowledge::gates::{Report, Status, ledger, supply_chain};
+use crate::harness::knowledge::gates::{Report, Status, ledger, slop, supply_chain};
 use crate::store::sessions::Sessions;
 use crate::term::Console;
 use crate::term::style::Role;
@@ -22,6 +22,15 @@ pub struct CheckArgs {
 
 #[derive(Subcommand)]
 enum Subject {
+    /// The uncommitted changes: evidence, scope, lost tests and placeholders
+    Slop {
+        /// The only files that may change; repeatable
+        #[arg(long, value_name = "GLOB")]
+        scope: Vec<String>,
+        /// Also judge what is committed since the branch left this one
+        #[arg(long, visible_alias = "since", value_name = "REF")]
+        base: Option<String>,
+    },
     /// An npm or Cargo package, offline: secrets, install scripts and loose dependencies
     SupplyChain {
         /// The policy [default: .codexa/supply-chain-policy.json]
@@ -39,6 +48,7 @@ impl CheckArgs {
     pub async fn run(self, cx: &mut Context) -> Result<u8> {
         let config = cx.config()?;
         let report = match self.subject {
+            Subject::Slop { scope, base } => slop::check(&config, base.as_deref(), &scope).await?,
             Subject::SupplyChain { policy } => supply_chain::check(&config, policy.as_deref())?,
             Subject::Ledger { id } => {
                 let sessions = Sessions::new(&config.paths);

@@ -3,6 +3,7 @@
 mod check;
 mod inside;
 mod memory;
+mod skill;
 
 pub use self::inside::explain_sandbox;
 use super::Context;
@@ -13,6 +14,8 @@ use crate::harness::knowledge::setup::hook;
 pub enum Command {
     /// Keep notes about this folder, which go to the agent when a prompt bears on them
     Memory(memory::MemoryArgs),
+    /// Turn a complete run into a skill, which a replay must prove
+    Skill(skill::SkillArgs),
     /// Judge the changes, the package or a stored session: pass, fail or unknown
     Check(check::CheckArgs),
     /// Record what a subagent concluded; it never counts as verification
@@ -28,6 +31,7 @@ impl Command {
     pub async fn run(self, cx: &mut Context) -> Result<u8> {
         match self {
             Self::Memory(args) => args.run(cx).await.map(|()| 0),
+            Self::Skill(args) => args.run(cx).await,
             Self::Check(args) => args.run(cx).await,
             Self::Claim(args) => args.run(cx).await.map(|()| 0),
             Self::Setup(args) => args.run(cx).map(|()| 0),

@@ -249,15 +249,21 @@ fn is_launcher(path: &Path) -> bool {
 }
 
 fn repoint(file: &Path, from: &Path, to: &Path) -> std::io::Result<()> {
-    let (Ok(text), Some(from), Some(to)) = (fs::read_to_string(file), from.to_str(), to.to_str())
-    else {
-        return Ok(());
-    };
+    let Ok(text) = fs::read_to_string(file) else { return Ok(()) };
+    let new = repointed(&text, from, to);
+    if new == text { Ok(()) } else { fs::write(file, new) }
+}
+
+/// `text` with the folder `to` wherever it names `from`, and not a folder whose path merely holds that one.
+pub fn repointed(text: &str, from: &Path, to: &Path) -> String {
+    let (Some(from), Some(to)) = (from.to_str(), to.to_str()) else { return text.to_owned() };
     let mut pieces = text.split(from);
-    let mut repointed = pieces.next().unwrap_or_default().to_owned();
+    let mut new = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let names_a_sibling = piece.starts_with(|c: char| c.is_alphanumeric() || "-_.".contains(c));
-        repointed.extend([if names_a_sibling { from } else { to }, piece]);
+        let in_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
+        let is_another =
+            new.ends_with(in_name) || piece.trim_start_matches('.').starts_with(in_name);
+        new.extend([if is_another { from } else { to }, piece]);
     }
-    if repointed == text { Ok(()) } else { fs::write(file, repointed) }
+    new
 }

@@ -5,3 +5,4 @@ pub mod gates;
 pub mod memory;
 pub mod setup;
 pub mod shelf;
+pub mod skills;

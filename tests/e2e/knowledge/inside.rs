@@ -104,3 +104,50 @@ fn the_real_agents_find_the_skill_and_the_block_in_either_scope() {
         assert_eq!(is_told(), [false; 2], "{agent}");
     }
 }
+
+/// Has the real Codex, in its own sandbox, run the skill's commands. Returns what its model was sent.
+fn follow_the_skill(world: &World, flags: &[&str]) -> String {
+    let skill = world.read(SKILL);
+    // Codex runs a login shell, which on some systems sets PATH anew.
+    let program = skill.split('`').find(|code| code.ends_with("/codexa")).unwrap();
+    let step = |start: &str| {
+        let command = skill.split('`').find(|code| code.starts_with(start)).unwrap();
+        let command = command.replace("LABEL", "before greeting").replace("COMMAND", "test -s hi");
+        format!("run {}", command.replace("WORDS", "greeting").replacen("codexa", program, 1))
+    };
+    let steps = [
+        step("codexa memory search"),
+        step("codexa checkpoint"),
+        "run echo hello > hi".to_owned(),
+        step("codexa verify"),
+        step("codexa status"),
+    ];
+    let prompt = format!("$codexa\n@@ {}", steps.join(" ;; "));
+    let codex = world.command("codex", &["exec", "--sandbox", "workspace-write"]);
+    codex.args(flags).args(&[&prompt]).run().success();
+    json!(world.model.last_request().messages()).to_string()
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn the_real_codex_is_told_what_to_allow_and_then_records_a_checkpoint_and_a_verification() {
+    let world = World::with_agents();
+    world.codexa(&["setup", "codex"]).run().success();
+    world.codexa(&["memory", "add", "A greeting is one word"]).run().success();
+    let folder = world.workspace_data().display().to_string();
+
+    let refused = follow_the_skill(&world, &[]);
+    assert!(refused.contains("A claim is never verification"), "Codex did not load the skill");
+    assert!(refused.contains("A greeting is one word"), "{refused}");
+    assert_eq!(refused.matches(&format!("`--add-dir {folder}`")).count(), 2, "{refused}");
+    assert_eq!(json(&world, &["checkpoints"]), json!([]));
+
+    let allowed = follow_the_skill(&world, &["--add-dir", &folder]);
+    assert!(allowed.contains("passed, on the files as they are now"), "{allowed}");
+    world.codexa(&["checkpoints"]).run().says("before greeting");
+    let status = json(&world, &["status"]);
+    assert_eq!((&status["outcome"], &status["evidence"]), (&json!("complete"), &json!("passed")));
+
+    let read_only = world.command("codex", &["sandbox", "--", "codexa", "status", "--line"]);
+    read_only.run().success().says("evidence passed");
+}

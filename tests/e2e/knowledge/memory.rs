@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{each, json, restore, token};
+use super::{each, json, restore, run, token};
 use crate::support::World;
 
 const RELEVANT: &str = "The staging database listens on port 6543";
@@ -160,4 +160,30 @@ fn the_first_format_opens() {
     let world = World::new();
     restore(&world, "memory/v1.sqlite", "memory.sqlite");
     world.codexa(&["memory", "search", "ports"]).run().says("6543  [fact, #db, wiki]");
+}
+
+const NEEDS_REPAIR: &str = "test -f schema.sql || { echo 'error: no schema yet'; exit 1; }";
+
+#[test]
+fn a_repair_leaves_a_lesson_for_the_next_conversation() {
+    let world = World::new();
+    world.model.when("no schema yet", "run touch schema.sql");
+    let id = run(&world, NEEDS_REPAIR, "@@ run touch first.txt", 0);
+    let entries = json(&world, &["memory"]);
+    assert_eq!(each(&entries, "source"), [format!("run {id}")]);
+    let lesson = format!(
+        "The check `{NEEDS_REPAIR}` failed with \"error: no schema yet\". It was fixed by changing schema.sql."
+    );
+    assert_eq!(each(&entries, "text"), [lesson.as_str()]);
+    world.codexa(&["exec", "--provider", "local", "Where is the schema?"]).run().success();
+    assert!(world.model.last_request().text().contains(&lesson));
+}
+
+#[test]
+fn a_lesson_that_cannot_be_stored_leaves_the_run_complete() {
+    let world = World::new();
+    world.write(world.workspace_data().join("memory.sqlite"), "damage ".repeat(100));
+    world.model.when("no schema yet", "run touch schema.sql");
+    let command = world.codexa(&["run", "--provider", "local", "--verify", NEEDS_REPAIR, "Begin"]);
+    command.run().success().warns("the repair is not remembered");
 }

@@ -3,6 +3,7 @@
 mod gates;
 mod inside;
 mod memory;
+mod skills;
 
 use serde_json::Value;
 
@@ -12,6 +13,13 @@ use crate::support::World;
 #[track_caller]
 fn json(world: &World, args: &[&str]) -> Value {
     world.codexa(&["--json"]).args(args).run().success().json()
+}
+
+/// A run on the local route that is held to `check` and exits with `code`. Returns its id.
+#[track_caller]
+fn run(world: &World, check: &str, task: &str, code: i32) -> String {
+    let command = world.codexa(&["run", "--json", "--provider", "local", "--verify", check, task]);
+    command.run().exits(code).result()["id"].as_str().unwrap().to_owned()
 }
 
 /// One field of each element.

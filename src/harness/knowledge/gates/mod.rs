@@ -1,6 +1,7 @@
 //! Static checks that answer pass, fail or unknown, with their evidence.
 
 pub mod ledger;
+pub mod slop;
 pub mod supply_chain;
 
 use globset::{GlobBuilder, GlobSet};
