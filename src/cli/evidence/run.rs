@@ -203,6 +203,9 @@ impl VerifyArgs {
         if rules.checks.is_empty() {
             return Err(evidence::no_checks("verify"));
         }
+        if !self.ephemeral {
+            crate::harness::knowledge::setup::require_writable(&config.paths)?;
+        }
         // The newest may be a shell that is still open, or the very run whose agent calls this.
         let mut session = match found
             .filter(|(sessions, id)| is_named || !log::has_owner(&sessions.folder(id)))

@@ -70,7 +70,10 @@ enum Action {
     Deprecate {
         id: String,
         /// Why; it is kept with the skill
-        #[arg(long, value_name = "TEXT")]
+        #[arg(value_name = "REASON")]
+        words: Vec<String>,
+        /// The reason, as a flag
+        #[arg(long, value_name = "TEXT", conflicts_with = "words")]
         reason: Option<String>,
     },
 }
@@ -142,8 +145,9 @@ impl Action {
                 let value = json!({"id": id, "target": target, "path": path});
                 console.report(&value, format!("Exported {id} to {path}"))?;
             }
-            Self::Deprecate { id, reason } => {
-                let (skill, copies) = skills::deprecate(config, &id, &reason.unwrap_or_default())?;
+            Self::Deprecate { id, words, reason } => {
+                let reason = reason.unwrap_or_else(|| words.join(" "));
+                let (skill, copies) = skills::deprecate(config, &id, &reason)?;
                 let mut value = to_json(&skill);
                 value["withdrawn"] = json!(copies);
                 let lines = copies.iter().map(|path| format!("Withdrew {}", path.display()));

@@ -57,7 +57,7 @@ fn a_skill_that_passes_its_replay_is_promoted_exported_and_withdrawn() {
             "{text}"
         );
     }
-    world.codexa(&["skill", "deprecate", id, "--reason", "outdated"]).run().says("Withdrew");
+    world.codexa(&["skill", "deprecate", id, "outdated"]).run().says("Withdrew");
     assert!(!copies.iter().any(|copy| world.exists(copy)));
     skill(&world, "review", id).says("Status: deprecated outdated");
     skill(&world, "promote", id).exits(4);

@@ -158,6 +158,13 @@ pub fn what_to_allow(paths: &Paths) -> String {
     )
 }
 
+/// Fails before any work where a sandbox would stop its record, so that `explain_sandbox` sees the error.
+pub fn require_writable(paths: &Paths) -> Result<()> {
+    let folder = &paths.workspace_data;
+    files::create_private_folder(folder)?;
+    tempfile::tempfile_in(folder).map(drop).at("write to", folder)
+}
+
 /// Gives an error about the data folder the hint that fits, if that folder cannot be written.
 pub fn explain_sandbox(error: Error, paths: &Paths) -> Error {
     use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
