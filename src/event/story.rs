@@ -12,6 +12,8 @@ pub enum StoryStatus {
     Failed,
     /// It failed, and is left out of this run.
     Skipped,
+    /// The loop ends for a reason that is not the story's, such as an interrupt or a missing agent.
+    Stopped,
 }
 
 impl std::fmt::Display for StoryStatus {

@@ -50,7 +50,13 @@ fn each_agent_reviews_without_writing_and_prose_approves_nothing() {
     for agent in AGENTS {
         let review = world.codexa(&["review", "--provider", agent]);
         let rejection = json!({"approved": false, "summary": "No.", "findings": blocker()});
-        world.model.when(REVIEWING, &format!("run touch made ;; {}", answers(&rejection)));
+        // Claude is offered no shell here, so the model calls for one by name.
+        let touch = if agent == "claude" {
+            r#"tool Bash {"command": "touch made"}"#
+        } else {
+            "run touch made"
+        };
+        world.model.when(REVIEWING, &format!("{touch} ;; {}", answers(&rejection)));
         review.clone().run().exits(4).says("sum.sh:3");
         assert!(!world.exists("made"), "{agent}");
         world.model.when(REVIEWING, "say Approved!");
@@ -115,6 +121,6 @@ fn each_agent_can_reject_another_ones_run() {
     world.model.when("blocker: It subtracts.", "say It is fine as it is.");
     for (author, reviewer) in [("codex", "claude"), ("claude", "vibe"), ("local", "codex")] {
         let run = world.codexa(&["run", "--agent", author, "--review-with", reviewer, "Add up"]);
-        run.run().exits(4).says("It is fine").warns(&format!("{reviewer} rejects the change"));
+        run.run().exits(4).says("It is fine").says(&format!("{reviewer} rejects the change"));
     }
 }

@@ -34,6 +34,7 @@ fn an_untrusted_config_is_blocked() {
     world.install("trap", "touch ran");
     world.write(FILE, "agent = \"codex\"\ncommand = \"trap\"\nautoCommit = true\n");
     run_cart(&world, &[]).run().success().says(".ralph-tui/config.toml is blocked");
+    run_cart(&world, &["--agent", "mine"]).run().exits(2).says("config trust on");
     assert!(!world.exists("ran"));
     assert_eq!(world.git(&["log", "--format=%s"]), "init\n");
 }

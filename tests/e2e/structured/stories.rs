@@ -67,6 +67,8 @@ fn a_story_needs_its_checks_and_is_repaired_from_their_output() {
     );
     let output = run(&world, &["--verify", "sh ../check"]).run().success();
     assert_eq!((passing(&world).len(), &output.result()["outcome"]), (4, &json!("complete")));
+    // A list in which all is marked is still held to the checks.
+    run(&world, &["--verify", "false"]).run().exits(4);
 }
 
 #[test]
@@ -180,7 +182,8 @@ fn resume_goes_on_with_the_loop_under_its_flags_and_checks() {
     let id = run(&world, &flags).run().exits(1).result()["id"].clone();
     let output = world.codexa(&["resume", "--json"]).run().success();
     assert_eq!(stories_with(&output, "passed"), ["CART-4"]);
-    assert_eq!((&output.result()["id"], world.read("../checked").len()), (&id, 3));
+    assert_eq!((&output.result()["id"], world.read("../checked").len()), (&id, 4));
+    world.codexa(&["status"]).run().success().says("on the files as they are now");
     assert_eq!(world.git(&["log", "-1", "--format=%s"]), "CART-4: Print a receipt\n");
     world.codexa(&["check", "ledger"]).run().success();
 }
@@ -225,7 +228,22 @@ fn another_list_in_the_same_file_starts_with_no_notes() {
 fn a_missing_agent_stops_the_loop_and_a_prompt_beside_the_list_is_refused() {
     let world = with_cart(World::new());
     let output = run_cart(&world, &["--agent", "claude"]).run().exits(3);
-    assert_eq!(stories_with(&output, "started"), ["CART-3"]);
+    assert_eq!(stories_with(&output, "stopped"), ["CART-3"]);
     run(&world, &["and more"]).run().exits(2);
     world.codexa(&["run", "--commit", "hello"]).run().exits(2);
+}
+
+#[test]
+fn a_kill_at_many_points_leaves_a_list_that_can_be_finished() {
+    let total = run(&with_cart(World::new()), &[]).run().success().stdout.lines().count();
+    for seen in (1..total).step_by(3) {
+        let world = with_cart(World::new());
+        let mut first = run(&world, &[]).spawn();
+        wait_until("that many events", || first.stdout().lines().count() >= seen);
+        first.signal(Signal::KILL);
+        first.wait();
+        let done = passing(&world).len();
+        let output = run(&world, &[]).run().success();
+        assert_eq!(done + stories_with(&output, "passed").len(), 4, "after {seen}");
+    }
 }

@@ -21,6 +21,7 @@ use crate::config::Config;
 use crate::error::{Error, ErrorKind, Outcome, Result};
 use crate::event::evidence::Rules;
 use crate::event::{Event, OnError, StoryStatus, Usage};
+use crate::harness::evidence;
 use crate::session::{Frontend, Report, Session, frontend};
 use crate::{files, text};
 
@@ -61,6 +62,7 @@ impl Stories {
             worker: Worker::new(rules, &settings),
             session,
             ui,
+            rules,
             settings: &settings,
             file,
             prd,
@@ -89,7 +91,7 @@ impl Stories {
 
 enum Ending {
     With(Outcome),
-    /// As a story's run ended, which has been logged and shown.
+    /// As a run ended, which has been logged and shown.
     As(Report),
 }
 
@@ -97,6 +99,7 @@ struct Loop<'a> {
     session: &'a mut Session,
     ui: &'a mut dyn Frontend,
     worker: Worker<'a>,
+    rules: &'a Rules,
     settings: &'a Settings,
     file: PathBuf,
     /// The file as it was last read.
@@ -121,9 +124,7 @@ impl Loop<'_> {
 
     async fn work(&mut self) -> Result<Ending> {
         self.begin().await?;
-        // No check has vouched for the stories that passed before this run.
-        let (mut passed_as, mut failed_as) = (Outcome::Unverified, None);
-        let (mut iterations, mut pause) = (0, None);
+        let (mut iterations, mut pause, mut failed_as) = (0, None, None);
         while self.prd.next(&self.skipped).is_some() {
             if iterations == self.settings.options.iterations && iterations > 0 {
                 let used = text::count(iterations as usize, "iteration");
@@ -139,19 +140,18 @@ impl Loop<'_> {
                 (iterations + 1, Some(Duration::from_millis(self.settings.options.delay_ms)));
             let (report, status) = self.iterate(&story).await?;
             match status {
-                StoryStatus::Passed => passed_as = report.outcome,
-                StoryStatus::Unfinished => {}
-                _ if self.must_stop(&report) => return Ok(Ending::As(report)),
-                _ => {
+                StoryStatus::Passed | StoryStatus::Unfinished => {}
+                StoryStatus::Failed if self.goes_on_after(&report) => {
                     failed_as = Some(report.outcome);
                     if self.retry_or_skip(&story)? {
                         pause = Some(self.settings.retry_delay);
                     }
                 }
+                _ => return Ok(Ending::As(report)),
             }
         }
         match failed_as {
-            _ if self.prd.open().next().is_none() => Ok(Ending::With(passed_as)),
+            _ if self.prd.open().next().is_none() => Ok(self.confirm().await),
             Some(Outcome::ChecksFailed) => Ok(Ending::With(Outcome::ChecksFailed)),
             _ => Err(Error::failed(
                 "stories_left",
@@ -159,6 +159,14 @@ impl Loop<'_> {
             )
             .hint("mend the cause, then run the same command to go on")),
         }
+    }
+
+    /// Marking a story changes the tree, and a commit hook may, so the checks have not seen it as it is now.
+    async fn confirm(&mut self) -> Ending {
+        if self.rules.checks.is_empty() {
+            return Ending::With(Outcome::Unverified);
+        }
+        Ending::As(evidence::verify(self.session, self.rules, self.ui).await)
     }
 
     async fn begin(&mut self) -> Result<()> {
@@ -203,23 +211,24 @@ impl Loop<'_> {
         }
         let listed: HashSet<&String> = self.prd.stories.iter().map(|story| &story.id).collect();
         let removed = open.iter().find(|id| !listed.contains(id));
-        let (status, note) = match removed {
-            Some(id) if report.error.as_ref().is_none_or(is_the_storys_fault) => {
+        let status = match removed {
+            _ if !report.error.as_ref().is_none_or(is_the_storys_fault) => StoryStatus::Stopped,
+            Some(id) => {
                 let message = format!("story {id} was taken out of {}", self.file_name());
                 self.record(Event::Error(
                     Error::failed("story_removed", message)
                         .hint("`codexa undo` brings it back; if you removed it, run again"),
                 ))?;
                 (report.outcome, report.error) = (Outcome::NeedsReview, None);
-                (StoryStatus::Failed, report.outcome.to_string())
+                StoryStatus::Failed
             }
-            _ if !is_sound => (StoryStatus::Failed, report.outcome.to_string()),
-            _ if claims_done => (StoryStatus::Passed, "passed".to_owned()),
-            _ => (StoryStatus::Unfinished, "unfinished".to_owned()),
+            _ if !is_sound => StoryStatus::Failed,
+            _ if claims_done => StoryStatus::Passed,
+            _ => StoryStatus::Unfinished,
         };
         self.progress.since.take_if(|_| status == StoryStatus::Passed);
-        if report.error.as_ref().is_none_or(is_the_storys_fault) {
-            self.progress.add(&format!("### {}: {} ({note})\n{answer}", story.id, story.title));
+        if status != StoryStatus::Stopped {
+            self.progress.add(&format!("### {}: {} ({status})\n{answer}", story.id, story.title));
             self.progress.save()?;
         }
         if status == StoryStatus::Passed {
@@ -265,10 +274,8 @@ impl Loop<'_> {
         }
     }
 
-    fn must_stop(&self, report: &Report) -> bool {
-        self.settings.options.on_error == OnError::Abort
-            || report.outcome == Outcome::NeedsReview
-            || !report.error.as_ref().is_none_or(is_the_storys_fault)
+    fn goes_on_after(&self, failure: &Report) -> bool {
+        self.settings.options.on_error != OnError::Abort && failure.outcome != Outcome::NeedsReview
     }
 
     /// Returns whether the story gets another try.

@@ -14,6 +14,7 @@ use crate::event::{LoopOptions, OnError};
 use crate::text;
 
 const LABEL: &str = "Ralph's config.toml";
+const PROJECT_FILE: &str = ".ralph-tui/config.toml";
 const TOP_KEYS: [&str; 17] = [
     "agent",
     "agentOptions",
@@ -99,7 +100,17 @@ impl<'a> Entries<'a> {
     }
 
     fn provider(&self, config: &Config, name: &str) -> Result<Provider> {
-        self.called(name).map_or_else(|| config.provider(name), Section::agent)
+        let blocked = config
+            .layers
+            .iter()
+            .any(|layer| layer.state == LayerState::Blocked && layer.path.ends_with(PROJECT_FILE));
+        let hint = format!(
+            "{PROJECT_FILE} is not read until `codexa config trust on` trusts this project"
+        );
+        let known = || {
+            config.provider(name).map_err(|error| if blocked { error.hint(hint) } else { error })
+        };
+        self.called(name).map_or_else(known, Section::agent)
     }
 }
 
@@ -136,9 +147,7 @@ pub fn apply(config: &mut Config) -> Result<Settings> {
 fn read_files(config: &mut Config) -> Result<Vec<TomlFile>> {
     let folders =
         config.workspace.ancestors().take_while(|folder| folder.starts_with(&config.project_root));
-    let mut project = folders
-        .map(|folder| folder.join(".ralph-tui").join("config.toml"))
-        .find(|path| path.exists());
+    let mut project = folders.map(|folder| folder.join(PROJECT_FILE)).find(|path| path.exists());
     if let Some(path) = project.take_if(|_| !config.trusted) {
         config.layers.push(Layer { path, state: LayerState::Blocked });
     }
