@@ -10,6 +10,6 @@ mod stories;
 pub use self::answer::{Sieve, answer, fail};
 pub use self::git::{changes, is_repository};
 pub use self::plan::{Draft, Outline};
-pub use self::review::{NO_CHANGES, Review, check_diff_size, review, review_by};
+pub use self::review::{NO_CHANGES, check_diff_size, review, review_by};
 pub use self::schema::Schema;
 pub use self::stories::{Stories, apply_ralph_config};
