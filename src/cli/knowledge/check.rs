@@ -12,6 +12,7 @@ use crate::term::Console;
 use crate::term::style::Role;
 
 #[derive(Args)]
+#[command(arg_required_else_help = false)]
 pub struct CheckArgs {
     #[command(subcommand)]
     subject: Subject,

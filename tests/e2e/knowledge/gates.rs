@@ -63,6 +63,7 @@ fn slop_wants_checks_that_passed_on_these_very_files() {
         assert_eq!(objections(&world, &["slop"])[0], "fail evidence");
         run(&world, "grep -q one a.txt", "@@ run echo one > a.txt", 0);
         assert_eq!(objections(&world, &["slop", "--scope", "*.{txt,md},lib"]), NONE);
+        assert_eq!(objections(&world, &["slop", "--scope", "./"]), NONE);
         assert_eq!(objections(&world, &["slop", "--scope", "lib"]), ["fail scope"]);
         world.write("a.txt", "two\n");
         says("evidence: stale");

@@ -81,7 +81,10 @@ fn globs(patterns: &[String]) -> Result<GlobSet> {
     };
     let mut set = GlobSet::builder();
     for pattern in patterns {
-        let pattern = pattern.trim().trim_start_matches("./").trim_end_matches('/');
+        let pattern = match pattern.trim().trim_end_matches('/') {
+            "." => "*",
+            other => other.trim_start_matches("./"),
+        };
         let anywhere = if pattern.starts_with('*') && !pattern.contains('/') { "**/" } else { "" };
         for form in [format!("{anywhere}{pattern}"), format!("{pattern}/**")] {
             set.add(GlobBuilder::new(&form).literal_separator(true).build().map_err(bad)?);
