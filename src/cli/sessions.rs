@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::event::Event;
 use crate::session::Frontend;
 use crate::store::sessions::{Sessions, Summary};
-use crate::store::{export, search};
+use crate::store::{checkpoint, export, search};
 use crate::term::style::Role;
 use crate::{files, text};
 
@@ -153,17 +153,14 @@ async fn prune(
             deleted.push(session);
         }
     }
-    if !dry_run {
+    let (sessions, age) = (text::count(deleted.len(), "session"), text::count(days.into(), "day"));
+    let (total, checkpoints) = if dry_run {
+        (format!("Would delete {sessions} not used for {age}, and the checkpoints of that age."), None)
+    } else {
         search::forget(&config.paths)?;
-    }
-    let total = format!(
-        "{} {} not used for {}.",
-        if dry_run { "Would delete" } else { "Deleted" },
-        text::count(deleted.len(), "session"),
-        text::count(days.into(), "day")
-    );
-    cx.console.report(
-        &json!({"dry_run": dry_run, "deleted": deleted}),
-        lines_or(deleted.iter().map(line).chain([total]), ""),
-    )
+        let pruned = checkpoint::Store::new(config).prune(cutoff).await?;
+        (format!("Deleted {sessions} and {} not used for {age}.", text::count(pruned.checkpoints, "checkpoint")), Some(pruned))
+    };
+    let report = json!({"dry_run": dry_run, "deleted": deleted, "checkpoints": checkpoints});
+    cx.console.report(&report, lines_or(deleted.iter().map(line).chain([total]), ""))
 }
