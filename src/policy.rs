@@ -32,7 +32,7 @@ pub enum Sandbox {
     DangerFullAccess,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum ApprovalPolicy {
     /// Every command and edit asks.
@@ -79,6 +79,16 @@ pub struct Wishes {
     pub writable_roots: Vec<PathBuf>,
     pub yolo: bool,
     pub demands_sandbox: bool,
+}
+
+/// What the log keeps of the user's wishes, so that a resume is no looser.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub mode: Mode,
+    pub sandbox: Option<Sandbox>,
+    pub approval: Option<ApprovalPolicy>,
+    /// Set only where the user chose it.
+    pub network: Option<bool>,
 }
 
 impl Wishes {

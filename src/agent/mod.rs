@@ -143,7 +143,7 @@ impl Setup {
                 "{name} has no sandbox here, so it cannot enforce the sandbox or network limit that you asked for"
             );
             return Err(Error::unavailable("cannot_enforce", message)
-                .hint("choose codex, or drop --sandbox or that /permissions setting"));
+                .hint("choose codex; or drop --sandbox, or use `/permissions sandbox inherit` and `/permissions network inherit`"));
         }
         Ok(())
     }

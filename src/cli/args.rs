@@ -69,7 +69,7 @@ pub struct TurnArgs {
     #[arg(long)]
     pub no_stdin: bool,
     /// Add this to the system prompt
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub instructions: Option<String>,
     /// Save nothing: no session, history or checkpoint
     #[arg(long)]

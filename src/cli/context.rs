@@ -32,6 +32,17 @@ impl Context {
     }
 
     pub fn turn_config(&mut self, turn: &TurnArgs) -> Result<Config> {
+        if turn.mode.as_ref().is_some_and(|mode| mode.eq_ignore_ascii_case("plan")) {
+            return Err(Error::usage(
+                "usage",
+                "--mode plan needs the shell, where you can review the plan",
+            )
+            .hint("use `codexa plan TASK`"));
+        }
+        self.shell_config(turn)
+    }
+
+    pub fn shell_config(&mut self, turn: &TurnArgs) -> Result<Config> {
         let config = self.config_with_errors(turn)?;
         config.errors.first().cloned().map_or(Ok(config), Err)
     }

@@ -140,7 +140,10 @@ fn report_usage(problem: &clap::Error, json: bool) -> u8 {
     let text = problem.render().to_string();
     if problem.kind() == clap::error::ErrorKind::DisplayVersion {
         return console
-            .print(concat!("codexa ", env!("CARGO_PKG_VERSION")))
+            .report(
+                &serde_json::json!({"version": env!("CARGO_PKG_VERSION")}),
+                concat!("codexa ", env!("CARGO_PKG_VERSION")),
+            )
             .map_or_else(|error| error.exit_code(), |()| 0);
     }
     if !problem.use_stderr() {

@@ -155,11 +155,20 @@ async fn prune(
     }
     let (sessions, age) = (text::count(deleted.len(), "session"), text::count(days.into(), "day"));
     let (total, checkpoints) = if dry_run {
-        (format!("Would delete {sessions} not used for {age}, and the checkpoints of that age."), None)
+        (
+            format!("Would delete {sessions} not used for {age}, and the checkpoints of that age."),
+            None,
+        )
     } else {
         search::forget(&config.paths)?;
         let pruned = checkpoint::Store::new(config).prune(cutoff).await?;
-        (format!("Deleted {sessions} and {} not used for {age}.", text::count(pruned.checkpoints, "checkpoint")), Some(pruned))
+        (
+            format!(
+                "Deleted {sessions} and {} not used for {age}.",
+                text::count(pruned.checkpoints, "checkpoint")
+            ),
+            Some(pruned),
+        )
     };
     let report = json!({"dry_run": dry_run, "deleted": deleted, "checkpoints": checkpoints});
     cx.console.report(&report, lines_or(deleted.iter().map(line).chain([total]), ""))

@@ -135,7 +135,7 @@ pub fn completions(shell: clap_complete::Shell) -> String {
 }
 
 fn show_config(turn: &TurnArgs, cx: &mut Context) -> Result<()> {
-    let session = Session::new(cx.turn_config(turn)?, SessionKind::Chat)?;
+    let session = Session::new(cx.shell_config(turn)?, SessionKind::Chat)?;
     let listing = Listing::of(session.config(), session.provider());
     cx.console.report(&listing, &listing)
 }

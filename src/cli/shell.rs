@@ -37,7 +37,7 @@ impl ShellArgs {
             return Err(Error::usage("usage", "the shell has no JSON form")
                 .hint("use `codexa exec --json PROMPT`"));
         }
-        let config = cx.turn_config(&self.turn)?;
+        let config = cx.shell_config(&self.turn)?;
         let shell = Shell::new(cx.chat(config, &self.resume)?, &mut cx.console);
         let first = Some(self.words.join(" ")).filter(|prompt| !prompt.trim().is_empty());
         if self.script { shell.run_script(first).await } else { shell.run_interactive(first).await }

@@ -25,6 +25,7 @@ struct Row {
     key: &'static str,
     value: Option<Value>,
     source: String,
+    about: &'static str,
 }
 
 impl Listing {
@@ -50,7 +51,7 @@ impl Listing {
                 || (key.default_value(), "default".to_owned()),
                 |(value, source)| (Some(value), source),
             );
-            Row { key: key.name, value: value.map(without_secrets), source }
+            Row { key: key.name, value: value.map(without_secrets), source, about: key.about }
         };
         Self {
             project_root: config.project_root.clone(),

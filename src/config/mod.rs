@@ -23,7 +23,7 @@ use self::keys::Key;
 pub use self::listing::Listing;
 pub use self::model_cache::Model;
 pub use self::provider::{NamedAgents, Plugin, Provider, Section, split_command};
-pub use self::routes::{Choice, Routes, loose, loose_text};
+pub use self::routes::{Choice, Routes, loose};
 pub use self::settings::Settings;
 pub use self::toml_file::TomlFile;
 use crate::error::{Error, Result};
@@ -234,6 +234,12 @@ impl Config {
         self.unset(key);
         self.push(key, accepted, Source { rank: Rank::Shell, label: label.to_owned() }, None);
         Ok(())
+    }
+
+    /// Takes over what `set` did to these keys in another config.
+    pub fn keep_set_in_shell(&mut self, earlier: &Self, keys: &[&Key]) {
+        let entries = keys.iter().flat_map(|key| earlier.entries_of(key));
+        self.entries.extend(entries.filter(|entry| entry.source.rank == Rank::Shell).cloned());
     }
 
     /// Undoes `set`.

@@ -15,7 +15,7 @@ pub use self::tool::{
 };
 pub use self::usage::{QuotaWindow, Usage};
 use crate::error::{Error, Outcome};
-use crate::policy::{Mode, Sandbox};
+use crate::policy::{Limits, Mode};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -43,10 +43,7 @@ pub enum Event {
         prompt: String,
     },
     /// The limits that the user chose, which a resume does not loosen.
-    Limits {
-        mode: Mode,
-        sandbox: Option<Sandbox>,
-    },
+    Limits(Limits),
     /// `provider` has been sent the conversation so far, in its own thread `id`.
     Thread {
         provider: String,

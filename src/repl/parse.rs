@@ -38,7 +38,13 @@ pub fn line(input: &str) -> Result<Line<'_>> {
     let (name, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
     let name = if rest.is_empty() { "help".to_owned() } else { name.to_lowercase() };
     if let Some(command) = commands::find(&name) {
-        return Ok(Line::Command(command, arguments.trim()));
+        return match arguments.split_whitespace().count() {
+            1 if command.arguments.is_empty() => {
+                Err(commands::misuse(command.name, arguments.trim()))
+            }
+            2.. if command.arguments.is_empty() => Ok(Line::Prompt(trimmed)),
+            _ => Ok(Line::Command(command, arguments.trim())),
+        };
     }
     let is_word = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic() || c == '-');
     if !is_word || std::path::Path::new("/").join(&name).exists() {
@@ -88,6 +94,8 @@ mod tests {
             ("/api/users returns 404", "prompt"),
             ("/health is slow today", "prompt"),
             ("/main.rs", "prompt"),
+            ("/new endpoint returns 404", "prompt"),
+            ("/clear all", "usage: /clear, /new"),
             ("/quit\n!touch x", "prompt"),
             ("!ls\nand more", "prompt"),
             ("/QUIT", "exit "),

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use crate::error::Outcome;
 use crate::event::evidence::Evidence;
 use crate::event::{Event, QuotaWindow, StoryStatus, ToolEnd, ToolKind, ToolStatus, Usage};
-use crate::policy::{Mode, Sandbox};
+use crate::policy::Limits;
 use crate::text;
 
 /// The most that a handoff carries, and so the most that is kept in memory.
@@ -39,7 +39,7 @@ pub struct Conversation {
     pub quota: BTreeMap<String, Vec<QuotaWindow>>,
     /// The memory entries that have been sent.
     pub recalled: HashSet<i64>,
-    pub(super) limits: Option<(Mode, Option<Sandbox>)>,
+    pub(super) limits: Option<Limits>,
     /// The latest turns.
     pub(super) digests: VecDeque<Digest>,
     pub(super) threads: BTreeMap<String, Thread>,
@@ -82,7 +82,7 @@ impl Conversation {
                     self.last_prompt
                 ));
             }
-            Event::Limits { mode, sandbox } => self.limits = Some((*mode, *sandbox)),
+            Event::Limits(limits) => self.limits = Some(*limits),
             Event::Thread { provider, id } => {
                 _ = self
                     .threads

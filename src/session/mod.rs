@@ -1,11 +1,13 @@
 //! One conversation, with whichever agents take part. Every front end runs its turns through here.
 
 pub mod attachments;
+mod compact;
 mod conversation;
 mod exchange;
 pub mod frontend;
 mod handoff;
 mod recall;
+mod resume;
 mod route;
 mod slot;
 pub mod snapshot;
@@ -25,7 +27,7 @@ use crate::agent::Setup;
 use crate::config::{Config, LayerState, Plugin, Provider, keys};
 use crate::error::{Error, Outcome, Result};
 use crate::event::{ApprovalKind, Event, SessionKind, ToolEnd, Usage};
-use crate::policy::{Mode, Sandbox};
+use crate::policy::Mode;
 use crate::store::log::Log;
 use crate::store::sessions::{self, Sessions};
 use crate::text;
@@ -81,44 +83,6 @@ impl Session {
             }
         }
         Ok(session)
-    }
-
-    /// Continues a stored session, on its last provider unless a flag names another, and with limits no looser than it had.
-    pub fn resume(config: Config, id: &str) -> Result<Self> {
-        let store = Sessions::new(&config.paths);
-        let kind = store.summary(id)?.kind;
-        let log = if config.invocation.ephemeral {
-            None
-        } else {
-            Some(store.reopen(id, &config.workspace)?)
-        };
-        let mut conversation = Conversation::default();
-        store.records(id)?.for_each(|record| conversation.apply(&record.event));
-        let mut config = config;
-        if config.invocation.ephemeral {
-            // Resuming an agent's own thread would add to its transcript.
-            conversation.threads.clear();
-        }
-        if let Some(last) = conversation
-            .provider
-            .as_deref()
-            .filter(|last| !config.is_explicit(keys::PROVIDER) && config.provider(last).is_ok())
-        {
-            config.set(keys::PROVIDER, last, "the resumed session")?;
-        }
-        if let Some((mode, sandbox)) = conversation.limits.filter(|_| !config.invocation.yolo) {
-            let mode_is_given = config.is_given(keys::MODE);
-            if !mode_is_given && mode < config.mode() {
-                config.set(keys::MODE, mode.to_string(), "the resumed session")?;
-            }
-            if !mode_is_given
-                && !config.is_given(keys::SANDBOX)
-                && sandbox == Some(Sandbox::ReadOnly)
-            {
-                config.set(keys::SANDBOX, Sandbox::ReadOnly.to_string(), "the resumed session")?;
-            }
-        }
-        Ok(Self { id: id.to_owned(), conversation, log, ..Self::new(config, kind)? })
     }
 
     /// For a new session whose id another process has chosen.

@@ -16,8 +16,6 @@ use crate::text;
 pub const MAX_PROMPT: usize = 4 << 20;
 
 const AFTER_EMPTY: &str = "Your last reply was empty. Please answer the request above.";
-const SUMMARISE: &str = "Summarise our conversation for an agent that will continue it with nothing else: the goal, \
-                         decisions, files changed, what is verified and what is left. Use no tool.";
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -151,10 +149,7 @@ impl Session {
     }
 
     fn open_turn(&mut self, request: &Request, ui: &mut dyn Frontend) -> Result<()> {
-        let wishes = self.config.wishes(&self.provider);
-        if self.conversation.limits != Some((wishes.mode, wishes.sandbox)) {
-            self.store(&Event::Limits { mode: wishes.mode, sandbox: wishes.sandbox })?;
-        }
+        self.store_limits()?;
         snapshot::deliver_notes(self)?;
         recall::before_turn(self, &request.prompt, ui)?;
         let mode = self.setup_for(&self.provider, request.read_only).policy.mode;
@@ -245,7 +240,7 @@ impl Session {
     }
 
     /// The text that tells the agent what it has missed; empty if nothing.
-    fn hand_off(&mut self, in_turn: bool, ui: &mut dyn Frontend) -> Result<String> {
+    pub(super) fn hand_off(&mut self, in_turn: bool, ui: &mut dyn Frontend) -> Result<String> {
         let (name, announced) =
             (self.provider.name.clone(), std::mem::take(&mut self.handoff_announced));
         let Some(agent) = self.slot.agent.as_deref() else { return Ok(String::new()) };
@@ -343,32 +338,6 @@ impl Session {
     pub async fn pause(&self, wait: Duration, ui: &mut dyn Frontend) -> Result<()> {
         let cancelled = tokio::time::timeout(wait, self.cancel_requested());
         frontend::interruptible(ui, cancelled).await?.map_or(Ok(()), Err)
-    }
-
-    /// Shortens what the agent carries: in its own way, or by a summary that starts a new thread.
-    pub async fn compact(&mut self, ui: &mut dyn Frontend) -> Result<()> {
-        if self.conversation.turn_count == 0 {
-            return ui.show(&Event::info("there is nothing to compact yet"));
-        }
-        let (setup, mut stream) = (self.ready_for(false, ui).await?, Stream::default());
-        let missed = self.hand_off(false, ui)?;
-        let provider = self.provider.name.clone();
-        if missed.is_empty()
-            && self.exchange(Job::Compact, &setup, None, &mut stream, ui).await? == Ending::Done
-        {
-            return self.record(Event::Compacted { provider, summary: None }, ui);
-        }
-        let input = Input { text: missed + SUMMARISE, ..Input::default() };
-        self.exchange(Job::Turn(input), &setup, None, &mut stream, ui).await?;
-        if stream.answer.is_empty() {
-            return Err(Error::failed(
-                "empty_answer",
-                format!("{provider} gave no summary, so nothing was compacted"),
-            )
-            .hint("try again"));
-        }
-        self.slot.retire();
-        self.record(Event::Compacted { provider, summary: Some(stream.answer) }, ui)
     }
 }
 

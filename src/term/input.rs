@@ -133,6 +133,13 @@ impl Console {
                     .trim_end(),
             )?;
         }
+        if self.is_interactive() && !self.screen.is_terminal(Sink::Out) {
+            let names = options
+                .iter()
+                .enumerate()
+                .map(|(at, (name, _))| format!("{:>2}. {name}\n", at + 1));
+            self.tell(Role::Accent, names.collect::<String>().trim_end());
+        }
         let Some(answer) =
             self.read_line(&format!("{what} (number or name, Enter for none)> ")).await
         else {

@@ -104,6 +104,11 @@ impl Console {
         self.screen.hide_status();
         self.watch.keyboard = None;
         Keyboard::suspend();
+        // Others have written to the screen since, so an open question is asked again.
+        if let Some(question) = &mut self.watch.question {
+            (question.opens_at, question.answer) = (Some(Instant::now() + QUIET), String::new());
+            self.screen.note_line_ended();
+        }
         self.take_keyboard();
     }
 
@@ -168,7 +173,7 @@ impl Console {
     }
 
     fn answer_with(&mut self, mut question: Question, key: Key) -> Option<Control> {
-        if key != Key::Enter {
+        if key != Key::Enter && !(key == Key::EndOfFile && question.answer.is_empty()) {
             if question.yes_or_no && matches!(key, Key::Paste(_)) {
                 self.type_ahead_quietly(key);
             } else {
@@ -177,7 +182,7 @@ impl Console {
             self.watch.question = Some(question);
             return None;
         }
-        self.end_typed_line(true);
+        self.end_typed_line(key == Key::Enter);
         let answer = std::mem::take(&mut question.answer);
         if question.yes_or_no
             && !["", "y", "yes", "n", "no", "a", "always"]

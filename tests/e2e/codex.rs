@@ -215,3 +215,13 @@ fn an_image_is_attached_where_the_agent_takes_one() {
         assert!(route.world.model.last_request().text().contains("iVBORw0KGgo"), "{provider}");
     }
 }
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_command_that_the_sandbox_stops_is_shown_once() {
+    let world = World::with_agents();
+    let prompt = format!("@@ {}say over", "run touch a ;; ".repeat(6));
+    let output = world.codexa(&["exec", "--json", "--mode", "suggest", &prompt]).run().success();
+    assert_eq!(fields(&output, "tool_started", "title"), ["touch a"; 6]);
+    assert_eq!(fields(&output, "tool_finished", "status"), ["failed"; 6]);
+}

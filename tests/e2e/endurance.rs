@@ -202,6 +202,7 @@ fn twenty_shells_share_a_workspace() {
             text.matches(&format!("answer {n}.")).count() == 2 && !text.contains("cannot"),
             "{text}"
         );
+        assert!(world.exists(format!("file{n}.txt")), "{text}");
         assert_eq!(world.read(format!("file{n}.txt")), format!("{n}\n"));
     }
 

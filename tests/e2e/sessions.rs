@@ -112,7 +112,8 @@ fn a_session_is_private_and_has_one_writer() {
 #[test]
 fn prune_takes_checkpoints_with_their_sessions_and_spares_the_kept() {
     let world = World::new();
-    let [_, newer] = ["@@ run echo old > a", "@@ run echo new > b"].map(|prompt| turn(&world, &[prompt]));
+    let [_, newer] =
+        ["@@ run echo old > a", "@@ run echo new > b"].map(|prompt| turn(&world, &[prompt]));
     let prune = world.codexa(&["sessions", "prune", "--older-than", "0", "--keep", "1"]);
     prune.run().success().says("Deleted 1 session and 1 checkpoint");
     assert_eq!(ids(&world, &[]), [newer]);

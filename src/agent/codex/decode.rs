@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::unreported::Unreported;
 use super::{items, text};
 use crate::event::{
     ChangeKind, Event, FileChange, Level, PlanStep, QuotaWindow, StepStatus, ToolEnd, ToolKind,
@@ -23,6 +24,7 @@ pub struct Decoder {
     reasoning_part: Option<(String, Value)>,
     /// An edit's approval names only its item.
     proposed: HashMap<String, Vec<FileChange>>,
+    unreported: Unreported,
     total_tokens: Value,
     warned: HashSet<String>,
 }
@@ -37,6 +39,7 @@ impl Decoder {
             streaming: None,
             reasoning_part: None,
             proposed: HashMap::new(),
+            unreported: Unreported::default(),
             total_tokens: Value::Null,
             warned: HashSet::new(),
         }
@@ -45,6 +48,7 @@ impl Decoder {
     pub fn end_turn(&mut self) {
         (self.turn, self.streaming, self.reasoning_part) = (None, None, None);
         self.proposed.clear();
+        self.unreported = Unreported::default();
     }
 
     pub fn proposed_changes(&self, item: &str) -> Vec<FileChange> {
@@ -85,6 +89,9 @@ impl Decoder {
                 level: Level::Debug,
                 text: "codex compacted its context".to_owned(),
             }],
+            "rawResponseItem/completed" => {
+                self.unreported.decode(item, subagent).into_iter().flatten().collect()
+            }
             "item/commandExecution/outputDelta" => {
                 vec![Event::ToolOutput { id: text(&params["itemId"]).to_owned(), text: delta() }]
             }
@@ -148,7 +155,16 @@ impl Decoder {
             .map(str::trim)
             .collect();
         let text = format!("codex: {}", kept.join(" "));
-        let level = if text.contains("trusted project") { Level::Debug } else { Level::Warning };
+        // We apply a project's profiles ourselves.
+        let only_profiles = text.contains("project-local config keys")
+            && [": profiles.", ": profile.", ": profile, profiles."]
+                .iter()
+                .any(|keys| text.contains(keys));
+        let level = if only_profiles || text.contains("trusted project") {
+            Level::Debug
+        } else {
+            Level::Warning
+        };
         if kept.is_empty() || !self.warned.insert(text.clone()) {
             Vec::new()
         } else {
@@ -168,6 +184,7 @@ impl Decoder {
     }
 
     fn tool_started(&mut self, item: &Value, subagent: Option<&str>) -> Option<Event> {
+        self.unreported.forget(text(&item["id"]));
         let (kind, title) = describe(item, &self.workspace)?;
         if kind == ToolKind::Edit {
             self.proposed.insert(text(&item["id"]).to_owned(), changes(item, &self.workspace));

@@ -9,6 +9,7 @@ mod rpc;
 #[cfg(test)]
 mod tests;
 mod turn;
+mod unreported;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -84,6 +85,7 @@ impl Codex {
             "model": setup.model,
             "approvalPolicy": setup.policy.approval,
             "sandbox": setup.policy.sandbox,
+            "experimentalRawEvents": true,
             "personality": setup.config.text(keys::PERSONALITY),
             "config": launch::thread_config(&setup.config),
         });

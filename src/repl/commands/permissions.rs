@@ -100,7 +100,9 @@ fn mode(shell: &mut Shell, name: &str) -> Result<()> {
             .map_err(|_| misuse("mode", name))?;
         shell.plan_review = name.eq_ignore_ascii_case("plan");
     }
-    shell.console.print(&mode_line(shell))?;
+    let others = if name.is_empty() { "\nmodes: suggest, auto-edit, full-auto, plan" } else { "" };
+    shell.console.print(&(mode_line(shell) + others))?;
+    shell.session.remember_limits()?;
     shell.session.sandbox_warning().into_iter().for_each(|warning| shell.console.warn(warning));
     // The mode stands even when it is refused: turns then fail, and none runs under looser limits.
     shell.session.setup().check()
@@ -144,9 +146,7 @@ fn describe(shell: &Shell, setting: &Setting) -> String {
             .join(", "),
         _ => config.text(setting.key).unwrap_or("the agent's default").to_owned(),
     };
-    let source = config
-        .winner(setting.key)
-        .map(|entry| format!(" ({} sets {})", entry.source.label, entry.value));
+    let source = config.winner(setting.key).map(|entry| format!(" (from {})", entry.source.label));
     format!("{}: {value}{}", setting.name, source.unwrap_or_default())
 }
 
@@ -237,6 +237,7 @@ fn change(shell: &mut Shell, command: &str, settings: &[Setting], arguments: &st
         word => config.set(setting.key, word, SET_BY)?,
     }
     shell.console.print(&describe(shell, setting))?;
+    shell.session.remember_limits()?;
     if shell.session.config().mode() == Mode::Suggest
         && SETTINGS[..4].iter().any(|limit| limit.name == setting.name)
     {

@@ -170,7 +170,7 @@ pub(super) fn route(shell: &Shell) -> String {
     let default = config
         .routes
         .default_id()
-        .or(config.text(keys::PROVIDER))
+        .or(config.text(keys::PROVIDER).filter(|_| !config.is_explicit(keys::PROVIDER)))
         .and_then(|name| config.provider(name).ok());
     let fallbacks = config.list(keys::FALLBACK);
     format!(
@@ -185,9 +185,6 @@ pub(super) fn route(shell: &Shell) -> String {
 }
 
 async fn model(shell: &mut Shell<'_>, name: &str) -> Result<()> {
-    if name.contains(char::is_control) {
-        return Err(misuse("model", name));
-    }
     let name = if name.is_empty() {
         let (mut models, current) =
             (shell.session.models(shell.console).await?, shell.session.model());
@@ -210,7 +207,12 @@ async fn model(shell: &mut Shell<'_>, name: &str) -> Result<()> {
     };
     let provider = shell.session.provider().clone();
     let known = model_cache::load(&shell.session.config().paths, &provider);
-    if name != INHERIT && !known.is_empty() && !known.iter().any(|model| model.is_named(&name)) {
+    let is_unlisted = name != INHERIT && !known.iter().any(|model| model.is_named(&name));
+    if is_unlisted && name.contains(|c: char| c.is_whitespace() || c.is_control()) {
+        return Err(Error::usage("usage", format!("{name:?} is not a model's name"))
+            .hint("/model lists them; to send this to the agent, put a word before it"));
+    }
+    if is_unlisted && !known.is_empty() {
         let meant = crate::text::nearest(&name, known.iter().map(|model| model.id.as_str()));
         let hint = meant.map_or_else(
             || "/model shows its list".to_owned(),

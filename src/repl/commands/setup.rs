@@ -1,7 +1,7 @@
 //! Where the shell stands, where its settings come from, and whether all is well.
 
 use super::{Command, misuse, nothing, path_argument, permissions, providers, split};
-use crate::config::{Config, Listing, trust};
+use crate::config::{Config, Listing, keys, trust};
 use crate::error::Result;
 use crate::event::SessionKind;
 use crate::paths::{self, Paths};
@@ -121,12 +121,16 @@ fn workspace(shell: &mut Shell, arguments: &str) -> Result<()> {
         }
         _ => return Err(misuse("workspace", arguments)),
     };
-    let next = Config::load(folder.clone(), Paths::new(&folder)?, config.invocation.clone());
+    let mut next = Config::load(folder.clone(), Paths::new(&folder)?, config.invocation.clone());
     if let Some(error) = next.errors.first() {
         return Err(error.clone());
     }
+    next.keep_set_in_shell(
+        config,
+        &[keys::MODE, keys::SANDBOX, keys::APPROVAL, keys::NETWORK, keys::TRACING],
+    );
     shell.replace_session(Session::new(next, SessionKind::Chat)?);
-    shell.plan_review = crate::repl::starts_with_plan_review(&shell.session);
+    shell.plan_review |= crate::repl::starts_with_plan_review(&shell.session);
     shell.console.configure(shell.session.config());
     shell.console.print(&format!("New conversation in {}.", folder.display()))?;
     shell

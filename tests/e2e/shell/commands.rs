@@ -162,3 +162,36 @@ fn shift_tab_cycles_the_mode_and_keeps_the_draft() {
     begin(&mut shell, "/mode sideways");
     shell.wait_for("suggest | auto-edit | full-auto");
 }
+
+#[test]
+fn limits_set_in_the_shell_survive_a_relaunch_a_resume_and_a_summary() {
+    let world = World::new();
+    let write = r#"@@ tool write_file {"path":"made","content":"x"} ;; say tried"#;
+    let resumed =
+        |args: &[&str]| world.codexa(&["exec", "--continue", write]).args(args).run().success();
+    script(
+        &world,
+        &["/mode suggest", "/workspace relaunch .", write, "/mode full-auto", "/compact"],
+    )
+    .success();
+    assert!(!world.exists("made"));
+    for limit in [
+        "/mode suggest",
+        "/permissions approval-policy untrusted",
+        "/permissions sandbox read-only",
+    ] {
+        script(&world, &["hi", limit]).success();
+        resumed(&[]);
+        assert!(!world.exists("made"), "{limit}");
+    }
+    world.codexa(&["exec", "--mode", "plan", write]).run().exits(2).warns("codexa plan");
+    resumed(&["--mode", "full-auto"]);
+    assert!(world.exists("made"));
+}
+
+#[test]
+fn prose_is_not_saved_as_a_model() {
+    let world = World::new();
+    script(&world, &["/model the data as a graph", "hi"]).exits(2).warns("not a model's name");
+    assert_eq!(world.model.last_request().body["model"], "scripted");
+}

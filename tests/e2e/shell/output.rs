@@ -34,8 +34,7 @@ fn bytes_grow_with_the_text_and_stop_when_idle() {
     shell.ask("@@ chars 10000");
     // A key's echo shows that the prompt has been drawn whole.
     shell.send("é");
-    shell.wait_until("the echo", |shell| shell.raw().ends_with("é".as_bytes()));
-    let after = shell.raw().len();
+    let after = shell.output.find(before, "é");
     assert!((10_000..11_000).contains(&(after - before)), "{}", after - before);
     // Longer than the status line's tick.
     std::thread::sleep(std::time::Duration::from_millis(2500));
@@ -139,7 +138,7 @@ fn with_stdout_redirected_the_prompt_stays_on_the_terminal() {
         let world = World::new();
         let mut shell = world.sh("exec codexa --provider local > ../out.txt").term(term).pty();
         assert!(shell.ask("@@ run echo tool ;; say **an** answer").contains("run: echo tool"));
-        shell.ask("/mode");
+        shell.ask("/mode full-auto");
         shell.ask("!echo banged");
         leave(shell);
         let out = world.read("../out.txt");

@@ -147,10 +147,6 @@ pub struct Running {
 }
 
 impl Running {
-    pub fn pid(&self) -> u32 {
-        self.child.pid
-    }
-
     pub fn signal(&mut self, signal: Signal) {
         self.child.signal(signal);
     }
