@@ -24,10 +24,6 @@ impl Plan {
     pub fn files(&self) -> Vec<Change> {
         self.steps.iter().cloned().filter_map(Change::of_files).collect()
     }
-
-    pub fn is_empty(&self) -> bool {
-        self.steps.is_empty()
-    }
 }
 
 type ByPath = BTreeMap<PathBuf, Option<Node>>;

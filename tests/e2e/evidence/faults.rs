@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{CHECK, status, tree, with_a_failing_check};
 use crate::support::command::Cmd;
-use crate::support::{Signal, World};
+use crate::support::{Signal, World, wait_until};
 
 const POINTS: u32 = 20;
 const FILES: usize = 40;
@@ -33,7 +33,12 @@ fn a_run_that_is_killed_at_any_point_can_be_read_and_undone() {
     let mut crashes = 0;
     for point in 0..POINTS {
         kill_after(run.clone(), whole * point / POINTS);
-        world.wait_until_gone("");
+        // Bubblewrap's child waits for ever if its parent is killed while setting it up.
+        wait_until("the end of what the run left", || {
+            let left = world.processes();
+            left.iter().for_each(|process| process.signal(Signal::KILL));
+            left.is_empty()
+        });
         let outcome = status(&world, &[])["outcome"].clone();
         assert!(outcome == "crashed" || outcome == "complete", "{outcome} at point {point}");
         crashes += u32::from(outcome == "crashed");
@@ -48,9 +53,9 @@ fn a_run_that_is_killed_at_any_point_can_be_read_and_undone() {
 
 /// Returns the tree before and after a turn that rewrites many files.
 fn rewrite_many_files(world: &World) -> [Vec<String>; 2] {
-    (0..FILES).for_each(|n| world.write(format!("many/{n}"), "old\n".repeat(500)));
+    (0..FILES).for_each(|n| world.write(format!("many/{n}"), "old ".repeat(500)));
     let before = tree(world);
-    world.codexa(&["exec", "@@ run sed -i s/old/new/ many/*"]).run().success();
+    world.codexa(&["exec", "@@ run sed -i s/old/new/g many/*"]).run().success();
     [before, tree(world)]
 }
 
@@ -58,7 +63,7 @@ fn assert_no_half_written_file(world: &World) {
     for n in 0..FILES {
         let text = world.read(format!("many/{n}"));
         assert!(
-            text == "old\n".repeat(500) || text == "new\n".repeat(500),
+            text == "old ".repeat(500) || text == "new ".repeat(500),
             "many/{n} is half written"
         );
     }
