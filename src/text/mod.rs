@@ -93,6 +93,13 @@ mod tests {
     }
 
     #[test]
+    fn live_output_is_not_cut_inside_a_character() {
+        let mut undecoded = Vec::new();
+        assert_eq!(decode_so_far(&mut undecoded, b"a\xff\xc3"), "a\u{fffd}");
+        assert_eq!(decode_so_far(&mut undecoded, b"\xa9"), "é");
+    }
+
+    #[test]
     fn only_near_misses_get_a_suggestion() {
         assert_eq!(nearest("modle", ["mode", "help"]), Some("mode"));
         assert_eq!(nearest("api", ["mode", "help"]), None);

@@ -54,3 +54,22 @@ fn service_sockets() -> BTreeSet<PathBuf> {
         .filter(|path| path.metadata().is_ok_and(|found| found.file_type().is_socket()))
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::sandbox::lost_a_socket;
+
+    #[test]
+    fn only_a_complaint_about_a_hidden_socket_means_that_nothing_ran() {
+        let folder = tempfile::tempdir().unwrap();
+        let socket = folder.path().canonicalize().unwrap().join("service");
+        let _listening = std::os::unix::net::UnixListener::bind(&socket).unwrap();
+        let confined = command(Path::new("bwrap"), "make", &Limits::default());
+        let complaint =
+            format!("bwrap: Can't create file {}: Read-only file system\n", socket.display());
+        assert!(lost_a_socket(&confined, &complaint));
+        assert!(!lost_a_socket(&confined, &format!("compiling\n{complaint}")));
+        assert!(!lost_a_socket(&confined, "bwrap: Can't create file /elsewhere\n"));
+    }
+}

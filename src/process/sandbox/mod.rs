@@ -54,6 +54,20 @@ impl Mechanism {
     }
 }
 
+/// How often to start a command that has `lost_a_socket`.
+pub const MAX_STARTS: usize = 5;
+
+/// Whether the command never ran, because a socket that bubblewrap was to hide closed meanwhile.
+pub fn lost_a_socket(command: &Command, output: &str) -> bool {
+    let arguments: Vec<_> =
+        command.as_std().get_args().map(|argument| argument.to_string_lossy()).collect();
+    let mut hidden =
+        arguments.windows(2).filter(|pair| pair[0] == "/dev/null").map(|pair| &pair[1]);
+    output.starts_with("bwrap: ")
+        && output.lines().count() == 1
+        && hidden.any(|socket| output.contains(&**socket))
+}
+
 /// Whether `mechanism` is likely to find one. It starts no process.
 pub fn seems_available() -> bool {
     #[cfg(target_os = "linux")]

@@ -22,22 +22,31 @@ pub async fn run_shell(context: &Context<'_>, arguments: Arguments<'_>) -> Outco
     let leaving = arguments
         .switch("outside_sandbox")
         .then(|| arguments.text("reason").unwrap_or("it gave no reason"));
-    let mut confined = None;
-    if policy.sandbox != Sandbox::DangerFullAccess && leaving.is_none() {
-        confined = sandbox::mechanism(workspace)
-            .await
-            .and_then(|found| found.confine(line, workspace, policy));
-    }
+    let wants_sandbox = policy.sandbox != Sandbox::DangerFullAccess && leaving.is_none();
+    let mechanism = if wants_sandbox { sandbox::mechanism(workspace).await } else { None };
+    let confine = || mechanism.and_then(|found| found.confine(line, workspace, policy));
+    let confined = confine();
     if let Some(approval) = approval_for(policy, line, confined.is_some(), leaving)
         && !context.is_allowed(approval).await
     {
         return declined();
     }
-    let mut command = confined.unwrap_or_else(|| process::shell(line));
-    command.current_dir(workspace).env_remove(KEY_VARIABLE);
-    context.setup.withhold_env(&mut command);
     let seconds = arguments.number("timeout_seconds").unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
-    run(context, &mut command, seconds).await
+    let (mut command, mut starts_left) =
+        (confined.unwrap_or_else(|| process::shell(line)), sandbox::MAX_STARTS);
+    loop {
+        command.current_dir(workspace).env_remove(KEY_VARIABLE);
+        context.setup.withhold_env(&mut command);
+        let end = run(context, &mut command, seconds).await?;
+        starts_left -= 1;
+        match (starts_left > 0 && sandbox::lost_a_socket(&command, &end.output))
+            .then(confine)
+            .flatten()
+        {
+            Some(again) => command = again,
+            None => return Ok(end),
+        }
+    }
 }
 
 /// `leaving` is the model's reason to run outside the sandbox.
@@ -77,8 +86,7 @@ async fn run(context: &Context<'_>, command: &mut Command, seconds: usize) -> Ou
             kept.push(bytes);
             if total < MAX_OUTPUT && !bytes.is_empty() {
                 total += bytes.len();
-                unsent.extend_from_slice(bytes);
-                let _ = live.send(take_whole_characters(&mut unsent));
+                let _ = live.send(text::decode_so_far(&mut unsent, bytes));
             }
         };
         tokio::time::timeout(Duration::from_secs(seconds as u64), process::stream(command, sink))
@@ -100,13 +108,6 @@ async fn run(context: &Context<'_>, command: &mut Command, seconds: usize) -> Ou
     }
     let status = if exit_code == Some(0) { ToolStatus::Completed } else { ToolStatus::Failed };
     Ok(ToolEnd { status, exit_code, output, ..ToolEnd::default() })
-}
-
-/// Leaves behind the start of a character whose end has yet to come.
-fn take_whole_characters(bytes: &mut Vec<u8>) -> String {
-    let partial = bytes.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
-    let rest = bytes.split_off(bytes.len() - partial);
-    String::from_utf8_lossy(&std::mem::replace(bytes, rest)).into_owned()
 }
 
 #[cfg(test)]
@@ -138,13 +139,5 @@ mod tests {
                 "{policy:?}"
             );
         }
-    }
-
-    #[test]
-    fn live_output_is_not_cut_inside_a_character() {
-        let mut bytes = b"a\xff\xc3".to_vec();
-        assert_eq!(take_whole_characters(&mut bytes), "a\u{fffd}");
-        bytes.push(0xa9);
-        assert_eq!(take_whole_characters(&mut bytes), "é");
     }
 }
