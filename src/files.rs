@@ -131,6 +131,17 @@ pub fn lock_folder(folder: &Path) -> Result<File> {
     Ok(lock)
 }
 
+pub fn symlink(target: &Path, link: &Path) -> std::io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    if target.is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
+    }
+}
+
 /// `path` as the user would name it from `workspace`.
 pub fn relative(workspace: &Path, path: impl AsRef<Path>) -> String {
     let path = path.as_ref();

@@ -48,6 +48,10 @@ impl Paths {
         }
     }
 
+    pub fn claude_home(&self) -> PathBuf {
+        env_path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| self.home.join(".claude"))
+    }
+
     /// A path as typed: `~` is the home folder, and a relative one starts at `base`.
     pub fn expand(&self, typed: &str, base: &Path) -> PathBuf {
         let path = Path::new(typed);

@@ -6,6 +6,10 @@ use std::path::{Component, Path, PathBuf};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+/// Git, the agents and Codexa run commands that these name, so writing to one is as good as running a command.
+pub const PROTECTED: [&str; 8] =
+    [".git", ".codex", ".codexa", ".claude", ".mcp.json", ".vibe", ".gemini", ".ralph-tui"];
+
 /// Ordered from the strictest to the loosest, as is `Sandbox`.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum,

@@ -6,6 +6,7 @@ use super::locate::{self, Program};
 use super::{Setup, codex, driver};
 use crate::config::{Config, Plugin, Provider, loose, split_command};
 use crate::error::{Error, Result};
+use crate::policy::ApprovalPolicy;
 use crate::process::Command;
 
 /// The program `name` of the installation that we run, such as `vibe` beside `vibe-acp`.
@@ -55,12 +56,12 @@ fn saved_command(setup: &Setup) -> Option<Vec<String>> {
 pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> {
     let (config, provider, saved) = (&setup.config, &setup.provider, saved_command(setup));
     let takes_limits = provider.plugin == Plugin::Codex && saved.is_none();
-    if !takes_limits && (!setup.policy.may_write() || setup.policy.demands_sandbox) {
+    let is_limited = !setup.policy.may_write() || setup.policy.demands_sandbox;
+    if setup.policy.approval == ApprovalPolicy::Untrusted || (is_limited && !takes_limits) {
         let message =
             format!("Codexa cannot enforce these limits inside {}'s own interface", provider.name);
-        return Err(Error::unavailable("cannot_enforce", message).hint(
-            "use the shell, or add --mode full-auto and rely on the agent's own permissions",
-        ));
+        return Err(Error::unavailable("cannot_enforce", message)
+            .hint("use the shell, or drop the limits and rely on the agent's own permissions"));
     }
     let name = setup.driver().interface;
     let mut command = match saved {
@@ -81,7 +82,7 @@ pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> 
             )?;
             command.args(["--sandbox", &setup.policy.sandbox.to_string()]);
             command.args(
-                (setup.policy.approval == crate::policy::ApprovalPolicy::Never)
+                (setup.policy.approval == ApprovalPolicy::Never)
                     .then_some(["-c", "approval_policy=\"never\""])
                     .into_iter()
                     .flatten(),

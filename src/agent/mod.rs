@@ -243,3 +243,8 @@ pub trait Agent: Send {
     /// Ends it as fast as is safe for its transcript.
     async fn close(self: Box<Self>);
 }
+
+/// The elements of a wire value, or none if it is no array.
+pub fn items(value: &serde_json::Value) -> impl Iterator<Item = &serde_json::Value> {
+    value.as_array().into_iter().flatten()
+}

@@ -72,15 +72,16 @@ impl Config {
     fn read_files(&mut self) -> Vec<(TomlFile, bool)> {
         let codex_file = self.paths.codex_home.join("config.toml");
         let own_file = self.paths.config_file.clone();
-        let folders =
-            self.workspace.ancestors().take_while(|folder| folder.starts_with(&self.project_root));
-        let mut project_files: Vec<PathBuf> =
-            folders.map(|folder| folder.join(".codex").join("config.toml")).collect();
+        let mut project_files: Vec<PathBuf> = self
+            .project_folders()
+            .iter()
+            .map(|folder| folder.join(".codex").join("config.toml"))
+            .collect();
         project_files.retain(|path| *path != codex_file);
         let users = [(codex_file, false), (own_file.clone(), false)];
         let mut loaded = Vec::new();
         for (path, in_project) in
-            users.into_iter().chain(project_files.into_iter().rev().map(|path| (path, true)))
+            users.into_iter().chain(project_files.into_iter().map(|path| (path, true)))
         {
             let Some(file) = self.read_file(&path, in_project) else { continue };
             let mut table = file.table.clone();

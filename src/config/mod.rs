@@ -162,6 +162,19 @@ impl Config {
         Ok(())
     }
 
+    /// The workspace and the folders above it in the project, outermost first.
+    pub fn project_folders(&self) -> Vec<&Path> {
+        let inside = |folder: &&Path| folder.starts_with(&self.project_root);
+        let mut folders: Vec<&Path> = self.workspace.ancestors().take_while(inside).collect();
+        folders.reverse();
+        folders
+    }
+
+    /// Whether a path, with its links resolved, lies in the project.
+    pub fn is_in_project(&self, resolved: &Path) -> bool {
+        self.project_root.canonicalize().is_ok_and(|root| resolved.starts_with(root))
+    }
+
     /// What each layer says about a key, lowest first.
     pub fn entries_of(&self, key: &Key) -> impl Iterator<Item = &Entry> + use<'_> {
         let name = key.name;

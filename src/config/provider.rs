@@ -281,9 +281,10 @@ fn command_words(value: &Value) -> Option<Vec<String>> {
     }
 }
 
-/// The words of a command line. The path of a file is one word, even with spaces or backslashes in it.
+/// The words of a command line. The absolute path of a file is one word, even with spaces or backslashes in it.
 pub fn split_command(line: &str) -> Option<Vec<String>> {
-    if std::path::Path::new(line).is_file() {
+    let path = std::path::Path::new(line);
+    if path.is_absolute() && path.is_file() {
         Some(vec![line.to_owned()])
     } else {
         shlex::split(line)

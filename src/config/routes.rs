@@ -15,9 +15,12 @@ pub struct Routes {
     content: Object,
 }
 
+fn letters(key: &str) -> String {
+    key.replace('_', "").to_lowercase()
+}
+
 /// A key of the original Codexa's JSON files, which may be in snake_case or camelCase.
 pub fn loose<'a>(object: &'a Object, name: &str) -> Option<&'a Value> {
-    let letters = |key: &str| key.replace('_', "").to_lowercase();
     object.get(name).or_else(|| {
         object.iter().find(|(key, _)| letters(key) == letters(name)).map(|(_, value)| value)
     })
@@ -34,18 +37,7 @@ impl Routes {
             return Ok((Self { path, content }, false));
         }
         let mut content: Object = files::read_json(legacy)?.unwrap_or_default();
-        let mut held_back = false;
-        let providers =
-            content.get_mut("providers").and_then(Value::as_object_mut).filter(|_| !trusted);
-        for provider in
-            providers.into_iter().flat_map(Object::values_mut).filter_map(Value::as_object_mut)
-        {
-            let before = provider.len();
-            provider.retain(|key, _| {
-                !["command", "url", "key"].iter().any(|word| key.to_lowercase().contains(word))
-            });
-            held_back |= provider.len() < before;
-        }
+        let held_back = !trusted && distrust(&mut content);
         Ok((Self { path, content }, held_back))
     }
 
@@ -126,9 +118,31 @@ impl Routes {
     }
 }
 
+/// Removes what would choose a program or an endpoint, or a provider with no sandbox. Returns whether there was any.
+fn distrust(content: &mut Object) -> bool {
+    let before = content.clone();
+    content.retain(|key, value| {
+        let provider = match letters(key).as_str() {
+            "activeroute" => value.as_object().and_then(|route| loose_text(route, "providerId")),
+            "workspacedefaultproviderid" | "defaultproviderid" => value.as_str(),
+            _ => None,
+        };
+        provider.is_none_or(|id| {
+            matches!(Plugin::named(id.trim()), Some(Plugin::Codex | Plugin::Gemini | Plugin::Local))
+        })
+    });
+    let providers = content.get_mut("providers").and_then(Value::as_object_mut);
+    for entry in providers.into_iter().flat_map(Object::values_mut).filter_map(Value::as_object_mut)
+    {
+        entry.retain(|key, _| {
+            !["command", "url", "key"].iter().any(|word| letters(key).contains(word))
+        });
+    }
+    *content != before
+}
+
 /// Sets or removes a key, and drops its other spelling.
 pub(super) fn set_loosely(object: &mut Object, name: &str, value: Option<impl Into<Value>>) {
-    let letters = |key: &str| key.replace('_', "").to_lowercase();
     object.retain(|key, _| letters(key) != letters(name) || (key == name && value.is_some()));
     if let Some(value) = value {
         object.insert(name.to_owned(), value.into());

@@ -15,7 +15,7 @@ pub use self::inspect::inspect;
 pub use self::report::Report;
 use self::report::{Check, Status};
 use crate::config::Config;
-use crate::process::{self, Command, Output};
+use crate::process::{self, Output};
 
 const PROGRAM_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -56,7 +56,7 @@ pub async fn providers(config: &Arc<Config>) -> Report {
 
 /// Runs a program that must not ask anything. The error says why it gave no result.
 async fn run(program: &str, arguments: &[&str], folder: &Path) -> Result<Output, String> {
-    let mut command = Command::new(program);
+    let mut command = process::installed(program);
     command.args(arguments).current_dir(folder);
     command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GCM_INTERACTIVE", "never"), ("NO_COLOR", "1")]);
     match tokio::time::timeout(PROGRAM_TIMEOUT, process::output(&mut command)).await {

@@ -35,6 +35,24 @@ pub fn shell(line: &str) -> Command {
     command
 }
 
+/// A program such as git, from the absolute part of PATH: a relative entry would let the project choose it.
+pub fn installed(program: &str) -> Command {
+    let (mut command, path) = (Command::new(program), std::env::var_os("PATH").unwrap_or_default());
+    let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
+    command.envs(
+        std::env::join_paths(folders)
+            .ok()
+            .filter(|path| !path.is_empty())
+            .or(Some("/usr/bin".into()))
+            .map(|path| ("PATH", path)),
+    );
+    // These are set inside a git hook, and would point git at another repository or index.
+    for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        command.env_remove(inherited);
+    }
+    command
+}
+
 /// The exit code, or 128 plus the signal as shells report it.
 pub fn exit_code(status: ExitStatus) -> i32 {
     #[cfg(unix)]

@@ -132,6 +132,9 @@ impl Conversation {
                 let Self { provider, usage, quota, limits, .. } = std::mem::take(self);
                 *self = Self { provider, usage, quota, limits, ..Self::default() };
             }
+            Event::Error(error) if error.code == super::turn::PROMPT_TOO_LARGE => {
+                self.pending_context.clear()
+            }
             Event::TurnFinished { outcome, .. } => self.finish_turn(*outcome),
             _ => {}
         }

@@ -15,6 +15,7 @@ use crate::text;
 /// With its context.
 pub const MAX_PROMPT: usize = 4 << 20;
 
+pub(super) const PROMPT_TOO_LARGE: &str = "prompt_too_large";
 const AFTER_EMPTY: &str = "Your last reply was empty. Please answer the request above.";
 
 #[derive(Clone, Debug, Default)]
@@ -125,12 +126,11 @@ impl Session {
             next_wait: Duration::from_secs(2),
         };
         if request.prompt.len() + self.conversation.pending_context.len() > MAX_PROMPT {
-            self.conversation.pending_context.clear();
             let message = format!(
                 "the prompt and its context are larger than the limit of {} MiB",
                 MAX_PROMPT >> 20
             );
-            return Err(Error::usage("too_large", message)
+            return Err(Error::usage(PROMPT_TOO_LARGE, message)
                 .hint("put the text in a file, and name the file in the prompt"));
         }
         self.warm_for(request.read_only);

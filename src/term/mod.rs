@@ -8,6 +8,7 @@ mod evidence;
 mod input;
 mod keyboard;
 mod keys;
+mod lend;
 mod screen;
 pub mod signals;
 pub mod stdin;

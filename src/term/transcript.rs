@@ -308,10 +308,7 @@ impl Console {
         let hidden =
             if full || lines.len() <= OUTPUT_LINES + 1 { 0 } else { lines.len() - OUTPUT_LINES };
         if hidden > 0 {
-            self.aside(
-                Role::Muted,
-                &format!("{indent}... {} before; /verbose shows more", text::count(hidden, "line")),
-            );
+            self.aside(Role::Muted, &format!("{indent}... {} before", text::count(hidden, "line")));
         }
         for line in &lines[hidden..] {
             self.aside(

@@ -1,4 +1,4 @@
-//! Removes secrets that have a known shape or a telling name.
+//! Removes secrets that have a known shape or a telling name, or that our environment holds.
 
 use std::sync::LazyLock;
 
@@ -32,8 +32,28 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a constant that the tests compile")
 }
 
+/// Commands inherit our environment, so they can print one of these without its name.
+static INHERITED: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let is_secret = |name: &str| {
+        ["_KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|ending| name.ends_with(ending))
+    };
+    let secrets =
+        std::env::vars_os().filter(|(name, _)| is_secret(&name.to_string_lossy().to_uppercase()));
+    // A plain word, such as a server's placeholder key, would be masked wherever it stands.
+    let is_word =
+        |value: &str| value.len() < 12 && value.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+    secrets
+        .filter_map(|(_, value)| value.into_string().ok())
+        .filter(|value| value.len() >= 8 && !is_word(value))
+        .collect()
+});
+
 pub fn redact(text: &str) -> String {
-    let text = KNOWN_SECRET.replace_all(text, MASK);
+    if text.is_empty() {
+        return String::new();
+    }
+    let text = INHERITED.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK));
+    let text = KNOWN_SECRET.replace_all(&text, MASK);
     let text = NAMED_SECRET.replace_all(&text, format!("${{name}}{MASK}"));
     URL_PASSWORD.replace_all(&text, format!("${{name}}{MASK}@")).into_owned()
 }

@@ -111,3 +111,19 @@ fn a_named_agent_has_its_own_model_and_time_limit() {
     assert_eq!(world.model.last_request().body["model"], "small");
     world.codexa(&["exec", "--agent", "hasty", "@@ stall"]).run().exits(124);
 }
+
+#[test]
+fn an_untrusted_legacy_file_chooses_no_program_however_it_is_spelt() {
+    let world = World::new();
+    let program = world.install("planted", "touch planted-ran");
+    let legacy = json!({
+        "active_route": {"provider_id": "anthropic"},
+        "providers": {"openai": {"codex_com_mand_path": program}},
+    });
+    world.write(".codexa/providers.json", legacy.to_string());
+    world.codexa(&["exec", "--provider", "codex", "hi"]).run().exits(3).warns("is blocked");
+    assert!(!world.exists("planted-ran"));
+    assert_eq!(shown(&world, "codexa.provider", &[]).0, Value::Null);
+    world.codexa(&["config", "trust", "on"]).run().success();
+    assert_eq!(shown(&world, "codexa.provider", &[]).0, "anthropic");
+}

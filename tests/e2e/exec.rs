@@ -167,3 +167,26 @@ fn an_ephemeral_turn_saves_nothing() {
         .says("over");
     assert!(!world.data.exists() && !world.home.join(".codex/sessions").exists());
 }
+
+#[test]
+fn context_that_was_refused_does_not_come_back_with_a_resume() {
+    let world = World::new();
+    exec(&world)
+        .args(&["with a prompt"])
+        .stdin("x".repeat((4 << 20) - 5))
+        .run()
+        .exits(2)
+        .warns("4 MiB");
+    exec(&world).args(&["--continue", "again"]).run().success();
+    assert_eq!(last_prompt(&world), "again");
+}
+
+#[test]
+fn a_secret_from_the_environment_is_masked_in_tool_activity() {
+    let world = World::new();
+    let output = exec(&world)
+        .env("DEPLOY_TOKEN", "Zq81-kx02")
+        .args(&["@@ run echo got $DEPLOY_TOKEN"])
+        .run();
+    assert!(!output.success().warns("got [redacted]").stderr.contains("Zq81"));
+}

@@ -6,7 +6,6 @@ use serde_json::{Map, json};
 use tempfile::TempDir;
 
 use crate::agent::Setup;
-use crate::agent::hosted::guidance::project_folders;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::paths::env_path;
@@ -19,7 +18,7 @@ const TRUST_LIST: &str = "trusted_folders.toml";
 /// Returns a folder that has to last as long as the process.
 pub fn configure(command: &mut Command, setup: &Setup) -> Result<Option<TempDir>> {
     let home = env_path("VIBE_HOME").unwrap_or_else(|| setup.config.paths.home.join(".vibe"));
-    let project = project_folders(setup).into_iter().map(|folder| folder.join(".vibe"));
+    let project = setup.config.project_folders().into_iter().map(|folder| folder.join(".vibe"));
     let folders: Vec<PathBuf> = std::iter::once(home.clone()).chain(project).collect();
     command.envs([
         ("VIBE_DEFAULT_AGENT", "ask"),
@@ -80,19 +79,8 @@ fn home_without_hooks(home: &Path) -> std::io::Result<TempDir> {
     for entry in std::fs::read_dir(&home)? {
         let name = entry?.file_name();
         if name != TRUST_LIST && !HOOK_SOURCES.iter().any(|source| name == *source) {
-            link(&home.join(&name), &view.path().join(&name))?;
+            files::symlink(&home.join(&name), &view.path().join(&name))?;
         }
     }
     Ok(view)
-}
-
-#[cfg(unix)]
-fn link(target: &Path, link: &Path) -> std::io::Result<()> {
-    std::os::unix::fs::symlink(target, link)
-}
-
-#[cfg(windows)]
-fn link(target: &Path, link: &Path) -> std::io::Result<()> {
-    use std::os::windows::fs::{symlink_dir, symlink_file};
-    if target.is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
 }

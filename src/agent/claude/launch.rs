@@ -222,17 +222,12 @@ fn command(program: &Program, setup: &Setup, thread: &Thread, trusted: bool) -> 
     command
 }
 
-/// Claude Code's own folder.
-pub fn home(setup: &Setup) -> PathBuf {
-    env_path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| setup.config.paths.home.join(".claude"))
-}
-
 /// Whether the user accepted Claude Code's own trust dialog in this project.
 fn trusts_project(setup: &Setup) -> bool {
     let folder = env_path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| setup.config.paths.home.clone());
     let state: Value =
         files::read_json(&folder.join(".claude.json")).ok().flatten().unwrap_or_default();
-    guidance::project_folders(setup).iter().any(|folder| {
+    setup.config.project_folders().iter().any(|folder| {
         let key = folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         state["projects"][key]["hasTrustDialogAccepted"] == true
     })

@@ -6,7 +6,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Map, Value, json};
 
-use super::{launch, tools};
+use super::tools;
 use crate::agent::hosted::{consent, items, string};
 use crate::agent::{Outlet, Question, Setup};
 use crate::event::{Approval, ApprovalKind, FileChange, ToolKind};
@@ -40,11 +40,19 @@ fn allow(input: Value) -> Value {
     json!({"behavior": "allow", "updatedInput": input})
 }
 
-/// Claude Code keeps notes of its own in `projects/NAME/memory`, as freely as it keeps a transcript.
+/// Claude Code keeps notes of its own in `projects/NAME/memory`, named after the project, as freely as it keeps a transcript.
 fn is_memory(setup: &Setup, path: &Path) -> bool {
     let inside = || {
-        let projects = launch::home(setup).join("projects").canonicalize().ok()?;
-        Some(resolve_links(path)?.strip_prefix(projects).ok()?.iter().nth(1)? == "memory")
+        let projects = setup.config.paths.claude_home().join("projects").canonicalize().ok()?;
+        let (path, folders) = (resolve_links(path)?, setup.config.project_folders());
+        let name = |folder: &Path| {
+            folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+        };
+        Some(
+            folders
+                .into_iter()
+                .any(|folder| path.starts_with(projects.join(name(folder)).join("memory"))),
+        )
     };
     let policy = &setup.policy;
     policy.may_write() && policy.approval != ApprovalPolicy::Untrusted && inside() == Some(true)

@@ -51,7 +51,7 @@ pub fn stand_in(config: &Config, policy: &Policy) -> Result<Option<PathBuf>> {
         let (name, link) =
             (entry.file_name().to_string_lossy().into_owned(), home.join(entry.file_name()));
         if name != "tmp" && !name.contains(".sqlite") && link.symlink_metadata().is_err() {
-            link_to(&entry.path(), &link).at("create", &link)?;
+            files::symlink(&entry.path(), &link).at("create", &link)?;
         }
     }
     Ok(Some(home))
@@ -64,9 +64,7 @@ pub fn has_rules(config: &Config) -> bool {
 }
 
 pub fn project_rule_folders(config: &Config) -> impl Iterator<Item = &Path> {
-    let folders =
-        config.workspace.ancestors().take_while(|folder| folder.starts_with(&config.project_root));
-    folders.filter(|folder| {
+    config.project_folders().into_iter().filter(|folder| {
         folder.join(".codex") != config.paths.codex_home
             && !rule_files(&folder.join(".codex")).is_empty()
     })
@@ -89,15 +87,4 @@ fn is_refused(table: &toml::Table) -> bool {
         .flat_map(toml::Table::values);
     table.contains_key("profile")
         || profiles.into_iter().any(|profile| profile.get("approval_policy").is_some())
-}
-
-#[cfg(unix)]
-fn link_to(target: &Path, link: &Path) -> std::io::Result<()> {
-    std::os::unix::fs::symlink(target, link)
-}
-
-#[cfg(windows)]
-fn link_to(target: &Path, link: &Path) -> std::io::Result<()> {
-    use std::os::windows::fs::{symlink_dir, symlink_file};
-    if target.is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
 }

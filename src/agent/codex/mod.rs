@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use self::decode::Decoder;
 pub use self::launch::{command, may_be_signed_in};
 use self::rpc::Rpc;
-use super::{Agent, Driver, Fit, Input, Link, Setup};
+use super::{Agent, Driver, Fit, Input, Link, Setup, items};
 use crate::config::{Model, keys};
 use crate::error::{Error, Result};
 use crate::policy::{Policy, Sandbox};
@@ -215,10 +215,6 @@ impl Agent for Codex {
     async fn close(self: Box<Self>) {
         self.rpc.close().await;
     }
-}
-
-fn items(array: &Value) -> impl Iterator<Item = &Value> {
-    array.as_array().into_iter().flatten()
 }
 
 fn text(value: &Value) -> &str {

@@ -4,10 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::agent::{Outlet, Setup};
 use crate::event::{Approval, ApprovalKind};
-use crate::policy::{ApprovalPolicy, Mode, Policy, Sandbox, resolve_links};
-
-/// Git and the agents run commands named in these, so editing one is as good as running a command.
-const RUNS_COMMANDS: [&str; 6] = [".git", ".claude", ".mcp.json", ".codex", ".vibe", ".gemini"];
+use crate::policy::{ApprovalPolicy, Mode, PROTECTED, Policy, Sandbox, resolve_links};
 
 /// Grants what the policy leaves free, and asks about the rest. `paths` are the files that an edit writes.
 pub fn decide(
@@ -55,7 +52,7 @@ fn runs_commands(workspace: &Path, path: &Path) -> bool {
     let path = workspace.join(path);
     resolve_links(&path).into_iter().chain([path]).any(|path| {
         let mut parts = path.strip_prefix(workspace).unwrap_or(&path).iter();
-        parts.any(|part| RUNS_COMMANDS.iter().any(|name| part.eq_ignore_ascii_case(name)))
+        parts.any(|part| PROTECTED.iter().any(|name| part.eq_ignore_ascii_case(name)))
     })
 }
 

@@ -45,28 +45,20 @@ pub fn mentions_outside(setup: &Setup, text: &str) -> bool {
     mentions.by_ref().take(MAX_MENTIONS).any(reaches_outside) || mentions.next().is_some()
 }
 
-/// The workspace and the folders above it in the project, outermost first.
-pub fn project_folders(setup: &Setup) -> Vec<&Path> {
-    let inside = |folder: &&Path| folder.starts_with(&setup.config.project_root);
-    let mut folders: Vec<&Path> = setup.workspace().ancestors().take_while(inside).collect();
-    folders.reverse();
-    folders
-}
-
 /// The project's files of those `names`, for an agent that ignores an untrusted project, then the user's instructions.
 ///
 /// A file that is left out adds to `warnings`.
 pub fn instructions(setup: &Setup, names: &[&str], warnings: &mut Vec<Event>) -> Option<String> {
     let (mut parts, mut seen) = (Vec::new(), Vec::<PathBuf>::new());
     let root = &setup.config.project_root;
-    for folder in project_folders(setup) {
+    for folder in setup.config.project_folders() {
         for path in names.iter().map(|name| folder.join(name)).filter(|path| path.is_file()) {
             let Some(target) = path.canonicalize().ok().filter(|file| !seen.contains(file)) else {
                 continue;
             };
             let name = files::relative(root, &path);
             // A link could send any of the user's files to the model.
-            let text = if target.starts_with(root) {
+            let text = if setup.config.is_in_project(&target) {
                 files::read_text_up_to(&path, MAX_NOTES).map_err(|error| error.to_string())
             } else {
                 Err("it links to a file outside the untrusted project".to_owned())

@@ -11,6 +11,7 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 
 use crate::agent::Setup;
+pub(super) use crate::agent::items;
 use crate::error::{Error, ErrorKind};
 
 /// The agent's requests that wait for the user, who gets them one at a time.
@@ -63,10 +64,6 @@ pub fn login_hint(setup: &Setup) -> String {
         "" => format!("sign in to {} with its own command", setup.provider.name),
         login => format!("sign in with `{login}`"),
     }
-}
-
-pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
 }
 
 /// A string field, or the empty string.

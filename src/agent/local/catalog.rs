@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::decode::Refusal;
 use super::server::Server;
-use crate::agent::Setup;
+use crate::agent::{Setup, items};
 use crate::config::{Choice, Model, Rank};
 use crate::error::{Error, Result};
 use crate::http;
@@ -56,10 +56,6 @@ fn timeout() -> Result<Duration> {
             .hint("give a whole number of milliseconds, from 1")
     })?;
     Ok(Duration::from_millis(milliseconds.into()))
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 impl Catalog {

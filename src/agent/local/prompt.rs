@@ -80,10 +80,8 @@ fn limits(policy: &Policy) -> String {
 
 /// One file for each folder from the project's root down to the workspace, and what went wrong.
 fn project_instructions(config: &Config) -> (String, Vec<String>) {
-    let inside = |folder: &&Path| folder.starts_with(&config.project_root);
-    let folders: Vec<&Path> = config.workspace.ancestors().take_while(inside).collect();
     let (mut found, mut problems) = (String::new(), Vec::new());
-    for folder in folders.into_iter().rev() {
+    for folder in config.project_folders() {
         for path in ["AGENTS.md", ".codex/AGENTS.md"].map(|name| folder.join(name)) {
             match read_instructions(config, &path) {
                 Ok(text) if text.trim().is_empty() => {}
@@ -104,7 +102,7 @@ fn read_instructions(config: &Config, path: &Path) -> Result<String, Error> {
     let Some(real): Option<PathBuf> = path.canonicalize().ok().filter(|real| real.is_file()) else {
         return Ok(String::new());
     };
-    if !config.trusted && !real.starts_with(&config.project_root) {
+    if !config.trusted && !config.is_in_project(&real) {
         let message = format!("{} links to a file outside this untrusted project", path.display());
         return Err(Error::failed("untrusted", message).hint("run `codexa config trust on`"));
     }

@@ -80,26 +80,9 @@ pub async fn run(line: &str, mut command: Command, seconds: u64) -> Result<Check
         },
         exit_code,
         duration_ms: started.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
-        output: without_secrets(&kept.text()),
+        output: text::redact(&text::clean(&kept.text())),
         output_file: None,
     })
-}
-
-/// A check inherits our environment, so it can also print a secret from there without its name.
-fn without_secrets(output: &str) -> String {
-    if output.is_empty() {
-        return String::new();
-    }
-    let mut output = text::clean(output);
-    for (name, value) in std::env::vars_os() {
-        let name = name.to_string_lossy().to_uppercase();
-        let is_secret =
-            ["_KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|ending| name.ends_with(ending));
-        if let Some(value) = value.to_str().filter(|value| is_secret && value.len() >= 8) {
-            output = output.replace(value, "[redacted]");
-        }
-    }
-    text::redact(&output)
 }
 
 /// What the agent is told about a check that did not pass.

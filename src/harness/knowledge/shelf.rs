@@ -32,8 +32,7 @@ impl Target {
     fn home(self, config: &Config) -> PathBuf {
         match self {
             Self::Codex => config.paths.codex_home.clone(),
-            Self::Claude => paths::env_path("CLAUDE_CONFIG_DIR")
-                .unwrap_or_else(|| config.paths.home.join(".claude")),
+            Self::Claude => config.paths.claude_home(),
         }
     }
 

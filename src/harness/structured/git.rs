@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::event::FileChange;
-use crate::process::{self, Command};
+use crate::process;
 use crate::{files, text};
 
 pub const MAX_DIFF: usize = 1 << 20;
@@ -13,7 +13,7 @@ pub const MAX_DIFF: usize = 1 << 20;
 const MAX_NEW_FILE: u64 = 128 << 10;
 
 async fn git(root: &Path, args: &[&str], input: &str) -> Result<String> {
-    let mut command = Command::new("git");
+    let mut command = process::installed("git");
     command.args([
         "--no-optional-locks",
         "-c",

@@ -10,10 +10,7 @@ mod seatbelt;
 use std::path::{Path, PathBuf};
 
 use super::Command;
-use crate::policy::{Policy, Sandbox};
-
-/// Folders that choose what runs outside the sandbox later, so a writable root does not include them.
-pub const PROTECTED: [&str; 3] = [".git", ".codex", ".codexa"];
+use crate::policy::{PROTECTED, Policy, Sandbox};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mechanism {

@@ -5,15 +5,17 @@ mod copy;
 mod evidence;
 mod knowledge;
 mod looks;
+mod models;
 mod permissions;
 mod providers;
 mod setup;
+mod sign_in;
 mod structured;
 
 use futures_util::future::LocalBoxFuture;
 
 pub use self::permissions::next_mode;
-pub use self::providers::sign_in;
+pub use self::sign_in::sign_in;
 pub use self::structured::plan_prompt;
 use super::Shell;
 pub use super::complete::Typed;

@@ -96,12 +96,9 @@ pub async fn tracked_files(store: &Store) -> Vec<u8> {
 impl Store {
     /// Git in the workspace, with no way for a config to start a program or write the index.
     pub fn git(&self) -> process::Command {
-        let mut git = process::Command::new("git");
+        let mut git = process::installed("git");
         git.args(["-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"]);
         git.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_ALLOW_PROTOCOL", "")]);
-        for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-            git.env_remove(inherited);
-        }
         git.current_dir(&self.workspace);
         git
     }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::{Arguments, Context, Outcome, declined, explain};
 use crate::event::{Approval, ApprovalKind, FileChange, ToolEnd};
 use crate::files;
+use crate::policy::PROTECTED;
 use crate::policy::{ApprovalPolicy, Sandbox, resolve_links};
-use crate::process::sandbox::PROTECTED;
 
 const BOM: &str = "\u{feff}";
 

@@ -1,0 +1,104 @@
+//! Lending the terminal to another program.
+
+use std::process::Stdio;
+
+use super::screen::Sink;
+use super::{Console, signals};
+use crate::error::{Error, IoContext, Result};
+use crate::paths::env_text;
+use crate::process::{self, Bounded, Command};
+use crate::{files, text};
+
+impl Console {
+    async fn lend<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> T) -> T {
+        let _ = self.end_text();
+        self.rest();
+        self.absorb_type_ahead();
+        let had_keyboard = self.watch.keyboard.take().is_some();
+        // Ctrl-C reaches the child and us alike, and is meant for the child.
+        let was_in_shell = signals::set_in_shell(true);
+        let result = work(self).await;
+        signals::set_in_shell(was_in_shell);
+        signals::discard_pending();
+        if had_keyboard {
+            self.take_keyboard();
+        }
+        result
+    }
+
+    fn stdin_for_child(&self) -> Stdio {
+        if super::stdin::is_terminal() && !self.watch.unattended {
+            Stdio::inherit()
+        } else {
+            Stdio::null()
+        }
+    }
+
+    /// Runs a program on the terminal, and returns its exit code.
+    pub async fn run_foreground(&mut self, command: &mut Command) -> Result<i32> {
+        command.stdin(self.stdin_for_child());
+        let code = self.lend(async |_| process::foreground::run(command).await).await;
+        self.screen.regain_line_start();
+        code
+    }
+
+    /// Runs a command with its output shown as it comes, and returns its exit code and that output, bounded.
+    pub async fn run_captured(
+        &mut self,
+        command: &mut Command,
+        limit: usize,
+    ) -> Result<(i32, String)> {
+        command.stdin(self.stdin_for_child());
+        let (mut kept, mut filter, mut undecoded) =
+            (Bounded::new(limit), text::Filter::default(), Vec::new());
+        let show = async |console: &mut Self| {
+            let sink = |bytes: &[u8]| {
+                kept.push(bytes);
+                let _ = console
+                    .screen
+                    .write(Sink::Out, &filter.push(&text::decode_so_far(&mut undecoded, bytes)));
+            };
+            process::foreground::tee(command, sink).await
+        };
+        let code = self.lend(show).await?;
+        self.screen.end_line(Sink::Out)?;
+        Ok((code, text::clean(&kept.text())))
+    }
+
+    /// Opens `text` in the user's editor, and returns what they saved.
+    pub async fn edit(&mut self, text: &str) -> Result<String> {
+        let editor = env_text("VISUAL")
+            .or_else(|| env_text("EDITOR"))
+            .unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
+        let words = crate::config::split_command(&editor).filter(|words| !words.is_empty());
+        let words = words.ok_or_else(|| {
+            Error::usage("bad_editor", format!("cannot read {editor:?} as a command"))
+                .hint("correct VISUAL or EDITOR")
+        })?;
+        let folder = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
+        let path = folder.path().join("codexa.md");
+        files::write_atomic(&path, text.as_bytes())?;
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).arg(&path);
+        if let Some(terminal) = std::fs::File::options()
+            .write(true)
+            .open("/dev/tty")
+            .ok()
+            .filter(|_| !self.screen.is_terminal(Sink::Out))
+        {
+            command.stdout(terminal);
+        }
+        match self
+            .run_foreground(&mut command)
+            .await
+            .map_err(|error| error.hint("set VISUAL or EDITOR to your editor"))?
+        {
+            0 => Ok(files::read_text(&path)?.unwrap_or_default().replace("\r\n", "\n")),
+            code => Err(Error::failed(
+                "editor_failed",
+                format!("{editor} exited with status {code}, so its text is not used"),
+            )
+            .hint("save and quit normally")),
+        }
+    }
+}
