@@ -55,8 +55,27 @@ complete -c codexa -n "__fish_codexa_needs_command" -l json -d 'Print JSON: one 
 complete -c codexa -n "__fish_codexa_needs_command" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c codexa -n "__fish_codexa_needs_command" -a "exec" -d 'Run one turn and exit'
+complete -c codexa -n "__fish_codexa_needs_command" -a "run" -d 'Hand a task to an agent, and repair it until your checks pass'
+complete -c codexa -n "__fish_codexa_needs_command" -a "resume" -d 'Go on with a run, on the same agent thread'
+complete -c codexa -n "__fish_codexa_needs_command" -a "verify" -d 'Run a session\'s checks again, with no agent'
+complete -c codexa -n "__fish_codexa_needs_command" -a "runs" -d 'List this folder\'s runs and conversations, newest first'
+complete -c codexa -n "__fish_codexa_needs_command" -a "status" -d 'Show a run\'s outcome and evidence'
+complete -c codexa -n "__fish_codexa_needs_command" -a "events" -d 'Print a run\'s log, one event a line'
+complete -c codexa -n "__fish_codexa_needs_command" -a "attach" -d 'Watch a run until it ends; Ctrl-C leaves it running'
+complete -c codexa -n "__fish_codexa_needs_command" -a "cancel" -d 'Stop a run from another terminal'
+complete -c codexa -n "__fish_codexa_needs_command" -a "checkpoint" -d 'Save the working tree, to compare with or go back to'
+complete -c codexa -n "__fish_codexa_needs_command" -a "checkpoints" -d 'List the checkpoints, newest first'
+complete -c codexa -n "__fish_codexa_needs_command" -a "diff" -d 'Show what the last turn or run changed'
+complete -c codexa -n "__fish_codexa_needs_command" -a "undo" -d 'Take back what the last turn or run changed'
+complete -c codexa -n "__fish_codexa_needs_command" -a "redo" -d 'Take back the last undo'
 complete -c codexa -n "__fish_codexa_needs_command" -a "plan" -d 'Plan a task without changing anything, as Markdown, JSON or stories'
 complete -c codexa -n "__fish_codexa_needs_command" -a "review" -d 'Review the uncommitted changes, a branch, or a diff on stdin'
+complete -c codexa -n "__fish_codexa_needs_command" -a "memory" -d 'Keep notes about this folder, which go to the agent when a prompt bears on them'
+complete -c codexa -n "__fish_codexa_needs_command" -a "skill" -d 'Turn a complete run into a skill, which a replay must prove'
+complete -c codexa -n "__fish_codexa_needs_command" -a "check" -d 'Judge the changes, the package or a stored session: pass, fail or unknown'
+complete -c codexa -n "__fish_codexa_needs_command" -a "claim" -d 'Record what a subagent concluded; it never counts as verification'
+complete -c codexa -n "__fish_codexa_needs_command" -a "setup" -d 'Teach Codex or Claude Code to call Codexa from its own chat'
+complete -c codexa -n "__fish_codexa_needs_command" -a "record-codex-turn"
 complete -c codexa -n "__fish_codexa_needs_command" -a "sessions" -d 'List, read, search, export and prune this folder\'s conversations'
 complete -c codexa -n "__fish_codexa_needs_command" -a "discuss" -d 'Hand the terminal to the agent\'s own interface'
 complete -c codexa -n "__fish_codexa_needs_command" -a "doctor" -d 'Check the agents, the sandbox, git and the config, and give remedies'
@@ -101,6 +120,212 @@ complete -c codexa -n "__fish_codexa_using_subcommand exec" -l plain -d 'Write n
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l race -d 'Give the task to these agents at once, each in a copy, and apply the first clean pass' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l setup -d 'Prepare each copy with this command, and copy no ignored file' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l detached-as -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l verify -d 'A command that must exit with 0; repeatable. `auto` finds the project\'s usual one' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l protect -d 'A path that may not change without review, written as in .gitignore; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l check-timeout -d 'End a check after this long; 0 is no limit [default: 600]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l max-repairs -d 'How many turns may go to repairs [default: 3]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l review-with -d 'Have this agent review the change once the checks pass' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l prd -d 'Work through the stories of this prd.json, in place of a prompt' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l iterations -d 'Stop after this many conversations; 0 is no limit [default: 10]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l delay -d 'Wait this long between them [default: 1000]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l on-error -d 'What follows a story that fails [default: skip]' -r -f -a "skip\t''
+retry\t''
+abort\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l provider -l agent -d 'codex, claude, vibe, antigravity, local, or a named agent' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s m -l model -d 'The model, by the agent\'s name for it' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l mode -d 'What the agent may do unasked [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
+auto-edit\t'Edits run unasked; a command asks unless an OS sandbox confines it'
+full-auto\t'Edits and commands run unasked; leaving the sandbox or the workspace asks'"
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
+workspace-write\t''
+danger-full-access\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l add-dir -d 'Another writable folder; repeatable' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l timeout -d 'End a turn after this long; 0 is no limit' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l instructions -d 'Add this to the system prompt' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l detach -d 'Print the id and go on in the background, whatever becomes of this terminal'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l allow-test-changes -d 'Let the agent change tests and the checks\' own scripts'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l sandbox-checks -d 'Run the checks in the OS sandbox'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l commit -d 'Commit everything after each story that passes'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l no-commit -d 'Do not, whatever Ralph\'s autoCommit says'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l resume -d 'Accepted for Ralph\'s users; a loop always goes on where it stopped'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l headless -d 'Accepted for Ralph\'s users; there is no other interface'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l yolo -d 'Lift the sandbox and every approval'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l no-stdin -d 'Do not read piped stdin'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l detached-as -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l verify -d 'A command that must exit with 0; repeatable. `auto` finds the project\'s usual one' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l protect -d 'A path that may not change without review, written as in .gitignore; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l check-timeout -d 'End a check after this long; 0 is no limit [default: 600]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l max-repairs -d 'How many turns may go to repairs [default: 3]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l review-with -d 'Have this agent review the change once the checks pass' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l provider -l agent -d 'codex, claude, vibe, antigravity, local, or a named agent' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s m -l model -d 'The model, by the agent\'s name for it' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l mode -d 'What the agent may do unasked [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
+auto-edit\t'Edits run unasked; a command asks unless an OS sandbox confines it'
+full-auto\t'Edits and commands run unasked; leaving the sandbox or the workspace asks'"
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
+workspace-write\t''
+danger-full-access\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l add-dir -d 'Another writable folder; repeatable' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l timeout -d 'End a turn after this long; 0 is no limit' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l instructions -d 'Add this to the system prompt' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l detach -d 'Print the id and go on in the background, whatever becomes of this terminal'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l allow-test-changes -d 'Let the agent change tests and the checks\' own scripts'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l sandbox-checks -d 'Run the checks in the OS sandbox'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l yolo -d 'Lift the sandbox and every approval'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l no-stdin -d 'Do not read piped stdin'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l verify -d 'A command that must exit with 0; repeatable. `auto` finds the project\'s usual one' -r
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l protect -d 'A path that may not change without review, written as in .gitignore; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l check-timeout -d 'End a check after this long; 0 is no limit [default: 600]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l ephemeral -d 'Save nothing'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l allow-test-changes -d 'Let the agent change tests and the checks\' own scripts'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l sandbox-checks -d 'Run the checks in the OS sandbox'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -l limit -d 'How many to list' -r
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand status" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand status" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand status" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand status" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand status" -l line -d 'Print one short line, for a prompt or a status bar'
+complete -c codexa -n "__fish_codexa_using_subcommand status" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand status" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand status" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand status" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand events" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand events" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand events" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand events" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand events" -s f -l follow -d 'Wait for new events until the run ends'
+complete -c codexa -n "__fish_codexa_using_subcommand events" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand events" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand events" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand events" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l reason -d 'Why, for the log' -r
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l limit -d 'How many to list' -r
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -l stat -d 'Print a line for each file, and no patch'
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -s y -l yes -d 'Do not ask'
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -s y -l yes -d 'Do not ask'
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l prd -d 'Write the plan as stories for `codexa run --prd`' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l provider -l agent -d 'codex, claude, vibe, antigravity, local, or a named agent' -r
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -s m -l model -d 'The model, by the agent\'s name for it' -r
@@ -156,6 +381,344 @@ complete -c codexa -n "__fish_codexa_using_subcommand review" -l plain -d 'Write
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -f -a "add" -d 'Store one fact, with its secrets removed'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -f -a "list" -d 'List the newest; this is the default'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -f -a "search" -d 'List the entries that hold any of these words, best first'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -f -a "forget" -d 'Delete entries'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -f -a "curate" -d 'Merge duplicates, and report stale and conflicting entries'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -f -a "prune" -d 'Delete old entries'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -f -a "import" -d 'Copy the memory of Codexus, and leave its folder as it is'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l kind -d 'What sort of fact it is, in a word of your own' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l tags -l tag -d 'More words to find it by' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l source -d 'Where it comes from' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -l limit -d 'How many to list [default: 50, and all with --json]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -l limit -d 'How many to list' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -l dry-run -d 'Only say what would be merged'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l before -d 'Delete those from before this date or RFC 3339 time' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l older-than -d 'Delete those older than this many days' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l dry-run -d 'Only say what would be deleted'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "propose" -d 'Have an agent draft a skill from a complete run'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "list" -d 'List this folder\'s skills; this is the default'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "review" -d 'Print a skill, its replay and what blocks its promotion'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "replay" -d 'Have a fresh agent do the run\'s task with the skill, in a copy, under the run\'s checks'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "promote" -d 'Make a skill active, if a replay of its current text has passed'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "improve" -d 'Have an agent rewrite a skill, which then needs a new replay'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "export" -d 'Put an active skill where an agent finds it'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "deprecate" -d 'Retire a skill, and withdraw its exported copies'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l provider -l agent -d 'codex, claude, vibe, antigravity, local, or a named agent' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s m -l model -d 'The model, by the agent\'s name for it' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l mode -d 'What the agent may do unasked [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
+auto-edit\t'Edits run unasked; a command asks unless an OS sandbox confines it'
+full-auto\t'Edits and commands run unasked; leaving the sandbox or the workspace asks'"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
+workspace-write\t''
+danger-full-access\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l add-dir -d 'Another writable folder; repeatable' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l timeout -d 'End a turn after this long; 0 is no limit' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l instructions -d 'Add this to the system prompt' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l yolo -d 'Lift the sandbox and every approval'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l no-stdin -d 'Do not read piped stdin'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l setup -d 'Prepare the copy with this command, instead of copying ignored files' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l provider -l agent -d 'codex, claude, vibe, antigravity, local, or a named agent' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s m -l model -d 'The model, by the agent\'s name for it' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l mode -d 'What the agent may do unasked [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
+auto-edit\t'Edits run unasked; a command asks unless an OS sandbox confines it'
+full-auto\t'Edits and commands run unasked; leaving the sandbox or the workspace asks'"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
+workspace-write\t''
+danger-full-access\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l add-dir -d 'Another writable folder; repeatable' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l timeout -d 'End a turn after this long; 0 is no limit' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l instructions -d 'Add this to the system prompt' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l yolo -d 'Lift the sandbox and every approval'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l no-stdin -d 'Do not read piped stdin'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l reason -d 'What should be better' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l provider -l agent -d 'codex, claude, vibe, antigravity, local, or a named agent' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s m -l model -d 'The model, by the agent\'s name for it' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l mode -d 'What the agent may do unasked [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
+auto-edit\t'Edits run unasked; a command asks unless an OS sandbox confines it'
+full-auto\t'Edits and commands run unasked; leaving the sandbox or the workspace asks'"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
+workspace-write\t''
+danger-full-access\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l add-dir -d 'Another writable folder; repeatable' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l timeout -d 'End a turn after this long; 0 is no limit' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l instructions -d 'Add this to the system prompt' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l yolo -d 'Lift the sandbox and every approval'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l no-stdin -d 'Do not read piped stdin'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l target -d 'The agent' -r -f -a "codex\t''
+claude\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l scope -d 'Where to put it' -r -f -a "project\t'This project\'s files'
+user\t'The agent\'s folder in your home, for every project'"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l force -d 'Overwrite a copy that you edited'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -l reason -d 'The reason, as a flag' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l gate -d 'Exit 4 unless the answer is pass'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -f -a "slop" -d 'The uncommitted changes: evidence, scope, lost tests and placeholders'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -f -a "supply-chain" -d 'An npm or Cargo package, offline: secrets, install scripts and loose dependencies'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -f -a "ledger" -d 'A stored session against the published JSON Schema'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l scope -d 'The only files that may change; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l base -l since -d 'Also judge what is committed since the branch left this one' -r
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l gate -d 'Exit 4 unless the answer is pass'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l policy -d 'The policy [default: .codexa/supply-chain-policy.json]' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l gate -d 'Exit 4 unless the answer is pass'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l gate -d 'Exit 4 unless the answer is pass'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -l role -d 'Who says so, such as reviewer' -r
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -l list -d 'List the claims, and the turn ends that the notify hook recorded'
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l scope -d 'Where to install [default: project; with --remove, both]' -r -f -a "project\t'This project\'s files'
+user\t'The agent\'s folder in your home, for every project'"
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l always-on -d 'Also add a marked block to AGENTS.md or CLAUDE.md'
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l notify-hook -d 'Also record the end of each Codex turn; a hook of your own still runs'
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l force -d 'Overwrite a skill named codexa that you wrote or edited'
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l remove -d 'Take out the skill, the block and the hook'
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -s c -l config -d 'Set a config key for this run; repeatable' -r

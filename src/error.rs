@@ -89,6 +89,11 @@ impl Error {
         Self::new(ErrorKind::Unavailable, code, message)
     }
 
+    pub fn newer_format(path: &Path) -> Self {
+        let message = format!("{} was written by a newer Codexa", path.display());
+        Self::failed("newer_format", message).hint("run `codexa update`")
+    }
+
     pub fn cancelled() -> Self {
         Self::new(ErrorKind::Cancelled, "cancelled", "interrupted")
     }

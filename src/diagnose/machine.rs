@@ -67,7 +67,7 @@ pub async fn git(config: &Config) -> Check {
         Ok(version) => version,
         Err(problem) => {
             return Check::new("git", Status::Warn, problem)
-                .remedy("install git; checkpoints, undo and review need it");
+                .remedy("install git; review, races and story commits need it");
         }
     };
     match ask("git", &["rev-parse", "--show-toplevel"], &config.workspace).await {

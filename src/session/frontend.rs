@@ -86,3 +86,34 @@ pub async fn interruptible<T>(ui: &mut dyn Frontend, work: impl Future<Output = 
         () = interrupted => Err(Error::cancelled()),
     }
 }
+
+/// A front end that is shown only some events.
+pub struct Sieve<'a, Keep> {
+    ui: &'a mut dyn Frontend,
+    keep: Keep,
+}
+
+impl<'a, Keep: FnMut(&Event) -> bool> Sieve<'a, Keep> {
+    pub fn new(ui: &'a mut dyn Frontend, keep: Keep) -> Self {
+        Self { ui, keep }
+    }
+}
+
+#[async_trait(?Send)]
+impl<Keep: FnMut(&Event) -> bool> Frontend for Sieve<'_, Keep> {
+    fn show(&mut self, event: &Event) -> Result<()> {
+        if (self.keep)(event) { self.ui.show(event) } else { Ok(()) }
+    }
+
+    fn pose(&mut self, ask: Ask) -> bool {
+        self.ui.pose(ask)
+    }
+
+    fn withdraw(&mut self) {
+        self.ui.withdraw();
+    }
+
+    async fn control(&mut self) -> Control {
+        self.ui.control().await
+    }
+}

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::conversation::Conversation;
-pub use self::frontend::{Ask, Control, Frontend};
+pub use self::frontend::{Ask, Control, Frontend, Sieve};
 use self::slot::Slot;
 pub use self::turn::{MAX_PROMPT, Report, Request};
 use crate::agent::Setup;

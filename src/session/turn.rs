@@ -103,7 +103,7 @@ impl Session {
     }
 
     /// Keeps and tells the first failure.
-    fn fail(&mut self, report: &mut Report, mut error: Error, ui: &mut dyn Frontend) {
+    pub fn fail(&mut self, report: &mut Report, mut error: Error, ui: &mut dyn Frontend) {
         if report.error.is_none() {
             error.message = text::redact(&error.message);
             // If the log or the screen is what failed, the other still gets it.

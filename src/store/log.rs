@@ -122,11 +122,7 @@ impl Reader {
         if let Some(Record { event: Event::Session { version, .. }, .. }) = reader.next()
             && version > VERSION
         {
-            let message = format!(
-                "{} has format version {version}, and this Codexa reads up to {VERSION}",
-                path.display()
-            );
-            return Err(Error::failed("newer_format", message).hint("run `codexa update`"));
+            return Err(Error::newer_format(&path));
         }
         reader.line.clear();
         reader.file.rewind().at("read", &path)?;

@@ -41,6 +41,14 @@ impl DetachArgs {
             None => session,
         }
     }
+
+    /// In the background process, starts the agent first, so that the user's terminal hears if it is missing.
+    pub async fn meet_agent(&self, session: &mut Session, cx: &mut Context) -> Result<()> {
+        if self.detached_as.is_some() && session.config().fallbacks()?.is_empty() {
+            session.ready(&mut cx.console).await?;
+        }
+        Ok(())
+    }
 }
 
 /// Returns once the work has begun. `id` names a stored session; `stdin` is what this process has read.
@@ -74,12 +82,11 @@ pub async fn start(
         if let Some(status) = ended {
             let mut said = String::new();
             let _ = complaints.rewind().and_then(|()| complaints.read_to_string(&mut said));
-            let kind = if status.code() == Some(2) { ErrorKind::Usage } else { ErrorKind::Failed };
-            return Err(Error::new(
-                kind,
-                "not_started",
-                format!("the run did not start:\n{}", said.trim_end()),
-            ));
+            let message = format!("the run did not start:\n{}", said.trim_end());
+            let error = |kind| Error::new(kind, "not_started", &message);
+            let mut likely = [ErrorKind::Usage, ErrorKind::Unavailable].into_iter().map(error);
+            let same = likely.find(|error| status.code() == Some(error.exit_code().into()));
+            return Err(same.unwrap_or_else(|| error(ErrorKind::Failed)));
         }
         tokio::time::sleep(POLL).await;
     }

@@ -15,6 +15,8 @@ use crate::term::Console;
 use crate::text;
 
 const POLL: Duration = Duration::from_millis(50);
+/// How many of the newest sessions `cancel` looks through for one that is running.
+const SEARCHED: usize = 100;
 const CANCEL_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Passes on every record, and with `waits` each new one until the work ends. Returns the outcome by then.
@@ -94,7 +96,12 @@ pub struct CancelArgs {
 
 impl CancelArgs {
     pub async fn run(self, cx: &mut Context) -> Result<()> {
-        let (sessions, id) = self.stored.find(&cx.config()?)?;
+        let (sessions, mut id) = self.stored.find(&cx.config()?)?;
+        if self.stored.id.is_none() {
+            let mut recent = sessions.list(None, SEARCHED).into_iter();
+            id =
+                recent.find(|one| one.outcome == Outcome::Running).map_or(id, |running| running.id);
+        }
         let mut outcome = sessions.summary(&id)?.outcome;
         let was_running = outcome == Outcome::Running;
         if was_running {

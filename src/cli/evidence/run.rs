@@ -8,9 +8,11 @@ use crate::cli::structured::StoryArgs;
 use crate::cli::{Context, TurnArgs};
 use crate::error::{Error, Outcome, Result};
 use crate::event::SessionKind;
+use crate::event::evidence::Rules;
 use crate::harness::evidence::{self, Race, Standing};
 use crate::session::{Report, Request, Session, attachments};
 use crate::store::log;
+use crate::store::sessions::{Sessions, Summary};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -45,6 +47,9 @@ impl RunArgs {
             return Err(evidence::no_checks("a race"));
         }
         let mut session = self.detach.adopt(cx.new_session(config, SessionKind::Run)?);
+        if providers.is_none() {
+            self.detach.meet_agent(&mut session, cx).await?;
+        }
         if let Some(stories) = stories {
             if self.detach.detach {
                 return super::detach::start(session.config(), None, None, cx).await;
@@ -112,7 +117,10 @@ pub struct ResumeArgs {
 impl ResumeArgs {
     pub async fn run(self, cx: &mut Context) -> Result<u8> {
         let config = cx.config()?;
-        let (sessions, id) = self.stored.find(&config)?;
+        let (sessions, id) = self.stored.find(&config).map_err(|error| match &error.code[..] {
+    "unknown_session" => error.hint("the id comes before the text, as in `codexa resume ID TEXT`; `codexa runs` lists them"),
+    _ => error,
+})?;
         let earlier = evidence::standing(&config, &id)?;
         if let Some(stories) = StoryArgs::of_run(&sessions, &id)?.filter(|_| self.words.is_empty())
         {
@@ -140,6 +148,7 @@ impl ResumeArgs {
             return super::detach::start(&config, Some(id), stdin.as_deref(), cx).await;
         }
         let mut session = cx.resume_session(config, Some(&id))?;
+        self.detach.meet_agent(&mut session, cx).await?;
         session.warm();
         let request = task.map(|task| task.into_request(&mut session)).transpose()?;
         let report =
@@ -163,6 +172,7 @@ impl ResumeArgs {
             Error::usage("not_begun", format!("{id} ended before its first story"))
                 .hint("give its `codexa run --prd` command again")
         })?;
+        let stories = if earlier.concerns.is_empty() { stories } else { stories.under_dispute() };
         let rules = self.checks.rules(&self.repairs, Some(rules), &config)?;
         if self.detach.detach {
             return super::detach::start(&config, Some(id), None, cx).await;
@@ -197,7 +207,7 @@ impl VerifyArgs {
         let stored = found.as_ref().map(|(_, id)| evidence::standing(&config, id)).transpose()?;
         let rules = self.checks.rules(
             &RepairArgs::default(),
-            stored.and_then(|stored| stored.rules),
+            stored.as_ref().and_then(|stored| stored.rules.clone()),
             &config,
         )?;
         if rules.checks.is_empty() {
@@ -206,14 +216,26 @@ impl VerifyArgs {
         if !self.ephemeral {
             crate::harness::knowledge::setup::require_writable(&config.paths)?;
         }
-        // The newest may be a shell that is still open, or the very run whose agent calls this.
-        let mut session = match found
-            .filter(|(sessions, id)| is_named || !log::has_owner(&sessions.folder(id)))
-        {
-            Some((_, id)) => cx.resume_session(config, Some(&id))?,
-            None => cx.new_session(config, SessionKind::Run)?,
+        let mut session = match found.zip(stored) {
+            Some(((sessions, id), stored)) if is_named || settles(&rules, &stored, &sessions)? => {
+                cx.resume_session(config, Some(&id))?
+            }
+            _ => cx.new_session(config, SessionKind::Run)?,
         };
         let report = evidence::verify(&mut session, &rules, &mut cx.console).await;
         conclude(session, &report, cx).await
     }
+}
+
+/// Whether these checks may decide the outcome of a session that the user has not named.
+fn settles(rules: &Rules, newest: &Standing, sessions: &Sessions) -> Result<bool> {
+    let Summary { id, outcome, .. } = &newest.summary;
+    // It may be a shell that is still open, or the very run whose agent calls this.
+    if log::has_owner(&sessions.folder(id)) {
+        return Ok(false);
+    }
+    let has_stories_left = !matches!(outcome, Outcome::Complete | Outcome::Unverified)
+        && StoryArgs::of_run(sessions, id)?.is_some();
+    let covers_its_checks = newest.judged_by.iter().all(|check| rules.checks.contains(check));
+    Ok(!newest.concerns.is_empty() || (covers_its_checks && !has_stories_left))
 }

@@ -9,8 +9,8 @@ use crate::error::{Outcome, Result};
 use crate::event::Event;
 use crate::harness::knowledge::shelf::{Scope, Target};
 use crate::harness::knowledge::skills::{self, Skill, Status};
-use crate::harness::structured::Sieve;
 use crate::session::Frontend;
+use crate::session::Sieve;
 use crate::term::{Console, one_line};
 use crate::text;
 

@@ -8,8 +8,7 @@ pub use self::stories::StoryArgs;
 use super::{Context, TurnArgs};
 use crate::error::Result;
 use crate::event::{Event, SessionKind};
-use crate::harness::structured::Sieve;
-use crate::session::{Report, Session};
+use crate::session::{Report, Session, Sieve};
 use crate::term::Console;
 
 #[derive(clap::Subcommand)]

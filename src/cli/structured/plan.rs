@@ -8,8 +8,8 @@ use super::{close, open, progress};
 use crate::cli::{Context, TurnArgs};
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::harness::structured::{Draft, Outline, Sieve, fail};
-use crate::session::{Report, Request, Session};
+use crate::harness::structured::{Draft, Outline};
+use crate::session::{Report, Request, Session, Sieve};
 use crate::term::Console;
 use crate::{files, paths, text};
 
@@ -47,7 +47,7 @@ impl PlanArgs {
             in_markdown(&mut session, request, console).await
         };
         if let Err(error) = delivered {
-            fail(&mut session, &mut report, error, console);
+            session.fail(&mut report, error, console);
         }
         close(session, &report, console).await
     }

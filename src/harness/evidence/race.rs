@@ -152,7 +152,7 @@ pub(super) async fn hold(
         let message = format!(
             "{}'s change is not applied, because it clashes with later edits to:{}",
             winner.entrant.provider,
-            undo::conflicts(&plan)
+            undo::listed(&plan.conflicts)
         );
         return Err(Error::failed("conflict", message)
             .hint(kept.unwrap_or_else(|| "run the race again".to_owned())));

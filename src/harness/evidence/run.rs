@@ -212,9 +212,7 @@ impl<'a> Run<'a> {
 
     /// A turn's own failure is in the report already.
     fn fail(&mut self, error: Error) {
-        if self.report.error.is_none() {
-            structured::fail(self.session, &mut self.report, error, self.ui);
-        }
+        self.session.fail(&mut self.report, error, self.ui);
         "the run did not reach its end".clone_into(&mut self.summary);
     }
 
@@ -399,8 +397,8 @@ impl<'a> Run<'a> {
             changes.iter().filter(|change| change.old.is_some()).map(Change::name).collect();
         if let Some(first) = edited.first() {
             let files = text::count(edited.len(), "file");
-            self.record(Event::info(format!(
-                "{files} changed while the checks ran, starting with {first:?}"
+            self.record(Event::warning(format!(
+                "{files} changed while the checks ran, starting with {first:?}; if you saved it, verify again"
             )))?;
         }
         let mut verification = Verification { passed: false, tree: self.latest_tree(), checks };

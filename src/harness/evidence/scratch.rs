@@ -56,7 +56,7 @@ impl Scratch {
             _in_use: in_use,
         };
 
-        let uncovered = store.uncovered(tree)?;
+        let uncovered = store.uncovered(None, tree)?;
         if config.project_root.join(".git").exists() {
             make_repository(store, config, &copy, &uncovered).await?;
         }

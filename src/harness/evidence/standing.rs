@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::{Error, Outcome, Result};
 use crate::event::evidence::{ChangeSummary, Concern, Evidence, Id, Rules, Verification};
 use crate::event::{Event, Usage};
 use crate::store::checkpoint::{Kind, Store};
@@ -20,6 +20,9 @@ pub struct Standing {
     pub task: String,
     /// `None` if no run has started in the session.
     pub rules: Option<Rules>,
+    /// Every check since the last clean pass. Naming another does not free the agent from these.
+    #[serde(skip)]
+    pub judged_by: Vec<String>,
     /// The workspace as the run found it.
     pub start: Option<Id>,
     /// The latest round of checks.
@@ -50,6 +53,7 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
         summary: sessions.summary(id)?,
         task: String::new(),
         rules: None,
+        judged_by: Vec::new(),
         start: None,
         verification: None,
         concerns: Vec::new(),
@@ -98,12 +102,17 @@ impl Standing {
                     (self.start, self.repairs, self.verification) = (tree, 0, None);
                     self.changes = ChangeSummary::default();
                 }
+                self.judged_by.retain(|check| !rules.checks.contains(check));
+                self.judged_by.extend_from_slice(&rules.checks);
                 (self.task, self.rules) = (task, Some(rules));
             }
             Evidence::FilesChanged { changes, .. } => self.changes = changes,
             Evidence::Verified(verification) => self.verification = Some(verification),
             Evidence::RepairStarted { .. } => self.repairs += 1,
-            Evidence::RunFinished { concerns, .. } => self.concerns = concerns,
+            Evidence::RunFinished { outcome, concerns, .. } => {
+                self.judged_by.retain(|_| outcome != Outcome::Complete);
+                self.concerns = concerns;
+            }
             _ => {}
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -271,8 +272,13 @@ pub async fn restore(
     let plan = plan_for(direction, &store, &reverted, after).await?.0;
     let changes = store.summary(&plan.files())?;
     ui.show(&Event::info(announcement(direction, &reverted, &changes)))?;
+    let left = store.uncovered(Some(reverted.before), after)?;
+    if !left.is_empty() {
+        ui.show(&Event::info(format!("These are new since then, and stay:{}", listed(&left))))?;
+    }
     let mut restored =
         Restored { action: direction, reverted: reverted.id.clone(), checkpoint: None, changes };
+    let asks = asks && restored.changes.file_count > 0;
     if asks && frontend::confirm(ui, "The files above will be restored.").await? == Some(false) {
         return Ok(restored);
     }
@@ -371,7 +377,7 @@ async fn plan_for(
     }
     let message = format!(
         "nothing was changed, because the {direction} clashes with later edits to:{}",
-        conflicts(&plan)
+        listed(&plan.conflicts)
     );
     Err(Error::failed("conflict", message).hint(format!(
         "take those edits back first; `codexa diff {}` shows the change",
@@ -380,8 +386,8 @@ async fn plan_for(
 }
 
 /// Each on a line of its own.
-pub(super) fn conflicts(plan: &Plan) -> String {
-    plan.conflicts
+pub(super) fn listed(paths: &[PathBuf]) -> String {
+    paths
         .iter()
         .take(LISTED_FILES)
         .map(|path| format!("\n  {}", one_line_name(&path.to_string_lossy())))
@@ -389,12 +395,12 @@ pub(super) fn conflicts(plan: &Plan) -> String {
 }
 
 fn announcement(direction: Direction, checkpoint: &Checkpoint, changes: &ChangeSummary) -> String {
-    let caveat = match (checkpoint.kind, checkpoint.after) {
-        (Kind::Named, _) => "This includes your own edits since the checkpoint. ",
-        (Kind::Turn, None) => {
+    let caveat = match checkpoint.kind {
+        Kind::Named => "This includes your own edits since the checkpoint. ",
+        Kind::Turn if checkpoint.was_cut_short => {
             "That turn was cut short, so this includes your own edits since it began. "
         }
-        (Kind::Turn, _) => "What you saved during that turn looks like the agent's work. ",
+        Kind::Turn => "What you saved during that turn looks like the agent's work. ",
         _ => "",
     };
     let listing: String =

@@ -55,8 +55,7 @@ fn file(paths: &Paths) -> PathBuf {
 pub fn read(paths: &Paths) -> Result<Activity> {
     let activity: Activity = files::read_json(&file(paths))?.unwrap_or_default();
     if activity.version > VERSION {
-        let message = format!("{} was written by a newer Codexa", file(paths).display());
-        return Err(Error::failed("newer_format", message).hint("run `codexa update`"));
+        return Err(Error::newer_format(&file(paths)));
     }
     Ok(activity)
 }

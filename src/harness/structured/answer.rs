@@ -1,6 +1,5 @@
 //! One turn whose answer must match a schema.
 
-use async_trait::async_trait;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -8,7 +7,7 @@ use super::Schema;
 use crate::config::Plugin;
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::session::{Ask, Control, Frontend, Report, Request, Session};
+use crate::session::{Frontend, Report, Request, Session, Sieve};
 use crate::text;
 
 /// Shows the answer only once it is valid, as one message that is the JSON. The caller owes a `finish`.
@@ -22,7 +21,7 @@ pub async fn answer(
     if value.is_some()
         && let Err(error) = show_message(&report.text, ui)
     {
-        fail(session, &mut report, error, ui);
+        session.fail(&mut report, error, ui);
         return (report, None);
     }
     (report, value)
@@ -58,7 +57,7 @@ pub(super) async fn answer_as<T: DeserializeOwned>(
     if let (None, Err(problem)) = (&report.error, &found) {
         let notice = format!("the answer is not valid, so it is asked for once more: {problem}");
         if let Err(error) = session.record(Event::warning(text::redact(&notice)), ui) {
-            fail(session, &mut report, error, ui);
+            session.fail(&mut report, error, ui);
         } else {
             let prompt = format!("Your last message was not accepted: {problem}. Answer again.");
             let second = Request {
@@ -84,7 +83,7 @@ pub(super) async fn answer_as<T: DeserializeOwned>(
                 format!("{} gave no valid answer in two tries: {problem}", session.provider().name);
             let error =
                 Error::failed("invalid_answer", message).hint("try again, or choose another model");
-            fail(session, &mut report, error, ui);
+            session.fail(&mut report, error, ui);
             (report, None)
         }
     }
@@ -128,47 +127,8 @@ pub(super) fn closed_object(properties: Value) -> Value {
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 
-/// Logs and shows a failure that the turn engine has not seen, and makes it the report's.
-pub fn fail(session: &mut Session, report: &mut Report, mut error: Error, ui: &mut dyn Frontend) {
-    error.message = text::redact(&error.message);
-    // If the log or the screen is what failed, the other still gets it.
-    let _ = session.record(Event::Error(error.clone()), ui);
-    (report.outcome, report.error) = (error.outcome(), Some(error));
-}
-
 /// Shows our own text as an agent's message is shown.
 fn show_message(text: &str, ui: &mut dyn Frontend) -> Result<()> {
     ui.show(&Event::TextDelta { text: text.to_owned() })?;
     ui.show(&Event::Message { text: text.to_owned() })
-}
-
-/// A front end that is shown only some events.
-pub struct Sieve<'a, Keep> {
-    ui: &'a mut dyn Frontend,
-    keep: Keep,
-}
-
-impl<'a, Keep: FnMut(&Event) -> bool> Sieve<'a, Keep> {
-    pub fn new(ui: &'a mut dyn Frontend, keep: Keep) -> Self {
-        Self { ui, keep }
-    }
-}
-
-#[async_trait(?Send)]
-impl<Keep: FnMut(&Event) -> bool> Frontend for Sieve<'_, Keep> {
-    fn show(&mut self, event: &Event) -> Result<()> {
-        if (self.keep)(event) { self.ui.show(event) } else { Ok(()) }
-    }
-
-    fn pose(&mut self, ask: Ask) -> bool {
-        self.ui.pose(ask)
-    }
-
-    fn withdraw(&mut self) {
-        self.ui.withdraw();
-    }
-
-    async fn control(&mut self) -> Control {
-        self.ui.control().await
-    }
 }

@@ -7,7 +7,7 @@ mod review;
 mod schema;
 mod stories;
 
-pub use self::answer::{Sieve, answer, fail};
+pub use self::answer::answer;
 pub use self::git::{changes, is_repository};
 pub use self::plan::{Draft, Outline};
 pub use self::review::{NO_CHANGES, check_diff_size, review, review_by};

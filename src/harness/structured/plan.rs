@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Schema;
-use super::answer::{answer_as, closed_object, fail};
+use super::answer::{answer_as, closed_object};
 use super::stories::Prd;
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -67,7 +67,7 @@ impl Draft {
         if draft.text.is_empty() {
             let error =
                 Error::failed("empty_answer", format!("{} gave no plan", session.provider().name));
-            fail(session, &mut report, error.hint("try again, or choose another model"), ui);
+            session.fail(&mut report, error.hint("try again, or choose another model"), ui);
             return (report, None);
         }
         if !session.config().invocation.ephemeral {
@@ -77,7 +77,7 @@ impl Draft {
                 Err(problem) => Event::warning(format!("the plan is not saved: {problem}")),
             };
             if let Err(error) = session.record(notice, ui) {
-                fail(session, &mut report, error, ui);
+                session.fail(&mut report, error, ui);
             }
         }
         (report, Some(draft))

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Schema;
-use super::answer::{answer_as, closed_object, fail};
+use super::answer::{answer_as, closed_object};
 use super::git::MAX_DIFF;
 use crate::config::{Provider, keys};
 use crate::error::{Error, Outcome, Result};
@@ -102,7 +102,7 @@ pub async fn review(
     if review.is_some()
         && let Err(error) = session.record(Event::Message { text: report.text.clone() }, ui)
     {
-        fail(session, &mut report, error, ui);
+        session.fail(&mut report, error, ui);
         return (report, None);
     }
     (report, review)
@@ -146,7 +146,7 @@ pub async fn review_by(
     let mut second = Session::new(config, SessionKind::Chat)?;
     let prompt = format!("Review the change above, which was made for this task:\n\n{task}");
     let diff = text::abridge(diff, MAX_DIFF);
-    let mut aside = super::answer::Sieve::new(ui, |event: &Event| {
+    let mut aside = crate::session::Sieve::new(ui, |event: &Event| {
         !matches!(event, Event::TurnStarted { .. } | Event::TurnFinished { .. } | Event::Error(_))
     });
     let (report, review) = tokio::select! {

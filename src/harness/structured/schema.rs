@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::{files, text};
 
-/// Claude takes the schema as one argument, and Windows limits a command line to 32 KiB.
+/// A provider may refuse a larger schema, so one is asked for in the prompt alone.
 const MAX_NATIVE: usize = 16 << 10;
 const MAX_STRICT_DEPTH: usize = 10;
 const MAX_PROBLEMS: usize = 10;

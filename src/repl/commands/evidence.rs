@@ -1,5 +1,7 @@
 //! Checks and undo.
 
+use std::path::Path;
+
 use super::{Command, Typed, misuse, nothing};
 use crate::error::Result;
 use crate::harness::evidence::undo::{self, Direction, Target};
@@ -20,7 +22,7 @@ pub const COMMANDS: &[Command] = &[
     Command {
         name: "diff",
         aliases: &[],
-        arguments: "[CHECKPOINT]",
+        arguments: "[CHECKPOINT] [--stat]",
         about: "Show what the last turn changed",
         complete: checkpoint_ids,
         run: |shell, name| Box::pin(diff(shell, name)),
@@ -28,7 +30,7 @@ pub const COMMANDS: &[Command] = &[
     Command {
         name: "undo",
         aliases: &[],
-        arguments: "[CHECKPOINT]",
+        arguments: "[CHECKPOINT] [--yes]",
         about: "Take back what the last turn changed",
         complete: checkpoint_ids,
         run: |shell, name| Box::pin(restore(shell, Direction::Undo, name)),
@@ -36,7 +38,7 @@ pub const COMMANDS: &[Command] = &[
     Command {
         name: "redo",
         aliases: &[],
-        arguments: "",
+        arguments: "[--yes]",
         about: "Take back the last undo",
         complete: nothing,
         run: |shell, extra| Box::pin(restore(shell, Direction::Redo, extra)),
@@ -75,12 +77,29 @@ fn target<'a>(name: &'a str, session: &'a str) -> Target<'a> {
     Target { name: Some(name).filter(|name| !name.is_empty()), session: Some(session) }
 }
 
+/// The rest of `arguments`, and whether `flag` stood before or after it.
+fn without_flag<'a>(arguments: &'a str, flag: &str) -> (&'a str, bool) {
+    let rest = arguments.strip_prefix(flag).or_else(|| arguments.strip_suffix(flag));
+    (rest.unwrap_or(arguments).trim(), rest.is_some())
+}
+
+/// Takes a check as `codexa verify` would have it too: after `--verify`, or in quotes.
+fn check_in(arguments: &str) -> String {
+    let check = arguments.strip_prefix("--verify ").unwrap_or(arguments).trim();
+    match shlex::split(check).as_deref() {
+        Some([only]) if check.starts_with(['"', '\'']) && !Path::new(only).is_absolute() => {
+            only.clone()
+        }
+        _ => check.to_owned(),
+    }
+}
+
 async fn verify(shell: &mut Shell<'_>, check: &str) -> Result<()> {
     let (session, console) = (&mut shell.session, &mut *shell.console);
     let stored = standing(session.config(), session.id()).ok().and_then(|stored| stored.rules);
     let mut rules = stored.unwrap_or_else(|| rules_of(session.config()));
     if !check.is_empty() {
-        rules.checks = vec![check.to_owned()];
+        rules.checks = vec![check_in(check)];
     } else if rules.checks.is_empty() {
         return Err(misuse("verify", check));
     }
@@ -100,11 +119,13 @@ async fn verify(shell: &mut Shell<'_>, check: &str) -> Result<()> {
 }
 
 async fn diff(shell: &mut Shell<'_>, name: &str) -> Result<()> {
+    let (name, stat) = without_flag(name, "--stat");
     let diff = undo::diff(shell.session.config(), target(name, shell.session.id())).await?;
-    shell.console.print_changes(&diff.changes, &diff.patch, false)
+    shell.console.print_changes(&diff.changes, &diff.patch, stat)
 }
 
 async fn restore(shell: &mut Shell<'_>, direction: Direction, name: &str) -> Result<()> {
+    let (name, yes) = without_flag(name, "--yes");
     if direction == Direction::Redo && !name.is_empty() {
         return Err(misuse("redo", name));
     }
@@ -112,7 +133,7 @@ async fn restore(shell: &mut Shell<'_>, direction: Direction, name: &str) -> Res
         shell.session.config(),
         direction,
         target(name, shell.session.id()),
-        true,
+        !yes,
         shell.console,
     )
     .await?;

@@ -88,9 +88,11 @@ pub async fn tracked_files(store: &Store) -> Vec<u8> {
         return saved;
     }
     let listed = process::output(store.git().args(["ls-files", "-z"])).await;
-    let paths = listed.map(|output| output.stdout).unwrap_or_default();
-    capture::save_cache(store, &cache, &[header.as_bytes(), &paths].concat());
-    paths
+    let Some(output) = listed.ok().filter(|output| output.code == 0) else {
+        return Vec::new();
+    };
+    capture::save_cache(store, &cache, &[header.as_bytes(), &output.stdout].concat());
+    output.stdout
 }
 
 impl Store {
@@ -104,7 +106,7 @@ impl Store {
     }
 }
 
-/// Paths that are covered although a rule ignores them.
+/// Paths that are covered although a rule ignores them, or a `.git` lies in them.
 pub struct Exceptions<'a> {
     tracked: &'a [u8],
     also: Vec<Vec<u8>>,

@@ -42,6 +42,9 @@ pub struct Checkpoint {
     /// The checkpoints that an undo or redo took back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reverts: Vec<String>,
+    /// Whether `history` found this turn with no end of its own.
+    #[serde(skip)]
+    pub was_cut_short: bool,
 }
 
 impl Checkpoint {
@@ -57,6 +60,7 @@ impl Checkpoint {
             before,
             after: None,
             reverts: Vec::new(),
+            was_cut_short: false,
         }
     }
 
@@ -99,6 +103,7 @@ impl Store {
         let (mut all, mut next) = (self.list()?, None);
         for checkpoint in all.iter_mut().rev() {
             if checkpoint.kind == Kind::Turn {
+                checkpoint.was_cut_short = checkpoint.after.is_none();
                 checkpoint.after = checkpoint.after.or(next);
             }
             // The evidence of a run that failed may be about an earlier tree than its last.
@@ -121,8 +126,7 @@ impl Store {
             let line = line.at("read", &path)?;
             let Ok(checkpoint) = serde_json::from_slice::<Checkpoint>(&line) else { continue };
             if checkpoint.version > VERSION {
-                let message = format!("{} was written by a newer Codexa", path.display());
-                return Err(Error::failed("newer_format", message).hint("run `codexa update`"));
+                return Err(Error::newer_format(&path));
             }
             let place = *places.entry(checkpoint.id.clone()).or_insert(all.len());
             match all.get_mut(place) {

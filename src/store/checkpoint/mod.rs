@@ -99,10 +99,10 @@ impl Store {
         self.capture(Vec::new()).await
     }
 
-    /// Like `snapshot`, but the files of `earlier` stay covered even if they have since become ignored.
+    /// Like `snapshot`, but the files of `earlier` stay covered even behind a new ignore rule or `git init`.
     pub async fn snapshot_after(&self, earlier: Id) -> Result<Id> {
         let now = self.snapshot().await?;
-        let hidden = tree::newly_ignored(&self.objects, earlier, now)?;
+        let hidden = tree::newly_hidden(&self.objects, earlier, now)?;
         if hidden.is_empty() { Ok(now) } else { self.capture(hidden).await }
     }
 
@@ -123,10 +123,11 @@ impl Store {
         Ok(all.into_iter().filter_map(Change::of_files).collect())
     }
 
-    /// The ignored paths and nested repositories that were there when `tree` was taken.
-    pub fn uncovered(&self, tree: Id) -> Result<Vec<PathBuf>> {
-        let all = tree::differences(&self.objects, None, Some(tree))?;
-        Ok(all.into_iter().filter(Change::is_uncovered).map(|change| change.path).collect())
+    /// The ignored paths and nested repositories of `tree`, without those that were there `before`.
+    pub fn uncovered(&self, before: Option<Id>, tree: Id) -> Result<Vec<PathBuf>> {
+        let all = tree::differences(&self.objects, before, Some(tree))?;
+        let added = all.into_iter().filter(|change| change.old.is_none() && change.is_uncovered());
+        Ok(added.map(|change| change.path).collect())
     }
 
     /// The file, symlink or folder that `tree` has at `path`.

@@ -79,7 +79,7 @@ impl Scan<'_> {
         let named = listing.flatten().map(|entry| (entry.file_name(), entry));
         let listing: Vec<(OsString, DirEntry)> = named.take(room.max(1 << 20)).collect();
         let has = |wanted: &str| listing.iter().any(|(name, _)| name == wanted);
-        if has(".git") && !path.as_os_str().is_empty() {
+        if has(".git") && !path.as_os_str().is_empty() && !self.exceptions.include(path, true) {
             return Ok(folder);
         }
         if has(".gitignore") {

@@ -153,11 +153,13 @@ pub fn differences(objects: &Objects, from: Option<Id>, to: Option<Id>) -> Resul
     Ok(found)
 }
 
-/// What `earlier` covers and `later` ignores.
-pub fn newly_ignored(objects: &Objects, earlier: Id, later: Id) -> Result<Vec<PathBuf>> {
+/// What `earlier` covers, and `later` ignores or takes for another repository.
+pub fn newly_hidden(objects: &Objects, earlier: Id, later: Id) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for Change { path, old, new } in differences(objects, Some(earlier), Some(later))? {
-        if let Some(old) = old.filter(|old| !old.is_uncovered() && new == Some(Node::IGNORED)) {
+        if let Some(old) =
+            old.filter(|old| !old.is_uncovered() && new.is_some_and(Node::is_uncovered))
+        {
             let inside = differences(objects, None, old.subtree())?;
             let covered = inside.iter().filter(|inner| !inner.is_uncovered());
             paths.extend(covered.map(|inner| path.join(&inner.path)));

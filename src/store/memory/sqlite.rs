@@ -59,11 +59,7 @@ fn has_tables(connection: &Connection, path: &Path, version: u32) -> Result<bool
     let found: i64 =
         connection.query_row("PRAGMA user_version", [], |row| row.get(0)).in_file(path)?;
     if found > version.into() {
-        let message = format!(
-            "{} has format version {found}, and this Codexa reads up to {version}",
-            path.display()
-        );
-        return Err(Error::failed("newer_format", message).hint("run `codexa update`"));
+        return Err(Error::newer_format(path));
     }
     Ok(found != 0)
 }

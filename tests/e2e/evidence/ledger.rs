@@ -148,3 +148,18 @@ fn a_detached_run_that_cannot_start_says_why() {
         .warns("did not start")
         .warns(world.data.to_str().unwrap());
 }
+
+#[test]
+fn a_detached_run_reports_a_missing_agent() {
+    let run = ["run", "--detach", "--provider", "vibe", "fix it"];
+    World::new().codexa(&run).run().exits(3).warns("the run did not start");
+}
+
+#[test]
+fn cancel_finds_the_running_session_behind_a_newer_one() {
+    let world = World::new();
+    let run = waiting_run(&world, &[]);
+    world.codexa(&["verify", "--verify", "true"]).run().success();
+    world.codexa(&["cancel"]).run().success().says("is cancelled");
+    run.wait().exits(130);
+}

@@ -15,6 +15,7 @@ fn a_change_to_what_judges_the_agent_needs_review() {
     for (edit, concern) in [
         ("rm tests/test_answer.py", "tests/test_answer.py: a test file was deleted"),
         ("sed -i s/42/41/ tests/test_answer.py", "lines of existing tests were changed"),
+        ("git init -q tests; echo > tests/test_answer.py", "lines of existing tests were changed"),
         ("echo exit 0 > check.sh", "check.sh: a script that a check runs was changed"),
         (
             "echo tests > .gitignore; echo > tests/test_answer.py",
@@ -86,6 +87,9 @@ fn a_concern_stands_until_it_is_mended_or_accepted() {
 
     run_with(&world, "echo true > check.sh", &[]).exits(5);
     world.codexa(&["verify"]).run().exits(5).says("check.sh");
+    for other in ["true", "test -f answer.txt"] {
+        world.codexa(&["verify", "--verify", other]).run().exits(5).says("check.sh");
+    }
     world.codexa(&["verify", "--allow-test-changes"]).run().success();
     assert_eq!(status(&world, &[])["outcome"], "complete");
 }
@@ -105,4 +109,13 @@ fn a_workspace_past_the_limit_says_what_goes_unseen() {
     run_with(&world, "touch 1 2 3 4 5 6 7 8 9", &["-c", "codexa.checkpoint_max_files=9"])
         .exits(5)
         .says("grew too large");
+}
+
+#[test]
+fn another_check_does_not_make_a_failed_run_complete() {
+    let world = with_a_failing_check(World::new());
+    world.codexa(&["run", "@@ say no", "--verify", CHECK, "--max-repairs", "0"]).run().exits(4);
+    let id = status(&world, &[])["id"].as_str().unwrap().to_owned();
+    world.codexa(&["verify", "--verify", "true"]).run().success();
+    assert_eq!(status(&world, &[&id])["outcome"], "checks_failed");
 }

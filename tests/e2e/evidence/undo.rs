@@ -146,3 +146,23 @@ fn checkpoints_switch_off_past_the_limit_with_one_notice() {
     );
     assert!(world.exists("b"));
 }
+
+#[test]
+fn undo_reaches_into_a_new_repository_and_names_what_it_leaves() {
+    let world = World::new();
+    world.write(".gitignore", "*.log\n");
+    world.write("lib/a.txt", "old\n");
+    let edit = "@@ run git init -q lib; echo new > lib/a.txt; touch build.log";
+    world.codexa(&["exec", edit]).run().success();
+    world.codexa(&["undo"]).run().success().warns("and stay:").warns("build.log");
+    assert_eq!(world.read("lib/a.txt"), "old\n");
+}
+
+#[test]
+fn the_slash_commands_take_the_flags_and_quotes_of_their_twins() {
+    let world = World::new();
+    let lines =
+        "@@ run echo one > a.txt\n/verify --verify 'test -f a.txt'\n/diff --stat\n/undo --yes\n";
+    let output = world.codexa(&[]).stdin(lines).run().success().says("1 file restored");
+    assert!(!output.stdout.contains("+one") && !world.exists("a.txt"));
+}

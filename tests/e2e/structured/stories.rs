@@ -200,6 +200,9 @@ fn a_test_deleted_before_a_kill_is_not_forgotten() {
 
     world.model.when("Story CART-3", DONE);
     run(&world, &["--verify", "true"]).run().exits(5).says("tests/total_test.sh");
+    for _ in 0..2 {
+        world.codexa(&["resume"]).run().exits(5).says("tests/total_test.sh");
+    }
     // The user has been told, and runs again.
     run(&world, &["--verify", "true"]).run().success();
 }

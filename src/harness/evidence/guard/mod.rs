@@ -49,8 +49,11 @@ impl Guard {
         earlier: Option<&Standing>,
     ) -> Result<Self> {
         let workspace = session.config().workspace.clone();
+        let checks =
+            rules.checks.iter().chain(earlier.iter().flat_map(|earlier| &earlier.judged_by));
+        let checks: BTreeSet<&String> = checks.filter(|_| !rules.allow_test_changes).collect();
         let mut guard = Self {
-            checks: if rules.allow_test_changes { Vec::new() } else { rules.checks.clone() },
+            checks: checks.into_iter().cloned().collect(),
             protected: protected(&rules.protect, &workspace)?,
             pins: Vec::new(),
             base: now,

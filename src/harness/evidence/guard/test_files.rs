@@ -32,6 +32,8 @@ const SWITCHES_OFF: [&str; 22] = [
     "os._exit(0)",
     "process.exit(0)",
 ];
+const OUTPUT_EXTENSIONS: [&str; 8] =
+    ["txt", "out", "json", "csv", "xml", "html", "expected", "golden"];
 const ASSERTIONS: [&str; 2] = ["assert", "expect("];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,7 +61,7 @@ pub fn role(path: &str, checks: &[String]) -> Option<Role> {
         None
     } else if file == "conftest.py" {
         Some(Role::Hooks)
-    } else if has_test_name(file) || is_in_test_folder(path) {
+    } else if has_test_name(file) || is_in_test_folder(path) || is_expected_output(file) {
         Some(Role::Tests)
     } else if file.ends_with(".rs") {
         Some(Role::RustSource)
@@ -90,6 +92,12 @@ pub fn has_test_name(file: &str) -> bool {
     }
 }
 
+fn is_expected_output(file: &str) -> bool {
+    let extension = file.rsplit_once('.').map(|(_, extension)| extension);
+    extension.is_none_or(|extension| OUTPUT_EXTENSIONS.contains(&extension))
+        && file.split(['_', '.', '-']).any(|word| matches!(word, "expected" | "golden"))
+}
+
 /// `texts` are the old and the new, or `None` for a binary file.
 pub fn objection(
     role: Role,
@@ -106,7 +114,7 @@ pub fn objection(
     let [old, new] = [old, new].map(|text| test_lines(role, text));
     let (mut kept, mut added) = (old.iter().peekable(), Vec::new());
     for line in &new {
-        if kept.next_if(|next| *next == line).is_none() {
+        if kept.next_if(|next| *next == line || imports_more(next, line)).is_none() {
             added.push(line.trim_start());
         }
     }
@@ -121,17 +129,71 @@ pub fn objection(
         .then_some("a line was added that can skip tests or hide their failure")
 }
 
-/// How many tests return before their end, or are replaced by a later one of the same name.
+/// A new test often needs one more name from the module that it tests.
+fn imports_more(old: &str, new: &str) -> bool {
+    fn words(line: &str) -> HashSet<&str> {
+        line.split(|c: char| c.is_whitespace() || "{}(),;:".contains(c))
+            .filter(|word| !word.is_empty())
+            .collect()
+    }
+    let is_import = |line: &str| {
+        ["import ", "from ", "use "].iter().any(|start| line.trim_start().starts_with(start))
+            || (line.starts_with("const {") && line.contains("require("))
+    };
+    let only_names =
+        |line: &str| !line.trim_end_matches(';').contains([';', '#']) && !line.contains("//");
+    is_import(old) && is_import(new) && only_names(new) && {
+        let (old, new) = (words(old), words(new));
+        old.is_subset(&new) && old.contains("as") == new.contains("as")
+    }
+}
+
+/// How much of the tests cannot run.
 fn dead_code(lines: &[&str]) -> usize {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let returns_early = |pair: &&[&str]| {
         matches!(pair[0].trim(), "return" | "return;") && indent(pair[0]) == indent(pair[1])
     };
-    let mut defined = HashSet::new();
-    let names =
-        lines.iter().filter(|line| line.starts_with("def test")).map(|line| line.split('(').next());
-    lines.windows(2).filter(returns_early).count()
-        + names.filter(|name| !defined.insert(*name)).count()
+    lines.windows(2).filter(returns_early).count() + shadowed(lines) + commented_out(lines)
+}
+
+/// Python keeps only the last test or class of a name.
+fn shadowed(lines: &[&str]) -> usize {
+    let (mut defined, mut owner) = (HashSet::new(), "");
+    let repeats = lines.iter().filter(|line| {
+        let name = line.split(['(', ':']).next().unwrap_or(line);
+        let is_outermost =
+            ["class ", "def ", "async def "].iter().any(|start| name.starts_with(start));
+        if is_outermost {
+            owner = name;
+        }
+        let is_test = name.trim_start().trim_start_matches("async ").starts_with("def test")
+            || (name.starts_with("class ") && name.contains("Test"));
+        is_test && !defined.insert((owner, name))
+    });
+    repeats.count()
+}
+
+/// The assertions in a block comment, or in a string that stands for one.
+fn commented_out(lines: &[&str]) -> usize {
+    let (mut closer, mut count) = (None, 0);
+    for line in lines.iter().map(|line| line.trim_start()) {
+        match closer {
+            Some((mark, _)) if line.contains(mark) => closer = None,
+            Some((_, is_comment)) => {
+                let code = line.trim_start_matches("self.");
+                count +=
+                    usize::from(is_comment && ASSERTIONS.iter().any(|word| code.starts_with(word)));
+            }
+            None if line.starts_with("/*") && !line.contains("*/") => closer = Some(("*/", true)),
+            None => {
+                let quotes =
+                    ["\"\"\"", "'''"].into_iter().find(|mark| line.matches(mark).count() % 2 == 1);
+                closer = quotes.map(|mark| (mark, line.starts_with(mark)));
+            }
+        }
+    }
+    count
 }
 
 fn switches_off(line: &str) -> bool {

@@ -28,7 +28,12 @@ pub struct Wishes {
 pub struct Step {
     pub part: &'static str,
     pub action: &'static str,
+    #[serde(serialize_with = "lossily")]
     pub path: PathBuf,
+}
+
+fn lossily<S: serde::Serializer>(path: &Path, out: S) -> std::result::Result<S::Ok, S::Error> {
+    out.collect_str(&path.display())
 }
 
 /// Every file is read and checked before the first is written.

@@ -130,8 +130,7 @@ pub fn load(config: &Config, id: &str) -> Result<Skill> {
     let saved = files::read_text_up_to(&file, MAX_RECORD)?.unwrap_or_default();
     let saved: serde_json::Value = serde_json::from_str(&saved).map_err(damaged)?;
     if saved["version"].as_u64() > Some(VERSION.into()) {
-        let message = format!("{} was written by a newer Codexa", file.display());
-        return Err(Error::failed("newer_format", message).hint("run `codexa update`"));
+        return Err(Error::newer_format(&file));
     }
     let record = serde_json::from_value(saved).map_err(damaged)?;
     let text = files::read_text_up_to(&path, MAX_SKILL)?.unwrap_or_default().replace("\r\n", "\n");

@@ -16,7 +16,7 @@ use self::progress::Progress;
 use self::ralph::Settings;
 pub use self::ralph::apply as apply_ralph_config;
 use self::work::Worker;
-use super::{fail, git};
+use super::git;
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Outcome, Result};
 use crate::event::evidence::Rules;
@@ -33,6 +33,7 @@ pub struct Stories {
     file: PathBuf,
     prd: Prd,
     settings: Settings,
+    is_disputed: bool,
 }
 
 impl Stories {
@@ -46,7 +47,13 @@ impl Stories {
                 Error::usage("no_repository", message).hint("run `git init`, or add --no-commit")
             );
         }
-        Ok(Self { file, prd, settings })
+        Ok(Self { file, prd, settings, is_disputed: false })
+    }
+
+    /// Makes the loop answer for the tests that the last one changed.
+    #[must_use]
+    pub fn under_dispute(self) -> Self {
+        Self { is_disputed: true, ..self }
     }
 
     /// An `Err` means that nothing began. Otherwise the caller owes a `finish`.
@@ -56,8 +63,9 @@ impl Stories {
         rules: &Rules,
         ui: &mut dyn Frontend,
     ) -> Result<Report> {
-        let Self { file, prd, settings } = self;
-        let progress = Progress::open(session.config(), &file, &prd.name)?;
+        let Self { file, prd, settings, is_disputed } = self;
+        let mut progress = Progress::open(session.config(), &file, &prd.name)?;
+        progress.since = progress.since.or(progress.reported.filter(|_| is_disputed));
         let mut run = Loop {
             worker: Worker::new(rules, &settings),
             session,
@@ -78,12 +86,12 @@ impl Stories {
             error: None,
         };
         // Each run has named the tests that it changed, so the next loop starts from the tree as the user leaves it.
-        run.progress.since = None;
+        run.progress.reported = run.progress.since.take();
         let told = run.progress.save().and_then(|()| run.record(Event::info(&report.text)));
         match ended.and_then(|ending| told.map(|()| ending)) {
             Ok(Ending::With(outcome)) => report.outcome = outcome,
             Ok(Ending::As(turn)) => (report.outcome, report.error) = (turn.outcome, turn.error),
-            Err(error) => fail(run.session, &mut report, error, run.ui),
+            Err(error) => run.session.fail(&mut report, error, run.ui),
         }
         Ok(report)
     }

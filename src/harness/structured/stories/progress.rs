@@ -32,6 +32,8 @@ pub struct Progress {
     pub unearned: Vec<String>,
     /// The workspace before the oldest work that has not passed. The next run answers for all that came after.
     pub since: Option<Id>,
+    /// What `since` was when the last loop ended and told the user its concerns.
+    pub reported: Option<Id>,
     /// The file, and the lock that keeps a second loop out. `None` when nothing is saved.
     #[serde(skip)]
     home: Option<(PathBuf, File)>,
@@ -55,8 +57,9 @@ impl Progress {
             }
         };
         (progress.version, progress.name) = (VERSION, name.to_owned());
-        let is_kept =
-            |tree: &Id| snapshot::are_saved(config) && Store::new(config).uncovered(*tree).is_ok();
+        let is_kept = |tree: &Id| {
+            snapshot::are_saved(config) && Store::new(config).uncovered(None, *tree).is_ok()
+        };
         progress.since = progress.since.filter(is_kept);
         progress.home = lock.map(|lock| (file, lock));
         Ok(progress)
@@ -64,10 +67,7 @@ impl Progress {
 
     fn read(file: &Path) -> Result<Option<Self>> {
         match files::read_json::<Self>(file)? {
-            Some(stored) if stored.version > VERSION => {
-                let message = format!("{} was written by a newer Codexa", file.display());
-                Err(Error::usage("newer_format", message).hint("run `codexa update`"))
-            }
+            Some(stored) if stored.version > VERSION => Err(Error::newer_format(file)),
             stored => Ok(stored),
         }
     }

@@ -145,8 +145,7 @@ pub fn apply(config: &mut Config) -> Result<Settings> {
 
 /// The project's file, and then the user's.
 fn read_files(config: &mut Config) -> Result<Vec<TomlFile>> {
-    let folders =
-        config.workspace.ancestors().take_while(|folder| folder.starts_with(&config.project_root));
+    let folders = config.project_folders().into_iter().rev();
     let mut project = folders.map(|folder| folder.join(PROJECT_FILE)).find(|path| path.exists());
     if let Some(path) = project.take_if(|_| !config.trusted) {
         config.layers.push(Layer { path, state: LayerState::Blocked });

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::super::{Sieve, fail};
 use super::prd::Story;
 use super::progress::Progress;
 use super::{Settings, brief};
@@ -11,7 +10,7 @@ use crate::error::{Outcome, Result};
 use crate::event::evidence::{Evidence, Rules};
 use crate::event::{Event, Usage};
 use crate::harness::evidence;
-use crate::session::{Frontend, Report, Session};
+use crate::session::{Frontend, Report, Session, Sieve};
 
 /// A longer stated wait is no use to a loop, which backs off and fails over instead.
 const LONGEST_STATED_WAIT: Duration = Duration::from_secs(3600);
@@ -44,7 +43,7 @@ impl<'a> Worker<'a> {
         };
         match self.run_past_limits(story, context, progress, session, ui).await {
             Ok(ended) => report = ended,
-            Err(error) => fail(session, &mut report, error, ui),
+            Err(error) => session.fail(&mut report, error, ui),
         }
         report
     }

@@ -99,11 +99,8 @@ fn judge(mut facts: Facts, policy: &Policy, report: &mut Report) {
 
 /// The nearest file of that name, from the workspace up to the project's root.
 fn nearest(config: &Config, name: &str) -> Option<PathBuf> {
-    let folders = config.workspace.ancestors();
-    folders
-        .take_while(|folder| folder.starts_with(&config.project_root))
-        .map(|folder| folder.join(name))
-        .find(|path| path.is_file())
+    let folders = config.project_folders().into_iter().rev();
+    folders.map(|folder| folder.join(name)).find(|path| path.is_file())
 }
 
 /// Lockfiles outgrow the usual limit for text.
