@@ -39,7 +39,7 @@ impl<'a> Shell<'a> {
         let config = std::sync::Arc::clone(self.session.config());
         let history = (!config.invocation.ephemeral).then(|| config.paths.data.join("history"));
         self.console.begin_shell(history, parse::urgency)?;
-        self.session.warm();
+        self.session.warm_early();
         let mut update = Some(tokio::spawn(async move { update::notice(&config).await }));
         banner::show(&mut self);
         let usable = first_start::ensure_an_agent(&mut self).await;
@@ -84,7 +84,7 @@ impl<'a> Shell<'a> {
     /// Runs each line of stdin, and returns the exit code of the first that failed.
     pub async fn run_script(mut self, first: Option<String>) -> Result<u8> {
         self.console.begin_script();
-        self.session.warm();
+        self.session.warm_early();
         if let Some(prompt) = first {
             let result = self.prompt(&prompt).await;
             self.absorb(result);
@@ -151,7 +151,7 @@ impl<'a> Shell<'a> {
     fn replace_session(&mut self, next: Session) {
         std::mem::replace(&mut self.session, next).close_in_background();
         self.plan = None;
-        self.session.warm();
+        self.session.warm_early();
     }
 
     /// A new conversation under the same settings.

@@ -15,6 +15,12 @@ impl Session {
         self.warm_for(false);
     }
 
+    /// As [`Self::warm`], for a shell, where the first turn may be long in coming.
+    pub fn warm_early(&mut self) {
+        self.warm();
+        self.slot.is_early = true;
+    }
+
     pub(super) fn warm_for(&mut self, read_only: bool) {
         if self.slot.is_empty() {
             let providers = if self.settled {

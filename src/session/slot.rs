@@ -20,6 +20,8 @@ pub struct Slot {
     pub agent: Option<Box<dyn Agent>>,
     starting: Option<(JoinHandle<Result<Started>>, CancellationToken)>,
     closing: Option<JoinHandle<()>>,
+    /// The start runs while the user types.
+    pub is_early: bool,
 }
 
 impl Slot {
@@ -48,7 +50,7 @@ impl Slot {
             }
             Ok((setup.provider, agent))
         });
-        self.starting = Some((task, wanted));
+        (self.starting, self.is_early) = (Some((task, wanted)), false);
     }
 
     /// Waits for a start in progress, and returns whose it was. Safe to cancel.
@@ -62,9 +64,9 @@ impl Slot {
         Ok(Some(provider))
     }
 
-    /// Whether a start has ended with nobody waiting for it.
+    /// Whether a start has ended while the user typed.
     pub fn has_unclaimed_start(&self) -> bool {
-        self.starting.as_ref().is_some_and(|(task, _)| task.is_finished())
+        self.is_early && self.starting.as_ref().is_some_and(|(task, _)| task.is_finished())
     }
 
     /// Closes the agent in the background.

@@ -163,6 +163,6 @@ fn the_slash_commands_take_the_flags_and_quotes_of_their_twins() {
     let world = World::new();
     let lines =
         "@@ run echo one > a.txt\n/verify --verify 'test -f a.txt'\n/diff --stat\n/undo --yes\n";
-    let output = world.codexa(&[]).stdin(lines).run().success().says("1 file restored");
+    let output = world.codexa(&["--script"]).stdin(lines).run().success().says("1 file restored");
     assert!(!output.stdout.contains("+one") && !world.exists("a.txt"));
 }

@@ -142,7 +142,10 @@ fn imports_more(old: &str, new: &str) -> bool {
     };
     let only_names =
         |line: &str| !line.trim_end_matches(';').contains([';', '#']) && !line.contains("//");
-    is_import(old) && is_import(new) && only_names(new) && {
+    fn source(line: &str) -> Option<&str> {
+        line.split_whitespace().skip_while(|word| *word != "from").nth(1)
+    }
+    is_import(old) && is_import(new) && only_names(new) && source(old) == source(new) && {
         let (old, new) = (words(old), words(new));
         old.is_subset(&new) && old.contains("as") == new.contains("as")
     }
