@@ -84,6 +84,12 @@ complete -c codexa -n "__fish_codexa_needs_command" -a "models" -d 'List an agen
 complete -c codexa -n "__fish_codexa_needs_command" -a "config" -d 'Show the config, or trust this project'
 complete -c codexa -n "__fish_codexa_needs_command" -a "update" -d 'Install a newer Codexa'
 complete -c codexa -n "__fish_codexa_needs_command" -a "completions" -d 'Print a completion script'
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l prompt -d 'The prompt, as a flag' -r
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -s i -l image -d 'Attach an image; repeatable' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l output-schema -d 'Answer with JSON that this JSON Schema accepts' -r -F
@@ -104,22 +110,22 @@ complete -c codexa -n "__fish_codexa_using_subcommand exec" -l add-dir -d 'Anoth
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l instructions -d 'Add this to the system prompt' -r
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -s c -l config -d 'Set a config key for this run; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -s C -l cd -d 'Work in this folder' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l timing -l benchmark-diagnostics -d 'Print how long each phase took, on stderr'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l skip-git-repo-check -d 'Accepted for scripts written for Codex; no repository is needed'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l continue -d 'Go on with the newest session in this folder'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l yolo -d 'Lift the sandbox and every approval'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l plain -d 'Write no escape byte, as with TERM=dumb'
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l race -d 'Give the task to these agents at once, each in a copy, and apply the first clean pass' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l setup -d 'Prepare each copy with this command, and copy no ignored file' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l detached-as -r
@@ -147,12 +153,9 @@ complete -c codexa -n "__fish_codexa_using_subcommand run" -l add-dir -d 'Anothe
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l instructions -d 'Add this to the system prompt' -r
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand run" -s c -l config -d 'Set a config key for this run; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand run" -s C -l cd -d 'Work in this folder' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l detach -d 'Print the id and go on in the background, whatever becomes of this terminal'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l allow-test-changes -d 'Let the agent change tests and the checks\' own scripts'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l sandbox-checks -d 'Run the checks in the OS sandbox'
@@ -163,10 +166,13 @@ complete -c codexa -n "__fish_codexa_using_subcommand run" -l headless -d 'Accep
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l yolo -d 'Lift the sandbox and every approval'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l plain -d 'Write no escape byte, as with TERM=dumb'
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
-complete -c codexa -n "__fish_codexa_using_subcommand run" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l detached-as -r
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l verify -d 'A command that must exit with 0; repeatable. `auto` finds the project\'s usual one' -r
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l protect -d 'A path that may not change without review, written as in .gitignore; repeatable' -r
@@ -186,45 +192,39 @@ complete -c codexa -n "__fish_codexa_using_subcommand resume" -l add-dir -d 'Ano
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l instructions -d 'Add this to the system prompt' -r
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -s c -l config -d 'Set a config key for this run; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -s C -l cd -d 'Work in this folder' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l detach -d 'Print the id and go on in the background, whatever becomes of this terminal'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l allow-test-changes -d 'Let the agent change tests and the checks\' own scripts'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l sandbox-checks -d 'Run the checks in the OS sandbox'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l yolo -d 'Lift the sandbox and every approval'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l plain -d 'Write no escape byte, as with TERM=dumb'
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_using_subcommand verify" -l verify -d 'A command that must exit with 0; repeatable. `auto` finds the project\'s usual one' -r
-complete -c codexa -n "__fish_codexa_using_subcommand verify" -l protect -d 'A path that may not change without review, written as in .gitignore; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand verify" -l check-timeout -d 'End a check after this long; 0 is no limit [default: 600]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand verify" -l ephemeral -d 'Save nothing'
-complete -c codexa -n "__fish_codexa_using_subcommand verify" -l allow-test-changes -d 'Let the agent change tests and the checks\' own scripts'
-complete -c codexa -n "__fish_codexa_using_subcommand verify" -l sandbox-checks -d 'Run the checks in the OS sandbox'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l verify -d 'A command that must exit with 0; repeatable. `auto` finds the project\'s usual one' -r
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l protect -d 'A path that may not change without review, written as in .gitignore; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l check-timeout -d 'End a check after this long; 0 is no limit [default: 600]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l ephemeral -d 'Save nothing'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l allow-test-changes -d 'Let the agent change tests and the checks\' own scripts'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l sandbox-checks -d 'Run the checks in the OS sandbox'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand runs" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -s v -l version -d 'Print the version'
@@ -235,10 +235,10 @@ complete -c codexa -n "__fish_codexa_using_subcommand status" -s C -l cd -d 'Wor
 complete -c codexa -n "__fish_codexa_using_subcommand status" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand status" -l line -d 'Print one short line, for a prompt or a status bar'
 complete -c codexa -n "__fish_codexa_using_subcommand status" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand status" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand status" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand status" -l line -d 'Print one short line, for a prompt or a status bar'
 complete -c codexa -n "__fish_codexa_using_subcommand status" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand events" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand events" -s c -l config -d 'Set a config key for this run; repeatable' -r
@@ -246,10 +246,10 @@ complete -c codexa -n "__fish_codexa_using_subcommand events" -s C -l cd -d 'Wor
 complete -c codexa -n "__fish_codexa_using_subcommand events" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand events" -s f -l follow -d 'Wait for new events until the run ends'
 complete -c codexa -n "__fish_codexa_using_subcommand events" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand events" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand events" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand events" -s f -l follow -d 'Wait for new events until the run ends'
 complete -c codexa -n "__fish_codexa_using_subcommand events" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand attach" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand attach" -s c -l config -d 'Set a config key for this run; repeatable' -r
@@ -261,13 +261,13 @@ complete -c codexa -n "__fish_codexa_using_subcommand attach" -l plain -d 'Write
 complete -c codexa -n "__fish_codexa_using_subcommand attach" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand attach" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand attach" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l reason -d 'Why, for the log' -r
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l reason -d 'Why, for the log' -r
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s v -l version -d 'Print the version'
@@ -282,13 +282,13 @@ complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l plain -d 'W
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s v -l version -d 'Print the version'
@@ -299,10 +299,10 @@ complete -c codexa -n "__fish_codexa_using_subcommand diff" -s C -l cd -d 'Work 
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand diff" -l stat -d 'Print a line for each file, and no patch'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -l stat -d 'Print a line for each file, and no patch'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -s c -l config -d 'Set a config key for this run; repeatable' -r
@@ -310,10 +310,10 @@ complete -c codexa -n "__fish_codexa_using_subcommand undo" -s C -l cd -d 'Work 
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand undo" -s y -l yes -d 'Do not ask'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -s y -l yes -d 'Do not ask'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -s c -l config -d 'Set a config key for this run; repeatable' -r
@@ -321,11 +321,17 @@ complete -c codexa -n "__fish_codexa_using_subcommand redo" -s C -l cd -d 'Work 
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand redo" -s y -l yes -d 'Do not ask'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -s y -l yes -d 'Do not ask'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l prd -d 'Write the plan as stories for `codexa run --prd`' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l provider -l agent -d 'codex, claude, vibe, antigravity, local, or a named agent' -r
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -s m -l model -d 'The model, by the agent\'s name for it' -r
@@ -340,20 +346,20 @@ complete -c codexa -n "__fish_codexa_using_subcommand plan" -l add-dir -d 'Anoth
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l instructions -d 'Add this to the system prompt' -r
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -s c -l config -d 'Set a config key for this run; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -s C -l cd -d 'Work in this folder' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l force -d 'Replace the --prd file if it exists'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l yolo -d 'Lift the sandbox and every approval'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l plain -d 'Write no escape byte, as with TERM=dumb'
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand review" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand review" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l base -d 'Also review the commits since this branch left REF. Stdin is then not read' -r
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l provider -l agent -d 'codex, claude, vibe, antigravity, local, or a named agent' -r
 complete -c codexa -n "__fish_codexa_using_subcommand review" -s m -l model -d 'The model, by the agent\'s name for it' -r
@@ -368,18 +374,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand review" -l add-dir -d 'Ano
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l instructions -d 'Add this to the system prompt' -r
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand review" -s c -l config -d 'Set a config key for this run; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand review" -s C -l cd -d 'Work in this folder' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l yolo -d 'Lift the sandbox and every approval'
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l no-stdin -d 'Do not read piped stdin'
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l yolo -d 'Lift the sandbox and every approval'
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l no-stdin -d 'Do not read piped stdin'
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s c -l config -d 'Set a config key for this run; repeatable' -r
@@ -637,10 +637,10 @@ complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l gate -d 'Exit 4 unless the answer is pass'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l gate -d 'Exit 4 unless the answer is pass'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -f -a "slop" -d 'The uncommitted changes: evidence, scope, lost tests and placeholders'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -f -a "supply-chain" -d 'An npm or Cargo package, offline: secrets, install scripts and loose dependencies'
@@ -653,10 +653,10 @@ complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_sub
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l gate -d 'Exit 4 unless the answer is pass'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l gate -d 'Exit 4 unless the answer is pass'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l policy -d 'The policy [default: .codexa/supply-chain-policy.json]' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l profile -d 'Load a config profile' -r
@@ -665,10 +665,10 @@ complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_sub
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l gate -d 'Exit 4 unless the answer is pass'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l gate -d 'Exit 4 unless the answer is pass'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s c -l config -d 'Set a config key for this run; repeatable' -r
@@ -676,38 +676,38 @@ complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_sub
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l gate -d 'Exit 4 unless the answer is pass'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l gate -d 'Exit 4 unless the answer is pass'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand claim" -l role -d 'Who says so, such as reviewer' -r
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand claim" -l list -d 'List the claims, and the turn ends that the notify hook recorded'
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -l role -d 'Who says so, such as reviewer' -r
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -l list -d 'List the claims, and the turn ends that the notify hook recorded'
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand setup" -l scope -d 'Where to install [default: project; with --remove, both]' -r -f -a "project\t'This project\'s files'
-user\t'The agent\'s folder in your home, for every project'"
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l scope -d 'Where to install [default: project; with --remove, both]' -r -f -a "project\t'This project\'s files'
+user\t'The agent\'s folder in your home, for every project'"
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l plain -d 'Write no escape byte, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l always-on -d 'Also add a marked block to AGENTS.md or CLAUDE.md'
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l notify-hook -d 'Also record the end of each Codex turn; a hook of your own still runs'
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l force -d 'Overwrite a skill named codexa that you wrote or edited'
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l remove -d 'Take out the skill, the block and the hook'
-complete -c codexa -n "__fish_codexa_using_subcommand setup" -l plain -d 'Write no escape byte, as with TERM=dumb'
-complete -c codexa -n "__fish_codexa_using_subcommand setup" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
-complete -c codexa -n "__fish_codexa_using_subcommand setup" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s c -l config -d 'Set a config key for this run; repeatable' -r
@@ -719,13 +719,13 @@ complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l plai
 complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -s v -l version -d 'Print the version'
@@ -735,65 +735,71 @@ complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_s
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -f -a "search" -d 'Find the conversations with a turn that holds all of these words'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -f -a "export" -d 'Print a conversation as Markdown'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -f -a "prune" -d 'Delete old sessions and checkpoints of this folder'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s o -l output -d 'Write it to this file instead' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l older-than -d 'Delete what has not been used for this many days' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l keep -d 'Keep at least this many of the newest sessions' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l dry-run -d 'Only say what would be deleted'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s c -l config -d 'Set a config key for this run; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l provider -l agent -d 'codex, claude, vibe, antigravity, local, or a named agent' -r
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s m -l model -d 'The model, by the agent\'s name for it' -r
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
@@ -807,18 +813,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l add-dir -d 'An
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l instructions -d 'Add this to the system prompt' -r
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s c -l config -d 'Set a config key for this run; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s C -l cd -d 'Work in this folder' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l yolo -d 'Lift the sandbox and every approval'
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l no-stdin -d 'Do not read piped stdin'
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l yolo -d 'Lift the sandbox and every approval'
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l no-stdin -d 'Do not read piped stdin'
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c codexa -n "__fish_codexa_using_subcommand doctor" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand doctor" -s c -l config -d 'Set a config key for this run; repeatable' -r
@@ -830,25 +830,25 @@ complete -c codexa -n "__fish_codexa_using_subcommand doctor" -l plain -d 'Write
 complete -c codexa -n "__fish_codexa_using_subcommand doctor" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand doctor" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand doctor" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l provider -l agent -d 'The agent to ask' -r
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l tools -d 'Also ask the agent for its tools'
+complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l provider -l agent -d 'The agent to ask' -r
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l tools -d 'Also ask the agent for its tools'
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand models" -l provider -l agent -d 'The agent to ask [default: the active one]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand models" -s c -l config -d 'Set a config key for this run; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand models" -s C -l cd -d 'Work in this folder' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand models" -l provider -l agent -d 'The agent to ask [default: the active one]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand models" -s v -l version -d 'Print the version'
@@ -907,10 +907,10 @@ complete -c codexa -n "__fish_codexa_using_subcommand update" -s C -l cd -d 'Wor
 complete -c codexa -n "__fish_codexa_using_subcommand update" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand update" -l check -d 'Only say whether there is one'
 complete -c codexa -n "__fish_codexa_using_subcommand update" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand update" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand update" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand update" -l check -d 'Only say whether there is one'
 complete -c codexa -n "__fish_codexa_using_subcommand update" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand completions" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand completions" -s c -l config -d 'Set a config key for this run; repeatable' -r

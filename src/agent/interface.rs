@@ -16,7 +16,7 @@ async fn own_program(config: &Config, provider: &Provider, name: &str) -> Result
         return Ok(found);
     }
     let beside = which::which(found.path.with_file_name(name)).ok();
-    let path = beside.or_else(|| locate::copies(config, name).into_iter().next());
+    let path = beside.or_else(|| locate::copies(config, name).next());
     path.map(|path| Program { path, args: Vec::new() }).ok_or_else(|| {
         Error::unavailable("agent_missing", format!("`{name}` is not installed"))
             .hint(format!("install it with `{}`", driver(provider.plugin).install))

@@ -1,5 +1,6 @@
 //! Finds an agent's program: an override, then PATH, then the current user's usual install folders.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -128,7 +129,7 @@ fn overridden(config: &Config, provider: &Provider) -> Option<(Vec<String>, Stri
 }
 
 /// Every installed copy of `program`, in the order that they are tried. It runs nothing.
-pub fn copies(config: &Config, program: &str) -> Vec<PathBuf> {
+pub fn copies(config: &Config, program: &str) -> impl Iterator<Item = PathBuf> {
     let on_path =
         std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect::<Vec<_>>();
     // A relative entry would let the project choose the program.
@@ -136,13 +137,10 @@ pub fn copies(config: &Config, program: &str) -> Vec<PathBuf> {
         .into_iter()
         .chain(install_folders(&config.paths.home))
         .filter(|folder| folder.is_absolute());
-    let mut found: Vec<PathBuf> = Vec::new();
-    for path in folders.filter_map(|folder| which::which(folder.join(program)).ok()) {
-        if found.iter().all(|earlier| earlier.canonicalize().ok() != path.canonicalize().ok()) {
-            found.push(path);
-        }
-    }
-    found
+    let mut seen = HashSet::new();
+    folders
+        .filter_map(move |folder| which::which(folder.join(program)).ok())
+        .filter(move |path| seen.insert(path.canonicalize().ok()))
 }
 
 fn install_folders(home: &Path) -> Vec<PathBuf> {
@@ -194,7 +192,8 @@ pub fn is_overridden(config: &Config, provider: &Provider) -> bool {
 /// Whether there is a program to try. It runs nothing.
 pub fn seems_installed(config: &Config, provider: &Provider) -> bool {
     let program = driver(provider.plugin).program;
-    is_overridden(config, provider) || (!program.is_empty() && !copies(config, program).is_empty())
+    is_overridden(config, provider)
+        || (!program.is_empty() && copies(config, program).next().is_some())
 }
 
 /// An override is taken as it is. Any other copy has to answer `--version`.
@@ -205,7 +204,7 @@ pub async fn find(config: &Config, provider: &Provider) -> Result<Program> {
         let path = if name.contains(['/', '\\']) {
             which::which(config.paths.expand(&name, &config.workspace)).ok()
         } else {
-            copies(config, &name).into_iter().next()
+            copies(config, &name).next()
         };
         return path.map(|path| Program { path, args: words }).ok_or_else(|| {
             Error::unavailable(
@@ -215,7 +214,7 @@ pub async fn find(config: &Config, provider: &Provider) -> Result<Program> {
             .hint(format!("correct or remove {source}"))
         });
     }
-    let copies = copies(config, driver.program);
+    let copies: Vec<_> = copies(config, driver.program).collect();
     for path in &copies {
         let program = Program { path: path.clone(), args: Vec::new() };
         // Unrelated programs are called `codex` too.

@@ -92,7 +92,7 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
         .ok_or("expected a number of seconds")
 }
 
-/// Which stored conversation to go on with.
+// Which stored conversation to go on with.
 #[derive(Args, Clone, Default)]
 pub struct ResumeArgs {
     /// Go on with the newest session in this folder

@@ -47,7 +47,9 @@ pub struct Cli {
     global: GlobalArgs,
 }
 
+// Only the chosen command is built. A doc comment on an `Args` struct would replace its summary.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Run one turn and exit
     Exec(exec::ExecArgs),

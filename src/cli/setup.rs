@@ -14,6 +14,7 @@ use crate::session::Session;
 use crate::{diagnose, term, text, update};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Hand the terminal to the agent's own interface
     Discuss {

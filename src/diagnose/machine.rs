@@ -28,7 +28,8 @@ pub async fn shadowed(config: &Config) -> Vec<Check> {
 }
 
 async fn copies_of(config: &Config, name: &str) -> Option<Check> {
-    let copies = Some(locate::copies(config, name)).filter(|copies| copies.len() > 1)?;
+    let copies =
+        Some(Vec::from_iter(locate::copies(config, name))).filter(|copies| copies.len() > 1)?;
     let describe = async |path| {
         let program = Program { path, args: Vec::new() };
         let version = program.version(config).await.unwrap_or_else(|| "unknown version".to_owned());

@@ -107,8 +107,11 @@ impl Console {
         custom: &std::collections::BTreeMap<String, String>,
     ) -> std::result::Result<(), String> {
         self.out_theme = Theme::new(name, custom, self.depth(Sink::Out))?;
-        self.aside_theme = Theme::new(name, custom, self.depth(Sink::Aside))?;
-        self.prompt_theme = Theme::new(name, custom, self.depth(Sink::Prompt))?;
+        let theme_for = |sink| match self.depth(sink) {
+            depth if depth == self.depth(Sink::Out) => Ok(self.out_theme.clone()),
+            depth => Theme::new(name, custom, depth),
+        };
+        (self.aside_theme, self.prompt_theme) = (theme_for(Sink::Aside)?, theme_for(Sink::Prompt)?);
         Ok(())
     }
 

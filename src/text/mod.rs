@@ -55,9 +55,11 @@ pub fn local_time(stamp: &str) -> String {
 /// The candidate that `typed` most likely misspells.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let allowed = if typed.len() <= 5 { 1 } else { 2 };
-    let scored =
-        candidates.into_iter().map(|candidate| (strsim::osa_distance(typed, candidate), candidate));
-    scored
+    let length = typed.chars().count();
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.chars().count().abs_diff(length) <= allowed)
+        .map(|candidate| (strsim::osa_distance(typed, candidate), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, name)| name)

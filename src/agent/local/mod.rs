@@ -1,5 +1,6 @@
 //! Any OpenAI-compatible server. Here we are the agent: `turn` runs the loop of requests and tool calls.
 
+mod batches;
 mod catalog;
 mod decode;
 mod history;

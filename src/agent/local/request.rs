@@ -6,7 +6,7 @@ use reqwest::Response;
 use serde_json::{Value, json};
 
 use super::decode::{Decoder, Fault, Piece, Refusal, Reply};
-use super::{Local, server, tools};
+use super::{Local, batches, server, tools};
 use crate::agent::{Outlet, Setup};
 use crate::error::{Error, Result};
 use crate::event::{Event, Level, Usage};
@@ -121,15 +121,16 @@ impl Request<'_> {
     async fn read(
         &self,
         local: &mut Local,
-        mut response: Response,
+        response: Response,
     ) -> Result<std::result::Result<Reply, Refusal>> {
         let mut decoder = Decoder::new(!local.profile.native_tools);
         let (mut last_shown, mut broken) = (Instant::now(), None);
+        let mut batches = batches::of(response);
         while !decoder.is_done() {
-            let bytes = match response.chunk().await {
-                Ok(Some(bytes)) => bytes,
-                Ok(None) => break,
-                Err(cause) => {
+            let bytes = match batches.recv().await {
+                Some(Ok(bytes)) => bytes,
+                None => break,
+                Some(Err(cause)) => {
                     broken = Some(http::root_cause(&cause));
                     break;
                 }

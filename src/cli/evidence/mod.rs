@@ -14,6 +14,7 @@ use crate::harness::evidence::undo::Direction;
 use crate::store::sessions::Sessions;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Hand a task to an agent, and repair it until your checks pass
     Run(run::RunArgs),

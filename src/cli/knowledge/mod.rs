@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::harness::knowledge::setup::hook;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Keep notes about this folder, which go to the agent when a prompt bears on them
     Memory(memory::MemoryArgs),

@@ -12,6 +12,7 @@ use crate::session::{Report, Session, Sieve};
 use crate::term::Console;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Plan a task without changing anything, as Markdown, JSON or stories
     Plan(plan::PlanArgs),

@@ -93,21 +93,31 @@ impl Rgb {
     /// The hue in degrees, or `None` for what reads as grey.
     fn hue(self) -> Option<f32> {
         let [r, g, b] = self.0.map(f32::from);
-        let chroma = r.max(g).max(b) - r.min(g).min(b);
-        let angle = (3f32.sqrt() * (g - b)).atan2(2.0 * r - g - b);
-        (chroma > 32.0).then(|| angle.to_degrees().rem_euclid(360.0))
+        let angle = || (3f32.sqrt() * (g - b)).atan2(2.0 * r - g - b);
+        (!self.is_grey()).then(|| angle().to_degrees().rem_euclid(360.0))
+    }
+
+    fn is_grey(self) -> bool {
+        let [r, g, b] = self.0;
+        r.max(g).max(b) - r.min(g).min(b) <= 32
     }
 
     /// A colour stays a colour, a grey stays grey, and a legible one stays legible.
     fn nearest_index(self) -> u8 {
         let is_legible = |rgb: Rgb| LEGIBLE.contains(&rgb.luminance());
-        let (legible, grey) = (is_legible(self), self.hue().is_none());
-        let cost = |index: &u8| {
-            let other = Rgb::of_index(*index);
-            let apart = self.0.iter().zip(other.0).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2));
-            (legible && !is_legible(other), grey != other.hue().is_none(), apart.sum::<u32>())
-        };
-        (16..=255).min_by_key(cost).unwrap_or_default()
+        let legible = is_legible(self);
+        let fits =
+            |other: Rgb| other.is_grey() == self.is_grey() && (!legible || is_legible(other));
+        let (mut nearest, mut least) = (16, u32::MAX);
+        for index in 16..=255 {
+            let other = Rgb::of_index(index);
+            let apart = (0..3).map(|at| u32::from(self.0[at].abs_diff(other.0[at])).pow(2)).sum();
+            // Luminance is slow to work out, and this runs before the first prompt.
+            if apart < least && fits(other) {
+                (nearest, least) = (index, apart);
+            }
+        }
+        nearest
     }
 
     /// Black, white, yellow and the dark blue each fade on some common background, so none is used.
