@@ -18,11 +18,23 @@ pub fn binary_size() {
 pub fn time_and_memory() {
     let mut world = World::with_agents();
     let aichat = aichat::set_up(&mut world);
+    #[cfg(target_os = "linux")]
+    for program in [World::binary().as_ref(), aichat.as_ref()] {
+        drop_from_cache(program);
+    }
     let (ours, theirs) = (world.codexa(&[]), world.command(aichat, &[]));
     let times = pair(21, || to_prompt(&ours), || to_prompt(&theirs));
     row("Launch to prompt", "aichat", times, "ms", Target::Times(1.0));
     let memory = pair(3, || idle_memory(&ours), || idle_memory(&theirs));
     row("Idle memory of our process", "aichat", memory, "MiB", Target::Times(1.0));
+}
+
+/// A file that was just written can be cached in blocks of 2 MiB, each of which counts whole as resident.
+#[cfg(target_os = "linux")]
+fn drop_from_cache(program: &std::path::Path) {
+    let file = std::fs::File::open(program).unwrap();
+    file.sync_all().unwrap();
+    rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed).unwrap();
 }
 
 pub fn to_prompt(shell: &Cmd) -> f64 {

@@ -6,6 +6,8 @@ mod registry;
 mod replace;
 mod report;
 
+use std::time::Duration;
+
 use semver::Version;
 
 use self::origin::Origin;
@@ -15,6 +17,9 @@ use self::report::Status;
 use crate::config::{Config, keys};
 use crate::error::{Error, Result};
 use crate::paths::env_text;
+use crate::process;
+
+const AGENT_HEAD_START: Duration = Duration::from_millis(200);
 
 const PACKAGE: &str = match option_env!("CODEXA_BUILD_NPM_PACKAGE") {
     Some(name) => name,
@@ -32,15 +37,29 @@ pub fn is_dev_build() -> bool {
 
 /// For the start of a shell, in the background: one line if there is a newer version, and never an error.
 pub async fn notice(config: &Config) -> Option<String> {
-    if !config.switch(keys::UPDATE_CHECK)
+    if is_dev_build()
+        || !config.switch(keys::UPDATE_CHECK)
         || config.settings.switch("update_check", "enabled") == Some(false)
     {
         return None;
     }
-    let report = check(config).await.or_else(|_| last_result(config)).ok()?;
+    tokio::time::sleep(AGENT_HEAD_START).await;
+    let report = check_in_child(config).await.or_else(|| last_result(config).ok())?;
     let skipped =
         report.latest.as_deref() == config.settings.text("update_check", "skipped_update_version");
     (report.status == Status::Available && !skipped).then(|| report.to_string())
+}
+
+/// In the shell's own process, TLS and the system's certificates would stay in memory all day.
+async fn check_in_child(config: &Config) -> Option<Report> {
+    let mut command = process::Command::new(std::env::current_exe().ok()?);
+    command.args(["update", "--check", "--json"]).current_dir(&config.workspace);
+    command.args(config.invocation.profile.iter().map(|name| format!("--profile={name}")));
+    command.args(config.invocation.overrides.iter().map(|pair| format!("--config={pair}")));
+    let output = process::output(&mut command).await.ok().filter(|output| output.code == 0)?;
+    let answer: serde_json::Value = serde_json::from_slice(&output.stdout).ok()?;
+    let latest = answer["latest"].as_str().and_then(|latest| latest.parse().ok());
+    Some(compare(package(config).ok()?, latest))
 }
 
 /// Asks the registry, and saves the answer.

@@ -1,11 +1,11 @@
 //! Any OpenAI-compatible server. Here we are the agent: `turn` runs the loop of requests and tool calls.
 
-mod batches;
 mod catalog;
 mod decode;
 mod history;
 mod profile;
 mod prompt;
+mod reader;
 mod request;
 mod server;
 mod tools;

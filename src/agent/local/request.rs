@@ -6,7 +6,7 @@ use reqwest::Response;
 use serde_json::{Value, json};
 
 use super::decode::{Decoder, Fault, Piece, Refusal, Reply};
-use super::{Local, batches, server, tools};
+use super::{Local, reader, server, tools};
 use crate::agent::{Outlet, Setup};
 use crate::error::{Error, Result};
 use crate::event::{Event, Level, Usage};
@@ -125,7 +125,7 @@ impl Request<'_> {
     ) -> Result<std::result::Result<Reply, Refusal>> {
         let mut decoder = Decoder::new(!local.profile.native_tools);
         let (mut last_shown, mut broken) = (Instant::now(), None);
-        let mut batches = batches::of(response);
+        let mut batches = reader::batches(response);
         while !decoder.is_done() {
             let bytes = match batches.recv().await {
                 Some(Ok(bytes)) => bytes,

@@ -6,6 +6,7 @@ use reqwest::{Client, Method, RequestBuilder, Response, Url};
 use serde_json::Value;
 
 use super::decode::Refusal;
+use super::reader;
 use crate::agent::Setup;
 use crate::config::loose;
 use crate::error::{Error, ErrorKind, Result};
@@ -96,13 +97,13 @@ impl Server {
 
     /// The status and body of `path`.
     pub async fn get(&self, path: &str, patience: Duration) -> reqwest::Result<(u16, Vec<u8>)> {
-        let response = self.request(Method::GET, path).timeout(patience).send().await?;
+        let response = reader::send(self.request(Method::GET, path).timeout(patience)).await?;
         Ok((response.status().as_u16(), body_of(response).await?))
     }
 
     pub async fn chat(&self, body: &Value) -> Result<std::result::Result<Response, Refusal>> {
         let request = self.request(Method::POST, &format!("{}/chat/completions", self.api_path()));
-        let response = request.json(body).send().await.map_err(|cause| {
+        let response = reader::send(request.json(body)).await.map_err(|cause| {
             self.outage(&format!("cannot be reached: {}", http::root_cause(&cause)))
         })?;
         let status = response.status();
