@@ -200,7 +200,8 @@ fn a_dev_build_and_the_off_switch_ask_nobody() {
 
     setup.configure("update_check = false");
     let mut shell = setup.shell().pty();
-    shell.ask("hello");
+    // Long enough for a check to have begun.
+    shell.ask("@@ stream 10 100");
     assert!(shell.ask("/update status").contains("No update check"));
     assert!(setup.asked.lock().unwrap().is_empty());
     assert!(shell.ask("/update check").contains(NEWER));
