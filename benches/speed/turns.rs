@@ -31,7 +31,8 @@ pub fn local() {
 fn compare<Turn: FnMut() -> f64>(provider: &str, name: &str, bare_client: impl Fn(&World) -> Turn) {
     let [ours, theirs] = [small_project(), small_project()];
     let mut shell = ours.codexa(&["--provider", provider]).pty();
-    let times = pair(21, || first_token(&mut shell, PROMPT), bare_client(&theirs));
+    // An agent's own time varies from turn to turn by about as much as the target.
+    let times = pair(101, || first_token(&mut shell, PROMPT), bare_client(&theirs));
     row(
         &format!("Follow-up to first token, {name}"),
         "a bare client",
