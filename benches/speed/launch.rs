@@ -23,7 +23,7 @@ pub fn time_and_memory() {
         drop_from_cache(program);
     }
     let (ours, theirs) = (world.codexa(&[]), world.command(aichat, &[]));
-    let times = pair(21, || to_prompt(&ours), || to_prompt(&theirs));
+    let times = pair(101, || to_prompt(&ours), || to_prompt(&theirs));
     row("Launch to prompt", "aichat", times, "ms", Target::Times(1.0));
     let memory = pair(3, || idle_memory(&ours), || idle_memory(&theirs));
     row("Idle memory of our process", "aichat", memory, "MiB", Target::Times(1.0));

@@ -20,7 +20,7 @@ pub fn retrieval() {
         let mut random = fastrand::Rng::with_seed(2);
         move || first_token(&mut shell, &format!("how do we build {}", words(&mut random, 4)))
     };
-    let times = pair(21, turns_in(&full), turns_in(&empty));
+    let times = pair(101, turns_in(&full), turns_in(&empty));
     assert!(
         full.model.last_request().text().contains("we build with"),
         "no entry reached the model"
@@ -29,7 +29,7 @@ pub fn retrieval() {
 
     let aichat = aichat::set_up(&mut full);
     let times =
-        pair(21, || to_prompt(&full.codexa(&[])), || to_prompt(&full.command(&aichat, &[])));
+        pair(101, || to_prompt(&full.codexa(&[])), || to_prompt(&full.command(&aichat, &[])));
     row("Launch to prompt with 10,000 memory entries", "aichat", times, "ms", Target::Times(1.0));
 }
 
