@@ -13,7 +13,8 @@ fn real_size((rows, columns): (u16, u16)) -> (NonZeroU16, NonZeroU16) {
 impl Screen {
     pub fn new(size: (u16, u16)) -> Self {
         let (rows, columns) = real_size(size);
-        Self(vt100::Parser::new(rows, columns, 100_000))
+        // Rows are numbered by the scrollback's length, so it must never fill.
+        Self(vt100::Parser::new(rows, columns, usize::MAX))
     }
 
     pub fn resize(&mut self, size: (u16, u16)) {
