@@ -99,6 +99,8 @@ fn a_bang_runs_on_the_terminal_and_two_share_the_output() {
     assert!(shell.recent().contains("hi Ada"));
     begin(&mut shell, "!echo started; sleep 600");
     shell.wait_for("started");
+    // dash holds back a Ctrl-C that comes just before it forks, until the new command ends.
+    wait_until("the command", || world.processes().iter().any(|one| one.command == "sleep 600"));
     shell.send(CTRL_C);
     shell.wait_for("(exit 130)");
     assert!(shell.ask("!!echo shared$((6 * 7))").contains("shared42"));
