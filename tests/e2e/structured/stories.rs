@@ -238,11 +238,13 @@ fn a_missing_agent_stops_the_loop_and_a_prompt_beside_the_list_is_refused() {
 
 #[test]
 fn a_kill_at_many_points_leaves_a_list_that_can_be_finished() {
-    let total = run(&with_cart(World::new()), &[]).run().success().stdout.lines().count();
+    // An answer comes in more or fewer deltas from run to run.
+    let steps = |stdout: &str| stdout.lines().filter(|line| !line.contains("text_delta")).count();
+    let total = steps(&run(&with_cart(World::new()), &[]).run().success().stdout);
     for seen in (1..total).step_by(3) {
         let world = with_cart(World::new());
         let mut first = run(&world, &[]).spawn();
-        wait_until("that many events", || first.stdout().lines().count() >= seen);
+        wait_until("that many events", || steps(&first.stdout()) >= seen);
         first.signal(Signal::KILL);
         first.wait();
         let done = passing(&world).len();
