@@ -22,10 +22,9 @@ pub async fn run_all(
 ) -> Result<Vec<CheckResult>> {
     let mut results = Vec::new();
     for line in &rules.checks {
-        let command = command(session, line, rules).await?;
         session.record(Evidence::CheckStarted { command: line.clone() }.into(), ui)?;
         let mut result = tokio::select! {
-            ran = frontend::interruptible(ui, run(line, command, rules.check_timeout)) => ran??,
+            ran = frontend::interruptible(ui, run_by_rules(session, line, rules)) => ran??,
             cancelled = session.cancel_requested() => return Err(cancelled),
         };
         if result.output.len() > MAX_INLINE {
@@ -40,6 +39,17 @@ pub async fn run_all(
         }
     }
     Ok(results)
+}
+
+async fn run_by_rules(session: &Session, line: &str, rules: &Rules) -> Result<CheckResult> {
+    let mut restarts = sandbox::Restarts::default();
+    loop {
+        let mut command = command(session, line, rules).await?;
+        let result = run(line, &mut command, rules.check_timeout).await?;
+        if !restarts.is_due(&command, &result.output) {
+            return Ok(result);
+        }
+    }
 }
 
 /// Fails if the rules ask for a sandbox that this machine lacks.
@@ -65,11 +75,11 @@ pub fn unconfined(line: &str, folder: &Path) -> Command {
 }
 
 /// `seconds` is 0 for no limit.
-pub async fn run(line: &str, mut command: Command, seconds: u64) -> Result<CheckResult> {
+pub async fn run(line: &str, command: &mut Command, seconds: u64) -> Result<CheckResult> {
     let (started, mut kept) = (Instant::now(), Bounded::new(MAX_KEPT));
     let limit = if seconds == 0 { Duration::MAX } else { Duration::from_secs(seconds) };
     let ended =
-        tokio::time::timeout(limit, process::stream(&mut command, |bytes| kept.push(bytes))).await;
+        tokio::time::timeout(limit, process::stream(command, |bytes| kept.push(bytes))).await;
     let exit_code = ended.ok().transpose()?;
     Ok(CheckResult {
         command: line.to_owned(),

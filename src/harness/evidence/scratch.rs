@@ -78,9 +78,8 @@ impl Scratch {
         let scratch =
             frontend::interruptible(ui, fill).await?.unwrap_or_else(|_| Err(Error::cancelled()))?;
         if let Some(line) = setup {
-            let result =
-                frontend::interruptible(ui, check::run(line, check::unconfined(line, &copy), 0))
-                    .await??;
+            let mut command = check::unconfined(line, &copy);
+            let result = frontend::interruptible(ui, check::run(line, &mut command, 0)).await??;
             if result.status != CheckStatus::Passed {
                 let message = format!(
                     "the setup command {}\n{}",

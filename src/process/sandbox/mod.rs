@@ -51,11 +51,22 @@ impl Mechanism {
     }
 }
 
-/// How often to start a command that has `lost_a_socket`.
-pub const MAX_STARTS: usize = 5;
+const MAX_RESTARTS: usize = 4;
+
+/// Counts the restarts of one confined command.
+#[derive(Default)]
+pub struct Restarts(usize);
+
+impl Restarts {
+    /// Whether to confine and start it anew, given what it printed.
+    pub fn is_due(&mut self, command: &Command, output: &str) -> bool {
+        self.0 += 1;
+        self.0 <= MAX_RESTARTS && lost_a_socket(command, output)
+    }
+}
 
 /// Whether the command never ran, because a socket that bubblewrap was to hide closed meanwhile.
-pub fn lost_a_socket(command: &Command, output: &str) -> bool {
+fn lost_a_socket(command: &Command, output: &str) -> bool {
     let arguments: Vec<_> =
         command.as_std().get_args().map(|argument| argument.to_string_lossy()).collect();
     let mut hidden =
@@ -86,7 +97,7 @@ async fn probe(workspace: &Path) -> Option<Mechanism> {
     // A copy in the workspace is one that an agent could have written.
     let program = bubblewrap::installed().find(|program| !program.starts_with(workspace));
     match program {
-        Some(program) if works(bubblewrap::command(&program, ":", &Limits::default())).await => {
+        Some(program) if works(|| bubblewrap::command(&program, ":", &Limits::default())).await => {
             Some(Mechanism::Bubblewrap(program))
         }
         _ => landlock::is_supported().then_some(Mechanism::Landlock),
@@ -96,7 +107,7 @@ async fn probe(workspace: &Path) -> Option<Mechanism> {
 /// Seatbelt refuses to start inside another sandbox.
 #[cfg(target_os = "macos")]
 async fn probe(_: &Path) -> Option<Mechanism> {
-    works(seatbelt::command(":", &Limits::default())).await.then_some(Mechanism::Seatbelt)
+    works(|| seatbelt::command(":", &Limits::default())).await.then_some(Mechanism::Seatbelt)
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
@@ -105,10 +116,16 @@ async fn probe(_: &Path) -> Option<Mechanism> {
 }
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-async fn works(mut command: Command) -> bool {
-    let run = super::output(command.current_dir("/"));
-    let ended = tokio::time::timeout(std::time::Duration::from_secs(20), run).await;
-    matches!(ended, Ok(Ok(output)) if output.code == 0)
+async fn works(confine: impl Fn() -> Command) -> bool {
+    let mut restarts = Restarts::default();
+    loop {
+        let mut command = confine();
+        let run = super::output(command.current_dir("/"));
+        match tokio::time::timeout(std::time::Duration::from_secs(20), run).await {
+            Ok(Ok(output)) if restarts.is_due(&command, &output.stderr) => {}
+            ended => return matches!(ended, Ok(Ok(output)) if output.code == 0),
+        }
+    }
 }
 
 /// If this process was started as the sandbox's helper, becomes the confined command and never returns.

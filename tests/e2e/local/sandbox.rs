@@ -66,6 +66,23 @@ fn bubblewrap_protects_git_file_modes_and_sockets() {
 
 #[test]
 #[ignore = "needs bubblewrap; run tests/run"]
+fn a_socket_that_closes_as_bubblewrap_starts_fails_no_probe_command_or_check() {
+    let world = World::new();
+    let real = world.sh("command -v bwrap").run().success().stdout;
+    let close = r#"case "$*" in *" -c :") rm -f ~/at-probe ;; *) rm -f ~/at-start ;; esac"#;
+    world.install("bwrap", &format!("{close}\nexec {} \"$@\"", real.trim()));
+    let open =
+        || ["at-probe", "at-start"].map(|name| UnixListener::bind(world.home.join(name)).unwrap());
+    // Landlock would allow this.
+    let only_in_bubblewrap = "! touch .git/hook";
+    let _services = open();
+    assert_eq!(succeeds(&world, &[], &[only_in_bubblewrap]), [true]);
+    let _services = open();
+    world.codexa(&["verify", "--sandbox-checks", "--verify", only_in_bubblewrap]).run().success();
+}
+
+#[test]
+#[ignore = "needs bubblewrap; run tests/run"]
 fn suggest_reads_through_bubblewrap() {
     let world = World::new();
     let lines = ["git log", "mktemp", "touch a.txt", "chmod +x README.md", "touch ../tmp/a.txt"];

@@ -32,17 +32,13 @@ pub async fn run_shell(context: &Context<'_>, arguments: Arguments<'_>) -> Outco
         return declined();
     }
     let seconds = arguments.number("timeout_seconds").unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
-    let (mut command, mut starts_left) =
-        (confined.unwrap_or_else(|| process::shell(line)), sandbox::MAX_STARTS);
+    let mut command = confined.unwrap_or_else(|| process::shell(line));
+    let mut restarts = sandbox::Restarts::default();
     loop {
         command.current_dir(workspace).env_remove(KEY_VARIABLE);
         context.setup.withhold_env(&mut command);
         let end = run(context, &mut command, seconds).await?;
-        starts_left -= 1;
-        match (starts_left > 0 && sandbox::lost_a_socket(&command, &end.output))
-            .then(confine)
-            .flatten()
-        {
+        match restarts.is_due(&command, &end.output).then(confine).flatten() {
             Some(again) => command = again,
             None => return Ok(end),
         }
