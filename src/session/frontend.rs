@@ -36,6 +36,9 @@ pub trait Frontend {
     /// Takes back a question that has not been answered.
     fn withdraw(&mut self) {}
 
+    /// Takes back steering that came while no agent could hear it.
+    fn postpone(&mut self, _steering: String) {}
+
     /// The user's next wish. Safe to cancel.
     async fn control(&mut self) -> Control {
         std::future::pending().await
@@ -59,7 +62,7 @@ pub async fn ask(ui: &mut dyn Frontend, ask: Ask<'_>) -> Result<Option<String>> 
     loop {
         match ui.control().await {
             Control::Answer(answer) => return Ok(Some(answer)),
-            Control::Steer(_) => {}
+            Control::Steer(text) => ui.postpone(text),
             Control::Interrupt => {
                 ui.withdraw();
                 return Err(Error::cancelled());
@@ -79,7 +82,15 @@ pub(super) fn is_yes(answer: &str) -> bool {
 
 /// Runs `work` until it ends or the user interrupts it.
 pub async fn interruptible<T>(ui: &mut dyn Frontend, work: impl Future<Output = T>) -> Result<T> {
-    let interrupted = async { while ui.control().await != Control::Interrupt {} };
+    let interrupted = async {
+        loop {
+            match ui.control().await {
+                Control::Interrupt => break,
+                Control::Steer(text) => ui.postpone(text),
+                Control::Answer(_) => {}
+            }
+        }
+    };
     tokio::select! {
         biased;
         done = work => Ok(done),
@@ -111,6 +122,10 @@ impl<Keep: FnMut(&Event) -> bool> Frontend for Sieve<'_, Keep> {
 
     fn withdraw(&mut self) {
         self.ui.withdraw();
+    }
+
+    fn postpone(&mut self, steering: String) {
+        self.ui.postpone(steering);
     }
 
     async fn control(&mut self) -> Control {

@@ -21,6 +21,7 @@ const KEY_GAP: Duration = Duration::from_millis(50);
 /// A question opens only after the keyboard has been quiet this long, so that type-ahead never answers it.
 const QUIET: Duration = Duration::from_millis(300);
 const STATUS_DELAY: Duration = Duration::from_millis(400);
+const QUEUED: &str = "That is queued as your next input.";
 
 /// A line that acts at once when it is typed during a turn.
 pub enum Urgent {
@@ -191,7 +192,7 @@ impl Console {
             self.watch.draft.push_str(&answer);
             let control = self.type_ahead(Key::Enter);
             if control.is_none() && self.is_interactive() {
-                self.tell(Role::Muted, "That is queued as your next input.");
+                self.tell(Role::Muted, QUEUED);
             }
             self.watch.question =
                 Some(Question { opens_at: Some(Instant::now() + QUIET), ..question });
@@ -320,6 +321,11 @@ impl Frontend for Console {
             self.close_question();
             self.tell(Role::Muted, "The question is withdrawn.");
         }
+    }
+
+    fn postpone(&mut self, steering: String) {
+        self.watch.queue.push_back(format!("/steer {steering}"));
+        self.tell(Role::Muted, QUEUED);
     }
 
     async fn control(&mut self) -> Control {

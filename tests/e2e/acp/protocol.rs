@@ -27,6 +27,24 @@ fn select(id: &str, category: &str, values: &[&str]) -> Value {
 }
 
 #[test]
+fn steering_typed_while_the_agent_starts_becomes_the_next_prompt() {
+    let (world, agent) = named_agent();
+    let mut shell = world.codexa(&["--provider", "mine"]).pty();
+    shell.wait_for_prompt();
+    shell.send_line("begin");
+    shell.wait_for("working");
+    shell.send_line("/steer !use tabs");
+    shell.wait_for("queued as your next input");
+    agent.greet(json!({}));
+    agent.answer("session/new", json!({"sessionId": "s1"}));
+    for expected in ["begin", "!use tabs"] {
+        let prompt = agent.expect("session/prompt");
+        assert_eq!(prompt["params"]["prompt"][0]["text"], expected);
+        agent.finish(&prompt, "done");
+    }
+}
+
+#[test]
 fn antigravity_gets_its_mode_model_and_level_and_the_mode_again_on_resume() {
     let world = World::new();
     let agent = StandIn::install(&world, "agy", "1.5.4");
