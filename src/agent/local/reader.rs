@@ -26,7 +26,9 @@ type Batch = reqwest::Result<Vec<u8>>;
 
 /// A connection belongs to the thread that opened it, so every request starts here.
 pub async fn send(request: RequestBuilder) -> reqwest::Result<Response> {
-    AbortOnDropHandle::new(THREAD.spawn(request.send())).await.expect("the thread never ends")
+    // `send` makes its timer when called. One of the caller's runtime would panic here as that shuts down.
+    let sending = async move { request.send().await };
+    AbortOnDropHandle::new(THREAD.spawn(sending)).await.expect("the thread never ends")
 }
 
 /// The response's body. Dropping the receiver closes the connection.
@@ -70,5 +72,19 @@ async fn gather(mut response: Response, out: &mpsc::Sender<Batch>) {
     let _ = out.send(Ok(batch)).await;
     if let Err(cause) = end {
         let _ = out.send(Err(cause)).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_limit_needs_no_timer_of_the_caller() {
+        let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+        let request = client.get(format!("http://{}", silent.local_addr().unwrap())).timeout(FRAME);
+        let without_timers = Builder::new_current_thread().build().unwrap();
+        assert!(without_timers.block_on(send(request)).unwrap_err().is_timeout());
     }
 }
