@@ -7,6 +7,7 @@ mod diagnose;
 mod error;
 mod event;
 mod files;
+mod git;
 mod harness;
 mod http;
 mod paths;

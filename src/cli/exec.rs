@@ -10,7 +10,7 @@ use super::{Context, TurnArgs};
 use crate::error::Result;
 use crate::event::Event;
 use crate::files;
-use crate::harness::structured::{self, Schema};
+use crate::harness::schema::{self, Schema};
 use crate::paths::env_text;
 use crate::policy::{Mode, Policy};
 use crate::session::{Session, attachments};
@@ -86,7 +86,7 @@ impl ExecArgs {
 
         let ui = &mut Timed::watch(timed.as_mut(), &mut cx.console);
         let mut report = match &schema {
-            Some(schema) => structured::answer(&mut session, request, schema, ui).await.0,
+            Some(schema) => schema::answer(&mut session, request, schema, ui).await.0,
             None => session.turn(request, ui).await,
         };
         if let Some(file) = self.output_last_message.filter(|_| report.error.is_none())

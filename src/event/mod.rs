@@ -2,7 +2,7 @@
 //!
 //! Its JSON form is public and stored: add variants and optional fields, and rename nothing.
 
-pub mod evidence;
+pub mod run;
 mod story;
 mod tool;
 mod usage;
@@ -145,7 +145,7 @@ pub enum Event {
         usage: Usage,
     },
     #[serde(untagged)]
-    Evidence(evidence::Evidence),
+    Run(run::RunEvent),
 }
 
 impl Event {
@@ -169,7 +169,7 @@ impl Event {
     pub fn begins_work(&self) -> bool {
         match self {
             Self::TurnStarted { .. } | Self::StoriesStarted { .. } => true,
-            Self::Evidence(evidence) => evidence.begins_work(),
+            Self::Run(event) => event.begins_work(),
             _ => false,
         }
     }
@@ -179,7 +179,7 @@ impl Event {
         match self {
             Self::TurnStarted { prompt, .. } => Some(prompt),
             Self::StoriesStarted { name, .. } => Some(name),
-            Self::Evidence(evidence) => evidence.title(),
+            Self::Run(event) => event.title(),
             _ => None,
         }
     }

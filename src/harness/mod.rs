@@ -1,5 +1,14 @@
 //! Work that spans turns or stands beside them. It reaches agents only through `session`, and never the terminal.
 
-pub mod evidence;
-pub mod knowledge;
-pub mod structured;
+pub mod gates;
+pub mod integration;
+pub mod memory;
+pub mod plan;
+pub mod review;
+pub mod run;
+pub mod schema;
+pub mod scratch;
+pub mod shelf;
+pub mod skills;
+pub mod stories;
+pub mod undo;

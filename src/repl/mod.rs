@@ -11,7 +11,7 @@ use self::parse::Line;
 use crate::config::keys;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::SessionKind;
-use crate::harness::structured::Draft;
+use crate::harness::plan::Draft;
 use crate::session::{Report, Request, Session, attachments};
 use crate::term::style::Role;
 use crate::term::{self, Console, Input, Shortcut};

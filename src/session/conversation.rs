@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::fmt::Write;
 
 use crate::error::Outcome;
-use crate::event::evidence::Evidence;
+use crate::event::run::RunEvent;
 use crate::event::{Event, QuotaWindow, StoryStatus, ToolEnd, ToolKind, ToolStatus, Usage};
 use crate::policy::Limits;
 use crate::text;
@@ -124,7 +124,7 @@ impl Conversation {
                     text::abridge(summary, MAX_TURN)
                 ));
             }
-            Event::Evidence(Evidence::RaceFinished { entrants }) => {
+            Event::Run(RunEvent::RaceFinished { entrants }) => {
                 let winner = entrants.iter().find(|entrant| entrant.won);
                 self.provider = winner.map(|winner| winner.provider.clone());
             }

@@ -8,7 +8,7 @@ use super::{Frontend, Session, frontend};
 use crate::config::{Config, keys};
 use crate::error::{Error, IoContext, Result};
 use crate::event::Event;
-use crate::event::evidence::Evidence;
+use crate::event::run::RunEvent;
 use crate::files;
 use crate::paths::Paths;
 use crate::store::checkpoint::{Checkpoint, Id, Kind, Store, TOO_LARGE};
@@ -128,7 +128,7 @@ pub async fn close(session: &mut Session, after: Option<Id>, ui: &mut dyn Fronte
         Ok(changes) if changes.file_count == 0 => Ok(()),
         Ok(changes) => {
             let checkpoint = are_saved(&session.config).then_some(checkpoint.id);
-            session.record(Evidence::FilesChanged { checkpoint, changes }.into(), ui)
+            session.record(RunEvent::FilesChanged { checkpoint, changes }.into(), ui)
         }
         Err(error) if error.code == TOO_LARGE => switch_off(session, &error, ui),
         // The work is done, and its checkpoint stays open as that of a killed turn does.

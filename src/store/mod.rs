@@ -1,5 +1,6 @@
 //! What Codexa keeps in its data folder. `docs/formats.md` describes each format.
 
+pub mod activity;
 pub mod checkpoint;
 pub mod export;
 pub mod legacy;

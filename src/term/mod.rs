@@ -4,11 +4,11 @@
 
 pub mod clipboard;
 mod editor;
-mod evidence;
 mod input;
 mod keyboard;
 mod keys;
 mod lend;
+mod run_lines;
 mod screen;
 pub mod signals;
 pub mod stdin;

@@ -150,7 +150,7 @@ impl Console {
                 self.labelled(role, &format!("story {status}"), &story);
             }
             Event::Error(error) => self.render_error(error),
-            Event::Evidence(evidence) => super::evidence::render(self, evidence)?,
+            Event::Run(event) => super::run_lines::render(self, event)?,
             _ => {}
         }
         Ok(())

@@ -10,7 +10,7 @@ mod undo;
 use super::Context;
 use crate::config::Config;
 use crate::error::Result;
-use crate::harness::evidence::undo::Direction;
+use crate::harness::undo::Direction;
 use crate::store::sessions::Sessions;
 
 #[derive(clap::Subcommand)]

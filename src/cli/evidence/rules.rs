@@ -2,8 +2,8 @@
 
 use crate::config::Config;
 use crate::error::Result;
-use crate::event::evidence::Rules;
-use crate::harness::evidence;
+use crate::event::run::Rules;
+use crate::harness::run;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Checks")]
@@ -44,7 +44,7 @@ impl CheckArgs {
         stored: Option<Rules>,
         config: &Config,
     ) -> Result<Rules> {
-        let configured = evidence::rules_of(config);
+        let configured = run::rules_of(config);
         let mut rules = stored.unwrap_or_else(|| configured.clone());
         if !self.verify.is_empty() {
             rules.checks.clone_from(&self.verify);
@@ -57,6 +57,6 @@ impl CheckArgs {
         rules.check_timeout = self.check_timeout.unwrap_or(rules.check_timeout);
         rules.max_repairs = repairs.max_repairs.unwrap_or(rules.max_repairs);
         rules.review_with = repairs.review_with.clone().or(rules.review_with);
-        evidence::settle(rules, config)
+        run::settle(rules, config)
     }
 }

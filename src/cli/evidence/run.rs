@@ -8,8 +8,8 @@ use crate::cli::structured::StoryArgs;
 use crate::cli::{Context, TurnArgs};
 use crate::error::{Error, Outcome, Result};
 use crate::event::SessionKind;
-use crate::event::evidence::Rules;
-use crate::harness::evidence::{self, Race, Standing};
+use crate::event::run::Rules;
+use crate::harness::run::{self, Race, Standing};
 use crate::session::{Report, Request, Session, attachments};
 use crate::store::log;
 use crate::store::sessions::{Sessions, Summary};
@@ -44,7 +44,7 @@ impl RunArgs {
         let providers =
             if self.race.is_empty() { None } else { Some(Race::entrants(&config, &self.race)?) };
         if providers.is_some() && rules.checks.is_empty() {
-            return Err(evidence::no_checks("a race"));
+            return Err(run::no_checks("a race"));
         }
         let mut session = self.detach.adopt(cx.new_session(config, SessionKind::Run)?);
         if providers.is_none() {
@@ -74,11 +74,11 @@ impl RunArgs {
                 let images = attachments::mentioned(&task.prompt, session.config())?;
                 let request = Request { images, ..Request::new(task.prompt) };
                 let race = Race { providers, request, piped: task.piped, setup: self.setup };
-                evidence::race(&mut session, race, &rules, &mut cx.console).await
+                run::race(&mut session, race, &rules, &mut cx.console).await
             }
             None => {
                 let request = task.into_request(&mut session)?;
-                evidence::supervise(&mut session, request, &rules, &mut cx.console).await
+                run::supervise(&mut session, request, &rules, &mut cx.console).await
             }
         };
         conclude(session, &report, cx).await
@@ -121,7 +121,7 @@ impl ResumeArgs {
     "unknown_session" => error.hint("the id comes before the text, as in `codexa resume ID TEXT`; `codexa runs` lists them"),
     _ => error,
 })?;
-        let earlier = evidence::standing(&config, &id)?;
+        let earlier = run::standing(&config, &id)?;
         if let Some(stories) = StoryArgs::of_run(&sessions, &id)?.filter(|_| self.words.is_empty())
         {
             return self.go_on_with(&stories, earlier, cx).await;
@@ -151,8 +151,7 @@ impl ResumeArgs {
         self.detach.meet_agent(&mut session, cx).await?;
         session.warm();
         let request = task.map(|task| task.into_request(&mut session)).transpose()?;
-        let report =
-            evidence::resume(&mut session, &earlier, request, &rules, &mut cx.console).await;
+        let report = run::resume(&mut session, &earlier, request, &rules, &mut cx.console).await;
         conclude(session, &report, cx).await
     }
 
@@ -204,17 +203,17 @@ impl VerifyArgs {
             .find(&config)
             .map(Some)
             .or_else(|error| if is_named { Err(error) } else { Ok(None) })?;
-        let stored = found.as_ref().map(|(_, id)| evidence::standing(&config, id)).transpose()?;
+        let stored = found.as_ref().map(|(_, id)| run::standing(&config, id)).transpose()?;
         let rules = self.checks.rules(
             &RepairArgs::default(),
             stored.as_ref().and_then(|stored| stored.rules.clone()),
             &config,
         )?;
         if rules.checks.is_empty() {
-            return Err(evidence::no_checks("verify"));
+            return Err(run::no_checks("verify"));
         }
         if !self.ephemeral {
-            crate::harness::knowledge::setup::require_writable(&config.paths)?;
+            crate::harness::integration::require_writable(&config.paths)?;
         }
         let mut session = match found.zip(stored) {
             Some(((sessions, id), stored)) if is_named || settles(&rules, &stored, &sessions)? => {
@@ -222,7 +221,7 @@ impl VerifyArgs {
             }
             _ => cx.new_session(config, SessionKind::Run)?,
         };
-        let report = evidence::verify(&mut session, &rules, &mut cx.console).await;
+        let report = run::verify(&mut session, &rules, &mut cx.console).await;
         conclude(session, &report, cx).await
     }
 }

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::Stored;
 use crate::cli::Context;
 use crate::error::{Outcome, Result};
-use crate::event::evidence::Verification;
-use crate::harness::evidence::{self, Freshness, Standing};
+use crate::event::run::Verification;
+use crate::harness::run::{self, Freshness, Standing};
 use crate::store::sessions::Sessions;
 use crate::term::one_line;
 use crate::text;
@@ -61,7 +61,7 @@ impl StatusArgs {
     pub async fn run(self, cx: &mut Context) -> Result<()> {
         let config = cx.config()?;
         let (sessions, id) = self.stored.find(&config)?;
-        let standing = evidence::standing(&config, &id)?;
+        let standing = run::standing(&config, &id)?;
         let evidence = match standing.freshness(&config).await {
             Freshness::Missing => "missing",
             Freshness::Stale => "stale",

@@ -2,7 +2,7 @@
 
 use crate::cli::Context;
 use crate::error::Result;
-use crate::harness::evidence::undo::{self, Direction, Target};
+use crate::harness::undo::{self, Direction, Target};
 use crate::session::Frontend;
 use crate::session::frontend::Unattended;
 

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 
 use crate::cli::Context;
 use crate::error::{Outcome, Result};
-use crate::harness::knowledge::gates::{Report, Status, ledger, slop, supply_chain};
+use crate::harness::gates::{Report, Status, ledger, slop, supply_chain};
 use crate::store::sessions::Sessions;
 use crate::term::Console;
 use crate::term::style::Role;

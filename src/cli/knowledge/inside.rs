@@ -10,10 +10,10 @@ use super::text_of;
 use crate::cli::sessions::lines_or;
 use crate::cli::{Context, TurnArgs};
 use crate::error::{Error, Result};
-use crate::harness::knowledge::activity::{self, Claim};
-use crate::harness::knowledge::setup::{self, Wishes, hook};
-use crate::harness::knowledge::shelf::{Scope, Target};
+use crate::harness::integration::{self, Wishes, hook};
+use crate::harness::shelf::{Scope, Target};
 use crate::paths::{self, Paths};
+use crate::store::activity::{self, Claim};
 use crate::{files, text};
 
 #[derive(Args)]
@@ -44,13 +44,13 @@ impl SetupArgs {
         let config = cx.config_with_errors(&TurnArgs::default())?;
         let steps = if remove {
             let scopes = scope.map_or(vec![Scope::Project, Scope::User], |scope| vec![scope]);
-            setup::remove(&config, target, &scopes)?
+            integration::remove(&config, target, &scopes)?
         } else {
             let scope = scope.unwrap_or(Scope::Project);
-            setup::install(&config, target, &Wishes { scope, always_on, notify_hook, force })?
+            integration::install(&config, target, &Wishes { scope, always_on, notify_hook, force })?
         };
         let sandbox = (!remove && target == Target::Codex).then(|| {
-            let allow = setup::what_to_allow(&config.paths);
+            let allow = integration::what_to_allow(&config.paths);
             format!("Codex's sandbox stops Codexa from recording until you {allow}.")
         });
         let lines = steps.iter().map(|step| {
@@ -114,7 +114,7 @@ fn folder(cx: &Context) -> &Path {
 /// Any command's error, with a hint that names what to allow if a sandbox caused it.
 pub fn explain_sandbox(error: Error, cx: &Context) -> Error {
     match paths::existing_folder(folder(cx), "--cd").and_then(|found| Paths::new(&found)) {
-        Ok(paths) => setup::explain_sandbox(error, &paths),
+        Ok(paths) => integration::explain_sandbox(error, &paths),
         Err(_) => error,
     }
 }

@@ -10,9 +10,9 @@ use super::text_of;
 use crate::cli::Context;
 use crate::cli::sessions::lines_or;
 use crate::error::Result;
-use crate::harness::knowledge::memory::curate::{Curation, curate};
-use crate::harness::knowledge::memory::import::import;
-use crate::harness::knowledge::memory::{forget, prune, remember};
+use crate::harness::memory::curate::{Curation, curate};
+use crate::harness::memory::import::import;
+use crate::harness::memory::{forget, prune, remember};
 use crate::store::memory::{Entry, Memory, Note};
 
 const LISTED: usize = 50;

@@ -8,7 +8,7 @@ mod skill;
 pub use self::inside::explain_sandbox;
 use super::Context;
 use crate::error::Result;
-use crate::harness::knowledge::setup::hook;
+use crate::harness::integration::hook;
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]

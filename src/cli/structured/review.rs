@@ -6,7 +6,8 @@ use serde_json::json;
 use super::{close, open, progress};
 use crate::cli::{Context, TurnArgs};
 use crate::error::{Outcome, Result};
-use crate::harness::structured::{self, NO_CHANGES};
+use crate::git;
+use crate::harness::review::{self, NO_CHANGES};
 
 #[derive(Args)]
 pub struct ReviewArgs {
@@ -23,19 +24,16 @@ impl ReviewArgs {
         let piped = if self.base.is_none() { cx.piped(&self.turn).await? } else { None };
         let diff = match piped {
             Some(diff) => diff.replace("\r\n", "\n"),
-            None => {
-                structured::changes(&session.config().project_root, self.base.as_deref()).await?
-            }
+            None => git::changes(&session.config().project_root, self.base.as_deref()).await?,
         };
-        structured::check_diff_size(&diff)?;
+        review::check_diff_size(&diff)?;
         let console = &mut cx.console;
         if diff.is_empty() {
             let nothing = json!({"id": null, "outcome": Outcome::Complete, "approved": null,
                 "summary": NO_CHANGES, "findings": []});
             return console.report(&nothing, NO_CHANGES).map(|()| 0);
         }
-        let (report, review) =
-            structured::review(&mut session, &diff, &mut progress(console)).await;
+        let (report, review) = review::review(&mut session, &diff, &mut progress(console)).await;
         let value = review.filter(|_| console.json()).map(|review| {
             json!({"id": session.id(), "outcome": report.outcome, "approved": review.approved,
                 "summary": review.summary, "findings": review.findings})

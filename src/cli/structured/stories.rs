@@ -8,7 +8,7 @@ use crate::cli::{Context, TurnArgs};
 use crate::config::Config;
 use crate::error::Result;
 use crate::event::{Event, OnError};
-use crate::harness::structured::{Stories, apply_ralph_config};
+use crate::harness::stories::{Stories, apply_ralph_config};
 use crate::store::sessions::Sessions;
 
 #[derive(Args, Default)]

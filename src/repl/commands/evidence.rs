@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{Command, Typed, misuse, nothing};
 use crate::error::Result;
-use crate::harness::evidence::undo::{self, Direction, Target};
-use crate::harness::evidence::{self, rules_of, standing};
+use crate::harness::run::{self, rules_of, standing};
+use crate::harness::undo::{self, Direction, Target};
 use crate::repl::Shell;
 
 const LISTED: usize = 20;
@@ -103,15 +103,15 @@ async fn verify(shell: &mut Shell<'_>, check: &str) -> Result<()> {
     } else if rules.checks.is_empty() {
         return Err(misuse("verify", check));
     }
-    let rules = evidence::settle(rules, session.config())?;
+    let rules = run::settle(rules, session.config())?;
     // An agent that has been asked nothing, or that awaits a plan's approval, must not start editing.
     let repairs = session.conversation.turn_count > 0
         && session.setup().policy.may_write()
         && !shell.plan_review;
     let report = if repairs {
-        evidence::verify_and_repair(session, &rules, console).await
+        run::verify_and_repair(session, &rules, console).await
     } else {
-        evidence::verify(session, &rules, console).await
+        run::verify(session, &rules, console).await
     };
     session.finish(report.outcome, &report.text, console)?;
     shell.note_exit_code(report.exit_code());

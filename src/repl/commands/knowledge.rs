@@ -2,7 +2,7 @@
 
 use super::{Command, misuse, nothing};
 use crate::error::{Error, Result};
-use crate::harness::knowledge::memory;
+use crate::harness::memory;
 use crate::repl::Shell;
 use crate::store::memory::Note;
 

@@ -2,7 +2,9 @@
 
 use super::{Command, find, misuse, split};
 use crate::error::{Error, Result};
-use crate::harness::structured::{self, Draft, NO_CHANGES};
+use crate::git;
+use crate::harness::plan::Draft;
+use crate::harness::review::{self, NO_CHANGES};
 use crate::repl::Shell;
 use crate::session::{Report, Request};
 use crate::term::style::Role;
@@ -171,11 +173,11 @@ async fn review(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
         ("--base", base) if !base.is_empty() => Some(base.to_owned()),
         _ => return Err(misuse("review", arguments)),
     };
-    let diff = structured::changes(&shell.session.config().project_root, base.as_deref()).await?;
-    structured::check_diff_size(&diff)?;
+    let diff = git::changes(&shell.session.config().project_root, base.as_deref()).await?;
+    review::check_diff_size(&diff)?;
     if diff.is_empty() {
         return shell.console.print(NO_CHANGES);
     }
-    let (report, _) = structured::review(&mut shell.session, &diff, shell.console).await;
+    let (report, _) = review::review(&mut shell.session, &diff, shell.console).await;
     finish(shell, &report)
 }

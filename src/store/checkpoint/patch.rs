@@ -9,7 +9,7 @@ use similar::{ChangeTag, TextDiff};
 use super::tree::{Node, SYMLINK};
 use super::{Change, Store};
 use crate::error::Result;
-use crate::event::evidence::{ChangeSummary, FileStat};
+use crate::event::run::{ChangeSummary, FileStat};
 
 /// A larger file is treated as binary.
 const MAX_TEXT: u64 = 4 << 20;

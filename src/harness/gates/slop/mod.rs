@@ -1,0 +1,110 @@
+//! Whether the changes are backed by evidence, stay in scope, and leave nothing weakened or undone.
+
+mod patch;
+mod signs;
+
+use std::path::Path;
+
+use globset::GlobSet;
+
+use self::patch::FilePatch;
+use super::{Report, Status, globs};
+use crate::config::Config;
+use crate::error::Result;
+use crate::git;
+use crate::harness::review;
+use crate::harness::run::{self, Freshness, Standing};
+use crate::store::activity;
+use crate::text;
+
+const NOT_EXAMINED: &[&str] = &[
+    "whether the change is right, or its checks are good enough",
+    "ignored files, and the lines of new files over 128 KiB",
+];
+const CLAIMS_SHOWN: usize = 3;
+
+/// Judges the uncommitted changes, or all since the branch left `base`. With no `scope`, any file may change.
+pub async fn check(config: &Config, base: Option<&str>, scope: &[String]) -> Result<Report> {
+    let allowed = globs(&scope.iter().flat_map(|list| split(list)).collect::<Vec<_>>())?;
+    let mut report = Report::new("slop", NOT_EXAMINED);
+    let verified = run::latest_verified(config)?;
+    let (diff, root) = if base.is_some() || git::is_repository(&config.project_root) {
+        (Some(git::changes(&config.project_root, base).await?), &config.project_root)
+    } else {
+        let worked = verified.as_ref().filter(|session| session.changes.file_count > 0);
+        (worked.map(|session| session.patch(config)).transpose()?, &config.workspace)
+    };
+    judge_evidence(config, verified.as_ref(), &mut report).await;
+    let Some(diff) = diff else {
+        let summary = "with no git repository and no checked run, the changes are not known";
+        report.add("changes", Status::Unknown, summary, Vec::new());
+        return Ok(report);
+    };
+    if let Err(error) = review::check_diff_size(&diff) {
+        let summary = format!("{}, so new files may be left out", error.message);
+        report.add("changes", Status::Unknown, summary, Vec::new());
+    }
+    let files = patch::parse(&diff);
+    if scope.is_empty() {
+        report.not_examined.push("which files may change, since no --scope is given".to_owned());
+    } else {
+        let clean = format!("{}, none out of scope", text::count(files.len(), "changed file"));
+        let outside = out_of_scope(&files, root, &config.workspace, &allowed);
+        report.require("scope", &clean, "changed files outside the scope", outside);
+    }
+    let weakened = signs::weakened_tests(&files);
+    report.require("tests", "no test is removed or skipped", "removed or skipped tests", weakened);
+    let added = signs::placeholders(&files);
+    report.require("placeholders", "no placeholder is added", "added placeholders", added);
+    Ok(report)
+}
+
+/// `a,b` is two globs, and `*.{a,b}` is one.
+fn split(list: &str) -> impl Iterator<Item = String> {
+    let mut depth = 0;
+    let separates = move |c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        c == ',' && depth == 0
+    };
+    list.split(separates).map(str::to_owned)
+}
+
+/// The diff names files from `root`, and the scope names them from `workspace`.
+fn out_of_scope(
+    files: &[FilePatch],
+    root: &Path,
+    workspace: &Path,
+    scope: &GlobSet,
+) -> Vec<String> {
+    let is_inside =
+        |name: &str| root.join(name).strip_prefix(workspace).is_ok_and(|path| scope.is_match(path));
+    let mut names: Vec<&str> = files.iter().flat_map(|file| [file.old_path, file.path]).collect();
+    names.dedup();
+    names.into_iter().filter(|name| !is_inside(name)).map(str::to_owned).collect()
+}
+
+async fn judge_evidence(config: &Config, verified: Option<&Standing>, report: &mut Report) {
+    let Some((session, round)) =
+        verified.and_then(|found| Some((found, found.verification.as_ref()?)))
+    else {
+        let claims = activity::read(&config.paths).unwrap_or_default().claims;
+        let latest = claims.iter().rev().take(CLAIMS_SHOWN);
+        let uncounted = latest.map(|claim| format!("not counted: {claim}")).collect();
+        let summary = "missing: no check has run; `codexa verify --verify CMD` runs one";
+        return report.add("evidence", Status::Fail, summary, uncounted);
+    };
+    let (status, verdict) = match session.freshness(config).await {
+        _ if !round.passed => (Status::Fail, "failed: a check does not pass"),
+        _ if !session.concerns.is_empty() => {
+            (Status::Fail, "needs review: the agent changed what it is judged by")
+        }
+        Freshness::Fresh => (Status::Pass, "the checks pass on these very files"),
+        Freshness::Stale => (Status::Fail, "stale: files have changed since the checks passed"),
+        Freshness::Missing | Freshness::Unknown => {
+            (Status::Unknown, "the checks passed, but on files that have no checkpoint")
+        }
+    };
+    let checks = round.checks.iter().map(|check| format!("`{}` {}", check.command, check.ending()));
+    let details = checks.chain(session.concerns.iter().map(ToString::to_string)).collect();
+    report.add("evidence", status, format!("{verdict} (session {})", session.summary.id), details);
+}

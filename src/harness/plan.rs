@@ -1,0 +1,130 @@
+//! Read-only planning: a Markdown draft to revise and then implement.
+
+use std::path::{Path, PathBuf};
+
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::event::Event;
+use crate::paths::{env_path, short_hash};
+use crate::session::{Frontend, Report, Request, Session};
+use crate::{files, store};
+
+pub const BRIEF: &str = "Plan the task below, and do not carry it out: this turn is read-only. \
+    Read the code that the task touches first. Name files by paths relative to the workspace.";
+const AS_MARKDOWN: &str = "Your last message must be the whole plan, in Markdown, under the headings Files, Steps, Assumptions and Risks.";
+
+/// A plan that awaits the user's decision.
+pub struct Draft {
+    task: String,
+    text: String,
+    /// `None` when nothing is saved. The user may edit the file at any time.
+    pub file: Option<PathBuf>,
+}
+
+impl Draft {
+    /// The caller owes a `finish`, as after `revise`.
+    pub async fn new(
+        session: &mut Session,
+        request: Request,
+        ui: &mut dyn Frontend,
+    ) -> (Report, Option<Self>) {
+        Self::ask(session, request.prompt.clone(), request, String::new(), ui).await
+    }
+
+    /// A new draft, in a new file.
+    pub async fn revise(
+        &self,
+        session: &mut Session,
+        feedback: &str,
+        ui: &mut dyn Frontend,
+    ) -> (Report, Option<Self>) {
+        let request = Request::new(format!("Revise the plan with this feedback:\n\n{feedback}"));
+        Self::ask(session, self.task.clone(), request, format!("\n\n{}", self.quoted()), ui).await
+    }
+
+    async fn ask(
+        session: &mut Session,
+        task: String,
+        request: Request,
+        earlier: String,
+        ui: &mut dyn Frontend,
+    ) -> (Report, Option<Self>) {
+        let framing = Some(format!("{BRIEF} {AS_MARKDOWN}{earlier}"));
+        let mut report = session.turn(Request { framing, read_only: true, ..request }, ui).await;
+        if report.error.is_some() {
+            return (report, None);
+        }
+        let mut draft = Self { task, text: report.text.trim().replace("\r\n", "\n"), file: None };
+        if draft.text.is_empty() {
+            let error =
+                Error::failed("empty_answer", format!("{} gave no plan", session.provider().name));
+            session.fail(&mut report, error.hint("try again, or choose another model"), ui);
+            return (report, None);
+        }
+        if !session.config().invocation.ephemeral {
+            // A plan that cannot be saved can still be implemented.
+            let notice = match draft.save(session.config()) {
+                Ok(file) => Event::info(format!("the plan is saved as {}", file.display())),
+                Err(problem) => Event::warning(format!("the plan is not saved: {problem}")),
+            };
+            if let Err(error) = session.record(notice, ui) {
+                session.fail(&mut report, error, ui);
+            }
+        }
+        (report, Some(draft))
+    }
+
+    fn save(&mut self, config: &Config) -> Result<&PathBuf> {
+        let folder = env_path("CODEXA_PLAN_DIR").unwrap_or_else(|| config.paths.data.join("plans"));
+        let time = store::log::now().replace([':', '.'], "-");
+        let hash = short_hash(config.workspace.as_os_str().as_encoded_bytes());
+        let file = folder.join(format!("plan-{time}-{}.md", &hash[..8]));
+        files::create_private_folder(&folder)?;
+        self.write_to(&file)?;
+        Ok(self.file.insert(file))
+    }
+
+    fn write_to(&self, file: &Path) -> Result<()> {
+        files::write_atomic(file, format!("{}\n", self.text).as_bytes())
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Takes up edits that the user has made in the file. Returns whether there were any.
+    pub fn reread(&mut self) -> Result<bool> {
+        let saved = self.file.as_deref().map(files::read_text).transpose()?.flatten();
+        saved.map_or(Ok(false), |saved| self.replace(&saved))
+    }
+
+    /// Takes and saves the user's own version. Returns whether it differs.
+    pub fn rewrite(&mut self, text: &str) -> Result<bool> {
+        let differs = self.replace(text)?;
+        match &self.file {
+            Some(file) => self.write_to(file).map(|()| differs),
+            None => Ok(differs),
+        }
+    }
+
+    fn replace(&mut self, text: &str) -> Result<bool> {
+        let text = text.trim().replace("\r\n", "\n");
+        if text.is_empty() {
+            return Err(Error::usage("empty_plan", "the edited plan is empty")
+                .hint("`/plan edit` opens its last text, and `/plan cancel` drops it"));
+        }
+        Ok(std::mem::replace(&mut self.text, text) != self.text)
+    }
+
+    /// The turn that carries the plan out. It holds all that another provider needs.
+    pub fn implementation(&self) -> Request {
+        Request::new(format!(
+            "Planning is over, and this plan is approved as it stands here. Implement it now.\n\n{}",
+            self.quoted()
+        ))
+    }
+
+    fn quoted(&self) -> String {
+        format!("<task>\n{}\n</task>\n\n<plan>\n{}\n</plan>", self.task, self.text)
+    }
+}

@@ -1,0 +1,271 @@
+//! A throwaway copy of the workspace, in which an agent can work and the checks can run.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use crate::config::{Config, keys};
+use crate::error::{Error, IoContext, Result};
+use crate::event::SessionKind;
+use crate::event::run::Id;
+use crate::session::{Frontend, Session, frontend, snapshot};
+use crate::store::checkpoint::{Store, symlink};
+use crate::store::sessions::new_id;
+use crate::{files, process, text};
+
+const LOCK_FILE: &str = "in-use.lock";
+const SETUP_OUTPUT: usize = 4000;
+const MAX_LAUNCHER: u64 = 1 << 20;
+
+/// Deleted when dropped. One that a killed process left is deleted when the next is made.
+pub struct Scratch {
+    config: Config,
+    pub store: Store,
+    top: PathBuf,
+    _in_use: File,
+}
+
+impl Scratch {
+    /// Holds `tree`, and either what `setup` makes or the workspace's ignored files.
+    pub async fn new(
+        config: &Config,
+        tree: Id,
+        setup: Option<&str>,
+        ui: &mut dyn Frontend,
+    ) -> Result<Self> {
+        Self::from_store(&Store::new(config), config, tree, setup, ui).await
+    }
+
+    pub async fn from_store(
+        store: &Store,
+        config: &Config,
+        tree: Id,
+        setup: Option<&str>,
+        ui: &mut dyn Frontend,
+    ) -> Result<Self> {
+        let (top, in_use) = claim(&store.scratch_folder())?;
+        // Some tools take a project's name from its folder.
+        let copy = top.join("copy").join(config.workspace.file_name().unwrap_or("work".as_ref()));
+        files::create_private_folder(&copy)?;
+        let mut own = config.clone();
+        (own.workspace, own.project_root, own.invocation.ephemeral) =
+            (copy.clone(), copy.clone(), true);
+        let scratch = Self {
+            config: own,
+            store: store.for_copy(&copy, top.join("checkpoints")),
+            top,
+            _in_use: in_use,
+        };
+
+        let uncovered = store.uncovered(None, tree)?;
+        if config.project_root.join(".git").exists() {
+            make_repository(store, config, &copy, &uncovered).await?;
+        }
+        let (source, original, to_copy) = (
+            store.clone(),
+            config.workspace.clone(),
+            if setup.is_some() { Vec::new() } else { uncovered },
+        );
+        // The task owns the copy, so an interrupt cannot delete it while it is being written.
+        let fill = tokio::task::spawn_blocking(move || {
+            source.restore_into(tree, scratch.path())?;
+            let present =
+                to_copy.iter().filter(|path| original.join(path).symlink_metadata().is_ok());
+            present
+                .into_iter()
+                .try_for_each(|path| copy_tree(&original, scratch.path(), path))
+                .map(|()| scratch)
+        });
+        let scratch =
+            frontend::interruptible(ui, fill).await?.unwrap_or_else(|_| Err(Error::cancelled()))?;
+        if let Some(line) = setup {
+            frontend::interruptible(ui, run_setup(line, &copy)).await??;
+        }
+        Ok(scratch)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.config.workspace
+    }
+
+    /// A session in the copy, which saves nothing. With a `provider`, no fallback stands in for it.
+    pub fn session(&self, provider: Option<&str>) -> Result<Session> {
+        let mut config = self.config.clone();
+        if let Some(provider) = provider {
+            config.set(keys::PROVIDER, provider, "a scratch copy")?;
+            config.set(keys::FALLBACK, Vec::<String>::new(), "a scratch copy")?;
+        }
+        let mut session = Session::new(config, SessionKind::Run)?;
+        session.snapshots = snapshot::State::of_copy(self.store.clone());
+        Ok(session)
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        remove(&self.top);
+    }
+}
+
+async fn run_setup(line: &str, copy: &Path) -> Result<()> {
+    let mut output = process::Bounded::new(SETUP_OUTPUT);
+    let mut command = process::shell(line);
+    let code = process::stream(command.current_dir(copy), |bytes| output.push(bytes)).await?;
+    if code == 0 {
+        return Ok(());
+    }
+    let output = text::redact(&text::clean(&output.text()));
+    let message = format!("the setup command failed with exit code {code}\n{output}");
+    Err(Error::failed("setup_failed", message.trim_end())
+        .hint("it runs in a copy that has no ignored file"))
+}
+
+/// Makes a folder for one copy, and deletes those that nobody holds.
+fn claim(parent: &Path) -> Result<(PathBuf, File)> {
+    let _one_at_a_time = files::lock_folder(parent)?;
+    for left in fs::read_dir(parent).at("read", parent)?.flatten().map(|entry| entry.path()) {
+        if left.is_dir()
+            && File::open(left.join(LOCK_FILE)).ok().is_none_or(|lock| lock.try_lock().is_ok())
+        {
+            remove(&left);
+        }
+    }
+    let top = crate::paths::existing_folder(parent, "CODEXA_DATA_DIR")?.join(new_id());
+    files::create_private_folder(&top)?;
+    let lock = files::open_append(&top.join(LOCK_FILE))?;
+    lock.lock().at("lock", &top)?;
+    Ok((top, lock))
+}
+
+fn remove(folder: &Path) {
+    if fs::remove_dir_all(folder).is_ok() {
+        return;
+    }
+    // Some tools make their caches read-only.
+    #[cfg(unix)]
+    for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {
+        if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+            let _ = fs::set_permissions(
+                entry.path(),
+                std::os::unix::fs::PermissionsExt::from_mode(0o700),
+            );
+        }
+    }
+    let _ = fs::remove_dir_all(folder);
+}
+
+/// Gives the copy a repository of its own, with the same history and no way to push to the user's.
+async fn make_repository(
+    store: &Store,
+    config: &Config,
+    copy: &Path,
+    ignored: &[PathBuf],
+) -> Result<()> {
+    let git = async |words: &[&str], paths: &[&Path]| {
+        let mut git = store.git();
+        git.env("GIT_ALLOW_PROTOCOL", "file").current_dir(copy).args(words).args(paths);
+        process::output(&mut git).await.is_ok_and(|output| output.code == 0)
+    };
+    let clone = ["clone", "--quiet", "--shared", "--no-checkout", "--origin", "origin", "--"];
+    if config.project_root == config.workspace && git(&clone, &[&config.workspace, copy]).await {
+        git(&["remote", "remove", "origin"], &[]).await;
+        git(&["read-tree", "HEAD"], &[]).await;
+    } else {
+        git(&["init", "--quiet"], &[]).await;
+    }
+    // Rules from outside the workspace do not reach the copy.
+    let literal = |path: &PathBuf| {
+        let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let escaped =
+            name.chars().flat_map(|c| "*?[\\ ".contains(c).then_some('\\').into_iter().chain([c]));
+        format!("/{}\n", escaped.collect::<String>())
+    };
+    let info = copy.join(".git/info");
+    files::create_private_folder(&info)?;
+    fs::write(info.join("exclude"), ignored.iter().map(literal).collect::<String>())
+        .at("write", &info)
+}
+
+/// `fs::copy` makes a reflink where the file system can. Times are kept, so that build tools see what is out of date.
+fn copy_tree(from: &Path, to: &Path, path: &Path) -> Result<()> {
+    let mut pending = vec![path.to_owned()];
+    while let Some(path) = pending.pop() {
+        let (source, target) = (from.join(&path), to.join(&path));
+        // The data folder, which holds the copy, may lie in an ignored one.
+        if to.starts_with(&source) {
+            continue;
+        }
+        let mut copy = || {
+            let found = source.symlink_metadata()?;
+            if found.is_symlink() {
+                let link = fs::read_link(&source)?;
+                symlink(
+                    link.strip_prefix(from).map_or(link.clone(), |inside| to.join(inside)),
+                    &target,
+                )?;
+            } else if found.is_dir() {
+                fs::create_dir_all(&target)?;
+                pending.extend(
+                    fs::read_dir(&source)?.flatten().map(|entry| path.join(entry.file_name())),
+                );
+            } else if found.is_file() && !is_submodule_link(&path) {
+                fs::copy(&source, &target)?;
+                if found.len() < MAX_LAUNCHER && is_launcher(&path) {
+                    repoint(&target, from, to)?;
+                }
+                let _ = File::options()
+                    .read(true)
+                    .write(cfg!(windows))
+                    .open(&target)?
+                    .set_modified(found.modified()?);
+            }
+            std::io::Result::Ok(())
+        };
+        match copy() {
+            // What we may not read, a check could not either.
+            Err(cause)
+                if matches!(
+                    cause.kind(),
+                    std::io::ErrorKind::NotFound | std::io::ErrorKind::PermissionDenied
+                ) => {}
+            copied => copied.at("copy", &source)?,
+        }
+    }
+    Ok(())
+}
+
+/// A `.git` file leads back into the user's repository.
+fn is_submodule_link(path: &Path) -> bool {
+    path.ends_with(".git")
+}
+
+/// A virtual environment's scripts and editable installs name their folder, and would test the original's code.
+fn is_launcher(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let in_bin = path
+        .parent()
+        .is_some_and(|folder| ["bin", ".bin", "Scripts"].iter().any(|bin| folder.ends_with(bin)));
+    in_bin
+        || name.starts_with("__editable__")
+        || name.ends_with(".pth")
+        || name.ends_with(".egg-link")
+}
+
+fn repoint(file: &Path, from: &Path, to: &Path) -> std::io::Result<()> {
+    let Ok(text) = fs::read_to_string(file) else { return Ok(()) };
+    let new = repointed(&text, from, to);
+    if new == text { Ok(()) } else { fs::write(file, new) }
+}
+
+/// `text` with the folder `to` wherever it names `from`, and not a folder whose path merely holds that one.
+pub fn repointed(text: &str, from: &Path, to: &Path) -> String {
+    let (Some(from), Some(to)) = (from.to_str(), to.to_str()) else { return text.to_owned() };
+    let mut pieces = text.split(from);
+    let mut new = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let in_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
+        let is_another =
+            new.ends_with(in_name) || piece.trim_start_matches('.').starts_with(in_name);
+        new.extend([if is_another { from } else { to }, piece]);
+    }
+    new
+}

@@ -1,0 +1,174 @@
+//! What one story's conversation passes on to the next, kept outside the project.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::outline::section;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::event::run::Id;
+use crate::paths::short_hash;
+use crate::session::snapshot;
+use crate::store::checkpoint::Store;
+use crate::{files, text};
+
+const VERSION: u32 = 1;
+const ENTRIES: usize = 5;
+const PATTERNS: usize = 40;
+const MAX_ENTRY: usize = 4000;
+const MAX_PATTERN: usize = 400;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    version: u32,
+    /// The list that these notes are about. Another list in the same file starts with none.
+    name: String,
+    patterns: Vec<String>,
+    entries: Vec<String>,
+    /// The stories that were open when the running turn began. A pass that one has since is not ours.
+    pub unearned: Vec<String>,
+    /// The workspace before the oldest work that has not passed. The next run answers for all that came after.
+    pub since: Option<Id>,
+    /// What `since` was when the last loop ended and told the user its concerns.
+    pub reported: Option<Id>,
+    /// The file, and the lock that keeps a second loop out. `None` when nothing is saved.
+    #[serde(skip)]
+    home: Option<(PathBuf, File)>,
+}
+
+impl Progress {
+    pub fn open(config: &Config, prd: &Path, name: &str) -> Result<Self> {
+        let real = prd.canonicalize().unwrap_or_else(|_| prd.to_owned());
+        let hash = short_hash(real.as_os_str().as_encoded_bytes());
+        let folder = config.paths.data.join("stories").join(hash);
+        let file = folder.join("progress.json");
+        let lock = (!config.invocation.ephemeral).then(|| lock(&folder, prd)).transpose()?;
+        let mut progress = match Self::read(&file)? {
+            Some(stored) if stored.name == name => stored,
+            Some(_) => Self::default(),
+            None => {
+                let ralphs = config.workspace.join(".ralph-tui").join("progress.md");
+                // A link could name any file of the user's.
+                let notes = if ralphs.is_symlink() { None } else { files::read_text(&ralphs)? };
+                Self::from_ralph(&notes.unwrap_or_default())
+            }
+        };
+        (progress.version, progress.name) = (VERSION, name.to_owned());
+        let is_kept = |tree: &Id| {
+            snapshot::are_saved(config) && Store::new(config).uncovered(None, *tree).is_ok()
+        };
+        progress.since = progress.since.filter(is_kept);
+        progress.home = lock.map(|lock| (file, lock));
+        Ok(progress)
+    }
+
+    fn read(file: &Path) -> Result<Option<Self>> {
+        match files::read_json::<Self>(file)? {
+            Some(stored) if stored.version > VERSION => Err(Error::newer_format(file)),
+            stored => Ok(stored),
+        }
+    }
+
+    /// Ralph's file has a list of patterns under one `##` heading, and an entry under each of the others.
+    fn from_ralph(markdown: &str) -> Self {
+        let mut progress = Self::default();
+        for part in format!("\n{}", markdown.replace("\r\n", "\n")).split("\n## ").skip(1) {
+            if part.starts_with("Codebase Patterns") {
+                let items = part.lines().filter_map(|line| line.trim().strip_prefix("- "));
+                items.for_each(|pattern| progress.learn(pattern));
+            } else {
+                let entry = part.trim_end().trim_end_matches("---").trim_end();
+                progress.add(&format!("### {entry}"));
+            }
+        }
+        progress
+    }
+
+    pub fn add(&mut self, entry: &str) {
+        let lines = entry.lines().map(|line| line.trim_start_matches([' ', '-', '*']));
+        for pattern in lines.filter_map(|line| line.strip_prefix("Pattern:")) {
+            self.learn(pattern.trim_start_matches('*'));
+        }
+        keep_last(&mut self.entries, text::abridge(&text::redact(entry), MAX_ENTRY), ENTRIES);
+    }
+
+    fn learn(&mut self, pattern: &str) {
+        let pattern = text::abridge(&text::redact(pattern.trim()), MAX_PATTERN);
+        if !pattern.is_empty() {
+            keep_last(&mut self.patterns, pattern, PATTERNS);
+        }
+    }
+
+    /// Markdown; empty if there are no notes.
+    pub fn notes(&self) -> String {
+        let latest = match self.entries.as_slice() {
+            [] => String::new(),
+            entries => format!("\n\n## Latest work\n\n{}", entries.join("\n\n")),
+        };
+        section("Patterns", &self.patterns) + &latest
+    }
+
+    pub fn save(&self) -> Result<()> {
+        let Some((file, _)) = &self.home else { return Ok(()) };
+        files::write_atomic(file, text::to_json(self).as_bytes())
+    }
+}
+
+fn keep_last(items: &mut Vec<String>, item: String, limit: usize) {
+    items.retain(|earlier| *earlier != item);
+    items.push(item);
+    items.drain(..items.len().saturating_sub(limit));
+}
+
+fn lock(folder: &Path, prd: &Path) -> Result<File> {
+    files::create_private_folder(folder)?;
+    let path = folder.join("lock");
+    let lock = files::open_append(&path)?;
+    match lock.try_lock() {
+        Ok(()) => Ok(lock),
+        Err(std::fs::TryLockError::Error(cause)) => Err(Error::io("lock", &path, &cause)),
+        Err(std::fs::TryLockError::WouldBlock) => {
+            let message = format!("another run is working through {}", prd.display());
+            Err(Error::failed("stories_busy", message)
+                .hint("`codexa attach` follows it, and `codexa cancel` stops it"))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_format_opens() {
+        let fixture =
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stories/progress-v1.json");
+        let progress = Progress::read(fixture.as_ref()).unwrap().unwrap();
+        assert_eq!(progress.unearned, ["CART-3"]);
+        assert_eq!(progress.since, Some(Id([0x3f; 32])));
+        assert!(
+            progress.notes().contains("- Prices are whole cents.\n\n## Latest work\n\n### CART-1")
+        );
+    }
+
+    #[test]
+    fn patterns_outlive_their_entries_and_come_once() {
+        let mut progress = Progress::default();
+        progress.add("### first\n- **Pattern:** use cents\nPattern: use cents\nPattern:");
+        (0..ENTRIES).for_each(|n| progress.add(&format!("### {n}")));
+        assert_eq!(progress.patterns, ["use cents"]);
+        assert_eq!(progress.entries, ["### 0", "### 1", "### 2", "### 3", "### 4"]);
+    }
+
+    #[test]
+    fn ralphs_notes_are_taken_over() {
+        let file = "# Log\r\n\r\n## Codebase Patterns (Study These First)\r\n\r\n- use cents\r\n\r\n---\r\n\r\n\
+                    ## 2026-01-02 - CART-1\r\n- Stored the items\r\n---\r\n";
+        let progress = Progress::from_ralph(file);
+        assert_eq!(progress.patterns, ["use cents"]);
+        assert_eq!(progress.entries, ["### 2026-01-02 - CART-1\n- Stored the items"]);
+    }
+}
