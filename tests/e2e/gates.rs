@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{each, json, run, token};
+use crate::common::stored::{each, json, run, token};
 use crate::support::World;
 
 /// The rules that do not pass. `--gate` must exit 4 exactly when there is one, and without it the exit is 0.
@@ -32,7 +32,7 @@ fn the_supply_chain_gate_names_a_secrets_place_and_what_it_left_out() {
     let told = world.codexa(&["check", "supply-chain"]).run().says("lib/a.js:2");
     assert!(!told.says("Not examined: known vulnerabilities").stdout.contains(&token()));
     world.write("lib/a.js", "");
-    let policy = include_str!("../../fixtures/supply-chain-policy/v1.json");
+    let policy = include_str!("../fixtures/supply-chain-policy/v1.json");
     world.write(".codexa/supply-chain-policy.json", policy);
     assert_eq!(objections(&world, &["supply-chain"]), NONE);
 }
@@ -101,7 +101,7 @@ fn slop_finds_lost_tests_and_placeholders_before_and_after_a_commit() {
 /// Holds every stored log, and `printed`, to the published schema. Returns the types that the logs hold.
 #[track_caller]
 fn validate_all(world: &World, printed: &[Value]) -> BTreeSet<String> {
-    let schema = serde_json::from_str(include_str!("../../../docs/events.schema.json")).unwrap();
+    let schema = serde_json::from_str(include_str!("../../docs/events.schema.json")).unwrap();
     let validator = jsonschema::validator_for(&schema).unwrap();
     let mut records = printed.to_vec();
     for id in each(&json(world, &["sessions"]), "id") {

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{each, json, restore, token};
+use crate::common::stored::{each, json, restore, token};
 use crate::support::{World, wait_until};
 
 const SKILL: &str = ".agents/skills/codexa/SKILL.md";

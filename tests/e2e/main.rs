@@ -1,6 +1,7 @@
 //! End-to-end tests of the built binary. `support` explains how to write one.
 #![cfg(unix)]
 
+mod common;
 mod support;
 
 mod acp;
@@ -10,14 +11,21 @@ mod config;
 mod conformance;
 mod diagnose;
 mod endurance;
-mod evidence;
 mod exec;
 mod faults;
-mod knowledge;
+mod gates;
+mod integration;
 mod local;
 mod locate;
+mod memory;
+mod plan;
 mod providers;
+mod review;
+mod run;
+mod schema;
 mod sessions;
 mod shell;
-mod structured;
+mod skills;
+mod stories;
+mod undo;
 mod update;

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{each, json, restore, run, token};
+use crate::common::stored::{each, json, restore, run, token};
 use crate::support::World;
 
 const RELEVANT: &str = "The staging database listens on port 6543";

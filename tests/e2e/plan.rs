@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{DONE, SECOND_TRY, local, passing, says};
+use crate::common::answers::{SECOND_TRY, local, says};
+use crate::common::stories::{DONE, passing};
 use crate::support::World;
 
 pub const PLANNING: &str = "Plan the task below";
@@ -139,4 +140,25 @@ fn a_line_typed_while_the_agent_plans_approves_nothing() {
     shell.wait_for("1. implement");
     shell.wait_for_prompt();
     assert!(!world.model.requests().iter().any(|request| request.text().contains(IMPLEMENTING)));
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn one_agent_plans_and_the_same_or_another_builds() {
+    let world = World::with_agents();
+    world.model.when(PLANNING, "run touch early ;; say Steps: make it");
+    for (planner, builder) in
+        [("codex", "claude"), ("claude", "claude"), ("vibe", "codex"), ("vibe", "vibe")]
+    {
+        let made = format!("{planner}-{builder}");
+        world.model.when(IMPLEMENTING, &format!("run touch {made} ;; say built"));
+        let lines = format!("/plan on\ngreet\n/provider {builder}\n/plan implement\n");
+        world
+            .codexa(&["--script", "--provider", planner])
+            .stdin(lines)
+            .run()
+            .success()
+            .says("built");
+        assert!(world.exists(&made) && !world.exists("early"), "{made}");
+    }
 }

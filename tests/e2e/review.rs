@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{REVIEWING, blocker, local, verdict};
+use crate::common::answers::{AGENTS, REVIEWING, answers, blocker, local, verdict};
 use crate::support::World;
 use crate::support::http::Server;
 
@@ -147,4 +147,40 @@ fn a_second_agents_findings_are_repaired_and_its_prose_approves_nothing() {
     world.model.when(REVIEWING, "say Approved!");
     world.model.queue("run echo more >> sum.sh ;; say done");
     run.run().exits(1).warns("no valid answer");
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn each_agent_reviews_without_writing_and_prose_approves_nothing() {
+    let world = World::with_agents();
+    world.write("sum.sh", "expr 1 - 1\n");
+    for agent in AGENTS {
+        let review = world.codexa(&["review", "--provider", agent]);
+        let rejection = json!({"approved": false, "summary": "No.", "findings": blocker()});
+        // Claude is offered no shell here, so the model calls for one by name.
+        let touch = if agent == "claude" {
+            r#"tool Bash {"command": "touch made"}"#
+        } else {
+            "run touch made"
+        };
+        world.model.when(REVIEWING, &format!("{touch} ;; {}", answers(&rejection)));
+        review.clone().run().exits(4).says("sum.sh:3");
+        assert!(!world.exists("made"), "{agent}");
+        world.model.when(REVIEWING, "say Approved!");
+        assert_eq!(review.run().exits(1).stdout, "", "{agent}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn each_agent_can_reject_another_ones_run() {
+    let world = World::with_agents();
+    let rejection = json!({"approved": false, "summary": "No.", "findings": blocker()});
+    world.model.when("Add up", "run echo $$ >> sum.sh ;; say done");
+    world.model.when(REVIEWING, &answers(&rejection));
+    world.model.when("blocker: It subtracts.", "say It is fine as it is.");
+    for (author, reviewer) in [("codex", "claude"), ("claude", "vibe"), ("local", "codex")] {
+        let run = world.codexa(&["run", "--agent", author, "--review-with", reviewer, "Add up"]);
+        run.run().exits(4).says("It is fine").says(&format!("{reviewer} rejects the change"));
+    }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{SECOND_TRY, local, says};
+use crate::common::answers::{AGENTS, SECOND_TRY, answers, local, says};
 use crate::support::World;
 use crate::support::command::Cmd;
 use crate::support::http::Server;
@@ -81,4 +81,32 @@ fn a_terminal_shows_the_json_as_it_is() {
     let mut terminal = exec(&world, COUNT, &say_exactly(json)).pty();
     assert_eq!(terminal.wait(), 0);
     assert!(terminal.text().contains(json), "{}", terminal.text());
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn each_agent_is_held_to_a_schema() {
+    let world = World::with_agents();
+    world.write("schema.json", COUNT);
+    world.model.when("How many?", "say Two, I think.");
+    world.model.when(SECOND_TRY, &answers(&json!({"count": 2})));
+    for agent in AGENTS {
+        let exec = world.codexa(&[
+            "exec",
+            "--provider",
+            agent,
+            "--output-schema",
+            "schema.json",
+            "How many?",
+        ]);
+        assert_eq!(exec.run().success().json(), json!({"count": 2}), "{agent}");
+        let request = world.model.last_request();
+        match agent {
+            "codex" => {
+                assert_eq!(request.body["text"]["format"]["schema"]["additionalProperties"], false)
+            }
+            "claude" => assert!(request.tools().any(|tool| tool["name"] == "StructuredOutput")),
+            _ => assert!(request.text().contains(r#""required":["count"]"#)),
+        }
+    }
 }

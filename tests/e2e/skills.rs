@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{each, json, restore, run, token};
+use crate::common::stored::{each, json, restore, run, token};
 use crate::support::{Output, World};
 
 const TASK: &str = "Generate the greeting page";

@@ -1,6 +1,6 @@
 //! Checkpoints, diff, undo and redo.
 
-use super::tree;
+use crate::common::runs::tree;
 use crate::support::World;
 
 pub const MESS: &str = "@@ run printf 'a\\nb\\n' > dos.txt; chmod 644 run.sh; ln -sfn elsewhere link; rm -r gone empty; \

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{CHECK, status, tree, with_a_failing_check};
+use crate::common::runs::{CHECK, status, tree, with_a_failing_check};
 use crate::support::command::Cmd;
 use crate::support::{Signal, World, wait_until};
 

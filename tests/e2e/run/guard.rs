@@ -1,6 +1,6 @@
 //! When passing checks are not enough.
 
-use super::{CHECK, status, with_a_failing_check};
+use crate::common::runs::{CHECK, status, with_a_failing_check};
 use crate::support::{Output, World};
 
 fn run_with(world: &World, edit: &str, flags: &[&str]) -> Output {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{CHECK, events, status, tree, with_a_failing_check};
+use crate::common::runs::{CHECK, events, status, tree, with_a_failing_check};
 use crate::support::{World, wait_until};
 
 /// Each entrant's shell command begins by taking a number, in `$n`.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{CHECK, events, status, with_a_failing_check};
+use crate::common::runs::{CHECK, events, status, with_a_failing_check};
 use crate::support::World;
 
 #[test]

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{DONE, passing, prd, run_cart, stories_with, with_cart};
+use crate::common::answers::AGENTS;
+use crate::common::stories::{DONE, passing, prd, run_cart, stories_with, with_cart};
 use crate::support::command::Cmd;
 use crate::support::{Signal, World, wait_until};
 
@@ -250,5 +251,31 @@ fn a_kill_at_many_points_leaves_a_list_that_can_be_finished() {
         let done = passing(&world).len();
         let output = run(&world, &[]).run().success();
         assert_eq!(done + stories_with(&output, "passed").len(), 4, "after {seen}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn each_agent_takes_every_story_in_a_fresh_conversation() {
+    for agent in AGENTS {
+        let world = with_cart(World::with_agents());
+        world.write(".ralph-tui/config.toml", format!("agent = \"{agent}\"\n"));
+        world.codexa(&["config", "trust", "on"]).run().success();
+        world.model.when(
+            "Story CART-3",
+            &format!("run echo tool-$((40+2))$SHOP_SECRET | tee total ;; {DONE}"),
+        );
+        let run = run_cart(&world, &["--verify", "test -e total"]).env("SHOP_SECRET", "leaked");
+        assert_eq!(run.run().success().result()["provider"], agent);
+        assert_eq!(
+            (passing(&world).len(), world.read("total").as_str()),
+            (4, "tool-42\n"),
+            "{agent}"
+        );
+        let last = world.model.last_request().text();
+        assert!(
+            last.contains("CART-3: Total the cart (passed)") && !last.contains("tool-42"),
+            "{agent}"
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! `run --prd` under Ralph's `config.toml`.
 
-use super::{DONE, events, passing, run_cart, stories_with, with_cart};
+use crate::common::stories::{DONE, events, passing, run_cart, stories_with, with_cart};
 use crate::support::World;
 
 const FILE: &str = ".ralph-tui/config.toml";

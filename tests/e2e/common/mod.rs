@@ -1,0 +1,6 @@
+//! What the tests of several features share.
+
+pub mod answers;
+pub mod runs;
+pub mod stored;
+pub mod stories;
