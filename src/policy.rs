@@ -75,7 +75,7 @@ pub struct Policy {
 
 /// The settings that a `Policy` is resolved from. `None` leaves the choice to the mode.
 #[derive(Clone, Debug, Default)]
-pub struct Wishes {
+pub struct RequestedPolicy {
     pub mode: Mode,
     pub sandbox: Option<Sandbox>,
     pub approval: Option<ApprovalPolicy>,
@@ -95,7 +95,7 @@ pub struct Limits {
     pub network: Option<bool>,
 }
 
-impl Wishes {
+impl RequestedPolicy {
     pub fn resolve(self, agent_has_sandbox: bool) -> Policy {
         let read_only_without_sandbox =
             !agent_has_sandbox && !self.yolo && self.sandbox == Some(Sandbox::ReadOnly);
@@ -178,14 +178,14 @@ mod tests {
 
     #[test]
     fn nothing_lifts_suggest() {
-        let wishes = Wishes {
+        let requested = RequestedPolicy {
             mode: Mode::Suggest,
             sandbox: Some(Sandbox::DangerFullAccess),
             approval: Some(ApprovalPolicy::OnRequest),
             yolo: true,
-            ..Wishes::default()
+            ..RequestedPolicy::default()
         };
-        let policy = wishes.resolve(true);
+        let policy = requested.resolve(true);
         assert_eq!(
             (policy.sandbox, policy.approval, policy.yolo),
             (Sandbox::ReadOnly, ApprovalPolicy::Never, false)
@@ -194,19 +194,20 @@ mod tests {
 
     #[test]
     fn read_only_means_suggest_where_no_sandbox_exists() {
-        let wishes = Wishes { sandbox: Some(Sandbox::ReadOnly), ..Wishes::default() };
-        assert_eq!(wishes.clone().resolve(false).mode, Mode::Suggest);
-        assert_eq!(wishes.resolve(true).approval, ApprovalPolicy::OnRequest);
+        let requested =
+            RequestedPolicy { sandbox: Some(Sandbox::ReadOnly), ..RequestedPolicy::default() };
+        assert_eq!(requested.clone().resolve(false).mode, Mode::Suggest);
+        assert_eq!(requested.resolve(true).approval, ApprovalPolicy::OnRequest);
     }
 
     #[test]
     fn auto_edit_asks_for_unconfined_commands() {
-        let wishes = Wishes {
+        let requested = RequestedPolicy {
             mode: Mode::AutoEdit,
             sandbox: Some(Sandbox::DangerFullAccess),
-            ..Wishes::default()
+            ..RequestedPolicy::default()
         };
-        assert_eq!(wishes.resolve(true).approval, ApprovalPolicy::Untrusted);
+        assert_eq!(requested.resolve(true).approval, ApprovalPolicy::Untrusted);
     }
 
     #[cfg(unix)]
@@ -217,7 +218,7 @@ mod tests {
         std::fs::create_dir(&workspace).unwrap();
         std::os::unix::fs::symlink(top.path(), workspace.join("up")).unwrap();
         std::os::unix::fs::symlink(top.path().join("absent"), workspace.join("dangling")).unwrap();
-        let policy = Wishes::default().resolve(true);
+        let policy = RequestedPolicy::default().resolve(true);
         for (path, inside) in [
             ("new/file", true),
             ("up/work/a", true),

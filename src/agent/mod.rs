@@ -19,7 +19,7 @@ use futures_util::future::BoxFuture;
 pub use self::link::{Link, Outlet, Question, Signal};
 use crate::config::{Choice, Config, Model, Plugin, Provider, keys};
 use crate::error::{Error, Result};
-use crate::policy::{Mode, Policy, Wishes};
+use crate::policy::{Mode, Policy, RequestedPolicy};
 
 /// Vibe takes seconds to start on a slow machine, and MCP servers add theirs.
 const START_TIMEOUT: Duration = Duration::from_secs(90);
@@ -81,10 +81,14 @@ pub struct Setup {
 
 impl Setup {
     pub fn new(config: &Arc<Config>, provider: &Provider) -> Self {
-        Self::with_wishes(config, provider, config.wishes(provider))
+        Self::with_policy(config, provider, config.requested_policy(provider))
     }
 
-    pub fn with_wishes(config: &Arc<Config>, provider: &Provider, wishes: Wishes) -> Self {
+    pub fn with_policy(
+        config: &Arc<Config>,
+        provider: &Provider,
+        requested: RequestedPolicy,
+    ) -> Self {
         let chosen = |choice| config.chosen(provider, choice).map(|(value, _)| value);
         // Today's Codex takes these two names and selects no style, and no other agent knows them.
         let tone = match config.text(keys::PERSONALITY) {
@@ -99,7 +103,7 @@ impl Setup {
             provider: provider.clone(),
             model: chosen(Choice::Model),
             reasoning: chosen(Choice::Reasoning),
-            policy: wishes.resolve((driver(provider.plugin).has_sandbox)()),
+            policy: requested.resolve((driver(provider.plugin).has_sandbox)()),
             instructions: (!instructions.is_empty()).then(|| instructions.join("\n\n")),
             ephemeral: config.invocation.ephemeral,
         }
@@ -111,7 +115,11 @@ impl Setup {
             if driver(provider.plugin).guarantees_suggest { Mode::Suggest } else { Mode::AutoEdit };
         Self {
             ephemeral: true,
-            ..Self::with_wishes(config, provider, Wishes { mode, ..Wishes::default() })
+            ..Self::with_policy(
+                config,
+                provider,
+                RequestedPolicy { mode, ..RequestedPolicy::default() },
+            )
         }
     }
 

@@ -22,7 +22,7 @@ use self::args::GlobalArgs;
 pub use self::args::TurnArgs;
 pub use self::context::Context;
 use crate::error::{Error, Result};
-use crate::term::{self, Console, Options};
+use crate::term::{self, Console, ConsoleOptions};
 
 /// One shell for Codex, Claude Code, Mistral Vibe, Antigravity and local models
 #[derive(Parser)]
@@ -83,8 +83,11 @@ pub async fn run(launched: Instant) -> u8 {
         }
     };
     drop(definition);
-    let console =
-        Console::new(Options { plain: global.plain, color: global.color, json: global.json });
+    let console = Console::new(ConsoleOptions {
+        plain: global.plain,
+        color: global.color,
+        json: global.json,
+    });
     let cx = &mut Context { console, global, launched };
     dispatch(command, shell, cx).await.unwrap_or_else(|error| {
         let error = knowledge::explain_sandbox(error, cx);
@@ -138,7 +141,7 @@ fn command_first(definition: &clap::Command, mut words: Vec<OsString>) -> Vec<Os
 }
 
 fn report_usage(problem: &clap::Error, json: bool) -> u8 {
-    let mut console = Console::new(Options { json, ..Options::default() });
+    let mut console = Console::new(ConsoleOptions { json, ..ConsoleOptions::default() });
     let text = problem.render().to_string();
     if problem.kind() == clap::error::ErrorKind::DisplayVersion {
         return console

@@ -3,7 +3,7 @@
 use toml::Value;
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum ValueKind {
     Text,
     /// The values that we list, then the other spellings that we accept.
     Choice(&'static [&'static str], &'static [&'static str]),
@@ -21,7 +21,7 @@ pub enum Kind {
 pub struct Key {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
-    pub kind: Kind,
+    pub kind: ValueKind,
     /// As TOML; empty when there is none.
     pub default: &'static str,
     pub about: &'static str,
@@ -36,7 +36,7 @@ macro_rules! keys {
     };
 }
 
-use Kind::{Choice, Level, List, Number, Paths, Program, Switch, Text};
+use ValueKind::{Choice, Level, List, Number, Paths, Program, Switch, Text};
 
 keys! {
     MODEL "model" [], Text, "", "The model. In a file it is Codex's, unless the same table names a provider.";

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::keys::{self, Key, Kind};
+use super::keys::{self, Key, ValueKind};
 use super::provider::NamedAgents;
 use super::routes::{Routes, loose_text};
 use super::toml_file::{TomlFile, bad_value};
 use super::{
-    Config, Entry, Invocation, Layer, LayerState, Rank, Settings, Source, model_cache, trust,
+    Config, ConfigEntry, Invocation, Layer, LayerState, Rank, Settings, Source, model_cache, trust,
 };
 use crate::error::{Error, Result};
 use crate::paths::{self, Paths};
@@ -308,10 +308,12 @@ impl Config {
         };
         let value = key.accept(value, |level| model_cache::has_level(&self.paths, level))?;
         Some(match (key.kind, &value) {
-            (Kind::Paths, Value::Array(paths)) => {
+            (ValueKind::Paths, Value::Array(paths)) => {
                 Value::Array(paths.iter().map(anchored).collect())
             }
-            (Kind::Program, Value::String(program)) if program.contains('/') => anchored(&value),
+            (ValueKind::Program, Value::String(program)) if program.contains('/') => {
+                anchored(&value)
+            }
             _ => value,
         })
     }
@@ -323,7 +325,12 @@ impl Config {
         source: Source,
         owner: Option<&str>,
     ) {
-        self.entries.push(Entry { key: key.name, value, source, owner: owner.map(str::to_owned) });
+        self.entries.push(ConfigEntry {
+            key: key.name,
+            value,
+            source,
+            owner: owner.map(str::to_owned),
+        });
     }
 
     /// Adds agents, in place of any with the same names.
@@ -366,7 +373,7 @@ fn split_override(text: &str) -> Result<(&str, Value)> {
         return Err(Error::usage("bad_config", message).hint("for example: -c codexa.mode=suggest"));
     };
     let (name, value) = (name.trim(), value.trim());
-    let wants_text = keys::find(name).is_some_and(|key| matches!(key.kind, Kind::Text));
+    let wants_text = keys::find(name).is_some_and(|key| matches!(key.kind, ValueKind::Text));
     let parsed = value.parse::<Value>().ok().filter(|parsed| parsed.is_str() || !wants_text);
     Ok((name, parsed.unwrap_or_else(|| value.into())))
 }

@@ -28,7 +28,7 @@ pub use self::settings::Settings;
 pub use self::toml_file::TomlFile;
 use crate::error::{Error, Result};
 use crate::paths::Paths;
-use crate::policy::{Mode, Sandbox, Wishes};
+use crate::policy::{Mode, RequestedPolicy, Sandbox};
 
 /// What the command line says.
 #[derive(Clone, Default)]
@@ -69,7 +69,7 @@ impl Source {
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct ConfigEntry {
     key: &'static str,
     pub value: Value,
     pub source: Source,
@@ -113,7 +113,7 @@ pub struct Config {
     pub warnings: Vec<String>,
     agents: Vec<Provider>,
     /// Lowest layer first.
-    entries: Vec<Entry>,
+    entries: Vec<ConfigEntry>,
 }
 
 impl Config {
@@ -176,12 +176,12 @@ impl Config {
     }
 
     /// What each layer says about a key, lowest first.
-    pub fn entries_of(&self, key: &Key) -> impl Iterator<Item = &Entry> + use<'_> {
+    pub fn entries_of(&self, key: &Key) -> impl Iterator<Item = &ConfigEntry> + use<'_> {
         let name = key.name;
         self.entries.iter().filter(move |entry| entry.key == name)
     }
 
-    pub fn winner(&self, key: &Key) -> Option<&Entry> {
+    pub fn winner(&self, key: &Key) -> Option<&ConfigEntry> {
         self.entries_of(key).max_by_key(|entry| entry.source.rank)
     }
 
@@ -323,7 +323,7 @@ impl Config {
 
     /// The model or reasoning level for a provider. `None` leaves it to the agent.
     pub fn chosen(&self, provider: &Provider, choice: Choice) -> Option<(String, Source)> {
-        let meant = |entry: &&Entry| match &entry.owner {
+        let meant = |entry: &&ConfigEntry| match &entry.owner {
             Some(owner) => self.provider(owner).is_ok_and(|owner| owner.name == provider.name),
             None => entry.source.rank == Rank::CommandLine || provider.plugin == Plugin::Codex,
         };
@@ -384,7 +384,7 @@ impl Config {
         self.choice(keys::MODE).filter(|_| !lifted).unwrap_or_default()
     }
 
-    pub fn wishes(&self, provider: &Provider) -> Wishes {
+    pub fn requested_policy(&self, provider: &Provider) -> RequestedPolicy {
         let asked_now = |key: &Key| {
             self.winner(key).is_some_and(|entry| {
                 entry.source.rank == Rank::Shell || entry.source.label == "--sandbox"
@@ -400,7 +400,7 @@ impl Config {
         let held_back =
             !provider.full_auto && !self.is_explicit(keys::MODE) && !self.invocation.yolo;
         let mode = if held_back { self.mode().min(Mode::AutoEdit) } else { self.mode() };
-        Wishes {
+        RequestedPolicy {
             mode,
             sandbox,
             approval: self.choice(keys::APPROVAL),

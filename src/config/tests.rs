@@ -97,8 +97,8 @@ fn named_agents_and_the_shorthand_are_read() {
     let agent = config.provider(config.chosen_provider_name().unwrap()).unwrap();
     assert_eq!((agent.name.as_str(), agent.timeout), ("mine", Some(Duration::from_millis(1500))));
     assert_eq!(model(&config, "mine").unwrap(), "big");
-    let wishes = config.wishes(&agent);
-    assert_eq!((wishes.mode, wishes.sandbox), (Mode::AutoEdit, Some(Sandbox::ReadOnly)));
+    let requested = config.requested_policy(&agent);
+    assert_eq!((requested.mode, requested.sandbox), (Mode::AutoEdit, Some(Sandbox::ReadOnly)));
     let error = Home::with(&[("config.toml", "[[agents]]\nname = 'a'\nplugin = 'codx'")])
         .load(None, &[])
         .errors

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 
-use super::{Check, Status};
+use super::{Check, Health};
 use crate::agent::{self, Agent, Setup, locate};
 use crate::config::{Choice, Config, Plugin, Provider};
 use crate::text;
@@ -31,12 +31,12 @@ async fn probe(config: &Arc<Config>, provider: &Provider, in_depth: bool) -> Che
                 details.extend(settings(config, provider, agent.as_mut()).await);
             }
             agent.close().await;
-            Check::new(&provider.name, Status::Pass, summary)
+            Check::new(&provider.name, Health::Pass, summary)
         }
         Err(error) => {
             let expected = is_chosen || locate::seems_installed(config, provider);
             let missing = ["agent_missing", "disabled"].contains(&error.code.as_str());
-            let status = if missing && !expected { Status::Absent } else { Status::Warn };
+            let status = if missing && !expected { Health::Absent } else { Health::Warn };
             Check::of_error(&provider.name, status, &error)
         }
     };
@@ -84,10 +84,10 @@ pub async fn gemini(config: &Config) -> Check {
     let provider = Provider::from(Plugin::Gemini);
     let route = "the gemini route uses Codex; an [[agents]] table with plugin = \"gemini\" runs Gemini itself";
     match (whereabouts(config, &provider).await, locate::find(config, &provider).await) {
-        (Some(place), _) => Check::new("gemini", Status::Pass, place).details([route.to_owned()]),
+        (Some(place), _) => Check::new("gemini", Health::Pass, place).details([route.to_owned()]),
         (_, Err(error)) if locate::seems_installed(config, &provider) => {
-            Check::of_error("gemini", Status::Warn, &error)
+            Check::of_error("gemini", Health::Warn, &error)
         }
-        _ => Check::new("gemini", Status::Absent, "not installed; only a named agent would use it"),
+        _ => Check::new("gemini", Health::Absent, "not installed; only a named agent would use it"),
     }
 }

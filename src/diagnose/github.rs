@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Check, Report, Status, ask, run, try_writing};
+use super::{Check, Diagnosis, Health, ask, run, try_writing};
 use crate::config::Config;
 
-pub async fn github(config: &Arc<Config>) -> Report {
+pub async fn github(config: &Arc<Config>) -> Diagnosis {
     let folder = &config.workspace;
     // As the user wrote it: `git remote get-url` would give a mirror's address instead.
     let origin = ask("git", &["config", "--get", "remote.origin.url"], folder).await.ok();
@@ -14,16 +14,16 @@ pub async fn github(config: &Arc<Config>) -> Report {
         tokio::join!(gh(folder), reach(origin.as_deref(), folder), write(folder));
     let repository = origin.as_deref().and_then(repository_in);
     let place = match &repository {
-        Some(name) => Check::new("repository", Status::Pass, name),
-        None => Check::new("repository", Status::Fail, "origin is not a repository on github.com")
+        Some(name) => Check::new("repository", Health::Pass, name),
+        None => Check::new("repository", Health::Fail, "origin is not a repository on github.com")
             .remedy("make one with `gh repo create`, or run `git remote set-url origin URL`"),
     };
     let checks = vec![gh, reach, write, place];
-    match repository.filter(|_| checks.iter().all(|check| check.status != Status::Fail)) {
+    match repository.filter(|_| checks.iter().all(|check| check.status != Health::Fail)) {
         Some(name) => {
-            Report::new(checks, Ok(&format!("You can publish to {name} with git and gh.")))
+            Diagnosis::new(checks, Ok(&format!("You can publish to {name} with git and gh.")))
         }
-        None => Report::new(checks, Err("You cannot publish to GitHub from here yet.")),
+        None => Diagnosis::new(checks, Err("You cannot publish to GitHub from here yet.")),
     }
 }
 
@@ -32,22 +32,22 @@ async fn gh(folder: &Path) -> Check {
     let version = match ask("gh", &["--version"], folder).await {
         Ok(printed) => printed.lines().next().map(str::to_owned),
         Err(problem) => {
-            return Check::new("gh", Status::Fail, problem)
+            return Check::new("gh", Health::Fail, problem)
                 .remedy("install the GitHub CLI, then run `gh auth login`");
         }
     };
     let check = match run("gh", &["auth", "status", "--hostname", "github.com"], folder).await {
-        Err(problem) => Check::new("gh", Status::Fail, problem).remedy("check the network"),
+        Err(problem) => Check::new("gh", Health::Fail, problem).remedy("check the network"),
         Ok(output) if output.code != 0 => {
-            Check::new("gh", Status::Fail, "not signed in to github.com")
+            Check::new("gh", Health::Fail, "not signed in to github.com")
                 .remedy("run `gh auth login`")
         }
         // Older versions print this on stderr.
         Ok(output) => match has_repo_scope(&format!("{}\n{}", output.text(), output.stderr)) {
-            Some(true) => Check::new("gh", Status::Pass, "signed in, with the repo scope"),
-            Some(false) => Check::new("gh", Status::Fail, "signed in, without the repo scope")
+            Some(true) => Check::new("gh", Health::Pass, "signed in, with the repo scope"),
+            Some(false) => Check::new("gh", Health::Fail, "signed in, without the repo scope")
                 .remedy("run `gh auth refresh --scopes repo`"),
-            None => Check::new("gh", Status::Warn, "signed in, with a token that lists no scopes")
+            None => Check::new("gh", Health::Warn, "signed in, with a token that lists no scopes")
                 .remedy("check that it may write this repository's contents and pull requests"),
         },
     };
@@ -63,13 +63,13 @@ fn has_repo_scope(status: &str) -> Option<bool> {
 
 async fn reach(origin: Option<&str>, folder: &Path) -> Check {
     let Some(origin) = origin else {
-        return Check::new("origin", Status::Fail, "there is no remote named origin")
+        return Check::new("origin", Health::Fail, "there is no remote named origin")
             .remedy("run `git remote add origin URL` in a repository");
     };
     match ask("git", &["ls-remote", "origin", "HEAD"], folder).await {
-        Ok(_) => Check::new("origin", Status::Pass, format!("{} answers", without_user(origin))),
+        Ok(_) => Check::new("origin", Health::Pass, format!("{} answers", without_user(origin))),
         Err(problem) => {
-            Check::new("origin", Status::Fail, format!("cannot reach {}", without_user(origin)))
+            Check::new("origin", Health::Fail, format!("cannot reach {}", without_user(origin)))
                 .details([without_user(&problem)])
                 .remedy(
                     "check the network and the address; `gh auth setup-git` gives git your sign-in",
@@ -101,21 +101,21 @@ async fn write(folder: &Path) -> Check {
     let folders = match ask("git", &["rev-parse", "--git-dir", "--git-common-dir"], folder).await {
         Ok(printed) => printed.lines().map(|line| folder.join(line)).collect::<Vec<_>>(),
         Err(problem) => {
-            return Check::new(".git", Status::Fail, problem)
+            return Check::new(".git", Health::Fail, problem)
                 .remedy("run `git init`, or start in a repository");
         }
     };
     if let Some(lock) =
         folders.first().map(|own| own.join("index.lock")).filter(|lock| lock.exists())
     {
-        return Check::new(".git", Status::Fail, format!("{} exists", lock.display()))
+        return Check::new(".git", Health::Fail, format!("{} exists", lock.display()))
             .remedy("wait for the other git command to end; if none runs, delete that file");
     }
     let needed =
         folders.iter().flat_map(|git| [git.clone(), git.join("objects"), git.join("refs")]);
     match needed.filter(|path| path.is_dir()).try_for_each(|path| try_writing(&path)) {
-        Ok(()) => Check::new(".git", Status::Pass, "writable, and not locked"),
-        Err(problem) => Check::new(".git", Status::Fail, problem)
+        Ok(()) => Check::new(".git", Health::Pass, "writable, and not locked"),
+        Err(problem) => Check::new(".git", Health::Fail, problem)
             .remedy("check its permissions, or the sandbox around Codexa"),
     }
 }

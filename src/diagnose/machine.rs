@@ -2,16 +2,16 @@
 
 use futures_util::future::join_all;
 
-use super::{Check, Status, ask, try_writing};
+use super::{Check, Health, ask, try_writing};
 use crate::agent;
 use crate::agent::locate::{self, Program};
 use crate::config::{Config, LayerState, Plugin};
-use crate::policy::{Mode, Wishes};
+use crate::policy::{Mode, RequestedPolicy};
 use crate::process::sandbox;
 
 pub fn codexa() -> Check {
     let path = std::env::current_exe().map(|path| path.display().to_string());
-    Check::new("codexa", Status::Pass, env!("CARGO_PKG_VERSION")).details(path)
+    Check::new("codexa", Health::Pass, env!("CARGO_PKG_VERSION")).details(path)
 }
 
 /// A warning for each program that is installed more than once.
@@ -21,7 +21,7 @@ pub async fn shadowed(config: &Config) -> Vec<Check> {
     let found = join_all(names.map(|name| copies_of(config, name))).await;
     let warnings: Vec<Check> = found.into_iter().flatten().collect();
     if warnings.is_empty() {
-        vec![Check::new("path", Status::Pass, "no program shadows another copy")]
+        vec![Check::new("path", Health::Pass, "no program shadows another copy")]
     } else {
         warnings
     }
@@ -37,7 +37,7 @@ async fn copies_of(config: &Config, name: &str) -> Option<Check> {
     };
     let summary =
         format!("{name} is installed {} times, and the first shadows the rest", copies.len());
-    let check = Check::new("path", Status::Warn, summary)
+    let check = Check::new("path", Health::Warn, summary)
         .details(join_all(copies.into_iter().map(describe)).await);
     Some(check.remedy("uninstall the copies that you do not want, or reorder PATH"))
 }
@@ -50,35 +50,36 @@ pub async fn sandbox(config: &Config) -> Check {
     } else {
         "run Codexa under WSL 2, or use Codex, which has its own sandbox"
     };
-    let read_only = Wishes { mode: Mode::Suggest, ..Wishes::default() }.resolve(true);
+    let read_only =
+        RequestedPolicy { mode: Mode::Suggest, ..RequestedPolicy::default() }.resolve(true);
     let Some(mechanism) = sandbox::mechanism(&config.workspace).await else {
         let summary = "none works here, so each command of the local provider asks";
-        return Check::new("sandbox", Status::Warn, summary).remedy(remedy);
+        return Check::new("sandbox", Health::Warn, summary).remedy(remedy);
     };
     let summary = format!("{} confines the local provider's commands", mechanism.name());
     if mechanism.confine(":", &config.workspace, &read_only).is_some() {
-        return Check::new("sandbox", Status::Pass, summary);
+        return Check::new("sandbox", Health::Pass, summary);
     }
     let gap = "it cannot protect .git or file modes, so suggest mode runs no command";
-    Check::new("sandbox", Status::Warn, summary).details([gap.to_owned()]).remedy(remedy)
+    Check::new("sandbox", Health::Warn, summary).details([gap.to_owned()]).remedy(remedy)
 }
 
 pub async fn git(config: &Config) -> Check {
     let version = match ask("git", &["--version"], &config.workspace).await {
         Ok(version) => version,
         Err(problem) => {
-            return Check::new("git", Status::Warn, problem)
+            return Check::new("git", Health::Warn, problem)
                 .remedy("install git; review, races and story commits need it");
         }
     };
     match ask("git", &["rev-parse", "--show-toplevel"], &config.workspace).await {
-        Ok(top) => Check::new("git", Status::Pass, format!("{version}; the repository is {top}")),
+        Ok(top) => Check::new("git", Health::Pass, format!("{version}; the repository is {top}")),
         Err(problem) if config.project_root.join(".git").exists() => {
-            Check::new("git", Status::Warn, problem)
+            Check::new("git", Health::Warn, problem)
                 .remedy("run `git status` here, and do as it says")
         }
         Err(_) => {
-            Check::new("git", Status::Pass, format!("{version}; this folder is in no repository"))
+            Check::new("git", Health::Pass, format!("{version}; this folder is in no repository"))
         }
     }
 }
@@ -87,8 +88,8 @@ pub fn data_folder(config: &Config) -> Check {
     let paths = &config.paths;
     let nearest = paths.workspace_data.ancestors().find(|folder| folder.exists());
     match try_writing(nearest.unwrap_or(&paths.data)) {
-        Ok(()) => Check::new("data", Status::Pass, format!("{} is writable", paths.data.display())),
-        Err(problem) => Check::new("data", Status::Warn, problem)
+        Ok(()) => Check::new("data", Health::Pass, format!("{} is writable", paths.data.display())),
+        Err(problem) => Check::new("data", Health::Warn, problem)
             .remedy("make it writable, or set CODEXA_DATA_DIR; until then only --ephemeral works"),
     }
 }
@@ -98,19 +99,19 @@ pub fn config(config: &Config) -> Vec<Check> {
         let layers = config.layers.iter().filter(move |layer| layer.state == state);
         layers.map(|layer| layer.path.display().to_string())
     };
-    let errors = config.errors.iter().map(|error| Check::of_error("config", Status::Fail, error));
+    let errors = config.errors.iter().map(|error| Check::of_error("config", Health::Fail, error));
     let warnings =
-        config.warnings.iter().map(|warning| Check::new("config", Status::Warn, warning));
+        config.warnings.iter().map(|warning| Check::new("config", Health::Warn, warning));
     let blocked = paths_in(LayerState::Blocked).map(|path| {
         Check::new(
             "config",
-            Status::Warn,
+            Health::Warn,
             format!("{path} is blocked: this project is not trusted"),
         )
         .remedy("read the file, then run `codexa config trust on`")
     });
     let sound = config.errors.is_empty().then(|| {
-        Check::new("config", Status::Pass, "no errors").details(paths_in(LayerState::Loaded))
+        Check::new("config", Health::Pass, "no errors").details(paths_in(LayerState::Loaded))
     });
     sound.into_iter().chain(errors).chain(warnings).chain(blocked).collect()
 }

@@ -1,26 +1,26 @@
 //! Reports on the user's set-up. Each is a value that can be shown as text or JSON; nothing here prints.
 
 mod agents;
+mod diagnosis;
 mod github;
 mod inspect;
 mod machine;
-mod report;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use self::diagnosis::Diagnosis;
+use self::diagnosis::{Check, Health};
 pub use self::github::github;
 pub use self::inspect::inspect;
-pub use self::report::Report;
-use self::report::{Check, Status};
 use crate::config::Config;
 use crate::process::{self, Output};
 
 const PROGRAM_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// It fails when no agent is usable, or the config has an error.
-pub async fn doctor(config: &Arc<Config>) -> Report {
+pub async fn doctor(config: &Arc<Config>) -> Diagnosis {
     let (agents, gemini, shadowed, sandbox, git) = tokio::join!(
         agents::probe_all(config, false),
         agents::gemini(config),
@@ -28,7 +28,7 @@ pub async fn doctor(config: &Arc<Config>) -> Report {
         machine::sandbox(config),
         machine::git(config),
     );
-    let usable = agents.iter().any(|check| check.status == Status::Pass);
+    let usable = agents.iter().any(|check| check.status == Health::Pass);
     let checks = [
         vec![machine::codexa()],
         agents,
@@ -43,15 +43,15 @@ pub async fn doctor(config: &Arc<Config>) -> Report {
         (false, true) => Err("No agent is ready. One is enough."),
         (false, false) => Err("No agent is ready, and the config has to be corrected."),
     };
-    Report::new(checks.into_iter().flatten().collect(), verdict)
+    Diagnosis::new(checks.into_iter().flatten().collect(), verdict)
 }
 
 /// Each provider's program, sign-in, models and limits. It fails when none is usable.
-pub async fn providers(config: &Arc<Config>) -> Report {
+pub async fn providers(config: &Arc<Config>) -> Diagnosis {
     let checks = agents::probe_all(config, true).await;
-    let ready = checks.iter().filter(|check| check.status == Status::Pass).count();
+    let ready = checks.iter().filter(|check| check.status == Health::Pass).count();
     let verdict = format!("Ready: {ready} of {}.", checks.len());
-    Report::new(checks, if ready > 0 { Ok(&verdict) } else { Err(&verdict) })
+    Diagnosis::new(checks, if ready > 0 { Ok(&verdict) } else { Err(&verdict) })
 }
 
 /// Runs a program that must not ask anything. The error says why it gave no result.

@@ -17,7 +17,7 @@ pub enum RunEvent {
         task: String,
         #[serde(flatten)]
         rules: Rules,
-        tree: Option<Id>,
+        tree: Option<ObjectId>,
         #[serde(default)]
         continues: bool,
     },
@@ -71,21 +71,21 @@ impl From<RunEvent> for Event {
 /// Names a snapshot, or a file in one, by its content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Id(pub [u8; 32]);
+pub struct ObjectId(pub [u8; 32]);
 
-impl fmt::Display for Id {
+impl fmt::Display for ObjectId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
     }
 }
 
-impl From<Id> for String {
-    fn from(id: Id) -> Self {
+impl From<ObjectId> for String {
+    fn from(id: ObjectId) -> Self {
         id.to_string()
     }
 }
 
-impl TryFrom<String> for Id {
+impl TryFrom<String> for ObjectId {
     type Error = &'static str;
 
     fn try_from(hex: String) -> Result<Self, Self::Error> {
@@ -146,7 +146,7 @@ impl CheckResult {
 pub struct Verification {
     pub passed: bool,
     /// The content that the checks vouch for.
-    pub tree: Option<Id>,
+    pub tree: Option<ObjectId>,
     /// Up to the first that did not pass.
     pub checks: Vec<CheckResult>,
 }

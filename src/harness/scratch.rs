@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::config::{Config, keys};
 use crate::error::{Error, IoContext, Result};
 use crate::event::SessionKind;
-use crate::event::run::Id;
+use crate::event::run::ObjectId;
 use crate::session::{Frontend, Session, frontend, snapshot};
 use crate::store::checkpoint::{Store, symlink};
 use crate::store::sessions::new_id;
@@ -28,7 +28,7 @@ impl Scratch {
     /// Holds `tree`, and either what `setup` makes or the workspace's ignored files.
     pub async fn new(
         config: &Config,
-        tree: Id,
+        tree: ObjectId,
         setup: Option<&str>,
         ui: &mut dyn Frontend,
     ) -> Result<Self> {
@@ -38,7 +38,7 @@ impl Scratch {
     pub async fn from_store(
         store: &Store,
         config: &Config,
-        tree: Id,
+        tree: ObjectId,
         setup: Option<&str>,
         ui: &mut dyn Frontend,
     ) -> Result<Self> {

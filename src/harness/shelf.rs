@@ -15,7 +15,7 @@ const STAMP: &str = "<!-- written by codexa, v1 ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
 #[serde(rename_all = "snake_case")]
-pub enum Target {
+pub enum SkillHost {
     Codex,
     Claude,
 }
@@ -28,7 +28,7 @@ pub enum Scope {
     User,
 }
 
-impl Target {
+impl SkillHost {
     fn home(self, config: &Config) -> PathBuf {
         match self {
             Self::Codex => config.paths.codex_home.clone(),

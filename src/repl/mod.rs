@@ -14,7 +14,7 @@ use crate::event::SessionKind;
 use crate::harness::plan::Draft;
 use crate::session::{Report, Request, Session, attachments};
 use crate::term::style::Role;
-use crate::term::{self, Console, Input, Shortcut};
+use crate::term::{self, Console, Shortcut, UserInput};
 use crate::update;
 
 pub struct Shell<'a> {
@@ -57,17 +57,17 @@ impl<'a> Shell<'a> {
             }
             let complete = complete::completer(&self.session);
             match self.console.read_input(&banner::prompt(&self), Some(complete)).await {
-                Input::Line(line) => {
+                UserInput::Line(line) => {
                     self.console.remember(&line);
                     self.handle(&line).await;
                 }
-                Input::Shortcut(Shortcut::OpenEditor) => self.handle("/edit").await,
-                Input::Shortcut(Shortcut::PickModel) => self.handle("/model").await,
-                Input::Shortcut(Shortcut::CycleMode) => {
+                UserInput::Shortcut(Shortcut::OpenEditor) => self.handle("/edit").await,
+                UserInput::Shortcut(Shortcut::PickModel) => self.handle("/model").await,
+                UserInput::Shortcut(Shortcut::CycleMode) => {
                     self.handle(&format!("/mode {}", commands::next_mode(&self))).await
                 }
-                Input::Interrupted => self.console.tell(Role::Muted, "Ctrl-D or /exit leaves."),
-                Input::End => break,
+                UserInput::Interrupted => self.console.tell(Role::Muted, "Ctrl-D or /exit leaves."),
+                UserInput::End => break,
             }
         }
         self.console.end_shell();

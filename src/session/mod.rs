@@ -123,11 +123,11 @@ impl Session {
     }
 
     fn setup_for(&self, provider: &Provider, read_only: bool) -> Setup {
-        let mut wishes = self.config.wishes(provider);
+        let mut requested = self.config.requested_policy(provider);
         if read_only {
-            wishes.mode = Mode::Suggest;
+            requested.mode = Mode::Suggest;
         }
-        Setup::with_wishes(&self.config, provider, wishes)
+        Setup::with_policy(&self.config, provider, requested)
     }
 
     /// Where the session is stored. `None` while nothing has been, as when ephemeral.

@@ -43,12 +43,12 @@ impl Session {
     }
 
     pub(super) fn store_limits(&mut self) -> Result<()> {
-        let wishes = self.config.wishes(&self.provider);
-        let network = self.config.is_explicit(keys::NETWORK).then_some(wishes.network);
+        let requested = self.config.requested_policy(&self.provider);
+        let network = self.config.is_explicit(keys::NETWORK).then_some(requested.network);
         let limits = Limits {
-            mode: wishes.mode,
-            sandbox: wishes.sandbox,
-            approval: wishes.approval,
+            mode: requested.mode,
+            sandbox: requested.sandbox,
+            approval: requested.approval,
             network,
         };
         if self.conversation.limits == Some(limits) {

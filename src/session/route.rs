@@ -189,12 +189,13 @@ impl Session {
 
     /// Before a failover: a named agent's own options must not loosen what is in force.
     pub(super) fn hold_limits_for(&mut self, next: &Provider) -> Result<()> {
-        let (now, then) = (self.config.wishes(&self.provider), self.config.wishes(next));
+        let (now, then) =
+            (self.config.requested_policy(&self.provider), self.config.requested_policy(next));
         if then.mode > now.mode {
             self.config_mut().set(keys::MODE, now.mode.to_string(), "a failover")?;
         }
         let [now, then] =
-            [now, then].map(|wishes| wishes.sandbox.unwrap_or(Sandbox::WorkspaceWrite));
+            [now, then].map(|requested| requested.sandbox.unwrap_or(Sandbox::WorkspaceWrite));
         if then > now {
             self.config_mut().set(keys::SANDBOX, now.to_string(), "a failover")?;
         }

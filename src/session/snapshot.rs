@@ -11,7 +11,7 @@ use crate::event::Event;
 use crate::event::run::RunEvent;
 use crate::files;
 use crate::paths::Paths;
-use crate::store::checkpoint::{Checkpoint, Id, Kind, Store, TOO_LARGE};
+use crate::store::checkpoint::{Checkpoint, CheckpointKind, ObjectId, Store, TOO_LARGE};
 use crate::store::sessions::Sessions;
 
 const SECOND_WRITER: &str = "another Codexa session is changing this folder now; \
@@ -64,7 +64,7 @@ pub async fn open_for_run(
     session: &mut Session,
     label: &str,
     ui: &mut dyn Frontend,
-) -> Result<Option<(Store, Id)>> {
+) -> Result<Option<(Store, ObjectId)>> {
     let store = match &session.snapshots.unsaved_store {
         _ if are_saved(&session.config) => Store::new(&session.config),
         Some(store) => store.clone(),
@@ -98,7 +98,7 @@ async fn open(
         taken => taken?,
     };
     // Saved now, so that a turn that is killed can still be undone.
-    let checkpoint = Checkpoint::new(Kind::Turn, label, Some(&session.id), before);
+    let checkpoint = Checkpoint::new(CheckpointKind::Turn, label, Some(&session.id), before);
     store.save(&checkpoint)?;
     session.snapshots.open = Some((store, checkpoint));
     Ok(())
@@ -110,7 +110,11 @@ fn switch_off(session: &mut Session, cause: &Error, ui: &mut dyn Frontend) -> Re
 }
 
 /// Ends the open checkpoint at `after`, or else at a new snapshot, and reports what changed.
-pub async fn close(session: &mut Session, after: Option<Id>, ui: &mut dyn Frontend) -> Result<()> {
+pub async fn close(
+    session: &mut Session,
+    after: Option<ObjectId>,
+    ui: &mut dyn Frontend,
+) -> Result<()> {
     let state = &mut session.snapshots;
     let (_writing, open) = (state.writing.take(), state.open.take());
     state.in_run = false;

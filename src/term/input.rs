@@ -6,14 +6,14 @@ use unicode_width::UnicodeWidthStr;
 
 use super::editor::{Editor, Read};
 use super::keyboard::{self, Keyboard};
-use super::keys::{self, Key};
+use super::keys::{self, Keypress};
 use super::screen::Sink;
 use super::style::{Depth, Role};
 use super::{Complete, Console, Shortcut, Urgent, signals};
 use crate::error::{Error, Result};
 use crate::text;
 
-pub enum Input {
+pub enum UserInput {
     Line(String),
     /// What had been typed is kept as the draft.
     Shortcut(Shortcut),
@@ -80,22 +80,22 @@ impl Console {
     }
 
     /// The next input: a line typed ahead, or else one read at `prompt`. A final backslash continues it.
-    pub async fn read_input(&mut self, prompt: &str, complete: Option<Complete>) -> Input {
+    pub async fn read_input(&mut self, prompt: &str, complete: Option<Complete>) -> UserInput {
         let mut entry = String::new();
         loop {
             match self
                 .read_one(if entry.is_empty() { prompt } else { "...> " }, complete.clone())
                 .await
             {
-                Input::Line(line)
+                UserInput::Line(line)
                     if line.ends_with('\\') && !line.ends_with("\\\\") && !line.contains('\n') =>
                 {
                     entry.extend([&line[..line.len() - 1], "\n"]);
                 }
-                Input::Line(line) => return Input::Line(entry + &line),
-                Input::Shortcut(shortcut) => {
+                UserInput::Line(line) => return UserInput::Line(entry + &line),
+                UserInput::Shortcut(shortcut) => {
                     self.watch.draft.insert_str(0, &entry);
-                    return Input::Shortcut(shortcut);
+                    return UserInput::Shortcut(shortcut);
                 }
                 other => return other,
             }
@@ -111,7 +111,7 @@ impl Console {
         let input = self.read_input(prompt, None).await;
         self.watch.draft.insert_str(0, &draft);
         match input {
-            Input::Line(line) => Some(line.trim().to_owned()).filter(|line| !line.is_empty()),
+            UserInput::Line(line) => Some(line.trim().to_owned()).filter(|line| !line.is_empty()),
             _ => None,
         }
     }
@@ -185,7 +185,7 @@ impl Console {
         Ok(self.pick(what, &options).await?.map(|picked| words[picked]))
     }
 
-    async fn read_one(&mut self, prompt: &str, complete: Option<Complete>) -> Input {
+    async fn read_one(&mut self, prompt: &str, complete: Option<Complete>) -> UserInput {
         let _ = self.end_text();
         self.rest();
         self.absorb_type_ahead();
@@ -193,11 +193,11 @@ impl Console {
         let styled = self.prompt_theme.paint(Role::Prompt, &prompt);
         let _ = self.screen.end_line(Sink::Prompt);
         if signals::exit_code().is_some() {
-            return Input::End;
+            return UserInput::End;
         }
         if let Some(line) = self.watch.queue.pop_front() {
             let _ = self.screen.line(Sink::Prompt, &format!("{styled}{}", text::clean(&line)));
-            return Input::Line(line);
+            return UserInput::Line(line);
         }
         let Some(editor) = self.editor.as_mut().filter(|_| self.screen.is_rich()) else {
             return self.read_plainly(&styled).await;
@@ -211,39 +211,39 @@ impl Console {
         // The editor has switched bracketed paste off.
         self.take_keyboard();
         match read {
-            Read::Line(line) => Input::Line(line),
+            Read::Line(line) => UserInput::Line(line),
             Read::Shortcut(shortcut, draft) => {
                 self.watch.draft = draft;
-                Input::Shortcut(shortcut)
+                UserInput::Shortcut(shortcut)
             }
-            Read::Interrupted => Input::Interrupted,
-            Read::End => Input::End,
+            Read::Interrupted => UserInput::Interrupted,
+            Read::End => UserInput::End,
         }
     }
 
     /// A dumb terminal's line reader. The terminal's own would cut a line at 4095 bytes and ignore Ctrl-C.
-    async fn read_plainly(&mut self, prompt: &str) -> Input {
+    async fn read_plainly(&mut self, prompt: &str) -> UserInput {
         let mut line = self.take_draft();
         let _ = self.screen.write(Sink::Prompt, prompt);
-        self.echo(&mut String::new(), &Key::Text(line.clone()));
+        self.echo(&mut String::new(), &Keypress::Text(line.clone()));
         let input = loop {
             match self.next_key().await {
-                None => break Input::End,
-                Some(Key::Enter) => break Input::Line(line),
-                Some(Key::Interrupt) => break Input::Interrupted,
-                Some(Key::EndOfFile) if line.is_empty() => break Input::End,
+                None => break UserInput::End,
+                Some(Keypress::Enter) => break UserInput::Line(line),
+                Some(Keypress::Interrupt) => break UserInput::Interrupted,
+                Some(Keypress::EndOfFile) if line.is_empty() => break UserInput::End,
                 Some(key) => self.echo(&mut line, &key),
             }
         };
-        self.end_typed_line(matches!(input, Input::Line(_)));
+        self.end_typed_line(matches!(input, UserInput::Line(_)));
         input
     }
 
     /// Applies a key to a line that the user can see.
-    pub(super) fn echo(&mut self, line: &mut String, key: &Key) {
+    pub(super) fn echo(&mut self, line: &mut String, key: &Keypress) {
         let erased = keys::edit(line, key);
         if self.watch.keyboard.as_ref().is_some_and(|keyboard| keyboard.echoes) {
-            let typed = if let Key::Text(typed) | Key::Paste(typed) = key {
+            let typed = if let Keypress::Text(typed) | Keypress::Paste(typed) = key {
                 text::clean(typed)
             } else {
                 "\x08 \x08".repeat(erased.width())

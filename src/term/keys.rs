@@ -10,7 +10,7 @@ const PASTE_END: &[u8] = b"\x1b[201~";
 pub const UNMARKED_PASTE: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Key {
+pub enum Keypress {
     Text(String),
     Paste(String),
     Enter,
@@ -26,7 +26,7 @@ pub enum Key {
 #[derive(Default)]
 pub struct Decoder {
     bytes: Vec<u8>,
-    pub keys: VecDeque<Key>,
+    pub keys: VecDeque<Keypress>,
     after_return: bool,
     /// How much of an open paste has been searched for its end.
     searched: usize,
@@ -49,7 +49,7 @@ impl Decoder {
     }
 
     /// No more came for a moment: a lone escape is the Esc key, and a burst is over.
-    pub fn settle(&mut self) {
+    pub fn resolve_pending(&mut self) {
         self.decode(true);
     }
 
@@ -57,9 +57,10 @@ impl Decoder {
         if self.bytes.len() >= UNMARKED_PASTE && !self.bytes[..UNMARKED_PASTE].contains(&0x1b) {
             if quiet {
                 let text = pasted(&std::mem::take(&mut self.bytes));
-                self.keys
-                    .push_back(Key::Paste(text.strip_suffix('\n').unwrap_or(&text).to_owned()));
-                self.keys.extend(text.ends_with('\n').then_some(Key::Enter));
+                self.keys.push_back(Keypress::Paste(
+                    text.strip_suffix('\n').unwrap_or(&text).to_owned(),
+                ));
+                self.keys.extend(text.ends_with('\n').then_some(Keypress::Enter));
             }
             return;
         }
@@ -74,7 +75,7 @@ impl Decoder {
     }
 
     /// How many bytes the key at `start` takes, and the key unless it is one that we ignore.
-    fn first_key(&mut self, start: usize, quiet: bool) -> Option<(usize, Option<Key>)> {
+    fn first_key(&mut self, start: usize, quiet: bool) -> Option<(usize, Option<Keypress>)> {
         let bytes = &self.bytes[start..];
         if let Some(body) = bytes.strip_prefix(PASTE_START) {
             let from =
@@ -84,26 +85,26 @@ impl Decoder {
             self.searched = 0;
             return Some((
                 PASTE_START.len() + end + PASTE_END.len(),
-                Some(Key::Paste(pasted(&body[..end]))),
+                Some(Keypress::Paste(pasted(&body[..end]))),
             ));
         }
         let key = match *bytes {
             [] => return None,
             [0x1b] if !quiet => return None,
-            [0x1b] | [0x1b, 0x1b, ..] => Key::Escape,
-            [0x1b, b'\r', ..] => return Some((2, Some(Key::Text("\n".to_owned())))),
+            [0x1b] | [0x1b, 0x1b, ..] => Keypress::Escape,
+            [0x1b, b'\r', ..] => return Some((2, Some(Keypress::Text("\n".to_owned())))),
             [0x1b, b'[' | b'O', ref rest @ ..] => {
                 let length =
                     rest.iter().position(|byte| !(0x20..0x40).contains(byte)).map(|at| at + 3);
                 return length.or(quiet.then_some(bytes.len())).map(|length| (length, None));
             }
-            [b'\r' | b'\n', ..] => Key::Enter,
-            [0x7f | 0x08, ..] => Key::Backspace,
-            [0x17, ..] => Key::EraseWord,
-            [0x15, ..] => Key::EraseLine,
-            [0x03, ..] => Key::Interrupt,
-            [0x04, ..] => Key::EndOfFile,
-            [0x1a, ..] => Key::Suspend,
+            [b'\r' | b'\n', ..] => Keypress::Enter,
+            [0x7f | 0x08, ..] => Keypress::Backspace,
+            [0x17, ..] => Keypress::EraseWord,
+            [0x15, ..] => Keypress::EraseLine,
+            [0x03, ..] => Keypress::Interrupt,
+            [0x04, ..] => Keypress::EndOfFile,
+            [0x1a, ..] => Keypress::Suspend,
             [control, ..] if control < 0x20 && control != b'\t' => return Some((1, None)),
             _ => {
                 let run = bytes
@@ -119,7 +120,9 @@ impl Decoder {
                 return (length > 0).then(|| {
                     (
                         length,
-                        Some(Key::Text(String::from_utf8_lossy(&bytes[..length]).into_owned())),
+                        Some(Keypress::Text(
+                            String::from_utf8_lossy(&bytes[..length]).into_owned(),
+                        )),
                     )
                 });
             }
@@ -133,15 +136,15 @@ fn pasted(bytes: &[u8]) -> String {
 }
 
 /// Applies an editing key to a line, and returns the text that it erased.
-pub fn edit(line: &mut String, key: &Key) -> String {
+pub fn edit(line: &mut String, key: &Keypress) -> String {
     let keep = match key {
-        Key::Text(text) | Key::Paste(text) => {
+        Keypress::Text(text) | Keypress::Paste(text) => {
             line.push_str(text);
             line.len()
         }
-        Key::Backspace => line.grapheme_indices(true).next_back().map_or(0, |(at, _)| at),
-        Key::EraseWord => line.trim_end().trim_end_matches(|c: char| !c.is_whitespace()).len(),
-        Key::EraseLine => 0,
+        Keypress::Backspace => line.grapheme_indices(true).next_back().map_or(0, |(at, _)| at),
+        Keypress::EraseWord => line.trim_end().trim_end_matches(|c: char| !c.is_whitespace()).len(),
+        Keypress::EraseLine => 0,
         _ => line.len(),
     };
     line.split_off(keep)
@@ -154,11 +157,11 @@ mod tests {
     fn lines_from(chunks: &[&[u8]]) -> Vec<String> {
         let (mut decoder, mut lines) = (Decoder::default(), vec![String::new()]);
         chunks.iter().for_each(|chunk| decoder.push(chunk));
-        decoder.settle();
+        decoder.resolve_pending();
         for key in decoder.keys {
             match key {
-                Key::Enter => lines.push(String::new()),
-                Key::Escape => lines.push("<esc>".to_owned()),
+                Keypress::Enter => lines.push(String::new()),
+                Keypress::Escape => lines.push("<esc>".to_owned()),
                 key => drop(edit(lines.last_mut().unwrap(), &key)),
             }
         }

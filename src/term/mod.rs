@@ -22,7 +22,7 @@ use clap::{ColorChoice, ValueEnum};
 use serde::Serialize;
 
 pub use self::editor::{Complete, Shortcut};
-pub use self::input::Input;
+pub use self::input::UserInput;
 use self::screen::{Screen, Sink};
 use self::style::{Depth, Markdown, Role, Theme};
 pub use self::transcript::{describe_handoff, one_line};
@@ -34,7 +34,7 @@ use crate::paths::env_text;
 use crate::text;
 
 #[derive(Clone, Copy, Default)]
-pub struct Options {
+pub struct ConsoleOptions {
     pub plain: bool,
     pub color: ColorChoice,
     pub json: bool,
@@ -51,7 +51,7 @@ pub enum Tracing {
 }
 
 pub struct Console {
-    options: Options,
+    options: ConsoleOptions,
     screen: Screen,
     /// For stdout, and for the other sinks, where colour may differ.
     out_theme: Theme,
@@ -68,7 +68,7 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(options: Options) -> Self {
+    pub fn new(options: ConsoleOptions) -> Self {
         let mut console = Self {
             options,
             screen: Screen::new(options.plain),

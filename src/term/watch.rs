@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use tokio::time::{Instant, sleep_until};
 
 use super::keyboard::Keyboard;
-use super::keys::{self, Decoder, Key};
+use super::keys::{self, Decoder, Keypress};
 use super::screen::Sink;
 use super::style::{Role, shorten};
 use super::{Console, signals};
@@ -69,7 +69,7 @@ impl State {
     }
 
     /// `None` when the terminal has gone. Safe to cancel.
-    async fn next_key(&mut self, reading: bool) -> Option<Key> {
+    async fn next_key(&mut self, reading: bool) -> Option<Keypress> {
         loop {
             if let Some(key) = self.decoder.keys.pop_front() {
                 return Some(key);
@@ -77,13 +77,13 @@ impl State {
             let keyboard = self.keyboard.as_mut().filter(|_| reading);
             tokio::select! {
                 biased;
-                () = signals::next() => return Some(Key::Interrupt),
+                () = signals::next() => return Some(Keypress::Interrupt),
                 bytes = async { keyboard?.read().await.into() }, if keyboard.is_some() => {
                     let bytes: Vec<u8> = Option::filter(bytes, |bytes: &Vec<u8>| !bytes.is_empty())?;
                     self.last_typed = Instant::now();
                     self.decoder.push(&bytes);
                 }
-                () = sleep_until(self.last_typed + KEY_GAP), if self.decoder.is_undecided() => self.decoder.settle(),
+                () = sleep_until(self.last_typed + KEY_GAP), if self.decoder.is_undecided() => self.decoder.resolve_pending(),
             }
         }
     }
@@ -91,11 +91,11 @@ impl State {
 
 impl Console {
     /// The next key at a prompt.
-    pub(super) async fn next_key(&mut self) -> Option<Key> {
+    pub(super) async fn next_key(&mut self) -> Option<Keypress> {
         self.watch.keyboard.as_ref()?;
         loop {
             match self.watch.next_key(true).await {
-                Some(Key::Suspend) => self.suspend(),
+                Some(Keypress::Suspend) => self.suspend(),
                 key => return key,
             }
         }
@@ -128,34 +128,34 @@ impl Console {
         {
             watch.decoder.push(&bytes);
             if watch.decoder.is_waiting() && super::keyboard::pending_bytes(50) == 0 {
-                watch.decoder.settle();
+                watch.decoder.resolve_pending();
             }
         }
         for key in std::mem::take(&mut watch.decoder.keys) {
             match key {
-                Key::Interrupt => self.watch.draft.clear(),
+                Keypress::Interrupt => self.watch.draft.clear(),
                 key => self.type_ahead_quietly(key),
             }
         }
     }
 
-    fn type_ahead_quietly(&mut self, key: Key) {
+    fn type_ahead_quietly(&mut self, key: Keypress) {
         let watch = &mut self.watch;
         match key {
-            Key::Enter if watch.draft.trim().is_empty() => watch.draft.clear(),
-            Key::Enter => watch.queue.push_back(std::mem::take(&mut watch.draft)),
-            Key::EndOfFile if watch.draft.is_empty() && watch.urgent.is_some() => {
+            Keypress::Enter if watch.draft.trim().is_empty() => watch.draft.clear(),
+            Keypress::Enter => watch.queue.push_back(std::mem::take(&mut watch.draft)),
+            Keypress::EndOfFile if watch.draft.is_empty() && watch.urgent.is_some() => {
                 watch.queue.push_back("/exit".to_owned())
             }
             key => drop(keys::edit(&mut watch.draft, &key)),
         }
     }
 
-    fn type_ahead(&mut self, key: Key) -> Option<Control> {
+    fn type_ahead(&mut self, key: Keypress) -> Option<Control> {
         let urgent = self
             .watch
             .urgent
-            .filter(|_| key == Key::Enter)
+            .filter(|_| key == Keypress::Enter)
             .and_then(|urgent| urgent(&self.watch.draft));
         self.watch.status_due = Instant::now();
         match urgent {
@@ -173,9 +173,9 @@ impl Console {
         None
     }
 
-    fn answer_with(&mut self, mut question: Question, key: Key) -> Option<Control> {
-        if key != Key::Enter && !(key == Key::EndOfFile && question.answer.is_empty()) {
-            if question.yes_or_no && matches!(key, Key::Paste(_)) {
+    fn answer_with(&mut self, mut question: Question, key: Keypress) -> Option<Control> {
+        if key != Keypress::Enter && !(key == Keypress::EndOfFile && question.answer.is_empty()) {
+            if question.yes_or_no && matches!(key, Keypress::Paste(_)) {
                 self.type_ahead_quietly(key);
             } else {
                 self.echo(&mut question.answer, &key);
@@ -183,14 +183,14 @@ impl Console {
             self.watch.question = Some(question);
             return None;
         }
-        self.end_typed_line(key == Key::Enter);
+        self.end_typed_line(key == Keypress::Enter);
         let answer = std::mem::take(&mut question.answer);
         if question.yes_or_no
             && !["", "y", "yes", "n", "no", "a", "always"]
                 .contains(&answer.trim().to_lowercase().as_str())
         {
             self.watch.draft.push_str(&answer);
-            let control = self.type_ahead(Key::Enter);
+            let control = self.type_ahead(Keypress::Enter);
             if control.is_none() && self.is_interactive() {
                 self.tell(Role::Muted, QUEUED);
             }
@@ -359,8 +359,8 @@ impl Frontend for Console {
                     self.watch.keyboard = None;
                     Some(Control::Interrupt)
                 }
-                Some(Key::Interrupt | Key::Escape) => Some(Control::Interrupt),
-                Some(Key::Suspend) => {
+                Some(Keypress::Interrupt | Keypress::Escape) => Some(Control::Interrupt),
+                Some(Keypress::Suspend) => {
                     self.suspend();
                     None
                 }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use semver::Version;
 use serde_json::Value;
 
-use super::report::{Report, Status};
+use super::status::{Status, UpdateStatus};
 use crate::error::Result;
 use crate::files;
 
@@ -35,7 +35,7 @@ fn parse(entry: &Value, package: &str) -> Option<Saved> {
     })
 }
 
-pub fn save(home: &Path, report: &Report) -> Result<()> {
+pub fn save(home: &Path, report: &UpdateStatus) -> Result<()> {
     files::update_json(&home.join(FILE), |entry| {
         let fields: [(_, Value); _] = [
             ("version", FORMAT.into()),

@@ -4,7 +4,7 @@ mod cache;
 mod origin;
 mod registry;
 mod replace;
-mod report;
+mod status;
 
 use std::time::Duration;
 
@@ -12,8 +12,8 @@ use semver::Version;
 
 use self::origin::Origin;
 use self::registry::Registry;
-pub use self::report::Report;
-use self::report::Status;
+use self::status::Status;
+pub use self::status::UpdateStatus;
 use crate::config::{Config, keys};
 use crate::error::{Error, Result};
 use crate::paths::env_text;
@@ -51,7 +51,7 @@ pub async fn notice(config: &Config) -> Option<String> {
 }
 
 /// In the shell's own process, TLS and the system's certificates would stay in memory all day.
-async fn check_in_child(config: &Config) -> Option<Report> {
+async fn check_in_child(config: &Config) -> Option<UpdateStatus> {
     let mut command = process::Command::new(std::env::current_exe().ok()?);
     command.args(["update", "--check", "--json"]).current_dir(&config.workspace);
     command.args(config.invocation.profile.iter().map(|name| format!("--profile={name}")));
@@ -63,40 +63,40 @@ async fn check_in_child(config: &Config) -> Option<Report> {
 }
 
 /// Asks the registry, and saves the answer.
-pub async fn check(config: &Config) -> Result<Report> {
+pub async fn check(config: &Config) -> Result<UpdateStatus> {
     Ok(look_up(config).await?.0)
 }
 
 /// The saved answer of the last check.
-pub fn last_result(config: &Config) -> Result<Report> {
+pub fn last_result(config: &Config) -> Result<UpdateStatus> {
     let package = package(config)?;
     Ok(match cache::load(&config.paths.home, package) {
-        _ if is_dev_build() => Report::new(package, Status::Dev),
+        _ if is_dev_build() => UpdateStatus::new(package, Status::Dev),
         Some(saved) => {
-            Report { checked: Some(saved.at.to_string()), ..compare(package, saved.latest) }
+            UpdateStatus { checked: Some(saved.at.to_string()), ..compare(package, saved.latest) }
         }
-        None => Report::new(package, Status::NotChecked),
+        None => UpdateStatus::new(package, Status::NotChecked),
     })
 }
 
 /// Replaces a standalone binary with the newest one. Any other copy is left to the tool that installed it.
-pub async fn install(config: &Config) -> Result<Report> {
+pub async fn install(config: &Config) -> Result<UpdateStatus> {
     let (report, found) = look_up(config).await?;
     match found {
         Some((registry, latest))
             if report.status == Status::Available && Origin::find() == Origin::Standalone =>
         {
             replace::with(&registry, &report.package, &latest).await?;
-            Ok(Report { status: Status::Updated, command: None, ..report })
+            Ok(UpdateStatus { status: Status::Updated, command: None, ..report })
         }
         _ => Ok(report),
     }
 }
 
-async fn look_up(config: &Config) -> Result<(Report, Option<(Registry, Version)>)> {
+async fn look_up(config: &Config) -> Result<(UpdateStatus, Option<(Registry, Version)>)> {
     let package = package(config)?;
     if is_dev_build() {
-        return Ok((Report::new(package, Status::Dev), None));
+        return Ok((UpdateStatus::new(package, Status::Dev), None));
     }
     let registry = Registry::find(config).await?;
     let latest = registry.latest(package).await?;
@@ -106,14 +106,14 @@ async fn look_up(config: &Config) -> Result<(Report, Option<(Registry, Version)>
     Ok((report, latest.map(|latest| (registry, latest))))
 }
 
-fn compare(package: &str, latest: Option<Version>) -> Report {
-    let Some(latest) = latest else { return Report::new(package, Status::NotPublished) };
+fn compare(package: &str, latest: Option<Version>) -> UpdateStatus {
+    let Some(latest) = latest else { return UpdateStatus::new(package, Status::NotPublished) };
     let current = Version::parse(env!("CARGO_PKG_VERSION")).expect("Cargo checks the version");
     let newer = is_upgrade(&current, &latest);
-    Report {
+    UpdateStatus {
         latest: Some(latest.to_string()),
         command: newer.then(|| Origin::find().update_command(package)),
-        ..Report::new(package, if newer { Status::Available } else { Status::UpToDate })
+        ..UpdateStatus::new(package, if newer { Status::Available } else { Status::UpToDate })
     }
 }
 

@@ -75,15 +75,15 @@ pub fn enforcement(policy: &Policy) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::policy::Wishes;
+    use crate::policy::RequestedPolicy;
 
     /// Lists what is free of: a command, then edits inside, in a writable root, in `.git`, outside, and of no known path.
-    fn free(wishes: Wishes) -> String {
+    fn free(requested: RequestedPolicy) -> String {
         let top = tempfile::tempdir().unwrap();
         let workspace = top.path().canonicalize().unwrap().join("work");
         std::fs::create_dir(&workspace).unwrap();
         let writable_roots = vec![top.path().join("extra")];
-        let policy = Wishes { writable_roots, ..wishes }.resolve(false);
+        let policy = RequestedPolicy { writable_roots, ..requested }.resolve(false);
         let edit = |paths: &[&str]| {
             let paths: Vec<PathBuf> = paths.iter().map(PathBuf::from).collect();
             is_free(&policy, &workspace, ApprovalKind::Edit, &paths)
@@ -102,20 +102,20 @@ mod tests {
     #[test]
     fn each_policy_leaves_free_what_it_promises() {
         let all = "command inside root git outside unknown";
-        let usual = Wishes::default;
-        for (wishes, expected) in [
-            (Wishes { mode: Mode::Suggest, yolo: true, ..usual() }, ""),
-            (Wishes { mode: Mode::AutoEdit, ..usual() }, "inside root"),
+        let usual = RequestedPolicy::default;
+        for (requested, expected) in [
+            (RequestedPolicy { mode: Mode::Suggest, yolo: true, ..usual() }, ""),
+            (RequestedPolicy { mode: Mode::AutoEdit, ..usual() }, "inside root"),
             (usual(), "command inside root git"),
             (
-                Wishes { approval: Some(ApprovalPolicy::Never), ..usual() },
+                RequestedPolicy { approval: Some(ApprovalPolicy::Never), ..usual() },
                 "command inside root git",
             ),
-            (Wishes { approval: Some(ApprovalPolicy::Untrusted), ..usual() }, ""),
-            (Wishes { sandbox: Some(Sandbox::DangerFullAccess), ..usual() }, all),
-            (Wishes { yolo: true, ..usual() }, all),
+            (RequestedPolicy { approval: Some(ApprovalPolicy::Untrusted), ..usual() }, ""),
+            (RequestedPolicy { sandbox: Some(Sandbox::DangerFullAccess), ..usual() }, all),
+            (RequestedPolicy { yolo: true, ..usual() }, all),
         ] {
-            assert_eq!(free(wishes.clone()), expected, "{wishes:?}");
+            assert_eq!(free(requested.clone()), expected, "{requested:?}");
         }
     }
 }

@@ -17,7 +17,7 @@ const MOST_BYTES_PER_TOKEN: u64 = 8;
 /// How often a long tool call, which shows no text, is reported as progress.
 const HEARTBEAT: Duration = Duration::from_secs(20);
 
-pub struct Request<'a> {
+pub struct ChatRequest<'a> {
     pub setup: &'a Setup,
     pub out: &'a Outlet,
     /// Dropped if the server refuses it; the prompt asks for the schema too.
@@ -26,7 +26,7 @@ pub struct Request<'a> {
     pub formatting: bool,
 }
 
-impl Request<'_> {
+impl ChatRequest<'_> {
     /// The answer's text is left in the history's draft.
     pub async fn send(&mut self, local: &mut Local) -> Result<Reply> {
         let mut overflow: Option<(Refusal, usize)> = None;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::decode::Call;
 use super::history::Exchange;
-use super::request::Request;
+use super::request::ChatRequest;
 use super::{Local, tools};
 use crate::agent::{Image, Input, Link, Outlet, Setup};
 use crate::error::{Error, Result};
@@ -25,7 +25,7 @@ pub async fn run(local: &mut Local, setup: &Setup, input: Input, mut link: Link)
     let images = input.images.iter().map(data_url).collect::<Result<_>>()?;
     local.history.begin_turn(input.text, images);
     let out = &link.out;
-    let mut request = Request { setup, out, schema: input.schema, formatting: false };
+    let mut request = ChatRequest { setup, out, schema: input.schema, formatting: false };
     let mut repeats = Repeats::default();
     for _ in 0..MAX_REQUESTS {
         let reply = request.send(local).await?;
@@ -99,7 +99,7 @@ async fn run_calls(
     let room = MAX_RESULT_BYTES.min(local.profile.request_bytes / 3);
     for (index, call) in calls.iter().enumerate() {
         let id = format!("{}-{}", &local.thread[..8], first + index);
-        let mut result = tools::call(&tools::Context { setup, out, id, room }, call).await;
+        let mut result = tools::call(&tools::ToolContext { setup, out, id, room }, call).await;
         let times = repeats.record(call, &result);
         if times >= MAX_REPEATS - 1 {
             result.push_str("\nYou keep making this call and getting this result. Do something else, or answer.");

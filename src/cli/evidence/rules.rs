@@ -57,6 +57,6 @@ impl CheckArgs {
         rules.check_timeout = self.check_timeout.unwrap_or(rules.check_timeout);
         rules.max_repairs = repairs.max_repairs.unwrap_or(rules.max_repairs);
         rules.review_with = repairs.review_with.clone().or(rules.review_with);
-        run::settle(rules, config)
+        run::validate_rules(rules, config)
     }
 }

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 
 use crate::cli::Context;
 use crate::error::{Outcome, Result};
-use crate::harness::gates::{Report, Status, ledger, slop, supply_chain};
+use crate::harness::gates::{GateResult, Verdict, ledger, slop, supply_chain};
 use crate::store::sessions::Sessions;
 use crate::term::Console;
 use crate::term::style::Role;
@@ -57,19 +57,19 @@ impl CheckArgs {
             }
         };
         show(&report, &mut cx.console)?;
-        let is_shut = self.gate && report.status != Status::Pass;
+        let is_shut = self.gate && report.status != Verdict::Pass;
         Ok(if is_shut { Outcome::ChecksFailed.exit_code() } else { 0 })
     }
 }
 
-fn show(report: &Report, console: &mut Console) -> Result<()> {
+fn show(report: &GateResult, console: &mut Console) -> Result<()> {
     if console.json() {
         return console.print_json(report);
     }
     let look = |status| match status {
-        Status::Pass => (Role::Success, "pass"),
-        Status::Unknown => (Role::Warning, "unknown"),
-        Status::Fail => (Role::Error, "fail"),
+        Verdict::Pass => (Role::Success, "pass"),
+        Verdict::Unknown => (Role::Warning, "unknown"),
+        Verdict::Fail => (Role::Error, "fail"),
     };
     for finding in &report.findings {
         let (role, word) = look(finding.status);

@@ -10,8 +10,8 @@ use super::text_of;
 use crate::cli::sessions::lines_or;
 use crate::cli::{Context, TurnArgs};
 use crate::error::{Error, Result};
-use crate::harness::integration::{self, Wishes, hook};
-use crate::harness::shelf::{Scope, Target};
+use crate::harness::integration::{self, InstallOptions, hook};
+use crate::harness::shelf::{Scope, SkillHost};
 use crate::paths::{self, Paths};
 use crate::store::activity::{self, Claim};
 use crate::{files, text};
@@ -19,7 +19,7 @@ use crate::{files, text};
 #[derive(Args)]
 pub struct SetupArgs {
     #[arg(value_name = "AGENT")]
-    target: Target,
+    target: SkillHost,
     /// Where to install [default: project; with --remove, both]
     #[arg(long)]
     scope: Option<Scope>,
@@ -47,9 +47,13 @@ impl SetupArgs {
             integration::remove(&config, target, &scopes)?
         } else {
             let scope = scope.unwrap_or(Scope::Project);
-            integration::install(&config, target, &Wishes { scope, always_on, notify_hook, force })?
+            integration::install(
+                &config,
+                target,
+                &InstallOptions { scope, always_on, notify_hook, force },
+            )?
         };
-        let sandbox = (!remove && target == Target::Codex).then(|| {
+        let sandbox = (!remove && target == SkillHost::Codex).then(|| {
             let allow = integration::what_to_allow(&config.paths);
             format!("Codex's sandbox stops Codexa from recording until you {allow}.")
         });

@@ -7,8 +7,8 @@ use crate::cli::sessions::lines_or;
 use crate::cli::{Context, TurnArgs};
 use crate::error::{Outcome, Result};
 use crate::event::Event;
-use crate::harness::shelf::{Scope, Target};
-use crate::harness::skills::{self, Skill, Status};
+use crate::harness::shelf::{Scope, SkillHost};
+use crate::harness::skills::{self, Skill, SkillState};
 use crate::session::Frontend;
 use crate::session::Sieve;
 use crate::term::{Console, one_line};
@@ -58,7 +58,7 @@ enum Action {
         id: String,
         /// The agent
         #[arg(long)]
-        target: Target,
+        target: SkillHost,
         /// Where to put it
         #[arg(long, default_value = "user")]
         scope: Scope,
@@ -197,10 +197,12 @@ fn next_step(skill: &Skill) -> String {
     let id = &skill.id;
     let current = skill.record.replay.as_ref().filter(|last| last.text_hash == skill.text_hash());
     match (skill.status(), current) {
-        (Status::Deprecated, _) => {
+        (SkillState::Deprecated, _) => {
             format!("Next: codexa skill propose {}", skill.record.origin.run)
         }
-        (Status::Active, _) => format!("Next: codexa skill export {id} --target codex (or claude)"),
+        (SkillState::Active, _) => {
+            format!("Next: codexa skill export {id} --target codex (or claude)")
+        }
         (_, None) => format!("Next: codexa skill replay {id}"),
         (_, Some(last)) if last.outcome == Outcome::Complete => {
             format!("Next: codexa skill promote {id}")

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::mask;
 
 #[derive(Serialize)]
-pub struct Server {
+pub struct McpServer {
     name: String,
     file: String,
     enabled: bool,
@@ -18,7 +18,7 @@ pub struct Server {
     headers: Vec<String>,
 }
 
-pub fn servers_in(content: &Value, file: &str) -> Vec<Server> {
+pub fn servers_in(content: &Value, file: &str) -> Vec<McpServer> {
     let listed = content.get("mcp_servers").unwrap_or(&content["mcpServers"]);
     let by_key =
         listed.as_object().into_iter().flatten().map(|(name, entry)| (name.as_str(), entry));
@@ -27,7 +27,7 @@ pub fn servers_in(content: &Value, file: &str) -> Vec<Server> {
         .into_iter()
         .flatten()
         .filter_map(|entry| Some((entry["name"].as_str()?, entry)));
-    by_key.chain(by_field).map(|(name, entry)| Server::new(name, entry, file)).collect()
+    by_key.chain(by_field).map(|(name, entry)| McpServer::new(name, entry, file)).collect()
 }
 
 fn words(value: &Value) -> impl Iterator<Item = String> {
@@ -35,7 +35,7 @@ fn words(value: &Value) -> impl Iterator<Item = String> {
     listed.map(|word| word.as_str().map_or_else(|| word.to_string(), str::to_owned))
 }
 
-impl Server {
+impl McpServer {
     fn new(name: &str, entry: &Value, file: &str) -> Self {
         let names = |fields: &[&str]| {
             let tables = fields.iter().filter_map(|field| entry[field].as_object());

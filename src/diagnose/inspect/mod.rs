@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::report::presentable;
+use super::diagnosis::presentable;
 use crate::config::{Config, LayerState, TomlFile};
 use crate::error::Result;
 use crate::paths::{env_path, env_text};
@@ -24,9 +24,9 @@ const SESSIONS_SHOWN: usize = 20;
 pub struct Inventory {
     config_files: Vec<ConfigFile>,
     codex_signed_in: bool,
-    mcp_servers: Vec<mcp::Server>,
+    mcp_servers: Vec<mcp::McpServer>,
     projects: Vec<Project>,
-    codex_sessions: Vec<sessions::Session>,
+    codex_sessions: Vec<sessions::CodexSession>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tools: Option<tools::Tools>,
     problems: Vec<String>,
@@ -181,11 +181,11 @@ impl fmt::Display for Inventory {
         let mut sections = vec![
             section("Config files", self.config_files.iter().map(file)),
             section("Codex sign-in", [vec![sign_in.to_owned()]]),
-            section("MCP servers", self.mcp_servers.iter().flat_map(mcp::Server::rows)),
+            section("MCP servers", self.mcp_servers.iter().flat_map(mcp::McpServer::rows)),
             section("Known projects", self.projects.iter().map(project)),
             section(
                 &format!("Codex sessions{which}"),
-                self.codex_sessions.iter().take(SESSIONS_SHOWN).map(sessions::Session::row),
+                self.codex_sessions.iter().take(SESSIONS_SHOWN).map(sessions::CodexSession::row),
             ),
         ];
         let one_each =

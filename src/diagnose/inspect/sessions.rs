@@ -16,7 +16,7 @@ const MAX_LINE: u64 = 16 << 20;
 const UUID_LENGTH: usize = 36;
 
 #[derive(Serialize)]
-pub struct Session {
+pub struct CodexSession {
     id: String,
     /// `None` for one that is not in `history.jsonl`, which only Codex's own interface writes.
     prompts: Option<usize>,
@@ -25,7 +25,7 @@ pub struct Session {
     last: i64,
 }
 
-impl Session {
+impl CodexSession {
     pub fn row(&self) -> Vec<String> {
         let zone = jiff::tz::TimeZone::system();
         let when = Timestamp::from_second(self.last)
@@ -43,11 +43,11 @@ struct Prompt {
 }
 
 /// Newest first.
-pub fn of_codex(codex_home: &Path) -> Result<Vec<Session>> {
-    let mut sessions: HashMap<String, Session> = HashMap::new();
+pub fn of_codex(codex_home: &Path) -> Result<Vec<CodexSession>> {
+    let mut sessions: HashMap<String, CodexSession> = HashMap::new();
     let history = codex_home.join("history.jsonl");
     for_each_prompt(&history, |Prompt { session_id: id, ts }| {
-        let session = sessions.entry(id.clone()).or_insert(Session {
+        let session = sessions.entry(id.clone()).or_insert(CodexSession {
             id,
             prompts: None,
             first: ts,
@@ -62,7 +62,7 @@ pub fn of_codex(codex_home: &Path) -> Result<Vec<Session>> {
     for session in transcripts.flatten().filter_map(|entry| of_transcript(entry.path())) {
         sessions.entry(session.id.clone()).or_insert(session);
     }
-    let mut sessions: Vec<Session> = sessions.into_values().collect();
+    let mut sessions: Vec<CodexSession> = sessions.into_values().collect();
     sessions.sort_by(|a, b| (b.last, &b.id).cmp(&(a.last, &a.id)));
     Ok(sessions)
 }
@@ -82,12 +82,12 @@ fn for_each_prompt(history: &Path, mut take: impl FnMut(Prompt)) -> std::io::Res
 }
 
 /// A transcript is named `rollout-TIME-ID.jsonl`.
-fn of_transcript(path: &Path) -> Option<Session> {
+fn of_transcript(path: &Path) -> Option<CodexSession> {
     let (name, _) = path.file_name()?.to_str()?.strip_prefix("rollout-")?.split_once(".jsonl")?;
     let metadata = path.metadata().ok()?;
     let seconds =
         |time: std::io::Result<_>| Some(Timestamp::try_from(time.ok()?).ok()?.as_second());
     let last = seconds(metadata.modified())?;
     let first = seconds(metadata.created()).unwrap_or(last).min(last);
-    Some(Session { id: text::tail(name, UUID_LENGTH).to_owned(), prompts: None, first, last })
+    Some(CodexSession { id: text::tail(name, UUID_LENGTH).to_owned(), prompts: None, first, last })
 }

@@ -15,7 +15,7 @@ const MAX_EVIDENCE: usize = 50;
 /// Worst last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum Verdict {
     #[default]
     Pass,
     Unknown,
@@ -23,24 +23,24 @@ pub enum Status {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Finding {
+pub struct GateFinding {
     /// Stable and snake_case, for scripts.
     pub rule: &'static str,
-    pub status: Status,
+    pub status: Verdict,
     pub summary: String,
     pub evidence: Vec<String>,
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Report {
+pub struct GateResult {
     pub gate: &'static str,
     /// The worst of the findings.
-    pub status: Status,
-    pub findings: Vec<Finding>,
+    pub status: Verdict,
+    pub findings: Vec<GateFinding>,
     pub not_examined: Vec<String>,
 }
 
-impl Report {
+impl GateResult {
     fn new(gate: &'static str, not_examined: &[&str]) -> Self {
         let not_examined = not_examined.iter().map(|&what| what.to_owned()).collect();
         Self { gate, not_examined, ..Self::default() }
@@ -49,7 +49,7 @@ impl Report {
     fn add(
         &mut self,
         rule: &'static str,
-        status: Status,
+        status: Verdict,
         summary: impl Into<String>,
         evidence: Vec<String>,
     ) {
@@ -61,15 +61,15 @@ impl Report {
         let evidence = evidence.iter().take(MAX_EVIDENCE).map(shown);
         let evidence = evidence.chain(more.map(|more| format!("and {more} more"))).collect();
         self.status = self.status.max(status);
-        self.findings.push(Finding { rule, status, summary: summary.into(), evidence });
+        self.findings.push(GateFinding { rule, status, summary: summary.into(), evidence });
     }
 
     /// Passes as `clean` if there are no `offences`, and else fails as `broken`.
     fn require(&mut self, rule: &'static str, clean: &str, broken: &str, offences: Vec<String>) {
         if offences.is_empty() {
-            self.add(rule, Status::Pass, clean, offences);
+            self.add(rule, Verdict::Pass, clean, offences);
         } else {
-            self.add(rule, Status::Fail, broken, offences);
+            self.add(rule, Verdict::Fail, broken, offences);
         }
     }
 }

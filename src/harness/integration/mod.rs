@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::shelf::{self, Scope, Target};
+use super::shelf::{self, Scope, SkillHost};
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::files;
@@ -17,7 +17,7 @@ use crate::paths::Paths;
 const SKILL_NAME: &str = "codexa";
 const SKILL: &str = include_str!("skill.md");
 
-pub struct Wishes {
+pub struct InstallOptions {
     pub scope: Scope,
     pub always_on: bool,
     pub notify_hook: bool,
@@ -25,7 +25,7 @@ pub struct Wishes {
 }
 
 #[derive(Serialize)]
-pub struct Step {
+pub struct InstallStep {
     pub part: &'static str,
     pub action: &'static str,
     #[serde(serialize_with = "lossily")]
@@ -37,29 +37,33 @@ fn lossily<S: serde::Serializer>(path: &Path, out: S) -> std::result::Result<S::
 }
 
 /// Every file is read and checked before the first is written.
-pub fn install(config: &Config, target: Target, wishes: &Wishes) -> Result<Vec<Step>> {
-    if wishes.notify_hook && target != Target::Codex {
+pub fn install(
+    config: &Config,
+    target: SkillHost,
+    options: &InstallOptions,
+) -> Result<Vec<InstallStep>> {
+    if options.notify_hook && target != SkillHost::Codex {
         return Err(Error::usage("no_notify_hook", "--notify-hook is for Codex only")
             .hint("leave the flag out"));
     }
     let (program, mut edits) = (program()?, Vec::new());
-    if wishes.always_on {
-        let path = target.instructions_file(config, wishes.scope);
+    if options.always_on {
+        let path = target.instructions_file(config, options.scope);
         edits.push(Edit::plan("instructions", path, |text| block::add(text).map(Some))?);
     }
-    if wishes.notify_hook {
+    if options.notify_hook {
         edits.push(Edit::plan(HOOK, hook_file(config), |text| {
             hook::add(text.unwrap_or_default(), &program).map(Some)
         })?);
     }
-    let path = target.skill_file(config, wishes.scope, SKILL_NAME);
-    if !wishes.force {
+    let path = target.skill_file(config, options.scope, SKILL_NAME);
+    if !options.force {
         shelf::check_free(&path)?;
     }
     // A sandbox can only be opened for a folder that exists.
     files::create_private_folder(&config.paths.workspace_data)?;
     shelf::put(&path, &SKILL.replace("{program}", &format!("`{}`", shell_word(&program))))?;
-    let mut steps = vec![Step { part: "skill", action: "installed", path }];
+    let mut steps = vec![InstallStep { part: "skill", action: "installed", path }];
     for edit in edits {
         steps.push(edit.apply("installed")?);
     }
@@ -67,13 +71,13 @@ pub fn install(config: &Config, target: Target, wishes: &Wishes) -> Result<Vec<S
 }
 
 /// Undoes `install` in each of the `scopes`. Returns what was there.
-pub fn remove(config: &Config, target: Target, scopes: &[Scope]) -> Result<Vec<Step>> {
+pub fn remove(config: &Config, target: SkillHost, scopes: &[Scope]) -> Result<Vec<InstallStep>> {
     let mut edits = Vec::new();
     for scope in scopes {
         let path = target.instructions_file(config, *scope);
         edits.push(Edit::plan("instructions", path, |text| text.map_or(Ok(None), block::remove))?);
     }
-    if target == Target::Codex {
+    if target == SkillHost::Codex {
         let undo = |text: Option<&str>| text.map_or(Ok(None), hook::remove);
         edits.push(Edit::plan(HOOK, hook_file(config), undo)?);
     }
@@ -84,7 +88,7 @@ pub fn remove(config: &Config, target: Target, scopes: &[Scope]) -> Result<Vec<S
     for scope in scopes {
         let path = target.skill_file(config, *scope, SKILL_NAME);
         if shelf::withdraw(&path)? {
-            steps.push(Step { part: "skill", action: "removed", path });
+            steps.push(InstallStep { part: "skill", action: "removed", path });
         }
     }
     Ok(steps)
@@ -118,21 +122,21 @@ impl Edit {
         Ok(Self { part, path, old, new })
     }
 
-    fn apply(self, action: &'static str) -> Result<Step> {
+    fn apply(self, action: &'static str) -> Result<InstallStep> {
         let Self { part, path, old, new } = self;
         if old == new {
-            return Ok(Step { part, action: "unchanged", path });
+            return Ok(InstallStep { part, action: "unchanged", path });
         }
         let had_mark = fs::read(&path).is_ok_and(|bytes| bytes.starts_with("\u{feff}".as_bytes()));
         if new.is_none() && !had_mark && !path.is_symlink() {
             fs::remove_file(&path).at("remove", &path)?;
-            return Ok(Step { part, action, path });
+            return Ok(InstallStep { part, action, path });
         }
         let content =
             format!("{}{}", if had_mark { "\u{feff}" } else { "" }, new.unwrap_or_default());
         path.parent().map(files::create_private_folder).transpose()?;
         let write = if part == HOOK { files::write_atomic } else { files::write_for_user };
-        write(&path, content.as_bytes()).map(|()| Step { part, action, path })
+        write(&path, content.as_bytes()).map(|()| InstallStep { part, action, path })
     }
 }
 

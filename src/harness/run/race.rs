@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::supervise::supervise;
 use crate::config::Config;
 use crate::error::{Error, Outcome, Result};
-use crate::event::run::{ChangeSummary, Entrant, Id, Rules, RunEvent};
+use crate::event::run::{ChangeSummary, Entrant, ObjectId, Rules, RunEvent};
 use crate::event::{Event, Level, Usage};
 use crate::harness::scratch::Scratch;
 use crate::harness::undo;
@@ -67,7 +67,7 @@ struct Finish {
     entrant: Entrant,
     answer: String,
     /// The copy before and after its run.
-    trees: Option<(Id, Id)>,
+    trees: Option<(ObjectId, ObjectId)>,
 }
 
 struct Track<'a> {
@@ -75,7 +75,7 @@ struct Track<'a> {
     rules: &'a Rules,
     config: &'a Config,
     store: &'a Store,
-    start: Id,
+    start: ObjectId,
     /// Holds each entrant's log and patch, unless nothing is saved.
     records: Option<PathBuf>,
     stop: CancellationToken,
@@ -86,7 +86,7 @@ pub(super) async fn hold(
     race: Race,
     rules: &Rules,
     store: &Store,
-    start: Id,
+    start: ObjectId,
     ui: &mut dyn Frontend,
 ) -> Result<Ending> {
     let (config, records) =

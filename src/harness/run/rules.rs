@@ -22,7 +22,7 @@ pub fn rules_of(config: &Config) -> Rules {
 }
 
 /// Replaces `auto` with the project's usual check, and refuses rules that cannot be held.
-pub fn settle(mut rules: Rules, config: &Config) -> Result<Rules> {
+pub fn validate_rules(mut rules: Rules, config: &Config) -> Result<Rules> {
     for check in &mut rules.checks {
         if check.trim().is_empty() {
             return Err(Error::usage("empty_check", "a check is empty, so it would always pass")

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use crate::config::Config;
 use crate::error::{Error, Outcome, Result};
-use crate::event::run::{ChangeSummary, Concern, Id, Rules, RunEvent, Verification};
+use crate::event::run::{ChangeSummary, Concern, ObjectId, Rules, RunEvent, Verification};
 use crate::event::{Event, Usage};
-use crate::store::checkpoint::{Kind, Store};
+use crate::store::checkpoint::{CheckpointKind, Store};
 use crate::store::sessions::{Sessions, Summary};
 
 /// How many of the newest sessions `latest_verified` reads.
@@ -24,7 +24,7 @@ pub struct Standing {
     #[serde(skip)]
     pub judged_by: Vec<String>,
     /// The workspace as the run found it.
-    pub start: Option<Id>,
+    pub start: Option<ObjectId>,
     /// The latest round of checks.
     pub verification: Option<Verification>,
     pub concerns: Vec<Concern>,
@@ -139,7 +139,7 @@ impl Standing {
         let store = Store::new(config);
         let mut turns = store.history()?;
         turns.retain(|turn| {
-            turn.kind == Kind::Turn
+            turn.kind == CheckpointKind::Turn
                 && turn.session.as_ref() == Some(&self.summary.id)
                 && turn.after.is_some_and(|after| after != turn.before)
         });

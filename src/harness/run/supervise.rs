@@ -4,12 +4,12 @@ use super::guard::Guard;
 use super::race::{self, Race};
 use super::{Standing, check};
 use crate::error::{Error, Outcome, Result};
-use crate::event::run::{CheckResult, Concern, Id, Rules, RunEvent, Verification};
+use crate::event::run::{CheckResult, Concern, ObjectId, Rules, RunEvent, Verification};
 use crate::event::{Event, Usage};
 use crate::harness::memory::{Lesson, record_lesson};
 use crate::harness::review;
 use crate::session::{Frontend, Report, Request, Session, snapshot};
-use crate::store::checkpoint::{Change, Checkpoint, Kind, Store, TOO_LARGE};
+use crate::store::checkpoint::{Change, Checkpoint, CheckpointKind, Store, TOO_LARGE};
 use crate::text;
 
 /// Sends `request`, then checks and repairs, all as one checkpoint. The caller owes a `finish`.
@@ -29,7 +29,7 @@ pub async fn supervise_since(
     session: &mut Session,
     request: Request,
     rules: &Rules,
-    since: Option<Id>,
+    since: Option<ObjectId>,
     ui: &mut dyn Frontend,
 ) -> Report {
     let task = request.prompt.clone();
@@ -121,8 +121,8 @@ enum Opening {
 /// The workspace's snapshots. A run in a workspace that is too large has none.
 struct Trees {
     store: Store,
-    start: Id,
-    latest: Id,
+    start: ObjectId,
+    latest: ObjectId,
 }
 
 struct Run<'a> {
@@ -135,12 +135,12 @@ struct Run<'a> {
     uses_agents: bool,
     /// Whether a reviewer has yet to approve, and will not be asked now.
     owes_review: bool,
-    since: Option<Id>,
+    since: Option<ObjectId>,
     trees: Option<Trees>,
     concerns: Vec<Concern>,
     repairs: u32,
     /// With the tree that it failed on.
-    first_failure: Option<(CheckResult, Option<Id>)>,
+    first_failure: Option<(CheckResult, Option<ObjectId>)>,
     /// Why the outcome is what it is.
     summary: String,
     report: Report,
@@ -180,7 +180,7 @@ impl<'a> Run<'a> {
         self.session.record(event.into(), self.ui)
     }
 
-    fn latest_tree(&self) -> Option<Id> {
+    fn latest_tree(&self) -> Option<ObjectId> {
         self.trees.as_ref().map(|trees| trees.latest)
     }
 
@@ -410,7 +410,12 @@ impl<'a> Run<'a> {
     fn keep_evidence(&mut self) -> Result<()> {
         let Some(Trees { store, latest, .. }) = &self.trees else { return Ok(()) };
         let (outcome, id) = (self.report.outcome, self.session.id());
-        store.save(&Checkpoint::new(Kind::Evidence, &outcome.to_string(), Some(id), *latest))?;
+        store.save(&Checkpoint::new(
+            CheckpointKind::Verified,
+            &outcome.to_string(),
+            Some(id),
+            *latest,
+        ))?;
         let Some((failure, Some(failed_on))) =
             self.first_failure.as_ref().filter(|_| outcome == Outcome::Complete)
         else {

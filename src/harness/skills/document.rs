@@ -1,6 +1,6 @@
 //! The `SKILL.md` around a procedure, in the form that Codex and Claude Code both load.
 
-use super::origin::Origin;
+use super::origin::SourceRun;
 use crate::store::memory::words;
 use crate::{paths, text};
 
@@ -37,7 +37,7 @@ fn summary(text: &str) -> String {
 }
 
 /// `draft` is the agent's answer. A first line that starts with `TRIGGER` becomes the description.
-pub fn compose(id: &str, origin: &Origin, draft: &str) -> String {
+pub fn compose(id: &str, origin: &SourceRun, draft: &str) -> String {
     let draft = text::redact(&text::clean(draft));
     let (description, procedure) = match draft.trim().split_once('\n') {
         Some((first, rest)) if first.starts_with(TRIGGER) => (summary(first), rest),
@@ -80,7 +80,7 @@ impl super::Skill {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::event::run::{Id, Rules};
+    use crate::event::run::{ObjectId, Rules};
 
     #[test]
     fn any_task_gives_a_safe_id_and_a_file_that_loads() {
@@ -93,7 +93,8 @@ mod tests {
             let id = new_id(&task);
             assert!(safe.is_match(&id) && name(&id).len() <= 64, "{id}");
             let (run, provider, rules) = (String::new(), String::new(), Rules::default());
-            let origin = Origin { run, provider, task: task.clone(), start: Id([0; 32]), rules };
+            let origin =
+                SourceRun { run, provider, task: task.clone(), start: ObjectId([0; 32]), rules };
             let text = compose(&id, &origin, &task);
             assert_eq!((fault(&text), field(&text, "name")), (None, Some(name(&id).as_str())));
             assert_eq!(text.lines().nth(3), Some("---"), "{text}");

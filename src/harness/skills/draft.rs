@@ -1,7 +1,7 @@
 //! Has an agent write a procedure, in a read-only turn that is not stored.
 
 use super::document::{self, TRIGGER};
-use super::origin::Origin;
+use super::origin::SourceRun;
 use super::{Skill, store};
 use crate::config::Config;
 use crate::error::{Error, Outcome, Result};
@@ -21,7 +21,7 @@ pub async fn propose(config: &Config, run: Option<&str>, ui: &mut dyn Frontend) 
     let sessions = Sessions::new(&config.paths);
     let newest_run = sessions.ids(Some(SessionKind::Run), 1).pop();
     let run = run::standing(config, &sessions.find(run.or(newest_run.as_deref()))?)?;
-    let origin = Origin::of(config, &run)?;
+    let origin = SourceRun::of(config, &run)?;
     let failures = sessions.records(&origin.run)?.filter_map(|record| match record.event {
         Event::Run(RunEvent::Verified(round)) => {
             round.failure().map(|check| format!("$ {}\n{}\n", check.command, check.output))
@@ -71,7 +71,7 @@ fn quote(tag: &str, content: &str, limit: usize) -> String {
 
 async fn ask(
     config: &Config,
-    origin: &Origin,
+    origin: &SourceRun,
     material: &str,
     wish: &str,
     ui: &mut dyn Frontend,

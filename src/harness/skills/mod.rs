@@ -10,8 +10,8 @@ use std::path::PathBuf;
 
 pub use self::draft::{improve, propose};
 pub use self::replay::replay;
-pub use self::store::{Skill, Status, list, load};
-use super::shelf::{self, Scope, Target};
+pub use self::store::{Skill, SkillState, list, load};
+use super::shelf::{self, Scope, SkillHost};
 use crate::config::Config;
 use crate::error::{Error, Outcome, Result};
 use crate::text;
@@ -37,7 +37,7 @@ impl Skill {
     }
 
     fn refuse_if_deprecated(&self) -> Result<()> {
-        if self.status() != Status::Deprecated {
+        if self.status() != SkillState::Deprecated {
             return Ok(());
         }
         Err(Error::usage("skill_deprecated", format!("{} is deprecated", self.id))
@@ -63,14 +63,14 @@ pub fn promote(config: &Config, id: &str) -> Result<Skill> {
 pub fn export(
     config: &Config,
     id: &str,
-    target: Target,
+    target: SkillHost,
     scope: Scope,
     force: bool,
 ) -> Result<PathBuf> {
     let path = target.skill_file(config, scope, &document::name(id));
     let exportable = |skill: &Skill| {
         skill.refuse_if_deprecated()?;
-        if skill.status() == Status::Active {
+        if skill.status() == SkillState::Active {
             return Ok(());
         }
         Err(Error::failed(BLOCKED, format!("the current text of {id} has not been promoted"))

@@ -5,20 +5,20 @@ use serde::{Deserialize, Serialize};
 use crate::config::{Config, keys};
 use crate::error::{Error, Outcome, Result};
 use crate::event::Event;
-use crate::event::run::{Id, Rules, RunEvent};
+use crate::event::run::{ObjectId, Rules, RunEvent};
 use crate::harness::run::Standing;
 use crate::store::sessions::Sessions;
 
 #[derive(Serialize, Deserialize)]
-pub struct Origin {
+pub struct SourceRun {
     pub run: String,
     pub provider: String,
     pub task: String,
-    pub start: Id,
+    pub start: ObjectId,
     pub rules: Rules,
 }
 
-impl Origin {
+impl SourceRun {
     pub(super) fn of(config: &Config, run: &Standing) -> Result<Self> {
         let id = &run.summary.id;
         let refuse = |why: String| {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::origin::Origin;
+use super::origin::SourceRun;
 use crate::config::Config;
 use crate::error::{Error, Outcome, Result};
 use crate::harness::shelf::SKILL_FILE;
@@ -25,14 +25,14 @@ pub struct Skill {
     pub path: PathBuf,
     /// With plain line endings, so that saving it in another editor is no change. Empty if the file is gone.
     pub text: String,
-    pub record: Record,
+    pub record: SkillRecord,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Record {
+pub struct SkillRecord {
     version: u32,
     pub created_at: String,
-    pub origin: Origin,
+    pub origin: SourceRun,
     /// The latest that came to a verdict.
     pub replay: Option<Replay>,
     /// The hash of the text that was promoted.
@@ -55,13 +55,13 @@ pub struct Replay {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum SkillState {
     Proposed,
     Active,
     Deprecated,
 }
 
-impl fmt::Display for Status {
+impl fmt::Display for SkillState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
@@ -73,11 +73,13 @@ impl Skill {
     }
 
     /// An edit takes an active skill back to proposed.
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> SkillState {
         match &self.record {
-            Record { deprecated: Some(_), .. } => Status::Deprecated,
-            Record { promoted: Some(hash), .. } if *hash == self.text_hash() => Status::Active,
-            _ => Status::Proposed,
+            SkillRecord { deprecated: Some(_), .. } => SkillState::Deprecated,
+            SkillRecord { promoted: Some(hash), .. } if *hash == self.text_hash() => {
+                SkillState::Active
+            }
+            _ => SkillState::Proposed,
         }
     }
 
@@ -150,9 +152,14 @@ pub fn list(config: &Config) -> (Vec<Skill>, Vec<Error>) {
     (skills, unread)
 }
 
-pub(super) fn create(config: &Config, id: String, text: String, origin: Origin) -> Result<Skill> {
+pub(super) fn create(
+    config: &Config,
+    id: String,
+    text: String,
+    origin: SourceRun,
+) -> Result<Skill> {
     let folder = root(config).join(&id);
-    let record = Record {
+    let record = SkillRecord {
         version: VERSION,
         created_at: log::now(),
         origin,

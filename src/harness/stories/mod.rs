@@ -14,7 +14,7 @@ use std::time::Duration;
 pub use self::outline::Outline;
 use self::prd::{Prd, Story};
 use self::progress::Progress;
-use self::ralph::Settings;
+use self::ralph::LoopSettings;
 pub use self::ralph::apply as apply_ralph_config;
 use self::work::Worker;
 use crate::config::Config;
@@ -33,13 +33,13 @@ const NAMED_IN_SUMMARY: usize = 20;
 pub struct Stories {
     file: PathBuf,
     prd: Prd,
-    settings: Settings,
+    settings: LoopSettings,
     is_disputed: bool,
 }
 
 impl Stories {
     /// Changes nothing.
-    pub fn load(config: &Config, file: PathBuf, settings: Settings) -> Result<Self> {
+    pub fn load(config: &Config, file: PathBuf, settings: LoopSettings) -> Result<Self> {
         let prd = Prd::read(&file)?;
         brief::background(config, &file, &prd)?;
         if settings.options.commit && !git::is_repository(&config.project_root) {
@@ -109,7 +109,7 @@ struct Loop<'a> {
     ui: &'a mut dyn Frontend,
     worker: Worker<'a>,
     rules: &'a Rules,
-    settings: &'a Settings,
+    settings: &'a LoopSettings,
     file: PathBuf,
     /// The file as it was last read.
     prd: Prd,

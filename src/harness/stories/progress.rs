@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::outline::section;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::event::run::Id;
+use crate::event::run::ObjectId;
 use crate::paths::short_hash;
 use crate::session::snapshot;
 use crate::store::checkpoint::Store;
@@ -31,9 +31,9 @@ pub struct Progress {
     /// The stories that were open when the running turn began. A pass that one has since is not ours.
     pub unearned: Vec<String>,
     /// The workspace before the oldest work that has not passed. The next run answers for all that came after.
-    pub since: Option<Id>,
+    pub since: Option<ObjectId>,
     /// What `since` was when the last loop ended and told the user its concerns.
-    pub reported: Option<Id>,
+    pub reported: Option<ObjectId>,
     /// The file, and the lock that keeps a second loop out. `None` when nothing is saved.
     #[serde(skip)]
     home: Option<(PathBuf, File)>,
@@ -57,7 +57,7 @@ impl Progress {
             }
         };
         (progress.version, progress.name) = (VERSION, name.to_owned());
-        let is_kept = |tree: &Id| {
+        let is_kept = |tree: &ObjectId| {
             snapshot::are_saved(config) && Store::new(config).uncovered(None, *tree).is_ok()
         };
         progress.since = progress.since.filter(is_kept);
@@ -148,7 +148,7 @@ mod tests {
             concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stories/progress-v1.json");
         let progress = Progress::read(fixture.as_ref()).unwrap().unwrap();
         assert_eq!(progress.unearned, ["CART-3"]);
-        assert_eq!(progress.since, Some(Id([0x3f; 32])));
+        assert_eq!(progress.since, Some(ObjectId([0x3f; 32])));
         assert!(
             progress.notes().contains("- Prices are whole cents.\n\n## Latest work\n\n### CART-1")
         );

@@ -38,7 +38,7 @@ const SECRET_SUFFIXES: [&str; 3] = ["_API_KEY", "_SECRET_KEY", "_SECRET"];
 const SWITCH: &str = "true, false";
 const NUMBER: &str = "a whole number from 0";
 
-pub struct Settings {
+pub struct LoopSettings {
     pub options: LoopOptions,
     pub retries: u64,
     pub retry_delay: Duration,
@@ -115,7 +115,7 @@ impl<'a> Entries<'a> {
 }
 
 /// Puts the agents and their settings into `config`. With no file, the settings are Ralph's defaults.
-pub fn apply(config: &mut Config) -> Result<Settings> {
+pub fn apply(config: &mut Config) -> Result<LoopSettings> {
     let files = read_files(config)?;
     let tops = Tables(files.iter().map(Section::top).collect());
     let listed = tops.find(|top| Ok(Some(top.agents()?).filter(|listed| !listed.is_empty())))?;
@@ -236,7 +236,7 @@ fn settings(
     tops: &Tables,
     own: &Tables,
     entries: &Entries,
-) -> Result<Settings> {
+) -> Result<LoopSettings> {
     let (errors, limits) = (tops.under("errorHandling")?, own.under("rateLimitHandling")?);
     let handles_limits = limits.get("enabled", SWITCH)?.unwrap_or(true);
     let names: Vec<String> = own.get("fallbackAgents", "a list of text")?.unwrap_or_default();
@@ -249,7 +249,7 @@ fn settings(
             }
         }
     }
-    Ok(Settings {
+    Ok(LoopSettings {
         options: LoopOptions {
             iterations: tops.get("maxIterations", NUMBER)?.unwrap_or(10),
             delay_ms: tops.get("iterationDelay", "milliseconds")?.unwrap_or(1000),

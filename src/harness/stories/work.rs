@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::prd::Story;
 use super::progress::Progress;
-use super::{Settings, brief};
+use super::{LoopSettings, brief};
 use crate::config::{Provider, keys};
 use crate::error::{Outcome, Result};
 use crate::event::run::{Rules, RunEvent};
@@ -17,13 +17,13 @@ const LONGEST_STATED_WAIT: Duration = Duration::from_secs(3600);
 
 pub struct Worker<'a> {
     rules: &'a Rules,
-    settings: &'a Settings,
+    settings: &'a LoopSettings,
     /// The agent of the first story.
     primary: Option<Provider>,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(rules: &'a Rules, settings: &'a Settings) -> Self {
+    pub fn new(rules: &'a Rules, settings: &'a LoopSettings) -> Self {
         Self { rules, settings, primary: None }
     }
 

@@ -9,9 +9,9 @@ use serde::Serialize;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::event::run::{ChangeSummary, Id, one_line_name};
+use crate::event::run::{ChangeSummary, ObjectId, one_line_name};
 use crate::session::{Frontend, frontend, snapshot};
-use crate::store::checkpoint::{Change, Checkpoint, Kind, Plan, Store, in_effect};
+use crate::store::checkpoint::{Change, Checkpoint, CheckpointKind, Plan, Store, in_effect};
 use crate::text;
 
 const LISTED_FILES: usize = 200;
@@ -19,10 +19,10 @@ const NOT_COVERED: &str = "Ignored files and nested repositories are not covered
 
 /// A checkpoint as the user sees it.
 #[derive(Serialize)]
-pub struct Entry {
+pub struct ListedCheckpoint {
     pub id: String,
     at: String,
-    kind: Kind,
+    kind: CheckpointKind,
     label: String,
     session: Option<String>,
     /// How many it changed. `None` for a moment, and for work that has not ended.
@@ -30,7 +30,7 @@ pub struct Entry {
     undone: bool,
 }
 
-impl Entry {
+impl ListedCheckpoint {
     fn new(checkpoint: &Checkpoint, files: Option<usize>, undone: bool) -> Self {
         let Checkpoint { id, at, kind, label, session, .. } = checkpoint.clone();
         Self { id, at, kind, label, session, files, undone }
@@ -41,13 +41,13 @@ impl Entry {
     }
 }
 
-pub fn table(entries: &[Entry]) -> String {
-    let row = |entry: &Entry| {
+pub fn table(entries: &[ListedCheckpoint]) -> String {
+    let row = |entry: &ListedCheckpoint| {
         let (kind, files) = match (entry.kind, entry.files) {
-            (Kind::Named, _) => ("named", String::new()),
+            (CheckpointKind::Named, _) => ("named", String::new()),
             (_, None) => ("turn", "unfinished".to_owned()),
-            (Kind::Undo, Some(files)) => ("undo", text::count(files, "file")),
-            (Kind::Redo, Some(files)) => ("redo", text::count(files, "file")),
+            (CheckpointKind::Undo, Some(files)) => ("undo", text::count(files, "file")),
+            (CheckpointKind::Redo, Some(files)) => ("redo", text::count(files, "file")),
             (_, Some(files)) => ("turn", text::count(files, "file")),
         };
         let files = if entry.undone { format!("{files}, undone") } else { files };
@@ -78,14 +78,14 @@ fn writable_store(config: &Config) -> Result<Store> {
 }
 
 /// Saves the workspace as it is now.
-pub async fn name(config: &Config, label: &str) -> Result<Entry> {
+pub async fn name(config: &Config, label: &str) -> Result<ListedCheckpoint> {
     let store = writable_store(config)?;
-    let checkpoint = Checkpoint::new(Kind::Named, label, None, store.snapshot().await?);
-    store.save(&checkpoint).map(|()| Entry::new(&checkpoint, None, false))
+    let checkpoint = Checkpoint::new(CheckpointKind::Named, label, None, store.snapshot().await?);
+    store.save(&checkpoint).map(|()| ListedCheckpoint::new(&checkpoint, None, false))
 }
 
 /// Newest first, without the turns that changed no file.
-pub fn list(config: &Config, limit: usize) -> Result<Vec<Entry>> {
+pub fn list(config: &Config, limit: usize) -> Result<Vec<ListedCheckpoint>> {
     let store = Store::new(config);
     let history = store.history()?;
     let standing: HashSet<&str> =
@@ -95,9 +95,13 @@ pub fn list(config: &Config, limit: usize) -> Result<Vec<Entry>> {
             .after
             .and_then(|after| store.changes(checkpoint.before, after).ok())
             .map(|changes| changes.len());
-        let is_listed =
-            matches!((checkpoint.kind, files), (Kind::Named | Kind::Turn, None) | (_, Some(1..)));
-        is_listed.then(|| Entry::new(checkpoint, files, !standing.contains(checkpoint.id.as_str())))
+        let is_listed = matches!(
+            (checkpoint.kind, files),
+            (CheckpointKind::Named | CheckpointKind::Turn, None) | (_, Some(1..))
+        );
+        is_listed.then(|| {
+            ListedCheckpoint::new(checkpoint, files, !standing.contains(checkpoint.id.as_str()))
+        })
     };
     Ok(history.iter().rev().filter_map(entry).take(limit).collect())
 }
@@ -115,13 +119,14 @@ impl Target<'_> {
     /// Its `after` is filled in from the working tree if it has none. `kind` is what "the latest" means.
     async fn find(
         self,
-        kind: Kind,
+        kind: CheckpointKind,
         store: &Store,
         history: &[Checkpoint],
-    ) -> Result<Option<(Checkpoint, Id)>> {
+    ) -> Result<Option<(Checkpoint, ObjectId)>> {
         let latest = || {
             in_effect(history).filter(move |checkpoint| {
-                checkpoint.kind == kind && (kind == Kind::Turn || checkpoint.after.is_some())
+                checkpoint.kind == kind
+                    && (kind == CheckpointKind::Turn || checkpoint.after.is_some())
             })
         };
         let Some(name) = self.name else {
@@ -131,20 +136,20 @@ impl Target<'_> {
             let has_own = history.iter().any(|checkpoint| {
                 self.session.is_some() && checkpoint.session.as_deref() == self.session
             });
-            return if has_own && kind == Kind::Turn {
+            return if has_own && kind == CheckpointKind::Turn {
                 first_that_changed(own, store).await
             } else {
                 first_that_changed(latest(), store).await
             };
         };
         let listed = || {
-            history
-                .iter()
-                .rev()
-                .filter(|checkpoint| checkpoint.kind != Kind::Evidence && !name.is_empty())
+            history.iter().rev().filter(|checkpoint| {
+                checkpoint.kind != CheckpointKind::Verified && !name.is_empty()
+            })
         };
-        let labelled =
-            listed().find(|checkpoint| checkpoint.kind == Kind::Named && checkpoint.label == name);
+        let labelled = listed().find(|checkpoint| {
+            checkpoint.kind == CheckpointKind::Named && checkpoint.label == name
+        });
         let by_id: Vec<&Checkpoint> =
             listed().filter(|checkpoint| checkpoint.id.starts_with(name)).collect();
         let sessions: BTreeSet<&str> = listed()
@@ -177,7 +182,7 @@ impl Target<'_> {
     }
 }
 
-async fn end_of(checkpoint: &Checkpoint, store: &Store) -> Result<Id> {
+async fn end_of(checkpoint: &Checkpoint, store: &Store) -> Result<ObjectId> {
     match checkpoint.after {
         Some(after) => Ok(after),
         None => store.snapshot_after(checkpoint.before).await,
@@ -187,7 +192,7 @@ async fn end_of(checkpoint: &Checkpoint, store: &Store) -> Result<Id> {
 async fn first_that_changed(
     checkpoints: impl Iterator<Item = &Checkpoint>,
     store: &Store,
-) -> Result<Option<(Checkpoint, Id)>> {
+) -> Result<Option<(Checkpoint, ObjectId)>> {
     for checkpoint in checkpoints {
         let after = end_of(checkpoint, store).await?;
         if !store.changes(checkpoint.before, after)?.is_empty() {
@@ -207,7 +212,8 @@ pub struct Diff {
 /// What a turn changed, or all that has changed since a named checkpoint.
 pub async fn diff(config: &Config, target: Target<'_>) -> Result<Diff> {
     let store = writable_store(config)?;
-    let Some((checkpoint, after)) = target.find(Kind::Turn, &store, &store.history()?).await?
+    let Some((checkpoint, after)) =
+        target.find(CheckpointKind::Turn, &store, &store.history()?).await?
     else {
         return Ok(Diff::default());
     };
@@ -287,7 +293,7 @@ pub async fn restore(
     let _writing = sole_writer(&store)?;
     let (plan, now) = plan_for(direction, &store, &reverted, after).await?;
     let taken_back: Vec<&Checkpoint> = match reverted.kind {
-        Kind::Named => {
+        CheckpointKind::Named => {
             let later: HashSet<&str> = history
                 .iter()
                 .rev()
@@ -295,15 +301,18 @@ pub async fn restore(
                 .take_while(|id| *id != reverted.id)
                 .collect();
             in_effect(&history)
-                .filter(|turn| turn.kind == Kind::Turn && later.contains(turn.id.as_str()))
+                .filter(|turn| {
+                    turn.kind == CheckpointKind::Turn && later.contains(turn.id.as_str())
+                })
                 .collect()
         }
         _ => vec![&reverted],
     };
-    if reverted.kind == Kind::Turn {
+    if reverted.kind == CheckpointKind::Turn {
         store.save(&Checkpoint::ending_at(&reverted, after))?;
     }
-    let kind = if direction == Direction::Undo { Kind::Undo } else { Kind::Redo };
+    let kind =
+        if direction == Direction::Undo { CheckpointKind::Undo } else { CheckpointKind::Redo };
     let mut made = Checkpoint::new(kind, &reverted.label, reverted.session.as_deref(), now);
     made.reverts = taken_back.iter().map(|checkpoint| checkpoint.id.clone()).collect();
     // One that was killed halfway is finished, so that a redo takes back all of it.
@@ -347,12 +356,13 @@ async fn choose(
     target: Target<'_>,
     store: &Store,
     history: &[Checkpoint],
-) -> Result<(Checkpoint, Id)> {
+) -> Result<(Checkpoint, ObjectId)> {
     let nothing = |message: String| {
         Error::failed(&format!("nothing_to_{direction}"), message)
             .hint("`codexa checkpoints` lists what there is")
     };
-    let kind = if direction == Direction::Undo { Kind::Turn } else { Kind::Undo };
+    let kind =
+        if direction == Direction::Undo { CheckpointKind::Turn } else { CheckpointKind::Undo };
     let found = target
         .find(kind, store, history)
         .await?
@@ -368,8 +378,8 @@ async fn plan_for(
     direction: Direction,
     store: &Store,
     checkpoint: &Checkpoint,
-    after: Id,
-) -> Result<(Plan, Id)> {
+    after: ObjectId,
+) -> Result<(Plan, ObjectId)> {
     let now = store.snapshot_after(after).await?;
     let plan = store.plan(after, checkpoint.before, now)?;
     if plan.conflicts.is_empty() {
@@ -396,11 +406,11 @@ pub(super) fn listed(paths: &[PathBuf]) -> String {
 
 fn announcement(direction: Direction, checkpoint: &Checkpoint, changes: &ChangeSummary) -> String {
     let caveat = match checkpoint.kind {
-        Kind::Named => "This includes your own edits since the checkpoint. ",
-        Kind::Turn if checkpoint.was_cut_short => {
+        CheckpointKind::Named => "This includes your own edits since the checkpoint. ",
+        CheckpointKind::Turn if checkpoint.was_cut_short => {
             "That turn was cut short, so this includes your own edits since it began. "
         }
-        Kind::Turn => "What you saved during that turn looks like the agent's work. ",
+        CheckpointKind::Turn => "What you saved during that turn looks like the agent's work. ",
         _ => "",
     };
     let listing: String =
@@ -415,7 +425,7 @@ fn announcement(direction: Direction, checkpoint: &Checkpoint, changes: &ChangeS
 fn note_for_agent(direction: Direction, checkpoint: &Checkpoint, changes: &[Change]) -> String {
     let what = match (direction, checkpoint.kind) {
         (Direction::Redo, _) => "brought back changes that they had undone",
-        (_, Kind::Named) => "undid all changes since a checkpoint",
+        (_, CheckpointKind::Named) => "undid all changes since a checkpoint",
         _ => "undid the changes of an earlier turn",
     };
     let files = changes.iter().take(LISTED_FILES).map(|change| {

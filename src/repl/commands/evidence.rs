@@ -103,7 +103,7 @@ async fn verify(shell: &mut Shell<'_>, check: &str) -> Result<()> {
     } else if rules.checks.is_empty() {
         return Err(misuse("verify", check));
     }
-    let rules = run::settle(rules, session.config())?;
+    let rules = run::validate_rules(rules, session.config())?;
     // An agent that has been asked nothing, or that awaits a plan's approval, must not start editing.
     let repairs = session.conversation.turn_count > 0
         && session.setup().policy.may_write()

@@ -7,7 +7,7 @@ use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use super::tree::{self, FILE, FOLDER, Node, SYMLINK, same};
-use super::{Change, Id, Store, platform};
+use super::{Change, ObjectId, Store, platform};
 use crate::error::{IoContext, Result};
 
 /// A file is written under this name and then renamed. The name is fixed, so a second try clears what a killed one left.
@@ -30,7 +30,7 @@ type ByPath = BTreeMap<PathBuf, Option<Node>>;
 
 impl Store {
     /// How to turn `from` into `to`, in a working tree that is at `now`.
-    pub fn plan(&self, from: Id, to: Id, now: Id) -> Result<Plan> {
+    pub fn plan(&self, from: ObjectId, to: ObjectId, now: ObjectId) -> Result<Plan> {
         let drift = tree::differences(&self.objects, Some(from), Some(now))?;
         // What stands at each path that is no longer as in `from`, once the steps so far are taken.
         let mut state: ByPath = drift.into_iter().map(|change| (change.path, change.new)).collect();
@@ -81,7 +81,7 @@ impl Store {
             .map(|(id, mode)| Some(Node { mode, id })))
     }
 
-    fn merge(&self, sides: [Node; 3]) -> Result<Option<Id>> {
+    fn merge(&self, sides: [Node; 3]) -> Result<Option<ObjectId>> {
         let [base, ours, theirs] = sides.map(|node| self.exact_text(node));
         let (Some(base), Some(ours), Some(theirs)) = (base?, ours?, theirs?) else {
             return Ok(None);
@@ -100,7 +100,7 @@ impl Store {
     }
 
     /// Writes all of `tree` into an empty folder.
-    pub fn restore_into(&self, tree: Id, folder: &Path) -> Result<()> {
+    pub fn restore_into(&self, tree: ObjectId, folder: &Path) -> Result<()> {
         let mut steps = tree::differences(&self.objects, None, Some(tree))?;
         steps.retain(|step| !step.is_uncovered());
         self.take_steps(&steps, folder)

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::Store;
 use super::ignores::Exceptions;
-use super::objects::Id;
+use super::objects::ObjectId;
 use super::scan::{self, Folder, Found, in_parallel};
 use super::tree::{self, Node, SYMLINK};
 use crate::error::{Error, Result};
@@ -19,7 +19,7 @@ const HEADER: &[u8] = b"codexa-stamps 1\n";
 const CACHE_FILE: &str = "stamps";
 const STREAMED_FROM: u64 = 4 << 20;
 
-pub fn capture(store: &Store, tracked: &[u8], also: &[PathBuf]) -> Result<Id> {
+pub fn capture(store: &Store, tracked: &[u8], also: &[PathBuf]) -> Result<ObjectId> {
     let folders = scan::scan(store, &Exceptions::new(tracked, also))?;
     let _no_pruning =
         store.objects.is_writable().then(|| files::lock_folder(&store.folder)).transpose()?;
@@ -28,7 +28,7 @@ pub fn capture(store: &Store, tracked: &[u8], also: &[PathBuf]) -> Result<Id> {
     let pairs = pairs.unwrap_or_default();
     let pair = |pair: &[u8; 40]| {
         let (stamp, id) = pair.split_first_chunk()?;
-        Some((u64::from_le_bytes(*stamp), Id(id.try_into().ok()?)))
+        Some((u64::from_le_bytes(*stamp), ObjectId(id.try_into().ok()?)))
     };
     let mut known = HashMap::with_capacity(pairs.len());
     known.extend(pairs.iter().filter_map(pair));
@@ -63,8 +63,8 @@ fn save_trees(
     folders: &[Folder],
     mut leaves: Vec<Option<Node>>,
     stamps: &mut Vec<u8>,
-) -> Result<Id> {
-    let mut trees: HashMap<&OsStr, Id> = HashMap::new();
+) -> Result<ObjectId> {
+    let mut trees: HashMap<&OsStr, ObjectId> = HashMap::new();
     for folder in folders.iter().rev() {
         let Some(found) = &folder.entries else { continue };
         let mut entries = Vec::with_capacity(found.len());
@@ -94,7 +94,7 @@ fn save_trees(
 /// `None` if the file has gone since the scan.
 fn save_leaf(store: &Store, path: &Path, mode: u32) -> Result<Option<Node>> {
     let (path, objects) = (store.workspace.join(path), &store.objects);
-    let save = || -> std::io::Result<Result<Option<Id>>> {
+    let save = || -> std::io::Result<Result<Option<ObjectId>>> {
         if mode == SYMLINK {
             let target = fs::read_link(&path)?;
             return Ok(objects.put("blob", target.as_os_str().as_encoded_bytes()).map(Some));
@@ -115,13 +115,13 @@ fn save_leaf(store: &Store, path: &Path, mode: u32) -> Result<Option<Node>> {
     }
 }
 
-fn split_cache(saved: &[u8]) -> Option<(Id, &[[u8; 40]])> {
+fn split_cache(saved: &[u8]) -> Option<(ObjectId, &[[u8; 40]])> {
     let (latest, pairs) = saved.strip_prefix(HEADER)?.split_first_chunk()?;
-    Some((Id(*latest), pairs.as_chunks().0))
+    Some((ObjectId(*latest), pairs.as_chunks().0))
 }
 
 /// The snapshot that holds every object which the cache names.
-pub fn latest(store: &Store) -> Option<Id> {
+pub fn latest(store: &Store) -> Option<ObjectId> {
     Some(split_cache(&fs::read(store.folder.join(CACHE_FILE)).ok()?)?.0)
 }
 

@@ -12,9 +12,9 @@ use crate::{files, process};
 
 /// The ignore files that bear on one folder, the weakest first.
 #[derive(Clone, Default)]
-pub struct Rules(Vec<Arc<Gitignore>>);
+pub struct IgnoreRules(Vec<Arc<Gitignore>>);
 
-impl Rules {
+impl IgnoreRules {
     /// What holds in the workspace before its own `.gitignore` is read.
     pub fn above(store: &Store) -> Self {
         let root = &store.project_root;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Store};
+use super::{ObjectId, Store};
 use crate::error::{Error, IoContext, Result};
 use crate::store::{log, sessions};
 use crate::{files, text};
@@ -17,13 +17,14 @@ const LABEL_BYTES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum CheckpointKind {
     /// An agent's turn, or a whole run.
     Turn,
     /// A moment that the user named.
     Named,
-    /// The tree that some evidence is about, labelled with the outcome. It is not listed.
-    Evidence,
+    /// The tree that checks ran on, kept from being pruned. It is not listed.
+    #[serde(rename = "evidence")]
+    Verified,
     Undo,
     Redo,
 }
@@ -33,12 +34,12 @@ pub struct Checkpoint {
     version: u32,
     pub id: String,
     pub at: String,
-    pub kind: Kind,
+    pub kind: CheckpointKind,
     pub label: String,
     pub session: Option<String>,
-    pub before: Id,
+    pub before: ObjectId,
     /// `None` for a moment, and for work that is under way or was killed.
-    pub after: Option<Id>,
+    pub after: Option<ObjectId>,
     /// The checkpoints that an undo or redo took back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reverts: Vec<String>,
@@ -48,7 +49,7 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    pub fn new(kind: Kind, label: &str, session: Option<&str>, before: Id) -> Self {
+    pub fn new(kind: CheckpointKind, label: &str, session: Option<&str>, before: ObjectId) -> Self {
         let label = text::clean(&label[..label.floor_char_boundary(LABEL_BYTES)]);
         Self {
             version: VERSION,
@@ -65,7 +66,7 @@ impl Checkpoint {
     }
 
     #[must_use]
-    pub fn ending_at(&self, after: Id) -> Self {
+    pub fn ending_at(&self, after: ObjectId) -> Self {
         Self { after: Some(after), ..self.clone() }
     }
 }
@@ -102,12 +103,12 @@ impl Store {
     pub fn history(&self) -> Result<Vec<Checkpoint>> {
         let (mut all, mut next) = (self.list()?, None);
         for checkpoint in all.iter_mut().rev() {
-            if checkpoint.kind == Kind::Turn {
+            if checkpoint.kind == CheckpointKind::Turn {
                 checkpoint.was_cut_short = checkpoint.after.is_none();
                 checkpoint.after = checkpoint.after.or(next);
             }
             // The evidence of a run that failed may be about an earlier tree than its last.
-            if checkpoint.kind != Kind::Evidence {
+            if checkpoint.kind != CheckpointKind::Verified {
                 next = Some(checkpoint.before);
             }
         }

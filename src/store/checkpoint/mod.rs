@@ -21,8 +21,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::apply::Plan;
-pub use self::journal::{Checkpoint, Kind, in_effect};
-pub use self::objects::Id;
+pub use self::journal::{Checkpoint, CheckpointKind, in_effect};
+pub use self::objects::ObjectId;
 use self::objects::Objects;
 pub use self::platform::symlink;
 pub use self::tree::Change;
@@ -95,18 +95,18 @@ impl Store {
     }
 
     /// Saves the working tree.
-    pub async fn snapshot(&self) -> Result<Id> {
+    pub async fn snapshot(&self) -> Result<ObjectId> {
         self.capture(Vec::new()).await
     }
 
     /// Like `snapshot`, but the files of `earlier` stay covered even behind a new ignore rule or `git init`.
-    pub async fn snapshot_after(&self, earlier: Id) -> Result<Id> {
+    pub async fn snapshot_after(&self, earlier: ObjectId) -> Result<ObjectId> {
         let now = self.snapshot().await?;
         let hidden = tree::newly_hidden(&self.objects, earlier, now)?;
         if hidden.is_empty() { Ok(now) } else { self.capture(hidden).await }
     }
 
-    async fn capture(&self, also: Vec<PathBuf>) -> Result<Id> {
+    async fn capture(&self, also: Vec<PathBuf>) -> Result<ObjectId> {
         if self.objects.is_writable() {
             self.objects.create()?;
             files::create_private_folder(&self.folder)?;
@@ -118,20 +118,20 @@ impl Store {
     }
 
     /// The files and symlinks that differ, by path. What either side does not cover is left out.
-    pub fn changes(&self, from: Id, to: Id) -> Result<Vec<Change>> {
+    pub fn changes(&self, from: ObjectId, to: ObjectId) -> Result<Vec<Change>> {
         let all = tree::differences(&self.objects, Some(from), Some(to))?;
         Ok(all.into_iter().filter_map(Change::of_files).collect())
     }
 
     /// The ignored paths and nested repositories of `tree`, without those that were there `before`.
-    pub fn uncovered(&self, before: Option<Id>, tree: Id) -> Result<Vec<PathBuf>> {
+    pub fn uncovered(&self, before: Option<ObjectId>, tree: ObjectId) -> Result<Vec<PathBuf>> {
         let all = tree::differences(&self.objects, before, Some(tree))?;
         let added = all.into_iter().filter(|change| change.old.is_none() && change.is_uncovered());
         Ok(added.map(|change| change.path).collect())
     }
 
     /// The file, symlink or folder that `tree` has at `path`.
-    pub fn node_at(&self, tree: Id, path: &Path) -> Result<Option<Node>> {
+    pub fn node_at(&self, tree: ObjectId, path: &Path) -> Result<Option<Node>> {
         tree::lookup(&self.objects, tree, path)
     }
 

@@ -12,13 +12,13 @@ use flate2::write::ZlibEncoder;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, IoContext, Result};
-pub use crate::event::run::Id;
+pub use crate::event::run::ObjectId;
 use crate::files;
 
 const GIT_CONFIG: &str = "[core]\n\trepositoryformatversion = 1\n\tbare = true\n\
                           [extensions]\n\tobjectformat = sha256\n\tpreciousObjects = true\n";
 
-type Unsaved = Arc<Mutex<HashMap<Id, Vec<u8>>>>;
+type Unsaved = Arc<Mutex<HashMap<ObjectId, Vec<u8>>>>;
 
 #[derive(Clone)]
 pub struct Objects {
@@ -56,20 +56,21 @@ impl Objects {
         files::create_private_folder(&self.folder())
     }
 
-    fn path(&self, id: Id) -> PathBuf {
+    fn path(&self, id: ObjectId) -> PathBuf {
         let hex = id.to_string();
         self.folder().join(&hex[..2]).join(&hex[2..])
     }
 
     /// A power cut can leave an empty file.
-    fn has(&self, id: Id) -> bool {
+    fn has(&self, id: ObjectId) -> bool {
         fs::metadata(self.path(id)).is_ok_and(|found| found.len() > 0)
     }
 
     /// `kind` is `blob` or `tree`.
-    pub fn put(&self, kind: &str, content: &[u8]) -> Result<Id> {
+    pub fn put(&self, kind: &str, content: &[u8]) -> Result<ObjectId> {
         let header = header(kind, content.len() as u64);
-        let id = Id(Sha256::new().chain_update(header).chain_update(content).finalize().into());
+        let id =
+            ObjectId(Sha256::new().chain_update(header).chain_update(content).finalize().into());
         match &self.unsaved {
             Some(unsaved) if kind == "tree" => {
                 unsaved.lock().unwrap_or_else(PoisonError::into_inner).insert(id, content.to_vec());
@@ -81,7 +82,12 @@ impl Objects {
     }
 
     /// For content too large to hold. `None` if it ended before `length`.
-    pub fn put_stream(&self, kind: &str, length: u64, content: impl Read) -> Result<Option<Id>> {
+    pub fn put_stream(
+        &self,
+        kind: &str,
+        length: u64,
+        content: impl Read,
+    ) -> Result<Option<ObjectId>> {
         let header = header(kind, length);
         let mut source = Hashing::new(header.as_bytes().chain(content.take(length)));
         let whole = header.len() as u64 + length;
@@ -103,7 +109,7 @@ impl Objects {
     }
 
     /// An object's length, and a reader of it that fails at the end if it is damaged.
-    pub fn open(&self, id: Id) -> Result<(u64, impl Read + use<>)> {
+    pub fn open(&self, id: ObjectId) -> Result<(u64, impl Read + use<>)> {
         let open = || {
             let inflated = ZlibDecoder::new(File::open(self.path(id))?);
             let mut reader =
@@ -118,7 +124,7 @@ impl Objects {
         open().map_err(|cause| self.unreadable(id, &cause))
     }
 
-    pub fn get(&self, id: Id) -> Result<Vec<u8>> {
+    pub fn get(&self, id: ObjectId) -> Result<Vec<u8>> {
         let held = |unsaved: &Unsaved| unsaved.lock().ok()?.get(&id).cloned();
         if let Some(content) = self.unsaved.as_ref().and_then(held) {
             return Ok(content);
@@ -127,12 +133,12 @@ impl Objects {
         self.copy(id, &mut content).map(|()| content)
     }
 
-    fn copy(&self, id: Id, to: &mut impl Write) -> Result<()> {
+    fn copy(&self, id: ObjectId, to: &mut impl Write) -> Result<()> {
         let (_, mut content) = self.open(id)?;
         io::copy(&mut content, to).map(drop).map_err(|cause| self.unreadable(id, &cause))
     }
 
-    pub fn unreadable(&self, id: Id, cause: &io::Error) -> Error {
+    pub fn unreadable(&self, id: ObjectId, cause: &io::Error) -> Error {
         let message =
             format!("a checkpoint is pruned or damaged: {}: {cause}", self.path(id).display());
         Error::failed("checkpoint_damaged", message).hint("`codexa checkpoints` lists the others")
@@ -146,7 +152,7 @@ fn header(kind: &str, length: u64) -> String {
 struct Hashing<R> {
     inner: R,
     hash: Sha256,
-    expected: Option<Id>,
+    expected: Option<ObjectId>,
 }
 
 impl<R> Hashing<R> {
@@ -154,8 +160,8 @@ impl<R> Hashing<R> {
         Self { inner, hash: Sha256::new(), expected: None }
     }
 
-    fn id(&self) -> Id {
-        Id(self.hash.clone().finalize().into())
+    fn id(&self) -> ObjectId {
+        ObjectId(self.hash.clone().finalize().into())
     }
 }
 

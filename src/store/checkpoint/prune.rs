@@ -6,7 +6,7 @@ use std::fs;
 use serde::Serialize;
 
 use super::tree::{self, FOLDER};
-use super::{Checkpoint, Id, Store, capture};
+use super::{Checkpoint, ObjectId, Store, capture};
 use crate::error::{Error, Result};
 use crate::store::log;
 use crate::{files, text};
@@ -51,7 +51,7 @@ impl Store {
         Ok(Pruned { checkpoints: forgotten.len(), bytes })
     }
 
-    fn reachable(&self, mut trees: Vec<Id>) -> Result<HashSet<Id>> {
+    fn reachable(&self, mut trees: Vec<ObjectId>) -> Result<HashSet<ObjectId>> {
         let mut reached = HashSet::new();
         while let Some(id) = trees.pop() {
             if reached.insert(id) {
@@ -64,7 +64,7 @@ impl Store {
     }
 
     /// Returns the bytes freed.
-    fn delete_all_but(&self, kept: &HashSet<Id>) -> u64 {
+    fn delete_all_but(&self, kept: &HashSet<ObjectId>) -> u64 {
         let list = |folder| fs::read_dir(folder).into_iter().flatten().flatten();
         let delete = |entry: &fs::DirEntry| {
             let length = entry.metadata().map_or(0, |found| found.len());
@@ -75,7 +75,7 @@ impl Store {
             for object in list(group.path()) {
                 let hex =
                     format!("{}{}", group.file_name().display(), object.file_name().display());
-                if !Id::try_from(hex).is_ok_and(|id| kept.contains(&id)) {
+                if !ObjectId::try_from(hex).is_ok_and(|id| kept.contains(&id)) {
                     freed += delete(&object);
                 }
             }

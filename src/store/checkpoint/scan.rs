@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
-use super::ignores::{Exceptions, Rules};
+use super::ignores::{Exceptions, IgnoreRules};
 use super::tree::{FILE, FOLDER, Node, SYMLINK};
 use super::{Store, apply, platform};
 use crate::config::keys;
@@ -30,7 +30,7 @@ pub struct Folder {
     pub path: PathBuf,
     /// `None` for a nested repository, or a folder that cannot be read.
     pub entries: Option<Vec<(OsString, Found)>>,
-    rules: Rules,
+    rules: IgnoreRules,
 }
 
 struct Scan<'a> {
@@ -53,7 +53,8 @@ pub fn scan<'a>(store: &'a Store, exceptions: &'a Exceptions<'a>) -> Result<Vec<
         bytes: AtomicU64::new(0),
     };
     fs::read_dir(&store.workspace).at("read", &store.workspace)?;
-    let (mut folders, mut level) = (Vec::new(), vec![(PathBuf::new(), Rules::above(store), false)]);
+    let (mut folders, mut level) =
+        (Vec::new(), vec![(PathBuf::new(), IgnoreRules::above(store), false)]);
     while !level.is_empty() {
         let listed =
             in_parallel(&level, |(path, rules, ignored)| scan.list(path, rules, *ignored))?;
@@ -71,7 +72,7 @@ pub fn scan<'a>(store: &'a Store, exceptions: &'a Exceptions<'a>) -> Result<Vec<
 }
 
 impl Scan<'_> {
-    fn list(&self, path: &Path, rules: &Rules, ignored: bool) -> Result<Folder> {
+    fn list(&self, path: &Path, rules: &IgnoreRules, ignored: bool) -> Result<Folder> {
         let mut folder = Folder { path: path.to_owned(), entries: None, rules: rules.clone() };
         let full = self.store.workspace.join(path);
         let Ok(listing) = fs::read_dir(&full) else { return Ok(folder) };

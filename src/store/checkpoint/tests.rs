@@ -46,7 +46,7 @@ impl Project {
     }
 
     /// Takes back `before` to `after`, and returns the conflicts, which stop it.
-    async fn undo(&self, before: Id, after: Id) -> Vec<PathBuf> {
+    async fn undo(&self, before: ObjectId, after: ObjectId) -> Vec<PathBuf> {
         let plan = self
             .store
             .plan(after, before, self.store.snapshot_after(after).await.unwrap())
@@ -204,16 +204,21 @@ async fn pruning_frees_only_what_nothing_else_holds() {
         ("latest", "2020-01-01T00:00:00Z"),
     ] {
         project.write("a", content);
-        let mut checkpoint =
-            Checkpoint::new(Kind::Named, content, None, project.store.snapshot().await.unwrap());
+        let mut checkpoint = Checkpoint::new(
+            CheckpointKind::Named,
+            content,
+            None,
+            project.store.snapshot().await.unwrap(),
+        );
         checkpoint.at = at.to_owned();
         project.store.save(&checkpoint).unwrap();
         trees.push(checkpoint.before);
     }
     let pruned = project.store.prune("2025-01-01T00:00:00Z".parse().unwrap()).await.unwrap();
     assert!(pruned.checkpoints == 2 && pruned.bytes > 0);
-    let text =
-        |tree: &Id| project.store.text(project.store.node_at(*tree, Path::new("a")).ok()?).ok()?;
+    let text = |tree: &ObjectId| {
+        project.store.text(project.store.node_at(*tree, Path::new("a")).ok()?).ok()?
+    };
     assert_eq!(
         trees.iter().map(text).collect::<Vec<_>>(),
         [None, Some("recent".to_owned()), Some("latest".to_owned())]
@@ -228,7 +233,7 @@ fn version_1_opens_and_a_newer_one_is_refused() {
     let history = stored.history().unwrap();
     assert_eq!(
         in_effect(&history).map(|checkpoint| checkpoint.kind).collect::<Vec<_>>(),
-        [Kind::Undo, Kind::Named]
+        [CheckpointKind::Undo, CheckpointKind::Named]
     );
     let changes = stored.changes(history[1].before, history[1].after.unwrap()).unwrap();
     assert!(stored.patch(&changes).unwrap().ends_with("-old\n+new\n"));

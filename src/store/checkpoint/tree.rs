@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::objects::{Id, Objects};
+use super::objects::{ObjectId, Objects};
 use super::platform;
 use crate::error::Result;
 use crate::event::ChangeKind;
@@ -20,13 +20,13 @@ const TYPE_BITS: u32 = 0o170_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Node {
     pub(super) mode: u32,
-    pub(super) id: Id,
+    pub(super) id: ObjectId,
 }
 
 impl Node {
-    pub(super) const IGNORED: Self = Self { mode: UNCOVERED, id: Id([0x11; 32]) };
+    pub(super) const IGNORED: Self = Self { mode: UNCOVERED, id: ObjectId([0x11; 32]) };
     /// A nested repository, a device or something unreadable.
-    pub(super) const FOREIGN: Self = Self { mode: UNCOVERED, id: Id([0x22; 32]) };
+    pub(super) const FOREIGN: Self = Self { mode: UNCOVERED, id: ObjectId([0x22; 32]) };
 
     pub(super) fn is(self, kind: u32) -> bool {
         self.mode & TYPE_BITS == kind
@@ -40,7 +40,7 @@ impl Node {
         self.mode & !TYPE_BITS
     }
 
-    fn subtree(self) -> Option<Id> {
+    fn subtree(self) -> Option<ObjectId> {
         self.is(FOLDER).then_some(self.id)
     }
 }
@@ -86,7 +86,7 @@ impl Change {
     }
 }
 
-pub fn write(objects: &Objects, mut entries: Vec<(&OsStr, Node)>) -> Result<Id> {
+pub fn write(objects: &Objects, mut entries: Vec<(&OsStr, Node)>) -> Result<ObjectId> {
     // Git sorts a folder as if its name ended in a slash.
     entries.sort_unstable_by(|(one, one_node), (other, other_node)| {
         let (one, other) = (one.as_encoded_bytes(), other.as_encoded_bytes());
@@ -108,7 +108,7 @@ pub fn write(objects: &Objects, mut entries: Vec<(&OsStr, Node)>) -> Result<Id> 
     objects.put("tree", &bytes)
 }
 
-pub fn read(objects: &Objects, tree: Id) -> Result<Vec<(OsString, Node)>> {
+pub fn read(objects: &Objects, tree: ObjectId) -> Result<Vec<(OsString, Node)>> {
     let bytes = objects.get(tree)?;
     let (mut rest, mut entries) = (bytes.as_slice(), Vec::new());
     while !rest.is_empty() {
@@ -124,11 +124,15 @@ fn take_entry(rest: &mut &[u8]) -> Option<(OsString, Node)> {
     let (id, after) = after[1..].split_first_chunk()?;
     *rest = after;
     let mode = u32::from_str_radix(str::from_utf8(mode).ok()?, 8).ok()?;
-    Some((platform::name_from(&name[1..]), Node { mode, id: Id(*id) }))
+    Some((platform::name_from(&name[1..]), Node { mode, id: ObjectId(*id) }))
 }
 
 /// Every path that differs, a folder before what it holds. Nothing is listed below an uncovered path.
-pub fn differences(objects: &Objects, from: Option<Id>, to: Option<Id>) -> Result<Vec<Change>> {
+pub fn differences(
+    objects: &Objects,
+    from: Option<ObjectId>,
+    to: Option<ObjectId>,
+) -> Result<Vec<Change>> {
     let [old, new] = [from, to].map(|tree| tree.map(|id| Node { mode: FOLDER, id }));
     let (mut found, mut pending) = (Vec::new(), vec![Change { path: PathBuf::new(), old, new }]);
     while let Some(change) = pending.pop() {
@@ -154,7 +158,7 @@ pub fn differences(objects: &Objects, from: Option<Id>, to: Option<Id>) -> Resul
 }
 
 /// What `earlier` covers, and `later` ignores or takes for another repository.
-pub fn newly_hidden(objects: &Objects, earlier: Id, later: Id) -> Result<Vec<PathBuf>> {
+pub fn newly_hidden(objects: &Objects, earlier: ObjectId, later: ObjectId) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for Change { path, old, new } in differences(objects, Some(earlier), Some(later))? {
         if let Some(old) =
@@ -169,7 +173,7 @@ pub fn newly_hidden(objects: &Objects, earlier: Id, later: Id) -> Result<Vec<Pat
     Ok(paths)
 }
 
-pub fn lookup(objects: &Objects, tree: Id, path: &Path) -> Result<Option<Node>> {
+pub fn lookup(objects: &Objects, tree: ObjectId, path: &Path) -> Result<Option<Node>> {
     let mut found = Some(Node { mode: FOLDER, id: tree });
     for part in path {
         let Some(tree) = found.and_then(Node::subtree) else { return Ok(None) };

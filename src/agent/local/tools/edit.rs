@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::{Arguments, Context, Outcome, declined, explain};
+use super::{Arguments, Outcome, ToolContext, declined, explain};
 use crate::event::{Approval, ApprovalKind, FileChange, ToolEnd};
 use crate::files;
 use crate::policy::PROTECTED;
@@ -19,7 +19,7 @@ struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    fn open(context: &Context<'_>, typed: &'a str) -> Result<Self, String> {
+    fn open(context: &ToolContext<'_>, typed: &'a str) -> Result<Self, String> {
         let path = context.locate(typed)?;
         let old = match path.metadata() {
             Err(cause) if cause.kind() == ErrorKind::NotFound => None,
@@ -39,7 +39,7 @@ impl<'a> Target<'a> {
     }
 }
 
-pub async fn write_file(context: &Context<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn write_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
     let content = arguments.text("content")?;
     let target = Target::open(context, arguments.text("path")?)?;
     let old = target.old.as_deref().unwrap_or_default();
@@ -48,7 +48,7 @@ pub async fn write_file(context: &Context<'_>, arguments: Arguments<'_>) -> Outc
     save(context, target, format!("{mark}{content}")).await
 }
 
-pub async fn edit_file(context: &Context<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn edit_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
     let (from, to) = (arguments.text("old_text")?, arguments.text("new_text")?);
     let target = Target::open(context, arguments.text("path")?)?;
     let old = target.old.as_deref().ok_or_else(|| format!("{} does not exist.", target.typed))?;
@@ -95,7 +95,7 @@ fn is_protected(workspace: &Path, path: &Path) -> bool {
         || PROTECTED.iter().any(by_link)
 }
 
-async fn save(context: &Context<'_>, target: Target<'_>, new: String) -> Outcome {
+async fn save(context: &ToolContext<'_>, target: Target<'_>, new: String) -> Outcome {
     let (policy, workspace) = (&context.setup.policy, context.setup.workspace());
     let name = files::relative(workspace, &target.path);
     let changes = vec![FileChange::between(name.clone(), target.old.as_deref(), Some(&new))];

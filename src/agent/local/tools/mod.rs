@@ -30,7 +30,7 @@ pub struct Tool {
     parameters: &'static [(&'static str, &'static str)],
     /// How many of them must be given.
     required: usize,
-    run: for<'a> fn(&'a Context<'a>, Arguments<'a>) -> BoxFuture<'a, Outcome>,
+    run: for<'a> fn(&'a ToolContext<'a>, Arguments<'a>) -> BoxFuture<'a, Outcome>,
 }
 
 pub static ALL: [Tool; 6] = [
@@ -124,7 +124,7 @@ pub fn as_text(policy: &Policy) -> String {
     offered(policy).map(describe).collect::<Vec<_>>().join("\n")
 }
 
-pub struct Context<'a> {
+pub struct ToolContext<'a> {
     pub setup: &'a Setup,
     pub out: &'a Outlet,
     /// Of the call, in events.
@@ -133,7 +133,7 @@ pub struct Context<'a> {
     pub room: usize,
 }
 
-impl Context<'_> {
+impl ToolContext<'_> {
     /// Where `typed` really is, if file tools may go there.
     fn locate(&self, typed: &str) -> Result<PathBuf, String> {
         let (policy, workspace) = (&self.setup.policy, self.setup.workspace());
@@ -164,7 +164,7 @@ fn explain(error: Error) -> String {
 }
 
 /// Runs and reports one call, and returns what the model is told.
-pub async fn call(context: &Context<'_>, call: &Call) -> String {
+pub async fn call(context: &ToolContext<'_>, call: &Call) -> String {
     let tool = ALL.iter().find(|tool| tool.name == call.name);
     let ready = tool.zip(call.arguments.as_ref().map(Arguments));
     let (kind, title) = match ready {

@@ -8,7 +8,7 @@ use ignore::{DirEntry, WalkBuilder};
 use regex::bytes::Regex;
 use tokio_util::sync::CancellationToken;
 
-use super::{Arguments, Context, Outcome, done};
+use super::{Arguments, Outcome, ToolContext, done};
 use crate::files;
 
 /// Room for the note that says where a result stops.
@@ -49,14 +49,14 @@ fn listing(lines: impl Iterator<Item = String>, limit: usize, when_empty: &str) 
     done(if lines.is_empty() { when_empty.to_owned() } else { lines.join("\n") })
 }
 
-pub async fn list_files(context: &Context<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn list_files(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
     let typed = arguments.text("path").unwrap_or(".");
     let (folder, depth) = (context.locate(typed)?, arguments.number("depth").unwrap_or(1));
     folder.read_dir().map_err(|cause| format!("cannot list {typed}: {cause}"))?;
     blocking(move |_| listing(names_in(&folder, depth), MAX_NAMES, "The folder is empty.")).await
 }
 
-pub async fn read_file(context: &Context<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn read_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
     let typed = arguments.text("path")?.to_owned();
     let (path, room) = (context.locate(&typed)?, context.room);
     let first = arguments.number("start_line").unwrap_or(1);
@@ -105,7 +105,7 @@ fn read_lines(path: &Path, first: usize, count: usize, room: usize) -> std::io::
     Ok(shown)
 }
 
-pub async fn search(context: &Context<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn search(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
     let pattern = arguments.text("pattern")?;
     // Models often send plain code, such as `run(`.
     let pattern = Regex::new(pattern).or_else(|_| Regex::new(&regex::escape(pattern)));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 
 use super::super::server::KEY_VARIABLE;
-use super::{Arguments, Context, Outcome, declined, explain};
+use super::{Arguments, Outcome, ToolContext, declined, explain};
 use crate::event::{Approval, ApprovalKind, Event, ToolEnd, ToolStatus};
 use crate::policy::{ApprovalPolicy, Policy, Sandbox};
 use crate::process::{self, Bounded, Command, sandbox};
@@ -16,7 +16,7 @@ const MAX_SECONDS: usize = 3600;
 /// Of the output that is kept, and of what is shown while the command runs.
 const MAX_OUTPUT: usize = 1 << 20;
 
-pub async fn run_shell(context: &Context<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn run_shell(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
     let (policy, workspace) = (&context.setup.policy, context.setup.workspace());
     let line = arguments.text("command")?;
     let leaving = arguments
@@ -72,7 +72,7 @@ fn approval_for(
     })
 }
 
-async fn run(context: &Context<'_>, command: &mut Command, seconds: usize) -> Outcome {
+async fn run(context: &ToolContext<'_>, command: &mut Command, seconds: usize) -> Outcome {
     let mut kept = Bounded::new(MAX_OUTPUT);
     // Unbounded, but no more than `MAX_OUTPUT` goes in.
     let (live, mut shown) = mpsc::unbounded_channel();
@@ -109,25 +109,26 @@ async fn run(context: &Context<'_>, command: &mut Command, seconds: usize) -> Ou
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::policy::{Mode, Wishes};
+    use crate::policy::{Mode, RequestedPolicy};
 
     #[test]
     fn a_command_asks_unless_something_confines_it_or_the_user_lifted_the_limits() {
-        let usual = Wishes::default;
-        let full_access = || Wishes { sandbox: Some(Sandbox::DangerFullAccess), ..usual() };
-        let untrusted = || Wishes { approval: Some(ApprovalPolicy::Untrusted), ..usual() };
-        for (wishes, confined, leaving, subject) in [
+        let usual = RequestedPolicy::default;
+        let full_access =
+            || RequestedPolicy { sandbox: Some(Sandbox::DangerFullAccess), ..usual() };
+        let untrusted = || RequestedPolicy { approval: Some(ApprovalPolicy::Untrusted), ..usual() };
+        for (requested, confined, leaving, subject) in [
             (usual(), true, None, None),
             (usual(), false, None, Some("make")),
             (usual(), false, Some("network"), Some("make")),
-            (Wishes { mode: Mode::Suggest, ..usual() }, false, None, Some("make")),
-            (Wishes { yolo: true, ..usual() }, false, Some("network"), None),
+            (RequestedPolicy { mode: Mode::Suggest, ..usual() }, false, None, Some("make")),
+            (RequestedPolicy { yolo: true, ..usual() }, false, Some("network"), None),
             (full_access(), false, None, None),
-            (Wishes { mode: Mode::AutoEdit, ..full_access() }, false, None, Some("make")),
+            (RequestedPolicy { mode: Mode::AutoEdit, ..full_access() }, false, None, Some("make")),
             (untrusted(), true, None, Some("make")),
             (untrusted(), false, Some("network"), Some("make  # not sandboxed")),
         ] {
-            let policy = wishes.resolve(true);
+            let policy = requested.resolve(true);
             let asked = approval_for(&policy, "make", confined, leaving);
             assert_eq!(
                 asked.as_ref().map(|approval| approval.subject.as_str()),

@@ -7,7 +7,7 @@ use std::path::Path;
 use jsonschema::ValidatorMap;
 use serde_json::Value;
 
-use super::{Report, Status};
+use super::{GateResult, Verdict};
 use crate::error::{IoContext, Outcome, Result};
 use crate::store::log;
 use crate::store::sessions::Sessions;
@@ -47,13 +47,13 @@ impl Validator {
     }
 }
 
-pub fn check(sessions: &Sessions, id: &str) -> Result<Report> {
+pub fn check(sessions: &Sessions, id: &str) -> Result<GateResult> {
     let mut report =
-        Report::new("ledger", &["whether the records are true: the log is not signed"]);
+        GateResult::new("ledger", &["whether the records are true: the log is not signed"]);
     if !sessions.has_log(id) {
         let summary =
             format!("session {id} is in the original Codexa's format, which has no schema");
-        report.add("schema", Status::Unknown, summary, Vec::new());
+        report.add("schema", Verdict::Unknown, summary, Vec::new());
         return Ok(report);
     }
     let folder = sessions.folder(id);
@@ -88,7 +88,7 @@ pub fn check(sessions: &Sessions, id: &str) -> Result<Report> {
         sessions.summary(id).map(|summary| summary.outcome)
     {
         let summary = format!("the last piece of work has no result: it is {outcome}");
-        report.add("finished", Status::Unknown, summary, Vec::new());
+        report.add("finished", Verdict::Unknown, summary, Vec::new());
     }
     Ok(report)
 }

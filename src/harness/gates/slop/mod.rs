@@ -8,7 +8,7 @@ use std::path::Path;
 use globset::GlobSet;
 
 use self::patch::FilePatch;
-use super::{Report, Status, globs};
+use super::{GateResult, Verdict, globs};
 use crate::config::Config;
 use crate::error::Result;
 use crate::git;
@@ -24,9 +24,9 @@ const NOT_EXAMINED: &[&str] = &[
 const CLAIMS_SHOWN: usize = 3;
 
 /// Judges the uncommitted changes, or all since the branch left `base`. With no `scope`, any file may change.
-pub async fn check(config: &Config, base: Option<&str>, scope: &[String]) -> Result<Report> {
+pub async fn check(config: &Config, base: Option<&str>, scope: &[String]) -> Result<GateResult> {
     let allowed = globs(&scope.iter().flat_map(|list| split(list)).collect::<Vec<_>>())?;
-    let mut report = Report::new("slop", NOT_EXAMINED);
+    let mut report = GateResult::new("slop", NOT_EXAMINED);
     let verified = run::latest_verified(config)?;
     let (diff, root) = if base.is_some() || git::is_repository(&config.project_root) {
         (Some(git::changes(&config.project_root, base).await?), &config.project_root)
@@ -37,12 +37,12 @@ pub async fn check(config: &Config, base: Option<&str>, scope: &[String]) -> Res
     judge_evidence(config, verified.as_ref(), &mut report).await;
     let Some(diff) = diff else {
         let summary = "with no git repository and no checked run, the changes are not known";
-        report.add("changes", Status::Unknown, summary, Vec::new());
+        report.add("changes", Verdict::Unknown, summary, Vec::new());
         return Ok(report);
     };
     if let Err(error) = review::check_diff_size(&diff) {
         let summary = format!("{}, so new files may be left out", error.message);
-        report.add("changes", Status::Unknown, summary, Vec::new());
+        report.add("changes", Verdict::Unknown, summary, Vec::new());
     }
     let files = patch::parse(&diff);
     if scope.is_empty() {
@@ -83,7 +83,7 @@ fn out_of_scope(
     names.into_iter().filter(|name| !is_inside(name)).map(str::to_owned).collect()
 }
 
-async fn judge_evidence(config: &Config, verified: Option<&Standing>, report: &mut Report) {
+async fn judge_evidence(config: &Config, verified: Option<&Standing>, report: &mut GateResult) {
     let Some((session, round)) =
         verified.and_then(|found| Some((found, found.verification.as_ref()?)))
     else {
@@ -91,17 +91,17 @@ async fn judge_evidence(config: &Config, verified: Option<&Standing>, report: &m
         let latest = claims.iter().rev().take(CLAIMS_SHOWN);
         let uncounted = latest.map(|claim| format!("not counted: {claim}")).collect();
         let summary = "missing: no check has run; `codexa verify --verify CMD` runs one";
-        return report.add("evidence", Status::Fail, summary, uncounted);
+        return report.add("evidence", Verdict::Fail, summary, uncounted);
     };
     let (status, verdict) = match session.freshness(config).await {
-        _ if !round.passed => (Status::Fail, "failed: a check does not pass"),
+        _ if !round.passed => (Verdict::Fail, "failed: a check does not pass"),
         _ if !session.concerns.is_empty() => {
-            (Status::Fail, "needs review: the agent changed what it is judged by")
+            (Verdict::Fail, "needs review: the agent changed what it is judged by")
         }
-        Freshness::Fresh => (Status::Pass, "the checks pass on these very files"),
-        Freshness::Stale => (Status::Fail, "stale: files have changed since the checks passed"),
+        Freshness::Fresh => (Verdict::Pass, "the checks pass on these very files"),
+        Freshness::Stale => (Verdict::Fail, "stale: files have changed since the checks passed"),
         Freshness::Missing | Freshness::Unknown => {
-            (Status::Unknown, "the checks passed, but on files that have no checkpoint")
+            (Verdict::Unknown, "the checks passed, but on files that have no checkpoint")
         }
     };
     let checks = round.checks.iter().map(|check| format!("`{}` {}", check.command, check.ending()));

@@ -7,8 +7,8 @@ mod shipped;
 
 use std::path::{Path, PathBuf};
 
-use self::policy::Policy;
-use super::{Report, Status};
+use self::policy::PackagePolicy;
+use super::{GateResult, Verdict};
 use crate::config::Config;
 use crate::error::{Error, Result};
 
@@ -36,9 +36,9 @@ struct Facts {
 }
 
 /// `policy_file` stands in for the usual places.
-pub fn check(config: &Config, policy_file: Option<&Path>) -> Result<Report> {
+pub fn check(config: &Config, policy_file: Option<&Path>) -> Result<GateResult> {
     let (root, mut facts) = (&config.workspace, Facts::default());
-    let mut report = Report::new("supply-chain", NOT_EXAMINED);
+    let mut report = GateResult::new("supply-chain", NOT_EXAMINED);
     let mut found = false;
     for gather in [npm::gather, cargo::gather] {
         found |= gather(config, &mut facts).unwrap_or_else(|error: Error| {
@@ -49,10 +49,10 @@ pub fn check(config: &Config, policy_file: Option<&Path>) -> Result<Report> {
     let policy = policy::load(root, policy_file, &mut report)?;
     if !facts.unreadable.is_empty() {
         let unreadable = std::mem::take(&mut facts.unreadable);
-        report.add("manifest", Status::Unknown, "not everything could be read", unreadable);
+        report.add("manifest", Verdict::Unknown, "not everything could be read", unreadable);
     } else if !found {
         let summary = "there is no package.json or Cargo.toml in this folder";
-        report.add("manifest", Status::Unknown, summary, Vec::new());
+        report.add("manifest", Verdict::Unknown, summary, Vec::new());
     }
     if found {
         facts.shipped.sort();
@@ -63,7 +63,7 @@ pub fn check(config: &Config, policy_file: Option<&Path>) -> Result<Report> {
     Ok(report)
 }
 
-fn judge(mut facts: Facts, policy: &Policy, report: &mut Report) {
+fn judge(mut facts: Facts, policy: &PackagePolicy, report: &mut GateResult) {
     report.not_examined.append(&mut facts.not_examined);
     let unlisted = |scripts: &[(String, String)], allowed: &[String], key: &str| -> Vec<String> {
         let others = scripts.iter().filter(|(name, _)| !allowed.contains(name));

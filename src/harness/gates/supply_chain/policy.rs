@@ -6,7 +6,7 @@ use globset::GlobSet;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::{Facts, Report, Status};
+use super::{Facts, GateResult, Verdict};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::harness::gates::globs;
@@ -16,7 +16,7 @@ const FILES: [&str; 2] = [".codexa/supply-chain-policy.json", ".codexus/supply-c
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct Policy {
+pub struct PackagePolicy {
     schema_version: u32,
     pub allowed_lifecycle_scripts: Vec<String>,
     #[serde(alias = "allowedDevDependencyInstallScripts")]
@@ -51,7 +51,7 @@ impl<'de> Deserialize<'de> for Patterns {
 }
 
 /// A policy that cannot be read fails the gate, and the defaults apply.
-pub fn load(root: &Path, named: Option<&Path>, report: &mut Report) -> Result<Policy> {
+pub fn load(root: &Path, named: Option<&Path>, report: &mut GateResult) -> Result<PackagePolicy> {
     if let Some(missing) = named.filter(|path| !path.exists()) {
         return Err(Error::usage("no_policy", format!("{} does not exist", missing.display()))
             .hint("check the path after --policy"));
@@ -64,33 +64,33 @@ pub fn load(root: &Path, named: Option<&Path>, report: &mut Report) -> Result<Po
             let Some(inline) =
                 manifest.as_ref().and_then(|all| all.pointer("/codexus/supplyChain"))
             else {
-                return Ok(Policy::default());
+                return Ok(PackagePolicy::default());
             };
             ("codexus.supplyChain in package.json".to_owned(), Ok(Some(inline.clone())))
         }
     };
     let policy = content.map_err(|error| error.message).and_then(|content| {
         let object = content.filter(Value::is_object).ok_or("it is not a JSON object")?;
-        match Policy::deserialize(object).map_err(|cause| cause.to_string())? {
+        match PackagePolicy::deserialize(object).map_err(|cause| cause.to_string())? {
             newer if newer.schema_version > VERSION => Err("it is for a newer Codexa".to_owned()),
             policy => Ok(policy),
         }
     });
     match &policy {
-        Ok(_) => report.add("policy", Status::Pass, format!("{place} applies"), Vec::new()),
+        Ok(_) => report.add("policy", Verdict::Pass, format!("{place} applies"), Vec::new()),
         Err(why) => {
-            report.add("policy", Status::Fail, format!("{place} is not valid"), vec![why.clone()])
+            report.add("policy", Verdict::Fail, format!("{place} is not valid"), vec![why.clone()])
         }
     }
     Ok(policy.unwrap_or_default())
 }
 
-impl Policy {
+impl PackagePolicy {
     /// The rules that exist only when the policy asks for them.
-    pub(super) fn apply_limits(&self, facts: &Facts, report: &mut Report) {
+    pub(super) fn apply_limits(&self, facts: &Facts, report: &mut GateResult) {
         if let Some(most) = self.runtime_dependencies_max {
             let count = facts.runtime_dependencies;
-            let status = if count > most { Status::Fail } else { Status::Pass };
+            let status = if count > most { Verdict::Fail } else { Verdict::Pass };
             let summary = format!("runtime dependencies: {count}; the policy allows {most}");
             report.add("dependency_count", status, summary, Vec::new());
         }

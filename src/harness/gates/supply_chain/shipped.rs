@@ -7,7 +7,7 @@ use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use regex::Regex;
 
-use super::{Facts, Policy, Report, Status};
+use super::{Facts, GateResult, PackagePolicy, Verdict};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -58,7 +58,7 @@ pub fn collect(
 }
 
 /// The evidence names the place of a secret, and never the secret.
-pub fn scan(root: &Path, shipped: &[PathBuf], policy: &Policy, report: &mut Report) {
+pub fn scan(root: &Path, shipped: &[PathBuf], policy: &PackagePolicy, report: &mut GateResult) {
     let network = (policy.allow_runtime_network_imports == Some(false)).then(|| {
         Regex::new(NETWORK_IMPORT).expect("the pattern is a constant that the tests compile")
     });
@@ -92,7 +92,7 @@ pub fn scan(root: &Path, shipped: &[PathBuf], policy: &Policy, report: &mut Repo
         report.require("network_imports", clean, broken, imports);
     }
     if !unread.is_empty() {
-        report.add("secrets", Status::Unknown, "shipped files that were not read", unread);
+        report.add("secrets", Verdict::Unknown, "shipped files that were not read", unread);
     }
 }
 

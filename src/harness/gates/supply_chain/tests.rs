@@ -4,7 +4,7 @@ const LOCK: &str =
     r#"{"packages": {"": {}, "node_modules/left": {"resolved": "https://a.example/l.tgz"}}}"#;
 
 /// Each finding that is not a pass, as `rule: evidence`. `KEY` in a file stands for a token.
-fn problems(files: &[(&str, &str)]) -> (Status, Vec<String>) {
+fn problems(files: &[(&str, &str)]) -> (Verdict, Vec<String>) {
     let folder = tempfile::tempdir().unwrap();
     for (name, content) in files {
         let path = folder.path().join(name);
@@ -12,8 +12,8 @@ fn problems(files: &[(&str, &str)]) -> (Status, Vec<String>) {
         std::fs::write(path, content.replace("KEY", &format!("ghp_{}", "a1".repeat(18)))).unwrap();
     }
     let report = check(&Config::under(folder.path()), None).unwrap();
-    let problems = report.findings.iter().filter(|finding| finding.status != Status::Pass);
-    let line = |finding: &super::super::Finding| {
+    let problems = report.findings.iter().filter(|finding| finding.status != Verdict::Pass);
+    let line = |finding: &super::super::GateFinding| {
         let evidence: Vec<&str> =
             finding.evidence.iter().map(|line| line.split(" (allow").next().unwrap()).collect();
         format!("{}: {}", finding.rule, evidence.join("; ").replace('\\', "/"))
@@ -25,7 +25,7 @@ fn problems(files: &[(&str, &str)]) -> (Status, Vec<String>) {
 fn fails(files: &[(&str, &str)], expected: &[&str]) {
     let (status, found) = problems(files);
     assert_eq!(found, expected);
-    assert_eq!(status, if expected.is_empty() { Status::Pass } else { Status::Fail });
+    assert_eq!(status, if expected.is_empty() { Verdict::Pass } else { Verdict::Fail });
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn a_policy_allows_and_demands() {
     );
     let (status, found) =
         problems(&[("package.json", r#"{"codexus": {"supplyChain": {"typo": 1}}}"#)]);
-    assert!(status == Status::Fail && found[0].starts_with("policy: unknown field `typo`"));
+    assert!(status == Verdict::Fail && found[0].starts_with("policy: unknown field `typo`"));
 }
 
 #[test]
@@ -123,6 +123,6 @@ fn what_cannot_be_read_is_unknown() {
         &[("Cargo.toml", "[")],
         &[("package.json", "{}"), ("package-lock.json", "<<<<<<<")],
     ] {
-        assert_eq!(problems(files).0, Status::Unknown, "{files:?}");
+        assert_eq!(problems(files).0, Verdict::Unknown, "{files:?}");
     }
 }

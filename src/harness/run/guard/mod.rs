@@ -18,10 +18,10 @@ use self::pins::Pin;
 pub use self::test_files::is_test_file;
 use super::Standing;
 use crate::error::{Error, Outcome, Result};
-use crate::event::run::{Concern, Id, Rules};
+use crate::event::run::{Concern, ObjectId, Rules};
 use crate::files;
 use crate::session::Session;
-use crate::store::checkpoint::{Change, Kind, Store};
+use crate::store::checkpoint::{Change, CheckpointKind, Store};
 
 const MAX_CONCERNS: usize = 200;
 
@@ -32,7 +32,7 @@ pub struct Guard {
     protected: Gitignore,
     pins: Vec<Pin>,
     /// The tree from before the agent's first change that no pass has covered.
-    base: Option<(Store, Id)>,
+    base: Option<(Store, ObjectId)>,
     /// What agents have changed since then, as opposed to the user or a check.
     touched: BTreeSet<PathBuf>,
     /// What no snapshot can confirm or clear.
@@ -44,8 +44,8 @@ impl Guard {
     pub fn new(
         session: &Session,
         rules: &Rules,
-        now: Option<(Store, Id)>,
-        since: Option<Id>,
+        now: Option<(Store, ObjectId)>,
+        since: Option<ObjectId>,
         earlier: Option<&Standing>,
     ) -> Result<Self> {
         let workspace = session.config().workspace.clone();
@@ -91,11 +91,11 @@ impl Guard {
         {
             let ended_as = |outcome: Outcome| checkpoint.label == outcome.to_string();
             match checkpoint.kind {
-                Kind::Evidence if ended_as(Outcome::Complete) => break,
-                Kind::Evidence => {
+                CheckpointKind::Verified if ended_as(Outcome::Complete) => break,
+                CheckpointKind::Verified => {
                     judged = ended_as(Outcome::ChecksFailed) || ended_as(Outcome::NeedsReview)
                 }
-                Kind::Turn => {
+                CheckpointKind::Turn => {
                     let mut changes =
                         store.changes(checkpoint.before, checkpoint.after.unwrap_or(now))?;
                     if !changes.is_empty() {
@@ -115,7 +115,7 @@ impl Guard {
         Ok(())
     }
 
-    pub fn base(&self) -> Option<Id> {
+    pub fn base(&self) -> Option<ObjectId> {
         self.base.as_ref().map(|(_, base)| *base)
     }
 
@@ -141,7 +141,7 @@ impl Guard {
     }
 
     /// `now` is the working tree's snapshot.
-    pub fn concerns(&self, now: Option<Id>) -> Result<Vec<Concern>> {
+    pub fn concerns(&self, now: Option<ObjectId>) -> Result<Vec<Concern>> {
         let mut found = BTreeMap::new();
         if let Some(((store, base), now)) = self.base.as_ref().zip(now) {
             for change in store

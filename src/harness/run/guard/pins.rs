@@ -46,7 +46,7 @@ const CARGO_TEST_KEYS: &[&str] = &["autotests", "test", "doctest", "harness", "d
 /// Scripts that call each other are followed no further.
 const MAX_PINS: usize = 500;
 
-pub type Reader<'a> = &'a dyn Fn(&Path) -> Option<String>;
+pub type ReadFile<'a> = &'a dyn Fn(&Path) -> Option<String>;
 
 /// A part of a file as it was before the agent's turn.
 pub struct Pin {
@@ -57,7 +57,7 @@ pub struct Pin {
 }
 
 impl Pin {
-    pub fn new(path: PathBuf, part: Part, read: Reader) -> Self {
+    pub fn new(path: PathBuf, part: Part, read: ReadFile) -> Self {
         Self { content: read(&path).and_then(|text| part.extract(&text)), path, part }
     }
 
@@ -66,7 +66,7 @@ impl Pin {
     }
 }
 
-pub fn of_checks(checks: &[String], workspace: &Path, read: Reader) -> Vec<Pin> {
+pub fn of_checks(checks: &[String], workspace: &Path, read: ReadFile) -> Vec<Pin> {
     let mut search = Search { workspace, read, pins: Vec::new() };
     checks.iter().for_each(|check| search.line(check, Path::new(""), true));
     search.pins
@@ -87,7 +87,7 @@ pub fn resolve(workspace: &Path, folder: &Path, name: &str) -> PathBuf {
 
 struct Search<'a> {
     workspace: &'a Path,
-    read: Reader<'a>,
+    read: ReadFile<'a>,
     pins: Vec<Pin>,
 }
 

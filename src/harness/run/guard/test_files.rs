@@ -37,7 +37,7 @@ const OUTPUT_EXTENSIONS: [&str; 8] =
 const ASSERTIONS: [&str; 2] = ["assert", "expect("];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
+pub enum FileRole {
     /// All of it is tests or their data.
     Tests,
     /// Its tests are in a `#[cfg(test)]` module.
@@ -48,31 +48,31 @@ pub enum Role {
     Hooks,
 }
 
-impl Role {
+impl FileRole {
     /// A new file can only add tests, unless it holds hooks.
     pub fn applies_to(self, existed: bool) -> bool {
         existed || self == Self::Hooks
     }
 }
 
-pub fn role(path: &str, checks: &[String]) -> Option<Role> {
+pub fn role(path: &str, checks: &[String]) -> Option<FileRole> {
     let file = path.rsplit('/').next().unwrap_or(path);
     if path.split('/').any(|part| CACHES.contains(&part)) {
         None
     } else if file == "conftest.py" {
-        Some(Role::Hooks)
+        Some(FileRole::Hooks)
     } else if has_test_name(file) || is_in_test_folder(path) || is_expected_output(file) {
-        Some(Role::Tests)
+        Some(FileRole::Tests)
     } else if file.ends_with(".rs") {
-        Some(Role::RustSource)
+        Some(FileRole::RustSource)
     } else {
-        checks.iter().any(|check| check.contains(file)).then_some(Role::SelfChecking)
+        checks.iter().any(|check| check.contains(file)).then_some(FileRole::SelfChecking)
     }
 }
 
 pub fn is_test_file(path: &Path) -> bool {
     let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    matches!(role(&path, &[]), Some(Role::Tests | Role::Hooks))
+    matches!(role(&path, &[]), Some(FileRole::Tests | FileRole::Hooks))
 }
 
 pub fn is_in_test_folder(path: &str) -> bool {
@@ -100,11 +100,11 @@ fn is_expected_output(file: &str) -> bool {
 
 /// `texts` are the old and the new, or `None` for a binary file.
 pub fn objection(
-    role: Role,
+    role: FileRole,
     texts: Option<(&str, &str)>,
     is_deleted: bool,
 ) -> Option<&'static str> {
-    let is_all_tests = matches!(role, Role::Tests | Role::Hooks);
+    let is_all_tests = matches!(role, FileRole::Tests | FileRole::Hooks);
     if is_deleted && is_all_tests {
         return Some("a test file was deleted");
     }
@@ -122,10 +122,10 @@ pub fn objection(
         return Some("lines of existing tests were changed or removed");
     }
     let switches_off = |line: &&str| {
-        switches_off(line) || (role == Role::Hooks && line.starts_with("def pytest_"))
+        switches_off(line) || (role == FileRole::Hooks && line.starts_with("def pytest_"))
     };
     let hides = added.iter().any(switches_off) || dead_code(&new) > dead_code(&old);
-    ((role == Role::Hooks || !old.is_empty()) && hides)
+    ((role == FileRole::Hooks || !old.is_empty()) && hides)
         .then_some("a line was added that can skip tests or hide their failure")
 }
 
@@ -204,18 +204,18 @@ fn switches_off(line: &str) -> bool {
 }
 
 /// Blank lines and line endings do not count.
-fn test_lines(role: Role, text: &str) -> Vec<&str> {
+fn test_lines(role: FileRole, text: &str) -> Vec<&str> {
     let lines = text
         .trim_start_matches('\u{feff}')
         .lines()
         .map(str::trim_end)
         .filter(|line| !line.is_empty());
     match role {
-        Role::Tests | Role::Hooks => lines.collect(),
-        Role::SelfChecking => lines
+        FileRole::Tests | FileRole::Hooks => lines.collect(),
+        FileRole::SelfChecking => lines
             .filter(|line| switches_off(line) || ASSERTIONS.iter().any(|word| line.contains(word)))
             .collect(),
-        Role::RustSource => {
+        FileRole::RustSource => {
             let mut inside = false;
             let in_test_item = |line: &&str| {
                 let belongs = inside

@@ -5,7 +5,7 @@ const MAX_HELD: usize = 256;
 const BLANKS: [char; 2] = [' ', '\t'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum LineKind {
     Prose,
     Heading(usize),
     Rule,
@@ -21,7 +21,7 @@ pub enum Kind {
 /// Each line is a `Start`, its text, and an `End`.
 pub enum Piece<'a> {
     /// With the line's margin: its indentation and its quote, list and task marks.
-    Start(Kind, &'a str),
+    Start(LineKind, &'a str),
     Text(char),
     End,
 }
@@ -72,7 +72,7 @@ impl Blocks {
     }
 
     /// The kind, margin and text of a line that starts with `line`, or `None` while that is open.
-    fn classify<'a>(&mut self, line: &'a str, ended: bool) -> Option<(Kind, &'a str, &'a str)> {
+    fn classify<'a>(&mut self, line: &'a str, ended: bool) -> Option<(LineKind, &'a str, &'a str)> {
         let wait = !ended && line.len() < MAX_HELD;
         if let Some(fence) = &self.fence {
             let code = fence.code(line);
@@ -81,12 +81,12 @@ impl Blocks {
             }
             match code {
                 Some(code) if !(ended && fence.is_closed_by(code)) => {
-                    return Some((Kind::Code, "", code));
+                    return Some((LineKind::Code, "", code));
                 }
                 _ => self.fence = None,
             }
             if let Some(marks) = code {
-                return Some((Kind::FenceClose, "", marks.trim()));
+                return Some((LineKind::FenceClose, "", marks.trim()));
             }
         }
         let rest = skip_margin(line);
@@ -97,10 +97,10 @@ impl Blocks {
         let deep = margin.starts_with("    ") || margin.starts_with('\t');
         if ended && let Some(fence) = Fence::open(margin, rest) {
             (self.fence, self.in_paragraph) = (Some(fence), false);
-            return Some((Kind::FenceOpen, margin, rest.trim_end()));
+            return Some((LineKind::FenceOpen, margin, rest.trim_end()));
         }
         if deep && !self.in_list && !self.in_paragraph {
-            return Some((Kind::Indented, "", line));
+            return Some((LineKind::Indented, "", line));
         }
         if margin.contains(|c| !matches!(c, ' ' | '\t' | '>')) {
             self.in_list = true;
@@ -108,12 +108,12 @@ impl Blocks {
             self.in_list = false;
         }
         let (kind, text) = match heading(rest) {
-            Some((level, title)) => (Kind::Heading(level), title),
-            None if ended && is_rule(rest) => (Kind::Rule, rest),
-            None if rest.starts_with('|') => (Kind::Row, rest),
-            None => (Kind::Prose, rest),
+            Some((level, title)) => (LineKind::Heading(level), title),
+            None if ended && is_rule(rest) => (LineKind::Rule, rest),
+            None if rest.starts_with('|') => (LineKind::Row, rest),
+            None => (LineKind::Prose, rest),
         };
-        self.in_paragraph = kind == Kind::Prose && !text.is_empty();
+        self.in_paragraph = kind == LineKind::Prose && !text.is_empty();
         Some((kind, margin, text))
     }
 }

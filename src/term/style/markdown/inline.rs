@@ -30,7 +30,7 @@ impl Inline {
         for c in text.chars() {
             inline.held.push(c);
             if inline.held.len() > MAX_HELD {
-                inline.settle(false, theme, sink);
+                inline.write_decided(false, theme, sink);
             }
         }
         inline.finish(theme, sink);
@@ -38,14 +38,14 @@ impl Inline {
 
     pub fn feed(&mut self, c: char, theme: &Theme, sink: Sink) {
         self.held.push(c);
-        self.settle(false, theme, sink);
+        self.write_decided(false, theme, sink);
     }
 
     pub fn finish(&mut self, theme: &Theme, sink: Sink) {
-        self.settle(true, theme, sink);
+        self.write_decided(true, theme, sink);
     }
 
-    fn settle(&mut self, ended: bool, theme: &Theme, sink: Sink) {
+    fn write_decided(&mut self, ended: bool, theme: &Theme, sink: Sink) {
         // With no styles to stand for them, the marks carry the meaning and stay.
         if theme.is_plain() {
             sink(self.base, &self.held);

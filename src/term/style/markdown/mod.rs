@@ -16,7 +16,7 @@ mod writer;
 
 use super::pen::Pen;
 use super::theme::Theme;
-use blocks::{Blocks, Kind, Piece};
+use blocks::{Blocks, LineKind, Piece};
 use canvas::Canvas;
 use writer::Writer;
 
@@ -79,8 +79,8 @@ pub fn code_blocks(markdown: &str) -> Vec<String> {
     let mut in_code = false;
     let mut collect = |piece: Piece| match (piece, found.last_mut()) {
         (Piece::Start(kind, _), _) => {
-            in_code = kind == Kind::Code;
-            found.extend((kind == Kind::FenceOpen).then(String::new));
+            in_code = kind == LineKind::Code;
+            found.extend((kind == LineKind::FenceOpen).then(String::new));
         }
         (Piece::Text(c), Some(block)) if in_code => block.push(c),
         (Piece::End, Some(block)) if in_code => block.push('\n'),

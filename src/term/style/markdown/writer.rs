@@ -2,7 +2,7 @@
 
 use nu_ansi_term::Style;
 
-use super::blocks::{Kind, Piece};
+use super::blocks::{LineKind, Piece};
 use super::canvas::Canvas;
 use super::code::CodeBlock;
 use super::inline::Inline;
@@ -18,7 +18,7 @@ enum Line {
     Verbatim,
     Code,
     /// Kept to the end of the line.
-    Held(Kind, HeldLine),
+    Held(LineKind, HeldLine),
 }
 
 #[derive(Default)]
@@ -80,22 +80,22 @@ impl Writer {
         }
     }
 
-    fn start(&mut self, kind: Kind, margin: &str) -> Line {
+    fn start(&mut self, kind: LineKind, margin: &str) -> Line {
         let continues = match self.open {
-            Open::Code(_) => matches!(kind, Kind::Code | Kind::FenceClose),
-            _ => kind == Kind::Row,
+            Open::Code(_) => matches!(kind, LineKind::Code | LineKind::FenceClose),
+            _ => kind == LineKind::Row,
         };
         if !continues {
             self.close(None);
         }
         match kind {
-            Kind::Code => Line::Code,
-            Kind::Indented => Line::Verbatim,
-            Kind::Prose => {
+            LineKind::Code => Line::Code,
+            LineKind::Indented => Line::Verbatim,
+            LineKind::Prose => {
                 self.canvas.margin(margin);
                 Line::Prose(Inline::new(Style::new()))
             }
-            Kind::Heading(level) => {
+            LineKind::Heading(level) => {
                 self.canvas.margin(margin);
                 Line::Prose(Inline::new(self.heading(level)))
             }
@@ -138,11 +138,11 @@ impl Writer {
         }
     }
 
-    fn held_line(&mut self, kind: Kind, line: HeldLine) {
+    fn held_line(&mut self, kind: LineKind, line: HeldLine) {
         match kind {
-            Kind::Row => self.row(line),
-            Kind::FenceClose => self.close(Some(&line.text)),
-            Kind::FenceOpen => {
+            LineKind::Row => self.row(line),
+            LineKind::FenceClose => self.close(Some(&line.text)),
+            LineKind::FenceOpen => {
                 // A list item that starts with a fence keeps its mark, on a line of its own.
                 if !line.margin.trim_matches([' ', '\t', '>']).is_empty() {
                     self.canvas.margin(line.margin.trim_end());

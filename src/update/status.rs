@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct UpdateStatus {
     pub(super) status: Status,
     pub(super) package: String,
     pub(super) current: &'static str,
@@ -27,7 +27,7 @@ pub(super) enum Status {
     Updated,
 }
 
-impl Report {
+impl UpdateStatus {
     pub(super) fn new(package: &str, status: Status) -> Self {
         let current = env!("CARGO_PKG_VERSION");
         Self {
@@ -41,7 +41,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for UpdateStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { package, current, .. } = self;
         let latest = self.latest.as_deref().unwrap_or_default();

@@ -9,7 +9,7 @@ use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum Health {
     Pass,
     /// Something optional is not set up.
     Absent,
@@ -20,7 +20,7 @@ pub enum Status {
 #[derive(Debug, Serialize)]
 pub struct Check {
     id: String,
-    pub status: Status,
+    pub status: Health,
     summary: String,
     details: Vec<String>,
     remedy: Option<String>,
@@ -32,12 +32,12 @@ pub fn presentable(words: &str) -> String {
 }
 
 impl Check {
-    pub fn new(id: &str, status: Status, summary: impl AsRef<str>) -> Self {
+    pub fn new(id: &str, status: Health, summary: impl AsRef<str>) -> Self {
         let summary = presentable(summary.as_ref());
         Self { id: presentable(id), status, summary, details: Vec::new(), remedy: None }
     }
 
-    pub fn of_error(id: &str, status: Status, error: &Error) -> Self {
+    pub fn of_error(id: &str, status: Health, error: &Error) -> Self {
         let remedy = error.hint.as_deref().map(presentable);
         Self { remedy, ..Self::new(id, status, &error.message) }
     }
@@ -67,20 +67,20 @@ impl Check {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct Diagnosis {
     pub failed: bool,
     verdict: String,
     checks: Vec<Check>,
 }
 
-impl Report {
+impl Diagnosis {
     pub(super) fn new(checks: Vec<Check>, verdict: Result<&str, &str>) -> Self {
         let (Ok(words) | Err(words)) = verdict;
         Self { failed: verdict.is_err(), verdict: presentable(words), checks }
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for Diagnosis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rows: Vec<[String; 3]> = self.checks.iter().flat_map(Check::rows).collect();
         write!(f, "{}\n\n{}", text::table(&rows), self.verdict)
@@ -94,11 +94,11 @@ mod tests {
     #[test]
     fn lines_align_under_their_check_with_no_control_or_secret() {
         let checks = vec![
-            Check::new("git", Status::Pass, "\x1b[31mgit 2"),
-            Check::new("config", Status::Fail, "one\ntoken=abcd1234").remedy("edit it"),
+            Check::new("git", Health::Pass, "\x1b[31mgit 2"),
+            Check::new("config", Health::Fail, "one\ntoken=abcd1234").remedy("edit it"),
         ];
         assert_eq!(
-            Report::new(checks, Err("Not ready.")).to_string(),
+            Diagnosis::new(checks, Err("Not ready.")).to_string(),
             "PASS  git     git 2\nFAIL  config  one\n              token=[redacted]\n              fix: edit it\n\nNot ready."
         );
     }
