@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Code, Error, IoContext, Result};
 
 /// The largest config, settings, schema or instructions file.
 pub const MAX_TEXT_FILE: u64 = 8 << 20;
@@ -29,10 +29,10 @@ pub fn read_text_up_to(path: &Path, limit: u64) -> Result<Option<String>> {
     file.take(limit + 1).read_to_end(&mut bytes).at("read", path)?;
     if bytes.len() as u64 > limit {
         let message = format!("{} is larger than the limit of {} KiB", path.display(), limit >> 10);
-        return Err(Error::usage("too_large", message).hint("make the file smaller"));
+        return Err(Error::usage(Code::TooLarge, message).hint("make the file smaller"));
     }
     let text = String::from_utf8(bytes).map_err(|_| {
-        Error::usage("not_utf8", format!("{} is not UTF-8 text", path.display()))
+        Error::usage(Code::NotUtf8, format!("{} is not UTF-8 text", path.display()))
             .hint("save it as UTF-8")
     })?;
     Ok(Some(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text)))
@@ -42,7 +42,7 @@ pub fn read_text_up_to(path: &Path, limit: u64) -> Result<Option<String>> {
 pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let parse = |text: String| {
         serde_json::from_str(&text).map_err(|cause| {
-            Error::usage("bad_json", format!("{}: {cause}", path.display()))
+            Error::usage(Code::BadJson, format!("{}: {cause}", path.display()))
                 .hint("correct the file, or move it away")
         })
     };

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::FileChange;
 use crate::process;
 use crate::{files, text};
@@ -28,7 +28,7 @@ async fn git(root: &Path, args: &[&str], input: &str) -> Result<String> {
         return Ok(printed);
     }
     let said = text::abridge(format!("{printed}{}", output.stderr).trim(), 2000);
-    Err(Error::failed("git", format!("git {} failed: {said}", args[0]))
+    Err(Error::failed(Code::Git, format!("git {} failed: {said}", args[0]))
         .hint("mend what it reports, then try again"))
 }
 
@@ -40,13 +40,13 @@ pub fn is_repository(root: &Path) -> bool {
 pub async fn changes(root: &Path, base: Option<&str>) -> Result<String> {
     if !is_repository(root) {
         let message = format!("{} is not in a git repository", root.display());
-        return Err(Error::usage("no_repository", message)
+        return Err(Error::usage(Code::NoRepository, message)
             .hint("pipe a diff in, as in `codexa diff | codexa review`"));
     }
     let start = match base {
         Some(base) => {
             git(root, &["merge-base", "--end-of-options", base, "HEAD"], "").await.map_err(|_| {
-                Error::usage("unknown_base", format!("no branch or commit named {base} shares history with HEAD"))
+                Error::usage(Code::UnknownBase, format!("no branch or commit named {base} shares history with HEAD"))
                     .hint("`git branch --all` lists the branches; a shallow clone may need `git fetch --unshallow`")
             })?
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use reqwest::{Client, Url};
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// A client for `url`. Plain HTTP loads no system certificates, which may be absent, and loopback takes no proxy.
 pub fn client(url: &Url) -> Result<Client> {
@@ -18,7 +18,7 @@ pub fn client(url: &Url) -> Result<Client> {
         builder = builder.no_proxy();
     }
     builder.build().map_err(|cause| {
-        Error::failed("http", format!("cannot set up HTTPS: {}", root_cause(&cause)))
+        Error::failed(Code::Http, format!("cannot set up HTTPS: {}", root_cause(&cause)))
             .hint("install your system's CA certificates")
     })
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct Paths {
@@ -20,7 +20,7 @@ pub struct Paths {
 impl Paths {
     pub fn new(workspace: &Path) -> Result<Self> {
         let base = directories::BaseDirs::new().ok_or_else(|| {
-            Error::usage("no_home", "cannot find your home folder").hint("set HOME")
+            Error::usage(Code::NoHome, "cannot find your home folder").hint("set HOME")
         })?;
         let name = if cfg!(any(windows, target_os = "macos")) { "Codexa" } else { "codexa" };
         let home = base.home_dir().to_owned();
@@ -76,7 +76,7 @@ pub fn existing_folder(folder: &Path, named_by: &str) -> Result<PathBuf> {
     // On Windows the resolved form has a prefix that agents and shells reject.
     let resolved = if cfg!(windows) { std::path::absolute(folder) } else { folder.canonicalize() };
     resolved.ok().filter(|path| path.is_dir()).ok_or_else(|| {
-        Error::usage("no_such_folder", format!("{} is not a folder", folder.display()))
+        Error::usage(Code::NoSuchFolder, format!("{} is not a folder", folder.display()))
             .hint(format!("give {named_by} one that exists"))
     })
 }

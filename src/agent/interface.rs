@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::locate::{self, Program};
 use super::{Setup, codex, driver};
 use crate::config::{Config, Plugin, Provider, loose, split_command};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::policy::ApprovalPolicy;
 use crate::process::Command;
 
@@ -18,7 +18,7 @@ async fn own_program(config: &Config, provider: &Provider, name: &str) -> Result
     let beside = which::which(found.path.with_file_name(name)).ok();
     let path = beside.or_else(|| locate::copies(config, name).next());
     path.map(|path| Program { path, args: Vec::new() }).ok_or_else(|| {
-        Error::unavailable("agent_missing", format!("`{name}` is not installed"))
+        Error::unavailable(Code::AgentMissing, format!("`{name}` is not installed"))
             .hint(format!("install it with `{}`", driver(provider.plugin).install))
     })
 }
@@ -60,7 +60,7 @@ pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> 
     if setup.policy.approval == ApprovalPolicy::Untrusted || (is_limited && !takes_limits) {
         let message =
             format!("Codexa cannot enforce these limits inside {}'s own interface", provider.name);
-        return Err(Error::unavailable("cannot_enforce", message)
+        return Err(Error::unavailable(Code::CannotEnforce, message)
             .hint("use the shell, or drop the limits and rely on the agent's own permissions"));
     }
     let name = setup.driver().interface;
@@ -69,7 +69,7 @@ pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> 
             .command(&config.workspace),
         None if name.is_empty() => {
             return Err(Error::usage(
-                "no_interface",
+                Code::NoInterface,
                 format!("{} has no interface of its own", provider.name),
             )
             .hint("use the shell, or name another agent with --provider"));

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::driver;
 use crate::config::{Config, Provider};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::paths::{env_path, env_text};
 use crate::process::{self, Command};
 use crate::{files, text};
@@ -94,7 +94,7 @@ impl Program {
             ),
         };
         Error::unavailable(
-            "agent_start_failed",
+            Code::AgentStartFailed,
             format!("{} ({}, {version})", cause.message, self.path.display()),
         )
         .hint(hint)
@@ -208,7 +208,7 @@ pub async fn find(config: &Config, provider: &Provider) -> Result<Program> {
         };
         return path.map(|path| Program { path, args: words }).ok_or_else(|| {
             Error::unavailable(
-                "agent_missing",
+                Code::AgentMissing,
                 format!("{source} names {name}, which is not an executable file"),
             )
             .hint(format!("correct or remove {source}"))
@@ -233,7 +233,7 @@ pub async fn find(config: &Config, provider: &Provider) -> Result<Program> {
             driver.label, driver.program
         ),
     };
-    Err(Error::unavailable("agent_missing", message).hint(format!(
+    Err(Error::unavailable(Code::AgentMissing, message).hint(format!(
         "install it with `{}`, then sign in with `{}`",
         driver.install, driver.login
     )))

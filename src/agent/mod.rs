@@ -18,7 +18,7 @@ use futures_util::future::BoxFuture;
 
 pub use self::link::{Link, Outlet, Question, Signal};
 use crate::config::{Choice, Config, Model, Plugin, Provider, keys};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::policy::{Mode, Policy, RequestedPolicy};
 
 /// Vibe takes seconds to start on a slow machine, and MCP servers add theirs.
@@ -143,14 +143,14 @@ impl Setup {
             let message = format!(
                 "{name} cannot guarantee that nothing is written, so it refuses suggest mode"
             );
-            return Err(Error::unavailable("cannot_enforce", message)
+            return Err(Error::unavailable(Code::CannotEnforce, message)
                 .hint("choose another provider, or auto-edit mode"));
         }
         if self.policy.demands_sandbox && !(driver.has_sandbox)() {
             let message = format!(
                 "{name} has no sandbox here, so it cannot enforce the sandbox or network limit that you asked for"
             );
-            return Err(Error::unavailable("cannot_enforce", message)
+            return Err(Error::unavailable(Code::CannotEnforce, message)
                 .hint("choose codex; or drop --sandbox, or use `/permissions sandbox inherit` and `/permissions network inherit`"));
         }
         Ok(())
@@ -164,7 +164,7 @@ pub async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent
         |_| {
             let message =
                 format!("{name} did not start within {} seconds", START_TIMEOUT.as_secs());
-            Err(Error::unavailable("start_timeout", message).hint("run `codexa doctor`"))
+            Err(Error::unavailable(Code::StartTimeout, message).hint("run `codexa doctor`"))
         },
     )
 }

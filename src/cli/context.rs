@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::args::{self, GlobalArgs, ResumeArgs, TurnArgs};
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::SessionKind;
 use crate::paths::{self, Paths};
 use crate::session::{Frontend, Request, Session, attachments};
@@ -34,7 +34,7 @@ impl Context {
     pub fn turn_config(&mut self, turn: &TurnArgs) -> Result<Config> {
         if turn.mode.as_ref().is_some_and(|mode| mode.eq_ignore_ascii_case("plan")) {
             return Err(Error::usage(
-                "usage",
+                Code::Usage,
                 "--mode plan needs the shell, where you can review the plan",
             )
             .hint("use `codexa plan TASK`"));
@@ -100,7 +100,7 @@ impl Context {
             _ => Task { prompt: words.join(" "), piped: self.piped(turn).await? },
         };
         if task.prompt.trim().is_empty() {
-            return Err(Error::usage("no_prompt", "there is no prompt")
+            return Err(Error::usage(Code::NoPrompt, "there is no prompt")
                 .hint("give one as an argument, or pipe it in"));
         }
         Ok(Task { prompt: task.prompt.trim_end().to_owned(), ..task })

@@ -21,7 +21,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use self::args::GlobalArgs;
 pub use self::args::TurnArgs;
 pub use self::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::term::{self, Console, ConsoleOptions};
 
 /// One shell for Codex, Claude Code, Mistral Vibe, Antigravity and local models
@@ -159,7 +159,7 @@ fn report_usage(problem: &clap::Error, json: bool) -> u8 {
         .split("\n\nFor more information")
         .next()
         .unwrap_or_default();
-    let error = Error::usage("usage", message.trim_end().replace("\n\n", "\n"))
+    let error = Error::usage(Code::Usage, message.trim_end().replace("\n\n", "\n"))
         .hint("add --help to see what is accepted");
     console.error(&error);
     error.exit_code()

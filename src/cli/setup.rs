@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Cli, Context, TurnArgs};
 use crate::agent::interface;
 use crate::config::{Listing, trust};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::SessionKind;
 use crate::session::Session;
 use crate::{diagnose, term, text, update};
@@ -158,7 +158,7 @@ async fn models(turn: &TurnArgs, cx: &mut Context) -> Result<()> {
 
 async fn discuss(words: &[String], turn: &TurnArgs, cx: &mut Context) -> Result<u8> {
     if !term::stdin::is_terminal() || cx.console.json() {
-        return Err(Error::usage("no_terminal", "an agent's own interface needs a terminal")
+        return Err(Error::usage(Code::NoTerminal, "an agent's own interface needs a terminal")
             .hint("use `codexa exec` in a script"));
     }
     let config = cx.turn_config(turn)?;

@@ -5,7 +5,7 @@ use clap::Args;
 use super::args::ResumeArgs;
 use super::exec::ExecArgs;
 use super::{Context, TurnArgs};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::SessionKind;
 use crate::repl::Shell;
 use crate::session::Session;
@@ -34,7 +34,7 @@ impl ShellArgs {
             return self.run_once(cx).await;
         }
         if cx.console.json() {
-            return Err(Error::usage("usage", "the shell has no JSON form")
+            return Err(Error::usage(Code::Usage, "the shell has no JSON form")
                 .hint("use `codexa exec --json PROMPT`"));
         }
         let config = cx.shell_config(&self.turn)?;
@@ -53,7 +53,7 @@ impl ShellArgs {
         }
         .run(cx)
         .await;
-        if result.as_ref().is_err_and(|error| error.code == "no_prompt") {
+        if result.as_ref().is_err_and(|error| error.code == Code::NoPrompt) {
             // On a first start, a missing agent is the more useful news.
             let mut session = Session::new(cx.turn_config(&turn)?, SessionKind::Chat)?;
             if !session.seems_ready() {

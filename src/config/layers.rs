@@ -11,7 +11,7 @@ use super::toml_file::{TomlFile, bad_value};
 use super::{
     Config, ConfigEntry, Invocation, Layer, LayerState, Rank, Settings, Source, model_cache, trust,
 };
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::paths::{self, Paths};
 use crate::{files, text};
 
@@ -189,7 +189,7 @@ impl Config {
                 .map(|entry| format!("{}: ", entry.source.label));
             let message =
                 format!("{}there is no profile named {name}", named_in.unwrap_or_default());
-            self.errors.push(Error::usage("unknown_profile", message).hint(hint));
+            self.errors.push(Error::usage(Code::UnknownProfile, message).hint(hint));
         }
         if rank == Rank::AskedProfile {
             self.push(
@@ -284,7 +284,7 @@ impl Config {
             (None, Value::Table(_)) if name == "codexa" => {}
             (None, _) => match (complaint(&name), &origin.file) {
                 (Some(hint), None) => self.errors.push(
-                    Error::usage("bad_config", format!("{}: unknown key {name}", place()))
+                    Error::usage(Code::BadConfig, format!("{}: unknown key {name}", place()))
                         .hint(hint),
                 ),
                 (Some(hint), _) => self
@@ -370,7 +370,9 @@ fn split_override(text: &str) -> Result<(&str, Value)> {
     let Some((name, value)) = text.split_once('=').filter(|(name, _)| !name.trim().is_empty())
     else {
         let message = format!("-c {} has no KEY=VALUE form", text::redact(text));
-        return Err(Error::usage("bad_config", message).hint("for example: -c codexa.mode=suggest"));
+        return Err(
+            Error::usage(Code::BadConfig, message).hint("for example: -c codexa.mode=suggest")
+        );
     };
     let (name, value) = (name.trim(), value.trim());
     let wants_text = keys::find(name).is_some_and(|key| matches!(key.kind, ValueKind::Text));

@@ -26,7 +26,7 @@ pub use self::provider::{NamedAgents, Plugin, Provider, Section, split_command};
 pub use self::routes::{Choice, Routes, loose};
 pub use self::settings::Settings;
 pub use self::toml_file::TomlFile;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::paths::Paths;
 use crate::policy::{Mode, RequestedPolicy, Sandbox};
 
@@ -280,7 +280,7 @@ impl Config {
         let named = |name: &str| all.iter().find(|provider| provider.name == name);
         named(name).or_else(|| named(plugin?.name())).cloned().ok_or_else(|| {
             let names: Vec<&str> = all.iter().map(|provider| provider.name.as_str()).collect();
-            Error::usage("unknown_provider", format!("there is no provider named {name}"))
+            Error::usage(Code::UnknownProvider, format!("there is no provider named {name}"))
                 .hint(format!("providers: {}", names.join(", ")))
         })
     }

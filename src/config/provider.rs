@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::keys::{self, Key};
 use super::toml_file::TomlFile;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::policy::Sandbox;
 
 /// Which adapter drives a provider.
@@ -203,7 +203,7 @@ impl<'a> Section<'a> {
 
     fn missing(&self, key: &str) -> Error {
         Error::usage(
-            "bad_config",
+            Code::BadConfig,
             format!("{}: this agent has no {key}", self.file.place(&self.path_to(key))),
         )
         .hint(format!("add {key} = \"...\""))

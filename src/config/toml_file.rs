@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use toml::de::{DeTable, DeValue};
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::files;
 
 pub struct TomlFile {
@@ -26,7 +26,7 @@ impl TomlFile {
                 // The parser's own display quotes the line, which may hold a secret.
                 let message =
                     format!("{}, line {line}: {}", path.display(), cause.message().trim());
-                Err(Error::usage("bad_config", message)
+                Err(Error::usage(Code::BadConfig, message)
                     .hint("correct that line; Codexa has not changed the file"))
             }
         }
@@ -56,7 +56,7 @@ impl TomlFile {
 
 pub fn bad_value(place: &str, key: &str, value: &toml::Value, allowed: &str) -> Error {
     let value = crate::text::redact(&value.to_string());
-    Error::usage("bad_config", format!("{place}: {key} cannot be {value}"))
+    Error::usage(Code::BadConfig, format!("{place}: {key} cannot be {value}"))
         .hint(format!("allowed: {allowed}"))
 }
 

@@ -8,6 +8,7 @@ use futures_util::future::join_all;
 use super::{Check, Health};
 use crate::agent::{self, Agent, Setup, locate};
 use crate::config::{Choice, Config, Plugin, Provider};
+use crate::error::Code;
 use crate::text;
 
 const MODELS_TIMEOUT: Duration = Duration::from_secs(20);
@@ -35,7 +36,7 @@ async fn probe(config: &Arc<Config>, provider: &Provider, in_depth: bool) -> Che
         }
         Err(error) => {
             let expected = is_chosen || locate::seems_installed(config, provider);
-            let missing = ["agent_missing", "disabled"].contains(&error.code.as_str());
+            let missing = matches!(error.code, Code::AgentMissing | Code::Disabled);
             let status = if missing && !expected { Health::Absent } else { Health::Warn };
             Check::of_error(&provider.name, status, &error)
         }

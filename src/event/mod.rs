@@ -14,7 +14,7 @@ pub use self::tool::{
     Approval, ApprovalKind, ChangeKind, Decision, FileChange, ToolEnd, ToolKind, ToolStatus,
 };
 pub use self::usage::{QuotaWindow, Usage};
-use crate::error::{Error, Outcome};
+use crate::error::{Code, Error, Outcome};
 use crate::policy::{Limits, Mode};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,7 +105,7 @@ pub enum Event {
     Failover {
         from: String,
         to: String,
-        reason: String,
+        reason: Code,
     },
     /// With a `summary`, it stands in for all earlier turns.
     Compacted {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::paths::{env_path, short_hash};
 use crate::session::{Frontend, Report, Request, Session};
@@ -56,8 +56,10 @@ impl Draft {
         }
         let mut draft = Self { task, text: report.text.trim().replace("\r\n", "\n"), file: None };
         if draft.text.is_empty() {
-            let error =
-                Error::failed("empty_answer", format!("{} gave no plan", session.provider().name));
+            let error = Error::failed(
+                Code::EmptyAnswer,
+                format!("{} gave no plan", session.provider().name),
+            );
             session.fail(&mut report, error.hint("try again, or choose another model"), ui);
             return (report, None);
         }
@@ -110,7 +112,7 @@ impl Draft {
     fn replace(&mut self, text: &str) -> Result<bool> {
         let text = text.trim().replace("\r\n", "\n");
         if text.is_empty() {
-            return Err(Error::usage("empty_plan", "the edited plan is empty")
+            return Err(Error::usage(Code::EmptyPlan, "the edited plan is empty")
                 .hint("`/plan edit` opens its last text, and `/plan cancel` drops it"));
         }
         Ok(std::mem::replace(&mut self.text, text) != self.text)

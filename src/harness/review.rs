@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::schema::{Schema, answer_as, closed_object};
 use crate::config::{Provider, keys};
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::event::{Event, SessionKind};
 use crate::git::MAX_DIFF;
 use crate::session::{Frontend, Report, Request, Session};
@@ -87,7 +87,7 @@ pub fn check_diff_size(diff: &str) -> Result<()> {
         return Ok(());
     }
     let message = format!("the diff is larger than the limit of {} MiB", MAX_DIFF >> 20);
-    Err(Error::usage("too_large", message)
+    Err(Error::usage(Code::TooLarge, message)
         .hint("review it in parts, as in `git diff -- src | codexa review`"))
 }
 

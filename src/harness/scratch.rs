@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use crate::config::{Config, keys};
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Code, Error, IoContext, Result};
 use crate::event::SessionKind;
 use crate::event::run::ObjectId;
 use crate::session::{Frontend, Session, frontend, snapshot};
@@ -115,7 +115,7 @@ async fn run_setup(line: &str, copy: &Path) -> Result<()> {
     }
     let output = text::redact(&text::clean(&output.text()));
     let message = format!("the setup command failed with exit code {code}\n{output}");
-    Err(Error::failed("setup_failed", message.trim_end())
+    Err(Error::failed(Code::SetupFailed, message.trim_end())
         .hint("it runs in a copy that has no ignored file"))
 }
 

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use crate::config::Config;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Code, Error, IoContext, Result};
 use crate::{files, paths};
 
 pub const SKILL_FILE: &str = "SKILL.md";
@@ -84,7 +84,7 @@ pub fn check_free(path: &Path) -> Result<()> {
         Found::Edited => "has been edited since Codexa wrote it",
         Found::Foreign => "was not written by Codexa",
     };
-    Err(Error::failed("skill_in_the_way", format!("{} {why}", path.display()))
+    Err(Error::failed(Code::SkillInTheWay, format!("{} {why}", path.display()))
         .hint("move it away, or overwrite it with --force"))
 }
 
@@ -121,7 +121,7 @@ mod tests {
         fs::write(path, written.replace('\n', "\r\n")).unwrap();
         assert_eq!(check_free(path), Ok(()));
         fs::write(path, written.replace("two", "mine")).unwrap();
-        assert_eq!(check_free(path).unwrap_err().code, "skill_in_the_way");
+        assert_eq!(check_free(path).unwrap_err().code, Code::SkillInTheWay);
         assert!(withdraw(path).unwrap() && !path.exists());
         assert!(fs::read_to_string(path.with_extension("md.withdrawn")).unwrap().contains("mine"));
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::{Child, Command, Orphan};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 const MAX_OUTPUT: usize = 256 << 20;
 
@@ -54,7 +54,7 @@ pub async fn output_with_input(command: &mut Command, input: &[u8]) -> Result<Ou
     if stdout.len() > MAX_OUTPUT {
         let program = command.as_std().get_program().display();
         return Err(Error::failed(
-            "too_large",
+            Code::TooLarge,
             format!("{program} printed more than {} MiB", MAX_OUTPUT >> 20),
         ));
     }

@@ -20,7 +20,7 @@ pub use tokio::process::Command;
 pub use self::capture::{Bounded, Output, output, output_with_input, stream};
 pub use self::peer::JsonLines;
 pub use self::tree::end_all;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// A command line for the platform's shell.
 pub fn shell(line: &str) -> Command {
@@ -93,6 +93,6 @@ impl Child {
 }
 
 fn cannot_start(program: &OsStr, cause: &std::io::Error) -> Error {
-    Error::failed("cannot_start", format!("cannot start {}: {cause}", program.display()))
+    Error::failed(Code::CannotStart, format!("cannot start {}: {cause}", program.display()))
         .hint("check that it is installed, executable and on PATH")
 }

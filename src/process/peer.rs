@@ -13,7 +13,7 @@ use tokio::task::JoinHandle;
 use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
 
 use super::{Bounded, Child, Command, Orphan};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::text;
 
 /// The longest protocol message.
@@ -77,7 +77,7 @@ impl Peer {
         } else {
             format!(": {}", text::tail(&stderr, 1500))
         };
-        Error::failed("agent_exited", format!("{name} {how}{words}"))
+        Error::failed(Code::AgentExited, format!("{name} {how}{words}"))
             .hint("the next prompt restarts it with the conversation; `codexa doctor` checks the installation")
     }
 
@@ -164,7 +164,7 @@ impl JsonLines {
                     self.name,
                     MAX_LINE >> 20
                 );
-                Err(Error::failed("too_large", message).hint("ask for less output at a time"))
+                Err(Error::failed(Code::TooLarge, message).hint("ask for less output at a time"))
             }
             None => Err(self.peer.death(&self.name).await),
         }

@@ -1,7 +1,7 @@
 //! `!command` and `!!command`.
 
 use super::Shell;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::process;
 use crate::term::style::Role;
 use crate::text;
@@ -10,7 +10,7 @@ const MAX_SHARED_OUTPUT: usize = 64 << 10;
 
 pub async fn run(shell: &mut Shell<'_>, line: &str, shared: bool) -> Result<()> {
     if line.is_empty() {
-        return Err(Error::usage("usage", "there is no command after the !")
+        return Err(Error::usage(Code::Usage, "there is no command after the !")
             .hint("for example: !git status"));
     }
     let mut command = process::shell(line);

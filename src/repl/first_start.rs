@@ -3,7 +3,7 @@
 use super::{Shell, commands};
 use crate::agent::{driver, locate};
 use crate::config::{Plugin, Provider};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::process;
 use crate::session::frontend::confirm;
 use crate::term::style::Role;
@@ -13,7 +13,7 @@ pub async fn ensure_an_agent(shell: &mut Shell<'_>) -> Result<()> {
         return Ok(());
     }
     match shell.session.ready(shell.console).await.map(drop) {
-        Err(error) if error.code == "no_agent" => shell.console.error(&error),
+        Err(error) if error.code == Code::NoAgent => shell.console.error(&error),
         other => return other,
     }
     let (codex, install) = (Provider::from(Plugin::Codex), driver(Plugin::Codex).install);
@@ -31,7 +31,7 @@ pub async fn ensure_an_agent(shell: &mut Shell<'_>) -> Result<()> {
             .await?;
         if code != 0 {
             return Err(Error::unavailable(
-                "install_failed",
+                Code::InstallFailed,
                 format!("`{install}` exited with status {code}"),
             )
             .hint("install Node.js and npm, or install Codex another way"));

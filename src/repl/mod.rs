@@ -9,7 +9,7 @@ mod parse;
 
 use self::parse::Line;
 use crate::config::keys;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{EXIT_BROKEN_PIPE, Result};
 use crate::event::SessionKind;
 use crate::harness::plan::Draft;
 use crate::session::{Report, Request, Session, attachments};
@@ -78,7 +78,7 @@ impl<'a> Shell<'a> {
             );
         }
         self.session.close().await;
-        Ok(if self.failure == 141 { 141 } else { 0 })
+        Ok(if self.failure == EXIT_BROKEN_PIPE { EXIT_BROKEN_PIPE } else { 0 })
     }
 
     /// Runs each line of stdin, and returns the exit code of the first that failed.
@@ -120,7 +120,7 @@ impl<'a> Shell<'a> {
 
     /// Counts an input as failed, unless `code` is 0. Whatever failed has been shown.
     pub fn note_exit_code(&mut self, code: u8) {
-        let reader_has_gone = code == Error::new(ErrorKind::BrokenPipe, "", "").exit_code();
+        let reader_has_gone = code == EXIT_BROKEN_PIPE;
         self.leaving |= reader_has_gone;
         if self.failure == 0 || reader_has_gone {
             self.failure = code;

@@ -1,7 +1,7 @@
 //! Decides what an input is.
 
 use super::commands::{self, Command};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::term::Urgent;
 use crate::text;
 
@@ -50,7 +50,7 @@ pub fn line(input: &str) -> Result<Line<'_>> {
     if !is_word || std::path::Path::new("/").join(&name).exists() {
         return Ok(Line::Prompt(trimmed));
     }
-    let unknown = Error::usage("unknown_command", format!("there is no command /{name}"));
+    let unknown = Error::usage(Code::UnknownCommand, format!("there is no command /{name}"));
     let names = || commands::all().flat_map(Command::names);
     let begun = || names().find(|known| arguments.is_empty() && known.starts_with(&name));
     match text::nearest(&name, names()).or_else(begun) {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::agent::Image;
 use crate::config::Config;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Code, Error, IoContext, Result};
 
 const MAX_IMAGE: u64 = 20 << 20;
 const MAX_IMAGES: usize = 20;
@@ -42,7 +42,7 @@ pub fn mentioned(prompt: &str, config: &Config) -> Result<Vec<Image>> {
         }
         if images.len() > MAX_IMAGES {
             return Err(Error::usage(
-                "too_large",
+                Code::TooLarge,
                 format!("a prompt can carry up to {MAX_IMAGES} images"),
             )
             .hint("send them in several prompts"));
@@ -57,7 +57,7 @@ pub fn load(path: &Path) -> Result<Image> {
         .and_then(|file| (&file).take(12).read_to_end(&mut start).and_then(|_| file.metadata()));
     if read.at("read", path).map_err(Error::into_usage)?.len() > MAX_IMAGE {
         return Err(Error::usage(
-            "too_large",
+            Code::TooLarge,
             format!("{} is larger than the limit of {} MiB", path.display(), MAX_IMAGE >> 20),
         )
         .hint("scale it down"));
@@ -69,7 +69,7 @@ pub fn load(path: &Path) -> Result<Image> {
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P'] => "image/webp",
         _ => {
             return Err(Error::usage(
-                "not_an_image",
+                Code::NotAnImage,
                 format!("{} is not a PNG, JPEG, GIF or WebP image", path.display()),
             )
             .hint("convert it to one of those"));

@@ -5,7 +5,7 @@ use super::handoff::Handoff;
 use super::stream::Stream;
 use super::{Frontend, Session};
 use crate::agent::Input;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 
 const SUMMARISE: &str = "Summarise our conversation for an agent that will continue it with nothing else: the goal, \
@@ -34,7 +34,7 @@ impl Session {
         self.exchange(Job::Turn(input), &setup, None, &mut stream, ui).await?;
         if stream.answer.is_empty() {
             return Err(Error::failed(
-                "empty_answer",
+                Code::EmptyAnswer,
                 format!("{provider} gave no summary, so nothing was compacted"),
             )
             .hint("try again"));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::fmt::Write;
 
-use crate::error::Outcome;
+use crate::error::{Code, Outcome};
 use crate::event::run::RunEvent;
 use crate::event::{Event, QuotaWindow, StoryStatus, ToolEnd, ToolKind, ToolStatus, Usage};
 use crate::policy::Limits;
@@ -132,7 +132,7 @@ impl Conversation {
                 let Self { provider, usage, quota, limits, .. } = std::mem::take(self);
                 *self = Self { provider, usage, quota, limits, ..Self::default() };
             }
-            Event::Error(error) if error.code == super::turn::PROMPT_TOO_LARGE => {
+            Event::Error(error) if error.code == Code::PromptTooLarge => {
                 self.pending_context.clear()
             }
             Event::TurnFinished { outcome, .. } => self.finish_turn(*outcome),

@@ -10,7 +10,7 @@ use super::stream::Stream;
 use super::{Ask, Control, Frontend, Session, turn};
 use crate::agent::{Input, Link, Question, Setup, Signal};
 use crate::config::keys;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Code, Error, ErrorKind, Result};
 use crate::event::{Approval, Decision, Event};
 use crate::policy::ApprovalPolicy;
 use crate::text;
@@ -140,7 +140,7 @@ impl Session {
         }
         // An agent that died unheard may not have the prompt, so the turn stays owed to it.
         if finished.as_ref().is_some_and(|finished| {
-            !finished.as_ref().is_err_and(|error| error.code == "agent_exited")
+            !finished.as_ref().is_err_and(|error| error.code == Code::AgentExited)
         }) {
             // Some agents name their thread only once it has a prompt.
             let now = agent.thread();
@@ -271,7 +271,7 @@ impl Session {
 fn stalled(provider: &str, patience: Duration) -> Error {
     Error::new(
         ErrorKind::Failed,
-        "stalled",
+        Code::Stalled,
         format!("{provider} has sent nothing for {}", text::duration(patience)),
     )
     .hint("send the prompt again; codexa.stall_timeout sets this limit")

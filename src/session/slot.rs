@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::agent::{self, Agent, Setup, locate};
 use crate::config::{Config, Plugin, Provider, model_cache};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Code, Error, ErrorKind, Result};
 use crate::paths::env_text;
 
 /// A setup to try, and the thread to resume under it.
@@ -120,7 +120,7 @@ async fn first_ready(candidates: Vec<Candidate>) -> Result<(Setup, Box<dyn Agent
             Err(error)
                 if only_one
                     || error.kind != ErrorKind::Unavailable
-                    || error.code == "agent_start_failed" =>
+                    || error.code == Code::AgentStartFailed =>
             {
                 return Err(error);
             }
@@ -136,13 +136,13 @@ async fn first_ready(candidates: Vec<Candidate>) -> Result<(Setup, Box<dyn Agent
 }
 
 fn is_overridden(setup: &Setup, error: &Error) -> bool {
-    error.code == "agent_missing" && locate::is_overridden(&setup.config, &setup.provider)
+    error.code == Code::AgentMissing && locate::is_overridden(&setup.config, &setup.provider)
 }
 
 fn no_agent(reasons: &[(Setup, Error)]) -> Error {
     let codex = agent::driver(Plugin::Codex);
     let installed = reasons.iter().any(|(setup, error)| {
-        setup.provider.plugin == Plugin::Codex && error.code != "agent_missing"
+        setup.provider.plugin == Plugin::Codex && error.code != Code::AgentMissing
     });
     let lines: String = reasons
         .iter()
@@ -153,7 +153,7 @@ fn no_agent(reasons: &[(Setup, Error)]) -> Error {
     } else {
         format!("install Codex with `{}`, then ", codex.install)
     };
-    Error::unavailable("no_agent", format!("no agent is ready. Codexa looked for:{lines}"))
+    Error::unavailable(Code::NoAgent, format!("no agent is ready. Codexa looked for:{lines}"))
         .hint(format!("{install}sign in with `{}`", codex.login))
 }
 

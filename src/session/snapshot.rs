@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use super::{Frontend, Session, frontend};
 use crate::config::{Config, keys};
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Code, Error, IoContext, Result};
 use crate::event::Event;
 use crate::event::run::RunEvent;
 use crate::files;
 use crate::paths::Paths;
-use crate::store::checkpoint::{Checkpoint, CheckpointKind, ObjectId, Store, TOO_LARGE};
+use crate::store::checkpoint::{Checkpoint, CheckpointKind, ObjectId, Store};
 use crate::store::sessions::Sessions;
 
 const SECOND_WRITER: &str = "another Codexa session is changing this folder now; \
@@ -94,7 +94,9 @@ async fn open(
     }
     let Some(store) = store.filter(|_| !session.snapshots.too_large) else { return Ok(()) };
     let before = match frontend::interruptible(ui, store.snapshot()).await? {
-        Err(error) if error.code == TOO_LARGE => return switch_off(session, &error, ui),
+        Err(error) if error.code == Code::WorkspaceTooLarge => {
+            return switch_off(session, &error, ui);
+        }
         taken => taken?,
     };
     // Saved now, so that a turn that is killed can still be undone.
@@ -134,7 +136,7 @@ pub async fn close(
             let checkpoint = are_saved(&session.config).then_some(checkpoint.id);
             session.record(RunEvent::FilesChanged { checkpoint, changes }.into(), ui)
         }
-        Err(error) if error.code == TOO_LARGE => switch_off(session, &error, ui),
+        Err(error) if error.code == Code::WorkspaceTooLarge => switch_off(session, &error, ui),
         // The work is done, and its checkpoint stays open as that of a killed turn does.
         Err(error) => {
             session.record(Event::warning(format!("the checkpoint is not closed: {error}")), ui)

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::{Event, ToolEnd, ToolKind, ToolStatus, Usage};
 use crate::text;
 
@@ -86,7 +86,7 @@ impl Stream {
         }
         self.open_message.clear();
         Err(Error::failed(
-            "too_large",
+            Code::TooLarge,
             format!("the answer passed the limit of {} MiB", MAX_MESSAGE >> 20),
         )
         .hint("ask for it in a file"))
@@ -107,7 +107,7 @@ impl Stream {
         match failure {
             None => self.close_message(&mut out),
             Some(failure) => out.extend(
-                self.accept(Event::MessageAbandoned { reason: failure.code.clone() })
+                self.accept(Event::MessageAbandoned { reason: failure.code.to_string() })
                     .unwrap_or_default(),
             ),
         }

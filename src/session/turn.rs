@@ -8,14 +8,13 @@ use super::stream::{Stream, milliseconds_since};
 use super::{Frontend, Session, frontend, recall, snapshot};
 use crate::agent::{Image, Input};
 use crate::config::{Provider, keys};
-use crate::error::{Error, ErrorKind, Outcome, Result};
+use crate::error::{Code, Error, ErrorKind, Outcome, Result};
 use crate::event::{Event, Usage};
 use crate::text;
 
 /// With its context.
 pub const MAX_PROMPT: usize = 4 << 20;
 
-pub(super) const PROMPT_TOO_LARGE: &str = "prompt_too_large";
 const AFTER_EMPTY: &str = "Your last reply was empty. Please answer the request above.";
 
 #[derive(Clone, Debug, Default)]
@@ -130,7 +129,7 @@ impl Session {
                 "the prompt and its context are larger than the limit of {} MiB",
                 MAX_PROMPT >> 20
             );
-            return Err(Error::usage(PROMPT_TOO_LARGE, message)
+            return Err(Error::usage(Code::PromptTooLarge, message)
                 .hint("put the text in a file, and name the file in the prompt"));
         }
         self.warm_for(request.read_only);
@@ -193,7 +192,7 @@ impl Session {
                         "{} ended the turn twice with no answer and no tool call",
                         self.provider.name
                     );
-                    return Err(Error::failed("empty_answer", message)
+                    return Err(Error::failed(Code::EmptyAnswer, message)
                         .hint("try again, or choose another model"));
                 }
                 Ok(_) => {
@@ -281,10 +280,7 @@ impl Session {
                     ui,
                 )?,
                 Ok(()) => {
-                    self.record(
-                        Event::Failover { from, to: to.clone(), reason: cause.code.clone() },
-                        ui,
-                    )?;
+                    self.record(Event::Failover { from, to: to.clone(), reason: cause.code }, ui)?;
                     if let Some(warning) = self.sandbox_warning().filter(|_| !read_only) {
                         self.record(Event::warning(format!("with {to}, {warning}")), ui)?;
                     }
@@ -342,7 +338,7 @@ impl Session {
 }
 
 pub(super) fn timed_out() -> Error {
-    Error::new(ErrorKind::TimedOut, "timed_out", "the turn reached its time limit")
+    Error::new(ErrorKind::TimedOut, Code::TimedOut, "the turn reached its time limit")
         .hint("raise --timeout, or the agent's own timeout")
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::paths::{self, Paths};
 use crate::store::log;
 use crate::{files, text};
@@ -63,12 +63,12 @@ pub fn read(paths: &Paths) -> Result<Activity> {
 pub fn claim(paths: &Paths, role: Option<&str>, said: &str) -> Result<Claim> {
     if said.len() + role.map_or(0, str::len) > MAX_CLAIM {
         let message = format!("a claim holds up to {MAX_CLAIM} bytes");
-        return Err(Error::usage("too_large", message).hint("state the conclusion alone"));
+        return Err(Error::usage(Code::TooLarge, message).hint("state the conclusion alone"));
     }
     let safe = |typed: &str| text::redact(text::clean(typed).trim());
     let claim = Claim { at: log::now(), role: role.map(safe), text: safe(said) };
     if claim.text.is_empty() {
-        return Err(Error::usage("empty_claim", "the claim is empty").hint("give its text"));
+        return Err(Error::usage(Code::EmptyClaim, "the claim is empty").hint("give its text"));
     }
     append(paths, "claims", &claim, KEPT_CLAIMS).map(|()| claim)
 }

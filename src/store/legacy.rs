@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::log::{self, Record};
 use crate::config::Plugin;
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::event::{Event, SessionKind, Usage};
 use crate::files;
 use crate::policy::Mode;
@@ -53,7 +53,7 @@ pub fn records(workspace_data: &Path, id: &str, workspace: &Path) -> Result<Vec<
     let messages: Vec<Message> =
         serde_json::from_str(&files::read_text_up_to(&path, MAX_CONVERSATION)?.unwrap_or_default())
             .map_err(|cause| {
-                Error::usage("bad_json", format!("{}: {cause}", path.display()))
+                Error::usage(Code::BadJson, format!("{}: {cause}", path.display()))
                     .hint("correct the file, or choose another session")
             })?;
     let metadata = metadata(&folder);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Code, Error, IoContext, Result};
 use crate::event::Event;
 use crate::{files, text};
 
@@ -97,7 +97,7 @@ fn take_ownership(folder: &Path) -> Result<File> {
         }
     }
     let id = folder.file_name().unwrap_or_default().display();
-    Err(Error::failed("session_in_use", format!("session {id} is open in another process"))
+    Err(Error::failed(Code::SessionInUse, format!("session {id} is open in another process"))
         .hint(format!("close it there, or watch it with `codexa attach {id}`")))
 }
 
@@ -185,6 +185,6 @@ mod tests {
         assert!(!has_owner(folder.path()));
         let _log = Log::open(folder.path()).unwrap();
         assert!(has_owner(folder.path()));
-        assert_eq!(Log::open(folder.path()).err().unwrap().code, "session_in_use");
+        assert_eq!(Log::open(folder.path()).err().unwrap().code, Code::SessionInUse);
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::log;
 use super::memory::sqlite::{self, SqliteContext};
 use super::sessions::{Sessions, Summary};
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Code, Error, IoContext, Result};
 use crate::event::Event;
 use crate::paths::Paths;
 use crate::text;
@@ -35,12 +35,12 @@ fn file(paths: &Paths) -> PathBuf {
 pub fn search(paths: &Paths, typed: &str, limit: usize) -> Result<Vec<Hit>> {
     let query = sqlite::quoted_words(typed).join(" ");
     if query.is_empty() {
-        return Err(Error::usage("usage", "there is no word to search for")
+        return Err(Error::usage(Code::Usage, "there is no word to search for")
             .hint("for example: codexa sessions search flaky test"));
     }
     let (store, path) = (Sessions::new(paths), file(paths));
     match find(&store, &path, &query, limit) {
-        Err(error) if error.code == "damaged_database" => {
+        Err(error) if error.code == Code::DamagedDatabase => {
             forget(paths).and_then(|()| find(&store, &path, &query, limit))
         }
         found => found,

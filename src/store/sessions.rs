@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::log::{self, Log, Reader};
 use super::{legacy, recent};
-use crate::error::{Error, IoContext, Outcome, Result};
+use crate::error::{Code, Error, IoContext, Outcome, Result};
 use crate::event::{Event, SessionKind};
 use crate::paths::Paths;
 use crate::{files, text};
@@ -121,7 +121,7 @@ impl Sessions {
     pub fn find(&self, prefix: Option<&str>) -> Result<String> {
         let Some(prefix) = prefix else {
             return self.ids(None, 1).pop().ok_or_else(|| {
-                Error::usage("no_sessions", "there is no session in this folder yet")
+                Error::usage(Code::NoSessions, "there is no session in this folder yet")
                     .hint("start one with `codexa`, or name the folder with --cd")
             });
         };
@@ -138,12 +138,12 @@ impl Sessions {
         match matches.len() {
             1 if !prefix.is_empty() => Ok(matches.remove(0)),
             0 | 1 => Err(Error::usage(
-                "unknown_session",
+                Code::UnknownSession,
                 format!("no session in this folder has an id that starts with {prefix:?}"),
             )
             .hint("`codexa sessions` lists them")),
             many => Err(Error::usage(
-                "ambiguous_session",
+                Code::AmbiguousSession,
                 format!("{many} sessions have an id that starts with {prefix:?}"),
             )
             .hint(format!("type more of it, as in {}", matches[..many.min(3)].join(", ")))),

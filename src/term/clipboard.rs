@@ -4,7 +4,7 @@ use base64::Engine;
 
 use super::Console;
 use super::screen::Sink;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::paths::env_text;
 
 /// Terminals and tmux drop longer sequences without a word.
@@ -42,7 +42,7 @@ impl Console {
                 "this terminal takes no clipboard request"
             };
             return Err(Error::failed(
-                "no_clipboard",
+                Code::NoClipboard,
                 format!("there is no system clipboard, and {why}"),
             )
             .hint("use /save FILE"));

@@ -13,7 +13,7 @@ use rustyline::{
 };
 
 use super::keyboard;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::files;
 
 const HISTORY_ENTRIES: usize = 1000;
@@ -157,7 +157,7 @@ impl Editor {
             rustyline::Editor::with_config(config.build())
         };
         let mut inner = build().map_err(|cause| {
-            Error::failed("terminal", format!("cannot use the terminal: {cause}"))
+            Error::failed(Code::Terminal, format!("cannot use the terminal: {cause}"))
                 .hint("try --plain")
         })?;
         let keys = Keys::default();

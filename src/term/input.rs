@@ -10,7 +10,7 @@ use super::keys::{self, Keypress};
 use super::screen::Sink;
 use super::style::{Depth, Role};
 use super::{Complete, Console, Shortcut, Urgent, signals};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::text;
 
 pub enum UserInput {
@@ -160,7 +160,7 @@ impl Console {
             return Ok(None);
         }
         picked.map(Some).ok_or_else(|| {
-            Error::usage("bad_choice", format!("{answer} is not in the list"))
+            Error::usage(Code::BadChoice, format!("{answer} is not in the list"))
                 .hint(format!("type a number from 1 to {}, or a name", options.len()))
         })
     }

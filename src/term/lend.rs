@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use super::screen::Sink;
 use super::{Console, signals};
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Code, Error, IoContext, Result};
 use crate::paths::env_text;
 use crate::process::{self, Bounded, Command};
 use crate::{files, text};
@@ -72,7 +72,7 @@ impl Console {
             .unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
         let words = crate::config::split_command(&editor).filter(|words| !words.is_empty());
         let words = words.ok_or_else(|| {
-            Error::usage("bad_editor", format!("cannot read {editor:?} as a command"))
+            Error::usage(Code::BadEditor, format!("cannot read {editor:?} as a command"))
                 .hint("correct VISUAL or EDITOR")
         })?;
         let folder = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
@@ -95,7 +95,7 @@ impl Console {
         {
             0 => Ok(files::read_text(&path)?.unwrap_or_default().replace("\r\n", "\n")),
             code => Err(Error::failed(
-                "editor_failed",
+                Code::EditorFailed,
                 format!("{editor} exited with status {code}, so its text is not used"),
             )
             .hint("save and quit normally")),

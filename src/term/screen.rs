@@ -4,7 +4,7 @@ use std::io::{ErrorKind as IoKind, IsTerminal, Write};
 use std::time::Duration;
 
 use super::keyboard;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Code, Error, ErrorKind, Result};
 use crate::paths::env_text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -170,7 +170,7 @@ impl Screen {
         if cause.kind() == IoKind::BrokenPipe || self.is_terminal(sink) {
             return Err(Error::new(
                 ErrorKind::BrokenPipe,
-                "broken_pipe",
+                Code::BrokenPipe,
                 "the reader closed the output",
             ));
         }

@@ -4,7 +4,7 @@ use std::io::{BufRead, IsTerminal, Read};
 use std::time::Duration;
 
 use super::Console;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Code, Error, IoContext, Result};
 use crate::session::MAX_PROMPT;
 
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -21,12 +21,15 @@ fn to_text(bytes: &[u8]) -> Result<String> {
     if bytes.len() > MAX_PROMPT {
         let message =
             format!("the input on stdin is larger than the limit of {} MiB", MAX_PROMPT >> 20);
-        return Err(Error::usage("too_large", message)
+        return Err(Error::usage(Code::TooLarge, message)
             .hint("put the text in a file, and name the file in the prompt"));
     }
     if bytes.contains(&0) {
-        return Err(Error::usage("not_text", "stdin holds NUL bytes, so it is binary or UTF-16")
-            .hint("pipe UTF-8 text, or name the file in the prompt"));
+        return Err(Error::usage(
+            Code::NotText,
+            "stdin holds NUL bytes, so it is binary or UTF-16",
+        )
+        .hint("pipe UTF-8 text, or name the file in the prompt"));
     }
     Ok(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::screen::Sink;
 use super::style::{Markdown, Role, shorten};
 use super::{Console, Tracing};
-use crate::error::{Error, ErrorKind, Outcome, Result};
+use crate::error::{Code, Error, ErrorKind, Outcome, Result};
 use crate::event::{
     Decision, Event, FileChange, Level, StepStatus, StoryStatus, ToolEnd, ToolKind, ToolStatus,
     Usage,
@@ -124,7 +124,11 @@ impl Console {
             }
             Event::Handoff { .. } => self.labelled(Role::Info, "handoff", &describe_handoff(event)),
             Event::Failover { from, to, reason } => {
-                let why = if reason == "outage" { "is unavailable" } else { "is rate limited" };
+                let why = match reason {
+                    Code::Outage => "is unavailable",
+                    Code::OutOfCredit => "is out of credit",
+                    _ => "is rate limited",
+                };
                 self.labelled(
                     Role::Warning,
                     "failover",

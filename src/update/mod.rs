@@ -15,7 +15,7 @@ use self::registry::Registry;
 use self::status::Status;
 pub use self::status::UpdateStatus;
 use crate::config::{Config, keys};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::paths::env_text;
 use crate::process;
 
@@ -129,7 +129,7 @@ fn package(config: &Config) -> Result<&str> {
         _ if !is_package_name(name) => "is not the name of an npm package",
         _ => return Ok(name),
     };
-    Err(Error::usage("bad_package", format!("{name} {fault}"))
+    Err(Error::usage(Code::BadPackage, format!("{name} {fault}"))
         .hint("correct or remove codexa.update_package in your config"))
 }
 

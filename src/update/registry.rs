@@ -7,7 +7,7 @@ use semver::Version;
 use serde_json::Value;
 
 use crate::config::{Config, keys};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::paths::env_text;
 use crate::{http, process};
 
@@ -35,14 +35,17 @@ impl Registry {
             };
         let address = address.ok_or_else(|| {
             Error::failed(
-                "no_registry",
+                Code::NoRegistry,
                 "no npm registry is known, so there is nowhere to look for updates",
             )
             .hint("install npm, or set codexa.update_registry in your config")
         })?;
         web_address(&address).map(Self).ok_or_else(|| {
-            Error::usage("bad_registry", "the npm registry's address is not an http or https URL")
-                .hint("correct codexa.update_registry in your config, or npm's registry setting")
+            Error::usage(
+                Code::BadRegistry,
+                "the npm registry's address is not an http or https URL",
+            )
+            .hint("correct codexa.update_registry in your config, or npm's registry setting")
         })
     }
 
@@ -117,7 +120,7 @@ pub async fn fetch(
 /// Names only the origin: the rest of an address can hold a password or a token.
 fn failure(url: &Url, what: &str) -> Error {
     Error::failed(
-        "registry",
+        Code::Registry,
         format!("the registry at {} {what}", url.origin().ascii_serialization()),
     )
     .hint(HINT)

@@ -12,7 +12,7 @@ use self_update::{Release, ReleaseAsset, ReleaseSource};
 use semver::Version;
 
 use super::registry::{self, Registry};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::process;
 
 const MAX_TARBALL: usize = 256 << 20;
@@ -23,7 +23,7 @@ pub async fn with(registry: &Registry, package: &str, version: &Version) -> Resu
     let package = format!("{package}-{}", platform());
     let unpublished = || {
         Error::failed(
-            "not_published",
+            Code::NotPublished,
             format!("{package} {version}, the binary for this platform, is not published"),
         )
         .hint(format!("try again later, or run: cargo install --locked {}", env!("CARGO_PKG_NAME")))
@@ -116,7 +116,7 @@ fn explain(error: self_update::Error) -> Error {
 }
 
 fn refusal(why: &str) -> Error {
-    Error::failed("update_failed", format!("{why}, so Codexa was left as it is"))
+    Error::failed(Code::UpdateFailed, format!("{why}, so Codexa was left as it is"))
         .hint("try again later, or install it afresh")
 }
 

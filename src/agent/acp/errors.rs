@@ -4,7 +4,7 @@ use super::wire::Refusal;
 use crate::agent::Setup;
 use crate::agent::hosted::login_hint;
 use crate::config::Plugin;
-use crate::error::Error;
+use crate::error::{Code, Error};
 
 const AUTHENTICATION_REQUIRED: i64 = -32000;
 const INTERNAL: i64 = -32603;
@@ -21,16 +21,16 @@ pub fn refused(setup: &Setup, Refusal { code, message }: Refusal, retried: Optio
         (VIBE_RATE_LIMITED, _) if is_vibe => 429,
         (VIBE_BAD_KEY_OR_CONFIG, _) if is_vibe => {
             let hint = format!("{}, or mend Vibe's config", login_hint(setup));
-            return Error::unavailable("signed_out", message).hint(hint);
+            return Error::unavailable(Code::SignedOut, message).hint(hint);
         }
         (VIBE_CONTEXT_FULL, _) if is_vibe => {
-            return Error::failed("context_full", message).hint("use /compact or /clear");
+            return Error::failed(Code::ContextFull, message).hint("use /compact or /clear");
         }
         (INTERNAL, Some(status)) => status,
         // Gemini passes the model's HTTP status on as the code.
         (400..600, _) => code as u16,
         _ => {
-            return Error::failed("agent_error", message)
+            return Error::failed(Code::AgentError, message)
                 .hint("mend what it reports, then try again");
         }
     };
@@ -40,10 +40,12 @@ pub fn refused(setup: &Setup, Refusal { code, message }: Refusal, retried: Optio
 /// Why a prompt ended early, if it did.
 pub fn stopped_early(name: &str, stop_reason: &str) -> Option<Error> {
     let (code, why, hint) = match stop_reason {
-        "max_tokens" => ("output_limit", "reached its limit of tokens", "ask it to go on"),
-        "max_turn_requests" => ("step_limit", "reached its limit of steps", "ask it to go on"),
-        "refusal" => ("refused", "refused to go on", "reword the prompt"),
-        "cancelled" => ("agent_cancelled", "cancelled the turn by itself", "send the prompt again"),
+        "max_tokens" => (Code::OutputLimit, "reached its limit of tokens", "ask it to go on"),
+        "max_turn_requests" => (Code::StepLimit, "reached its limit of steps", "ask it to go on"),
+        "refusal" => (Code::Refused, "refused to go on", "reword the prompt"),
+        "cancelled" => {
+            (Code::AgentCancelled, "cancelled the turn by itself", "send the prompt again")
+        }
         _ => return None,
     };
     Some(Error::failed(code, format!("{name} {why}")).hint(hint))

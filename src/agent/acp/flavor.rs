@@ -7,7 +7,7 @@ use crate::agent::hosted::consent;
 use crate::agent::locate::{self, Program};
 use crate::agent::{Driver, Setup};
 use crate::config::Plugin;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::policy::ApprovalPolicy;
 
 pub static VIBE: Driver = Driver {
@@ -102,7 +102,7 @@ pub async fn check_version(setup: &Setup, program: &Program) -> Result<Option<St
         Some(version) if version < FIRST_AGY_WITH_ACP => {
             let message =
                 format!("agy {version} is too old: `agy acp` came in {FIRST_AGY_WITH_ACP}");
-            Err(Error::unavailable("agent_too_old", message).hint(upgrade))
+            Err(Error::unavailable(Code::AgentTooOld, message).hint(upgrade))
         }
         Some(version) if version < FIRST_SOUND_AGY => {
             Ok(Some(format!("agy {version} can hang on an approval or lose a turn; {upgrade}")))

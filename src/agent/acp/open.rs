@@ -16,7 +16,7 @@ use crate::agent::hosted::{guidance, login_hint};
 use crate::agent::locate::{self, Program};
 use crate::agent::{Agent, Setup};
 use crate::config::Plugin;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Code, Error, ErrorKind, Result};
 use crate::event::Event;
 use crate::process::Orphan;
 
@@ -87,7 +87,7 @@ impl Acp {
         if about["protocolVersion"] != 1 {
             let (name, version) = (&self.setup.provider.name, &about["protocolVersion"]);
             let message = format!("{name} speaks version {version} of ACP, and Codexa speaks 1");
-            return Err(Error::failed("protocol_version", message));
+            return Err(Error::failed(Code::ProtocolVersion, message));
         }
         self.capabilities = about["agentCapabilities"].clone();
         Ok(())
@@ -98,15 +98,17 @@ impl Acp {
         let session = reply.map_err(|refusal| {
             let error = errors::refused(&self.setup, refusal, None);
             match &self.setup.model {
-                Some(model) if self.is_vibe() && error.code == "signed_out" => error.hint(format!(
-                    "{}, and check that {model} is a model's alias in Vibe's config",
-                    login_hint(&self.setup)
-                )),
+                Some(model) if self.is_vibe() && error.code == Code::SignedOut => {
+                    error.hint(format!(
+                        "{}, and check that {model} is a model's alias in Vibe's config",
+                        login_hint(&self.setup)
+                    ))
+                }
                 _ => error,
             }
         })?;
         let id = session["sessionId"].as_str().ok_or_else(|| {
-            Error::failed("bad_reply", format!("{} named no session", self.setup.provider.name))
+            Error::failed(Code::BadReply, format!("{} named no session", self.setup.provider.name))
         })?;
         self.session = id.to_owned();
         self.decoder.options = Options::default();
@@ -170,7 +172,7 @@ impl Acp {
         let mode = mode.map(str::to_owned).or_else(|| modes.usual.clone());
         if self.is_vibe() && mode.as_deref() != Some(flavor::mode(setup)) {
             let message = format!("{name} does not offer its `ask` mode, which Codexa relies on");
-            return Err(Error::unavailable("cannot_enforce", message).hint(format!(
+            return Err(Error::unavailable(Code::CannotEnforce, message).hint(format!(
                 "enable that agent in Vibe's config, or update with `{}`",
                 setup.driver().install
             )));
@@ -244,5 +246,5 @@ fn not_offered(name: &str, what: &str, value: &str, offered: &Selector) -> Error
         none if none.is_empty() => format!("it offers no choice; set the {what} in its own config"),
         ids => format!("it offers: {ids}"),
     };
-    Error::usage("not_offered", format!("{name} has no {what} named {value}")).hint(hint)
+    Error::usage(Code::NotOffered, format!("{name} has no {what} named {value}")).hint(hint)
 }

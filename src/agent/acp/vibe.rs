@@ -6,7 +6,7 @@ use serde_json::{Map, json};
 use tempfile::TempDir;
 
 use crate::agent::Setup;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::paths::env_path;
 use crate::process::Command;
@@ -47,7 +47,7 @@ pub fn configure(command: &mut Command, setup: &Setup) -> Result<Option<TempDir>
     }
     let view = home_without_hooks(&home).map_err(|cause| {
         let message = format!("cannot switch Vibe's hooks off for suggest mode: {cause}");
-        Error::unavailable("cannot_enforce", message).hint("choose another provider or mode")
+        Error::unavailable(Code::CannotEnforce, message).hint("choose another provider or mode")
     })?;
     command.env("VIBE_HOME", view.path());
     Ok(Some(view))

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use agent_client_protocol::{Error as RpcError, JsonRpcMessage, UntypedMessage};
 use serde_json::{Value, json};
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::process::{Command, JsonLines, Orphan};
 
 /// An agent's reply to a request: its result or its error.
@@ -49,7 +49,7 @@ impl Wire {
 
     fn send(&self, id: Option<u64>, message: &impl JsonRpcMessage) -> Result<()> {
         let untyped = message.to_untyped_message().map_err(|cause| {
-            Error::failed("bad_request", format!("cannot write {}: {cause}", message.method()))
+            Error::failed(Code::BadRequest, format!("cannot write {}: {cause}", message.method()))
                 .hint("use a workspace whose path is UTF-8")
         })?;
         let (method, params) = UntypedMessage::into_parts(untyped);

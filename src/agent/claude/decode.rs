@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::report;
 use super::tools::{self, Tasks};
 use crate::agent::hosted::{items, string};
-use crate::error::Error;
+use crate::error::{Code, Error};
 use crate::event::{Event, ToolEnd, ToolStatus, Usage};
 
 pub enum Step {
@@ -122,7 +122,7 @@ impl Decoder {
             }
             "task_notification" => return self.task_ended(message),
             "status" if message["compact_result"] == "failed" => {
-                let error = Error::failed("compact_failed", string(&message["compact_error"]));
+                let error = Error::failed(Code::CompactFailed, string(&message["compact_error"]));
                 self.turn.failure = Some(error.hint("try again, or start afresh with /clear"));
             }
             "compact_boundary" => {

@@ -11,7 +11,7 @@ use super::tools::{COMMANDS, EDITS};
 use crate::agent::Setup;
 use crate::agent::hosted::{guidance, items, login_hint, string};
 use crate::agent::locate::Program;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::files;
 use crate::paths::env_path;
@@ -61,9 +61,6 @@ pub enum Thread<'a> {
     Resumed(&'a str),
 }
 
-/// The code of the error for a thread that Claude Code cannot resume.
-pub const NOT_RESUMED: &str = "thread_not_resumed";
-
 impl Process {
     pub async fn start(
         program: &Program,
@@ -94,7 +91,9 @@ impl Process {
         };
         if process.account().is_none() {
             let hint = format!("{}, or set ANTHROPIC_API_KEY", login_hint(setup));
-            return Err(Error::unavailable("signed_out", "Claude Code is not signed in").hint(hint));
+            return Err(
+                Error::unavailable(Code::SignedOut, "Claude Code is not signed in").hint(hint)
+            );
         }
         Ok(process)
     }
@@ -108,7 +107,7 @@ impl Process {
     ) -> Error {
         if let Some(result) = self.backlog.iter().find(|message| message["type"] == "result") {
             if matches!(thread, Thread::Resumed(_)) {
-                return Error::failed(NOT_RESUMED, cause.message)
+                return Error::failed(Code::ThreadNotResumed, cause.message)
                     .hint("send the prompt again; a new thread gets the conversation");
             }
             let reasons = items(&result["errors"]).map(string);
@@ -154,7 +153,7 @@ impl Process {
                 self.backlog.push_back(message);
             } else if reply["subtype"] == "error" {
                 let message = format!("claude refused a setting: {}", string(&reply["error"]));
-                return Err(Error::failed("model_error", message)
+                return Err(Error::failed(Code::ModelError, message)
                     .hint("`codexa models` lists the models and their reasoning levels"));
             } else {
                 return Ok(reply["response"].clone());

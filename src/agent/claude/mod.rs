@@ -13,12 +13,12 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use self::decode::{Decoder, Step, Turn};
-use self::launch::{Fixed, NOT_RESUMED, Process, Thread};
+use self::launch::{Fixed, Process, Thread};
 use super::hosted::{Waiting, consent, gives_up, guidance, items, string};
 use super::locate::{self, Program};
 use super::{Agent, Driver, Fit, Input, Link, Setup};
 use crate::config::Model;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::paths::env_text;
 
@@ -67,7 +67,7 @@ impl Claude {
         let process = loop {
             let thread = resume.as_deref().map_or(Thread::New(&fresh), Thread::Resumed);
             match Process::start(&program, &setup, thread, None).await {
-                Err(error) if error.code == NOT_RESUMED => resume = None,
+                Err(error) if error.code == Code::ThreadNotResumed => resume = None,
                 started => break started?,
             }
         };

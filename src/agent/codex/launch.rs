@@ -9,7 +9,7 @@ use super::{DRIVER, home, text};
 use crate::agent::Setup;
 use crate::agent::locate::Program;
 use crate::config::{Config, keys};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::paths::env_text;
 use crate::policy::Policy;
 use crate::process::Command;
@@ -41,7 +41,7 @@ pub async fn signed_in(setup: &Setup, program: &Program) -> Result<(Rpc, String)
                 return Ok((rpc, account));
             }
             let signed_out = || {
-                Error::unavailable("signed_out", "Codex is not signed in")
+                Error::unavailable(Code::SignedOut, "Codex is not signed in")
                     .hint(format!("run `{}`, or set CODEX_API_KEY", DRIVER.login))
             };
             ("OPENAI_API_KEY", stand_in_key().ok_or_else(signed_out)?)

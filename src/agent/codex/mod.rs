@@ -19,7 +19,7 @@ pub use self::launch::{command, may_be_signed_in};
 use self::rpc::Rpc;
 use super::{Agent, Driver, Fit, Input, Link, Setup, items};
 use crate::config::{Model, keys};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::policy::{Policy, Sandbox};
 
 pub static DRIVER: Driver = Driver {
@@ -65,9 +65,9 @@ impl Codex {
         let program = super::locate::find(&setup.config, &setup.provider).await?;
         match Self::open(&setup, &program, resume).await {
             Err(error)
-                if error.code == "agent_exited"
-                    || error.code == rpc::REFUSED
-                    || error.code == "cannot_start" =>
+                if error.code == Code::AgentExited
+                    || error.code == Code::AgentRefused
+                    || error.code == Code::CannotStart =>
             {
                 Err(program.refused_to_start(&setup.config, &setup.provider, error).await)
             }
@@ -123,7 +123,7 @@ impl Codex {
         };
         let thread = opened["thread"]["id"]
             .as_str()
-            .ok_or_else(|| Error::failed(rpc::REFUSED, "codex opened no thread"))?;
+            .ok_or_else(|| Error::failed(Code::AgentRefused, "codex opened no thread"))?;
         let decoder = Decoder::new(thread.to_owned(), setup.workspace().to_owned());
         Ok(Self {
             rpc,

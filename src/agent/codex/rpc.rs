@@ -6,10 +6,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{items, text};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::process::{Command, JsonLines};
 
-pub const REFUSED: &str = "agent_refused";
 const MAX_PAGES: usize = 50;
 
 pub struct Rpc {
@@ -26,7 +25,10 @@ pub fn is_reply_to(message: &Value, id: u64) -> bool {
 
 pub fn refusal(reply: &Value) -> Option<Error> {
     let message = format!("codex refused the request: {}", text(&reply.get("error")?["message"]));
-    Some(Error::failed(REFUSED, message).hint("mend what it reports, or run `codexa doctor`"))
+    Some(
+        Error::failed(Code::AgentRefused, message)
+            .hint("mend what it reports, or run `codexa doctor`"),
+    )
 }
 
 impl Rpc {

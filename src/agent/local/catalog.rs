@@ -8,7 +8,7 @@ use super::decode::Refusal;
 use super::server::Server;
 use crate::agent::{Setup, items};
 use crate::config::{Choice, Model, Rank};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::http;
 use crate::paths::env_text;
 
@@ -52,7 +52,7 @@ pub struct Catalog {
 fn timeout() -> Result<Duration> {
     let Some(typed) = env_text(TIMEOUT_VARIABLE) else { return Ok(DEFAULT_TIMEOUT) };
     let milliseconds = typed.parse::<u32>().ok().filter(|number| *number > 0).ok_or_else(|| {
-        Error::usage("bad_config", format!("{TIMEOUT_VARIABLE} cannot be {typed}"))
+        Error::usage(Code::BadConfig, format!("{TIMEOUT_VARIABLE} cannot be {typed}"))
             .hint("give a whole number of milliseconds, from 1")
     })?;
     Ok(Duration::from_millis(milliseconds.into()))
@@ -73,7 +73,7 @@ impl Catalog {
         match status {
             401 | 403 => return Err(refusal()),
             502..=504 => {
-                return Err(Error::unavailable("not_ready", refusal().message)
+                return Err(Error::unavailable(Code::NotReady, refusal().message)
                     .hint("wait until it has loaded its model, then try again"));
             }
             _ => {}

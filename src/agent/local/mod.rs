@@ -20,7 +20,7 @@ use self::prompt::Briefing;
 use self::server::{Endpoint, Server};
 use super::{Agent, Driver, Fit, Input, Link, Setup};
 use crate::config::Model;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Code, Error, ErrorKind, Result};
 use crate::policy::{Policy, Sandbox};
 use crate::process::sandbox;
 
@@ -133,7 +133,7 @@ impl Agent for Local {
         let result = cancel.run_until_cancelled(work).await.unwrap_or(Err(Error::cancelled()));
         match &result {
             Err(error) if error.kind == ErrorKind::Cancelled => self.history.keep_draft(),
-            Err(error) if error.code == server::TOO_LONG => self.overflowed = true,
+            Err(error) if error.code == Code::ContextExceeded => self.overflowed = true,
             // An image may be what the server refuses, and would fail every later request too.
             Err(_) => self.history.drop_images(),
             Ok(()) => {}

@@ -7,7 +7,7 @@ use super::profile::Profile;
 use super::tools;
 use crate::agent::Setup;
 use crate::config::Config;
-use crate::error::Error;
+use crate::error::{Code, Error};
 use crate::policy::{Policy, Sandbox};
 use crate::{files, text};
 
@@ -104,7 +104,7 @@ fn read_instructions(config: &Config, path: &Path) -> Result<String, Error> {
     };
     if !config.trusted && !config.is_in_project(&real) {
         let message = format!("{} links to a file outside this untrusted project", path.display());
-        return Err(Error::failed("untrusted", message).hint("run `codexa config trust on`"));
+        return Err(Error::failed(Code::Untrusted, message).hint("run `codexa config trust on`"));
     }
     Ok(files::read_text(path)?.unwrap_or_default())
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::decode::{Decoder, Fault, Piece, Refusal, Reply};
 use super::{Local, reader, server, tools};
 use crate::agent::{Outlet, Setup};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::{Event, Level, Usage};
 use crate::{http, text};
 
@@ -159,7 +159,7 @@ impl ChatRequest<'_> {
                 let cause = broken.map(|cause| format!(": {cause}")).unwrap_or_default();
                 Err(server.outage(&format!("closed the connection before the answer ended{cause}")))
             }
-            Err(Fault::Garbled(what)) => Err(Error::failed("bad_response", server.describe(&format!("sent {what}")))
+            Err(Fault::Garbled(what)) => Err(Error::failed(Code::BadResponse, server.describe(&format!("sent {what}")))
                 .hint("check that the address is that of an OpenAI-compatible API, and see the server's log")),
         }
     }

@@ -9,7 +9,7 @@ use super::decode::Refusal;
 use super::reader;
 use crate::agent::Setup;
 use crate::config::loose;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Code, Error, ErrorKind, Result};
 use crate::paths::env_text;
 use crate::{http, text};
 
@@ -20,7 +20,6 @@ pub const KEY_VARIABLE: &str = "CODEXA_LOCAL_API_KEY";
 const KEY_HINT: &str =
     "set CODEXA_LOCAL_API_KEY, or api_key in providers.json, to the server's key";
 const START_HINT: &str = "start LM Studio's server, Ollama, llama-server or vLLM, and set CODEXA_LOCAL_BASE_URL to its address";
-pub const TOO_LONG: &str = "context_exceeded";
 /// Of a model list or an error.
 const MAX_BODY: usize = 8 << 20;
 
@@ -35,8 +34,11 @@ impl Endpoint {
         let (routes, provider) = (&setup.config.routes, &setup.provider);
         let enabled = routes.entry(provider).and_then(|entry| loose(entry, "enabled"));
         if enabled == Some(&Value::Bool(false)) {
-            return Err(Error::unavailable("disabled", format!("{} is disabled", provider.name))
-                .hint(format!("set \"enabled\": true for it in {}", routes.path.display())));
+            return Err(Error::unavailable(
+                Code::Disabled,
+                format!("{} is disabled", provider.name),
+            )
+            .hint(format!("set \"enabled\": true for it in {}", routes.path.display())));
         }
         let saved = |name| routes.text(provider, name).map(str::to_owned);
         let (typed, source) = saved("base_url")
@@ -44,7 +46,7 @@ impl Endpoint {
             .or_else(|| URL_VARIABLES.iter().find_map(|name| Some((env_text(name)?, *name))))
             .unwrap_or((DEFAULT_URL.to_owned(), ""));
         let url = api_root(&typed).ok_or_else(|| {
-            Error::usage("bad_config", format!("{source} is not an http or https address"))
+            Error::usage(Code::BadConfig, format!("{source} is not an http or https address"))
                 .hint(format!("write it like {DEFAULT_URL}"))
         })?;
         let key = saved("api_key")
@@ -126,16 +128,16 @@ impl Server {
     }
 
     pub fn outage(&self, what: &str) -> Error {
-        Error::new(ErrorKind::Outage, "outage", self.describe(what))
+        Error::new(ErrorKind::Outage, Code::Outage, self.describe(what))
             .hint("check that the server still runs, then try again")
     }
 
     pub fn absent(&self, what: &str) -> Error {
-        Error::unavailable("agent_missing", self.describe(what)).hint(START_HINT)
+        Error::unavailable(Code::AgentMissing, self.describe(what)).hint(START_HINT)
     }
 
     pub fn no_model(&self) -> Error {
-        Error::unavailable("no_model", self.describe("offers no loaded model"))
+        Error::unavailable(Code::NoModel, self.describe("offers no loaded model"))
             .hint("load a model in the server, or name one with CODEXA_LOCAL_MODEL")
     }
 
@@ -152,7 +154,8 @@ impl Server {
 }
 
 pub fn too_long(message: String) -> Error {
-    Error::failed(TOO_LONG, message).hint("send less, or load the model with a longer context")
+    Error::failed(Code::ContextExceeded, message)
+        .hint("send less, or load the model with a longer context")
 }
 
 async fn body_of(mut response: Response) -> reqwest::Result<Vec<u8>> {

@@ -10,7 +10,7 @@ use super::history::Exchange;
 use super::request::ChatRequest;
 use super::{Local, tools};
 use crate::agent::{Image, Input, Link, Outlet, Setup};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 
 const MAX_REQUESTS: usize = 200;
@@ -60,7 +60,7 @@ pub async fn run(local: &mut Local, setup: &Setup, input: Input, mut link: Link)
         }
     }
     Err(Error::failed(
-        "tool_loop",
+        Code::ToolLoop,
         format!("the model has not finished after {MAX_REQUESTS} requests"),
     )
     .hint("ask it to continue, or give it a smaller task"))
@@ -110,9 +110,8 @@ async fn run_calls(
                 "the model is going in circles: it called {} {times} times with the same result",
                 call.name
             );
-            return Err(
-                Error::failed("tool_loop", message).hint("reword the task, or try a larger model")
-            );
+            return Err(Error::failed(Code::ToolLoop, message)
+                .hint("reword the task, or try a larger model"));
         }
     }
     Ok(())

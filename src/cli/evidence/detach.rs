@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::cli::Context;
 use crate::config::Config;
-use crate::error::{Error, ErrorKind, IoContext, Outcome, Result};
+use crate::error::{Code, Error, ErrorKind, IoContext, Outcome, Result};
 use crate::event::Event;
 use crate::process::{self, Command};
 use crate::session::Session;
@@ -83,7 +83,7 @@ pub async fn start(
             let mut said = String::new();
             let _ = complaints.rewind().and_then(|()| complaints.read_to_string(&mut said));
             let message = format!("the run did not start:\n{}", said.trim_end());
-            let error = |kind| Error::new(kind, "not_started", &message);
+            let error = |kind| Error::new(kind, Code::NotStarted, &message);
             let mut likely = [ErrorKind::Usage, ErrorKind::Unavailable].into_iter().map(error);
             let same = likely.find(|error| status.code() == Some(error.exit_code().into()));
             return Err(same.unwrap_or_else(|| error(ErrorKind::Failed)));

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Stored;
 use crate::cli::Context;
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::event::Event;
 use crate::session::{Frontend, frontend};
 use crate::store::log::Record;
@@ -79,7 +79,7 @@ pub async fn attach(stored: &Stored, cx: &mut Context) -> Result<u8> {
     .await?;
     if outcome == Outcome::Crashed {
         let id = stored.1;
-        return Err(Error::failed("crashed", format!("{id} crashed: its process has gone"))
+        return Err(Error::failed(Code::Crashed, format!("{id} crashed: its process has gone"))
             .hint(format!("`codexa resume {id}` goes on with it")));
     }
     Ok(outcome.exit_code())
@@ -117,7 +117,7 @@ impl CancelArgs {
                 "{id} has been asked to stop, and is still running after {}",
                 text::duration(CANCEL_PATIENCE)
             );
-            return Err(Error::failed("still_running", message)
+            return Err(Error::failed(Code::StillRunning, message)
                 .hint("if its process is suspended, it stops once it is continued"));
         }
         // One that came too late must not stop a shell's next turn.

@@ -6,7 +6,7 @@ use super::rules::{CheckArgs, RepairArgs};
 use crate::cli::context::Task;
 use crate::cli::structured::StoryArgs;
 use crate::cli::{Context, TurnArgs};
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::event::SessionKind;
 use crate::event::run::Rules;
 use crate::harness::run::{self, Race, Standing};
@@ -117,8 +117,8 @@ pub struct ResumeArgs {
 impl ResumeArgs {
     pub async fn run(self, cx: &mut Context) -> Result<u8> {
         let config = cx.config()?;
-        let (sessions, id) = self.stored.find(&config).map_err(|error| match &error.code[..] {
-    "unknown_session" => error.hint("the id comes before the text, as in `codexa resume ID TEXT`; `codexa runs` lists them"),
+        let (sessions, id) = self.stored.find(&config).map_err(|error| match error.code {
+    Code::UnknownSession => error.hint("the id comes before the text, as in `codexa resume ID TEXT`; `codexa runs` lists them"),
     _ => error,
 })?;
         let earlier = run::standing(&config, &id)?;
@@ -134,7 +134,7 @@ impl ResumeArgs {
         };
         let outcome = earlier.summary.outcome;
         if task.is_none() && matches!(outcome, Outcome::Complete | Outcome::Unverified) {
-            return Err(Error::usage("no_prompt", format!("{id} ended as {outcome}, so there is nothing to finish"))
+            return Err(Error::usage(Code::NoPrompt, format!("{id} ended as {outcome}, so there is nothing to finish"))
                 .hint(format!("say what comes next, as in `codexa resume {id} TEXT`, or talk on with `codexa --resume {id}`")));
         }
         if self.detach.detach {
@@ -168,7 +168,7 @@ impl ResumeArgs {
         let (config, stories) = args.load(cx, &self.turn)?;
         // Going on with no record of the checks would pass stories without them.
         let (stories, rules) = stories.zip(earlier.rules).ok_or_else(|| {
-            Error::usage("not_begun", format!("{id} ended before its first story"))
+            Error::usage(Code::NotBegun, format!("{id} ended before its first story"))
                 .hint("give its `codexa run --prd` command again")
         })?;
         let stories = if earlier.concerns.is_empty() { stories } else { stories.under_dispute() };

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::cli::sessions::lines_or;
 use crate::cli::{Context, TurnArgs};
-use crate::error::{Outcome, Result};
+use crate::error::{Code, Outcome, Result};
 use crate::event::Event;
 use crate::harness::shelf::{Scope, SkillHost};
 use crate::harness::skills::{self, Skill, SkillState};
@@ -83,7 +83,7 @@ const GATE_SHUT: Outcome = Outcome::ChecksFailed;
 impl SkillArgs {
     pub async fn run(self, cx: &mut Context) -> Result<u8> {
         match self.action.unwrap_or(Action::List).run(cx).await {
-            Err(error) if error.code == skills::BLOCKED => {
+            Err(error) if error.code == Code::SkillBlocked => {
                 cx.console.error(&error);
                 Ok(GATE_SHUT.exit_code())
             }

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{close, open, progress};
 use crate::cli::{Context, TurnArgs};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::harness::plan::Draft;
 use crate::harness::stories::Outline;
@@ -57,11 +57,13 @@ impl PlanArgs {
         paths::existing_folder(file.parent().unwrap_or(file), "--prd")?;
         if file.is_dir() {
             let message = format!("{} is a folder", file.display());
-            return Err(Error::usage("usage", message).hint("give --prd a file, such as prd.json"));
+            return Err(
+                Error::usage(Code::Usage, message).hint("give --prd a file, such as prd.json")
+            );
         }
         if file.exists() && !self.force {
             let message = format!("{} exists", file.display());
-            return Err(Error::usage("file_exists", message)
+            return Err(Error::usage(Code::FileExists, message)
                 .hint("name another file, or add --force to replace it"));
         }
         Ok(())

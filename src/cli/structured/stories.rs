@@ -6,7 +6,7 @@ use clap::Args;
 
 use crate::cli::{Context, TurnArgs};
 use crate::config::Config;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::event::{Event, OnError};
 use crate::harness::stories::{Stories, apply_ralph_config};
 use crate::store::sessions::Sessions;
@@ -64,7 +64,7 @@ impl StoryArgs {
         let Some(file) = &self.prd else { return Ok((cx.turn_config(turn)?, None)) };
         let mut config = cx.config_with_errors(turn)?;
         // Ralph's files may define the agent that a flag names.
-        config.errors.retain(|error| error.code != "unknown_provider");
+        config.errors.retain(|error| error.code != Code::UnknownProvider);
         config.errors.first().cloned().map_or(Ok(()), Err)?;
         let mut settings = apply_ralph_config(&mut config)?;
         config.fallbacks()?;

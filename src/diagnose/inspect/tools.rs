@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::config::{Config, keys};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::SessionKind;
 use crate::session::frontend::Unattended;
 use crate::session::{Request, Session};
@@ -54,7 +54,7 @@ async fn ask(session: &mut Session) -> Result<Tools> {
     }
     if names.is_empty() {
         return Err(Error::failed(
-            "no_tools",
+            Code::NoTools,
             format!("{provider} did not answer with a list of tools"),
         )
         .hint("try again, or choose another model"));

@@ -7,7 +7,7 @@ pub mod supply_chain;
 use globset::{GlobBuilder, GlobSet};
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::text;
 
 const MAX_EVIDENCE: usize = 50;
@@ -77,7 +77,7 @@ impl GateResult {
 /// `*` stays within a folder, a folder stands for all in it, and `*.md` matches at any depth.
 fn globs(patterns: &[String]) -> Result<GlobSet> {
     let bad = |cause: globset::Error| {
-        Error::usage("bad_glob", cause.to_string()).hint("write a glob such as 'src/**'")
+        Error::usage(Code::BadGlob, cause.to_string()).hint("write a glob such as 'src/**'")
     };
     let mut set = GlobSet::builder();
     for pattern in patterns {

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::shelf::{self, Scope, SkillHost};
 use crate::config::Config;
-use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::error::{Code, Error, ErrorKind, IoContext, Result};
 use crate::files;
 use crate::paths::Paths;
 
@@ -43,7 +43,7 @@ pub fn install(
     options: &InstallOptions,
 ) -> Result<Vec<InstallStep>> {
     if options.notify_hook && target != SkillHost::Codex {
-        return Err(Error::usage("no_notify_hook", "--notify-hook is for Codex only")
+        return Err(Error::usage(Code::NoNotifyHook, "--notify-hook is for Codex only")
             .hint("leave the flag out"));
     }
     let (program, mut edits) = (program()?, Vec::new());
@@ -116,7 +116,7 @@ impl Edit {
     ) -> Result<Self> {
         let old = files::read_text(&path)?;
         let new = change(old.as_deref()).map_err(|why| {
-            Error::usage("cannot_edit", format!("{}: {why}", path.display()))
+            Error::usage(Code::CannotEdit, format!("{}: {why}", path.display()))
                 .hint("correct the file, then try again; Codexa has changed nothing")
         })?;
         Ok(Self { part, path, old, new })
@@ -184,7 +184,7 @@ pub fn explain_sandbox(error: Error, paths: &Paths) -> Error {
             .and_then(|folder| tempfile::tempfile_in(folder).err())
             .is_some_and(|cause| matches!(cause.kind(), PermissionDenied | ReadOnlyFilesystem))
     };
-    if error.kind != ErrorKind::Failed || error.code != "io" || !names_data || !is_barred() {
+    if error.kind != ErrorKind::Failed || error.code != Code::Io || !names_data || !is_barred() {
         return error;
     }
     let first = if paths.workspace_data.exists() {

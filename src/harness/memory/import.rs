@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::memory::{Memory, Note};
 use crate::{files, paths, text};
 
@@ -54,7 +54,7 @@ pub fn import(config: &Config, folder: &Path) -> Result<Import> {
             folder.display(),
             FOLDERS.join(" or ")
         );
-        return Err(Error::usage("nothing_to_import", message)
+        return Err(Error::usage(Code::NothingToImport, message)
             .hint("name the Codexus folder, as in `codexa memory import ../old/.codexus`"));
     }
     let found = notes.len();

@@ -6,7 +6,7 @@ pub mod import;
 use jiff::Timestamp;
 
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::paths::{self, Paths};
 use crate::store::memory::{Entry, Memory, Note};
@@ -21,7 +21,7 @@ pub fn remember(paths: &Paths, note: Note) -> Result<Entry> {
 /// All of them, or none if one is unknown.
 pub fn forget(paths: &Paths, ids: &[i64]) -> Result<Vec<Entry>> {
     let unknown = |id: &i64| {
-        Error::usage("unknown_memory", format!("there is no memory entry {id} in this folder"))
+        Error::usage(Code::UnknownMemory, format!("there is no memory entry {id} in this folder"))
             .hint("`codexa memory list` shows the ids")
     };
     let Some(mut memory) = Memory::existing(paths)? else {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::run::{CheckResult, CheckStatus, Rules, RunEvent};
 use crate::policy::{Policy, Sandbox};
 use crate::process::{self, Bounded, Command, sandbox};
@@ -63,7 +63,7 @@ pub async fn command(session: &Session, line: &str, rules: &Rules) -> Result<Com
         .await
         .and_then(|found| found.confine(line, workspace, &policy));
     confined.ok_or_else(|| {
-        Error::unavailable("no_sandbox", "no sandbox on this machine can confine the checks")
+        Error::unavailable(Code::NoSandbox, "no sandbox on this machine can confine the checks")
             .hint("`codexa doctor` says what is missing; or leave out --sandbox-checks")
     })
 }

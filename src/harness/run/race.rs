@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::supervise::supervise;
 use crate::config::Config;
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::event::run::{ChangeSummary, Entrant, ObjectId, Rules, RunEvent};
 use crate::event::{Event, Level, Usage};
 use crate::harness::scratch::Scratch;
@@ -49,7 +49,7 @@ impl Race {
             .collect::<Result<Vec<_>>>()?;
         if found.len() < 2 || found.iter().enumerate().any(|(at, name)| found[..at].contains(name))
         {
-            return Err(Error::usage("bad_race", "a race needs two or more different agents")
+            return Err(Error::usage(Code::BadRace, "a race needs two or more different agents")
                 .hint("as in --race codex,claude"));
         }
         Ok(found)
@@ -156,7 +156,7 @@ pub(super) async fn hold(
             winner.entrant.provider,
             undo::listed(&plan.conflicts)
         );
-        return Err(Error::failed("conflict", message)
+        return Err(Error::failed(Code::Conflict, message)
             .hint(kept.unwrap_or_else(|| "run the race again".to_owned())));
     }
     store.apply(&plan)?;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::guard;
 use crate::config::{Config, keys};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::run::Rules;
 use crate::files;
 
@@ -25,13 +25,16 @@ pub fn rules_of(config: &Config) -> Rules {
 pub fn validate_rules(mut rules: Rules, config: &Config) -> Result<Rules> {
     for check in &mut rules.checks {
         if check.trim().is_empty() {
-            return Err(Error::usage("empty_check", "a check is empty, so it would always pass")
-                .hint("give --verify a command, or `auto`"));
+            return Err(Error::usage(
+                Code::EmptyCheck,
+                "a check is empty, so it would always pass",
+            )
+            .hint("give --verify a command, or `auto`"));
         }
         if check.trim() == "auto" {
             *check = usual_check(&config.workspace)?.ok_or_else(|| {
                 let message = format!("no usual check was found in {}", config.workspace.display());
-                Error::usage("no_usual_check", message)
+                Error::usage(Code::NoUsualCheck, message)
                     .hint("name the command, as in --verify 'make test'")
             })?;
         }
@@ -43,7 +46,7 @@ pub fn validate_rules(mut rules: Rules, config: &Config) -> Result<Rules> {
 
 /// The error for a command that is of no use without a check.
 pub fn no_checks(command: &str) -> Error {
-    Error::usage("no_checks", format!("{command} needs a check"))
+    Error::usage(Code::NoChecks, format!("{command} needs a check"))
         .hint("name one with --verify CMD or --verify auto, or set codexa.verify")
 }
 

@@ -3,13 +3,13 @@
 use super::guard::Guard;
 use super::race::{self, Race};
 use super::{Standing, check};
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::event::run::{CheckResult, Concern, ObjectId, Rules, RunEvent, Verification};
 use crate::event::{Event, Usage};
 use crate::harness::memory::{Lesson, record_lesson};
 use crate::harness::review;
 use crate::session::{Frontend, Report, Request, Session, snapshot};
-use crate::store::checkpoint::{Change, Checkpoint, CheckpointKind, Store, TOO_LARGE};
+use crate::store::checkpoint::{Change, Checkpoint, CheckpointKind, Store};
 use crate::text;
 
 /// Sends `request`, then checks and repairs, all as one checkpoint. The caller owes a `finish`.
@@ -301,7 +301,7 @@ impl<'a> Run<'a> {
             Ok(now) => {
                 trees.store.changes(std::mem::replace(&mut trees.latest, now), now).map(Some)
             }
-            Err(error) if error.code == TOO_LARGE => {
+            Err(error) if error.code == Code::WorkspaceTooLarge => {
                 self.trees = None;
                 Ok(None)
             }
@@ -431,7 +431,7 @@ impl<'a> Run<'a> {
 
 fn needs_snapshots(flag: &str) -> Error {
     Error::usage(
-        TOO_LARGE,
+        Code::WorkspaceTooLarge,
         format!("{flag} needs checkpoints, and this folder is too large for them"),
     )
     .hint("start in a project's folder, list more in .gitignore, or raise the checkpoint limits")

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Schema;
 use crate::config::Plugin;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::session::{Frontend, Report, Request, Session, Sieve};
 use crate::text;
@@ -81,8 +81,8 @@ pub async fn answer_as<T: DeserializeOwned>(
         Err(problem) => {
             let message =
                 format!("{} gave no valid answer in two tries: {problem}", session.provider().name);
-            let error =
-                Error::failed("invalid_answer", message).hint("try again, or choose another model");
+            let error = Error::failed(Code::InvalidAnswer, message)
+                .hint("try again, or choose another model");
             session.fail(&mut report, error, ui);
             (report, None)
         }

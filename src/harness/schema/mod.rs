@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::Value;
 
 pub use self::answer::{answer, answer_as, closed_object};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::{files, text};
 
 /// A provider may refuse a larger schema, so one is asked for in the prompt alone.
@@ -24,7 +24,7 @@ pub struct Schema {
 impl Schema {
     pub fn load(path: &Path) -> Result<Self> {
         let bad = |problem: String| {
-            Error::usage("bad_schema", format!("{} {problem}", path.display()))
+            Error::usage(Code::BadSchema, format!("{} {problem}", path.display()))
                 .hint("name a file that holds one JSON Schema, with no $ref to another file")
         };
         let text = files::read_text(path)

@@ -4,7 +4,7 @@ use super::document::{self, TRIGGER};
 use super::origin::SourceRun;
 use super::{Skill, store};
 use crate::config::Config;
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::event::run::RunEvent;
 use crate::event::{Event, SessionKind};
 use crate::harness::run;
@@ -89,7 +89,7 @@ async fn ask(
     let report = session.turn(request, ui).await;
     session.close().await;
     let unusable = |why: &str| {
-        Error::failed("bad_draft", format!("the agent's procedure is {why}"))
+        Error::failed(Code::BadDraft, format!("the agent's procedure is {why}"))
             .hint("try again, or name another agent with --provider")
     };
     match report.error {

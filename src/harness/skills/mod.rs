@@ -13,11 +13,8 @@ pub use self::replay::replay;
 pub use self::store::{Skill, SkillState, list, load};
 use super::shelf::{self, Scope, SkillHost};
 use crate::config::Config;
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::text;
-
-/// The code of the error that says why a skill may not be promoted or exported.
-pub const BLOCKED: &str = "skill_blocked";
 
 impl Skill {
     /// What stands in the way of promotion.
@@ -40,7 +37,7 @@ impl Skill {
         if self.status() != SkillState::Deprecated {
             return Ok(());
         }
-        Err(Error::usage("skill_deprecated", format!("{} is deprecated", self.id))
+        Err(Error::usage(Code::SkillDeprecated, format!("{} is deprecated", self.id))
             .hint(format!("`codexa skill propose {}` starts afresh", self.record.origin.run)))
     }
 }
@@ -50,7 +47,7 @@ pub fn promote(config: &Config, id: &str) -> Result<Skill> {
         let blockers = skill.blockers();
         if !blockers.is_empty() {
             let message = format!("{id} cannot be promoted: {}", blockers.join("; "));
-            return Err(Error::failed(BLOCKED, message).hint(format!(
+            return Err(Error::failed(Code::SkillBlocked, message).hint(format!(
                 "promotion needs `codexa skill replay {id}` to pass on the text as it is now"
             )));
         }
@@ -73,8 +70,11 @@ pub fn export(
         if skill.status() == SkillState::Active {
             return Ok(());
         }
-        Err(Error::failed(BLOCKED, format!("the current text of {id} has not been promoted"))
-            .hint(format!("run `codexa skill replay {id}`, then `codexa skill promote {id}`")))
+        Err(Error::failed(
+            Code::SkillBlocked,
+            format!("the current text of {id} has not been promoted"),
+        )
+        .hint(format!("run `codexa skill replay {id}`, then `codexa skill promote {id}`")))
     };
     // The place is saved before the copy is made, so that no copy can escape withdrawal.
     store::update(config, id, |skill| {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Config, keys};
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::event::Event;
 use crate::event::run::{ObjectId, Rules, RunEvent};
 use crate::harness::run::Standing;
@@ -22,7 +22,7 @@ impl SourceRun {
     pub(super) fn of(config: &Config, run: &Standing) -> Result<Self> {
         let id = &run.summary.id;
         let refuse = |why: String| {
-            Error::usage("not_a_complete_run", format!("no skill can come from {id}: {why}")).hint(
+            Error::usage(Code::NotACompleteRun, format!("no skill can come from {id}: {why}")).hint(
                 "name a `codexa run --verify CMD` that ended as complete; `codexa runs` lists them",
             )
         };

@@ -3,7 +3,7 @@
 use super::store::{self, Replay};
 use super::{Skill, document};
 use crate::config::Config;
-use crate::error::{Error, ErrorKind, Outcome, Result};
+use crate::error::{Code, Error, ErrorKind, Outcome, Result};
 use crate::event::Event;
 use crate::event::run::{CheckStatus, Rules, RunEvent};
 use crate::harness::run;
@@ -34,7 +34,7 @@ pub async fn replay(
     skill.refuse_if_deprecated()?;
     if let Some(fault) = document::fault(&skill.text) {
         return Err(
-            Error::usage("bad_skill", fault).hint(format!("correct {}", skill.path.display()))
+            Error::usage(Code::BadSkill, fault).hint(format!("correct {}", skill.path.display()))
         );
     }
     let verdict = attempt(config, &skill, setup, ui).await?;
@@ -56,7 +56,9 @@ async fn attempt(
     let origin = &skill.record.origin;
     if !Sessions::new(&config.paths).has_log(&origin.run) {
         let message = format!("run {}, where the replay would start, has been pruned", origin.run);
-        return Err(Error::failed("run_pruned", message).hint("propose a skill from a newer run"));
+        return Err(
+            Error::failed(Code::RunPruned, message).hint("propose a skill from a newer run")
+        );
     }
     let run_changed_files = run::standing(config, &origin.run)?.changes.file_count > 0;
     let scratch = Scratch::new(&origin.config_for_agent(config)?, origin.start, setup, ui).await?;

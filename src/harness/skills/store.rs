@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::origin::SourceRun;
 use crate::config::Config;
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::harness::shelf::SKILL_FILE;
 use crate::store::log;
 use crate::{files, paths, text};
@@ -85,7 +85,7 @@ impl Skill {
 
     fn save_record(&self) -> Result<()> {
         let unwritable =
-            |cause| Error::failed("bad_path", format!("cannot save {}: {cause}", self.id));
+            |cause| Error::failed(Code::BadPath, format!("cannot save {}: {cause}", self.id));
         let json = serde_json::to_string_pretty(&self.record).map_err(unwritable)?;
         files::write_atomic(&self.path.with_file_name(RECORD_FILE), format!("{json}\n").as_bytes())
     }
@@ -118,7 +118,7 @@ fn folder(config: &Config, id: &str) -> Result<PathBuf> {
     let near = text::nearest(id, known.iter().map(String::as_str));
     let hint = near
         .map_or("`codexa skill list` shows the ids".to_owned(), |id| format!("did you mean {id}?"));
-    Err(Error::usage("unknown_skill", format!("there is no skill {id:?} in this folder"))
+    Err(Error::usage(Code::UnknownSkill, format!("there is no skill {id:?} in this folder"))
         .hint(hint))
 }
 
@@ -126,7 +126,7 @@ pub fn load(config: &Config, id: &str) -> Result<Skill> {
     let folder = folder(config, id)?;
     let (file, path) = (folder.join(RECORD_FILE), folder.join(SKILL_FILE));
     let damaged = |cause: serde_json::Error| {
-        Error::failed("damaged_skill", format!("{} is damaged: {cause}", file.display()))
+        Error::failed(Code::DamagedSkill, format!("{} is damaged: {cause}", file.display()))
             .hint("it is kept as it is; correct it, or move its folder away")
     };
     let saved = files::read_text_up_to(&file, MAX_RECORD)?.unwrap_or_default();

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::outline::section;
 use super::prd::{Prd, Story};
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::session::Request;
 
@@ -54,8 +54,11 @@ pub fn background(config: &Config, file: &Path, prd: &Prd) -> Result<String> {
 /// The list comes with the project, so it may send nothing from outside to a model.
 fn source(config: &Config, file: &Path, name: &str) -> Result<String> {
     let bad = |problem: &str| {
-        Error::usage("bad_prd", format!("{}: metadata.sourcePrd {name} {problem}", file.display()))
-            .hint("name a document in the project, relative to that file, or remove the key")
+        Error::usage(
+            Code::BadPrd,
+            format!("{}: metadata.sourcePrd {name} {problem}", file.display()),
+        )
+        .hint("name a document in the project, relative to that file, or remove the key")
     };
     let path = file.with_file_name(name).canonicalize().map_err(|_| bad("does not exist"))?;
     if !config.project_root.canonicalize().is_ok_and(|root| path.starts_with(root)) {

@@ -18,7 +18,7 @@ use self::ralph::LoopSettings;
 pub use self::ralph::apply as apply_ralph_config;
 use self::work::Worker;
 use crate::config::Config;
-use crate::error::{Error, ErrorKind, Outcome, Result};
+use crate::error::{Code, Error, ErrorKind, Outcome, Result};
 use crate::event::run::Rules;
 use crate::event::{Event, OnError, StoryStatus, Usage};
 use crate::git;
@@ -44,9 +44,8 @@ impl Stories {
         brief::background(config, &file, &prd)?;
         if settings.options.commit && !git::is_repository(&config.project_root) {
             let message = "commits are asked for, but this folder is not in a git repository";
-            return Err(
-                Error::usage("no_repository", message).hint("run `git init`, or add --no-commit")
-            );
+            return Err(Error::usage(Code::NoRepository, message)
+                .hint("run `git init`, or add --no-commit"));
         }
         Ok(Self { file, prd, settings, is_disputed: false })
     }
@@ -137,7 +136,7 @@ impl Loop<'_> {
         while self.prd.next(&self.skipped).is_some() {
             if iterations == self.settings.options.iterations && iterations > 0 {
                 let used = text::count(iterations as usize, "iteration");
-                return Err(Error::failed("iteration_limit", format!("stopped after {used}"))
+                return Err(Error::failed(Code::IterationLimit, format!("stopped after {used}"))
                     .hint("run the same command to go on, or raise --iterations"));
             }
             if let Some(pause) = pause {
@@ -163,7 +162,7 @@ impl Loop<'_> {
             _ if self.prd.open().next().is_none() => Ok(self.confirm().await),
             Some(Outcome::ChecksFailed) => Ok(Ending::With(Outcome::ChecksFailed)),
             _ => Err(Error::failed(
-                "stories_left",
+                Code::StoriesLeft,
                 "the stories that are left failed, or wait for one that did",
             )
             .hint("mend the cause, then run the same command to go on")),
@@ -225,7 +224,7 @@ impl Loop<'_> {
             Some(id) => {
                 let message = format!("story {id} was taken out of {}", self.file_name());
                 self.record(Event::Error(
-                    Error::failed("story_removed", message)
+                    Error::failed(Code::StoryRemoved, message)
                         .hint("`codexa undo` brings it back; if you removed it, run again"),
                 ))?;
                 (report.outcome, report.error) = (Outcome::NeedsReview, None);
@@ -312,5 +311,5 @@ impl Loop<'_> {
 /// Any other error would meet the next story too, or is the user's wish to stop.
 fn is_the_storys_fault(error: &Error) -> bool {
     matches!(error.kind, ErrorKind::Failed | ErrorKind::TimedOut | ErrorKind::Outage)
-        && error.code != "io"
+        && error.code != Code::Io
 }

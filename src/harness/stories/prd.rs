@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::files::{self, Object};
 use crate::store;
 
@@ -42,7 +42,7 @@ pub struct Story {
 impl Prd {
     pub fn read(path: &Path) -> Result<Self> {
         let bad = |problem: &str, hint| {
-            Error::usage("bad_prd", format!("{}: {problem}", path.display())).hint(hint)
+            Error::usage(Code::BadPrd, format!("{}: {problem}", path.display())).hint(hint)
         };
         let document = files::read_json(path).map_err(Error::into_usage)?.ok_or_else(|| {
             bad("the file is missing or empty", "`codexa plan TASK --prd FILE` writes one")

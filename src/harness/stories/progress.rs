@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::outline::section;
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::run::ObjectId;
 use crate::paths::short_hash;
 use crate::session::snapshot;
@@ -132,7 +132,7 @@ fn lock(folder: &Path, prd: &Path) -> Result<File> {
         Err(std::fs::TryLockError::Error(cause)) => Err(Error::io("lock", &path, &cause)),
         Err(std::fs::TryLockError::WouldBlock) => {
             let message = format!("another run is working through {}", prd.display());
-            Err(Error::failed("stories_busy", message)
+            Err(Error::failed(Code::StoriesBusy, message)
                 .hint("`codexa attach` follows it, and `codexa cancel` stops it"))
         }
     }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::event::run::{ChangeSummary, ObjectId, one_line_name};
 use crate::session::{Frontend, frontend, snapshot};
@@ -71,7 +71,7 @@ fn short(label: &str) -> &str {
 
 fn writable_store(config: &Config) -> Result<Store> {
     if config.invocation.ephemeral {
-        return Err(Error::usage("ephemeral", "with --ephemeral there are no checkpoints")
+        return Err(Error::usage(Code::Ephemeral, "with --ephemeral there are no checkpoints")
             .hint("start Codexa without it"));
     }
     Ok(Store::new(config))
@@ -169,12 +169,12 @@ impl Target<'_> {
                 .await
             }
             (None, [], 0) => Err(Error::usage(
-                "unknown_checkpoint",
+                Code::UnknownCheckpoint,
                 format!("no checkpoint here has the label or id {name:?}"),
             )
             .hint(hint)),
             _ => Err(Error::usage(
-                "ambiguous_checkpoint",
+                Code::AmbiguousCheckpoint,
                 format!("more than one id starts with {name:?}"),
             )
             .hint(hint)),
@@ -346,7 +346,7 @@ pub async fn restore(
 fn sole_writer(store: &Store) -> Result<std::fs::File> {
     match store.join_writers()? {
         (lock, false) => Ok(lock),
-        _ => Err(Error::failed("workspace_busy", "an agent is changing this folder now")
+        _ => Err(Error::failed(Code::WorkspaceBusy, "an agent is changing this folder now")
             .hint("wait for it, or stop it with `codexa cancel`")),
     }
 }
@@ -358,8 +358,11 @@ async fn choose(
     history: &[Checkpoint],
 ) -> Result<(Checkpoint, ObjectId)> {
     let nothing = |message: String| {
-        Error::failed(&format!("nothing_to_{direction}"), message)
-            .hint("`codexa checkpoints` lists what there is")
+        let code = match direction {
+            Direction::Undo => Code::NothingToUndo,
+            Direction::Redo => Code::NothingToRedo,
+        };
+        Error::failed(code, message).hint("`codexa checkpoints` lists what there is")
     };
     let kind =
         if direction == Direction::Undo { CheckpointKind::Turn } else { CheckpointKind::Undo };
@@ -389,7 +392,7 @@ async fn plan_for(
         "nothing was changed, because the {direction} clashes with later edits to:{}",
         listed(&plan.conflicts)
     );
-    Err(Error::failed("conflict", message).hint(format!(
+    Err(Error::failed(Code::Conflict, message).hint(format!(
         "take those edits back first; `codexa diff {}` shows the change",
         checkpoint.id
     )))

@@ -1,7 +1,7 @@
 //! The conversation itself: starting, resuming, steering and saving it.
 
 use super::{Command, GROUPS, Typed, find, misuse, nothing};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::repl::{Shell, banner};
 use crate::session::Session;
 use crate::store::sessions::Sessions;
@@ -149,7 +149,7 @@ async fn steer(shell: &mut Shell<'_>, text: &str) -> Result<()> {
 
 async fn edit(shell: &mut Shell<'_>, text: &str) -> Result<()> {
     if !shell.console.is_interactive() {
-        return Err(Error::usage("no_terminal", "/edit needs a terminal")
+        return Err(Error::usage(Code::NoTerminal, "/edit needs a terminal")
             .hint("put the prompt in the script"));
     }
     let draft = if text.is_empty() { shell.console.take_draft() } else { text.to_owned() };

@@ -1,7 +1,7 @@
 //! Taking an answer, its code or the whole conversation out of the shell.
 
 use super::{Command, misuse, path_argument, split};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
 use crate::session::frontend::confirm;
 use crate::term::clipboard::Copied;
@@ -32,7 +32,7 @@ fn select(shell: &Shell, part: &str, number: Option<usize>) -> Result<(String, S
     let conversation = &shell.session.conversation;
     if conversation.last_answer.is_empty() && (part != "all" || conversation.turn_count == 0) {
         return Err(
-            Error::usage("nothing_yet", "there is no answer yet").hint("send a prompt first")
+            Error::usage(Code::NothingYet, "there is no answer yet").hint("send a prompt first")
         );
     }
     match part {
@@ -42,7 +42,7 @@ fn select(shell: &Shell, part: &str, number: Option<usize>) -> Result<(String, S
             let number = number.unwrap_or(blocks.len());
             let missing = || {
                 Error::usage(
-                    "no_such_block",
+                    Code::NoSuchBlock,
                     format!("the last answer has {}", text::count(blocks.len(), "code block")),
                 )
                 .hint("blocks count from 1; /copy takes the whole answer")
@@ -88,7 +88,7 @@ async fn save(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
         && confirm(shell.console, &format!("{file} exists, and would be replaced.")).await?
             != Some(true)
     {
-        return Err(Error::usage("file_exists", format!("{file} exists, and is left as it is"))
+        return Err(Error::usage(Code::FileExists, format!("{file} exists, and is left as it is"))
             .hint("choose another name"));
     }
     files::write_for_user(

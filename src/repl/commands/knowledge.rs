@@ -1,7 +1,7 @@
 //! Adding to memory from the shell.
 
 use super::{Command, misuse, nothing};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::harness::memory;
 use crate::repl::Shell;
 use crate::store::memory::Note;
@@ -21,7 +21,7 @@ fn remember(shell: &mut Shell, text: &str) -> Result<()> {
     }
     let config = shell.session.config();
     if config.invocation.ephemeral {
-        return Err(Error::usage("ephemeral", "nothing is saved under --ephemeral")
+        return Err(Error::usage(Code::Ephemeral, "nothing is saved under --ephemeral")
             .hint("`codexa memory add` stores it"));
     }
     let entry = memory::remember(&config.paths, Note::new(text, None, &[], None)?)?;

@@ -2,7 +2,7 @@
 
 use super::{Command, Typed, misuse, nothing, split};
 use crate::config::{Settings, keys};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::repl::{Shell, banner};
 use crate::term::style::{Role, THEMES, Theme, custom_seed};
 
@@ -94,7 +94,7 @@ async fn theme(shell: &mut Shell<'_>, name: &str) -> Result<()> {
     } else {
         let known = THEMES.into_iter().find(|known| known.eq_ignore_ascii_case(name));
         known.ok_or_else(|| {
-            Error::usage("usage", format!("there is no theme named {name}"))
+            Error::usage(Code::Usage, format!("there is no theme named {name}"))
                 .hint(format!("themes: {}", THEMES.join(", ")))
         })?
     };
@@ -170,7 +170,7 @@ async fn setting(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
     };
     if !value.is_empty() {
         if !preference.values.contains(&value) {
-            return Err(Error::usage("usage", format!("{name} cannot be {value}"))
+            return Err(Error::usage(Code::Usage, format!("{name} cannot be {value}"))
                 .hint(format!("allowed: {}", preference.values.join(", "))));
         }
         let stored = value.parse::<bool>().map_or_else(|_| value.into(), Into::into);

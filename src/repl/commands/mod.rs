@@ -19,7 +19,7 @@ pub use self::sign_in::sign_in;
 pub use self::structured::plan_prompt;
 use super::Shell;
 pub use super::complete::Typed;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 pub struct Command {
     pub name: &'static str,
@@ -71,7 +71,7 @@ pub fn misuse(name: &str, arguments: &str) -> Error {
     } else {
         format!("/{name} does not take {arguments:?}")
     };
-    Error::usage("usage", message).hint(format!("usage: {usage}"))
+    Error::usage(Code::Usage, message).hint(format!("usage: {usage}"))
 }
 
 /// The first word, and the rest.

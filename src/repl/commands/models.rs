@@ -1,7 +1,7 @@
 //! `/model` and `/reasoning`.
 
 use crate::config::{Choice, Plugin, keys, model_cache};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Code, Error, ErrorKind, Result};
 use crate::repl::Shell;
 use crate::term::style::Role;
 
@@ -33,7 +33,7 @@ pub async fn model(shell: &mut Shell<'_>, name: &str) -> Result<()> {
     let known = model_cache::load(&shell.session.config().paths, &provider);
     let is_unlisted = name != INHERIT && !known.iter().any(|model| model.is_named(&name));
     if is_unlisted && name.contains(|c: char| c.is_whitespace() || c.is_control()) {
-        return Err(Error::usage("usage", format!("{name:?} is not a model's name"))
+        return Err(Error::usage(Code::Usage, format!("{name:?} is not a model's name"))
             .hint("/model lists them; to send this to the agent, put a word before it"));
     }
     if is_unlisted && !known.is_empty() {
@@ -100,7 +100,7 @@ pub async fn reasoning(shell: &mut Shell<'_>, level: &str) -> Result<()> {
                 .and_then(|level| level.try_into().ok());
             spelt.filter(|level| levels.contains(level)).ok_or_else(|| {
                 Error::usage(
-                    "usage",
+                    Code::Usage,
                     format!(
                         "{} has no reasoning level {typed}",
                         model.as_deref().unwrap_or("the model")

@@ -2,7 +2,7 @@
 
 use super::{Command, Typed, misuse, split};
 use crate::config::keys::{self, Key};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::policy::Mode;
 use crate::repl::Shell;
 use crate::term::style::Role;
@@ -206,7 +206,7 @@ fn change(shell: &mut Shell, command: &str, settings: &[Setting], arguments: &st
         || takes_path == path.is_empty()
     {
         let allowed = setting.values.join(", ").replace("add, remove", "add PATH, remove PATH");
-        return Err(Error::usage("usage", format!("{} cannot be {value:?}", setting.name))
+        return Err(Error::usage(Code::Usage, format!("{} cannot be {value:?}", setting.name))
             .hint(format!("allowed: {allowed}")));
     }
     let config = shell.session.config_mut();
@@ -229,7 +229,7 @@ fn change(shell: &mut Shell, command: &str, settings: &[Setting], arguments: &st
             if word == "add" {
                 roots.push(resolved?.to_string_lossy().into_owned());
             } else if roots.len() == before {
-                return Err(Error::usage("usage", format!("{path} is not a writable root"))
+                return Err(Error::usage(Code::Usage, format!("{path} is not a writable root"))
                     .hint(format!("/{command} {ROOTS} lists them")));
             }
             config.set(setting.key, roots, SET_BY)?;

@@ -5,7 +5,7 @@ use super::sign_in::{auth, change_sign_in};
 use super::{Command, Typed, nothing, split};
 use crate::agent::{driver, locate};
 use crate::config::{Config, Model, Plugin, Provider, keys, model_cache};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
 use crate::term::describe_handoff;
 use crate::term::style::Role;
@@ -216,7 +216,7 @@ fn usage(shell: &mut Shell) -> Result<()> {
 fn backend(shell: &mut Shell, name: &str) -> Result<()> {
     if !["", "codex-subprocess"].contains(&name.to_lowercase().as_str()) {
         let hint = "the one backend is codex-subprocess; /provider local talks to an OpenAI-compatible server directly";
-        return Err(Error::usage("usage", format!("there is no backend {name}")).hint(hint));
+        return Err(Error::usage(Code::Usage, format!("there is no backend {name}")).hint(hint));
     }
     shell.console.print("backend: codex-subprocess, one warm `codex app-server`. It is the only one; /providers lists the other agents.")
 }

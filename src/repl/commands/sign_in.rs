@@ -4,7 +4,7 @@ use super::misuse;
 use super::providers::named_or_active;
 use crate::agent::{driver, interface};
 use crate::config::{Plugin, Provider};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
 
 /// The original Codexa stores one of these, and acts on none.
@@ -57,8 +57,11 @@ async fn run_own(shell: &mut Shell<'_>, provider: &Provider, line: &str) -> Resu
     let code = shell.console.run_foreground(&mut command).await?;
     shell.session.restart_agent();
     if code != 0 {
-        return Err(Error::failed("agent_failed", format!("`{line}` exited with status {code}"))
-            .hint("mend what it reports, and try again"));
+        return Err(Error::failed(
+            Code::AgentFailed,
+            format!("`{line}` exited with status {code}"),
+        )
+        .hint("mend what it reports, and try again"));
     }
     Ok(())
 }

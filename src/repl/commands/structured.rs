@@ -1,7 +1,7 @@
 //! Plans and reviews.
 
 use super::{Command, find, misuse, split};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::git;
 use crate::harness::plan::Draft;
 use crate::harness::review::{self, NO_CHANGES};
@@ -92,7 +92,7 @@ async fn decide(shell: &mut Shell<'_>) -> Result<()> {
         match still_open {
             Ok(true) => {}
             Ok(false) => return Ok(()),
-            Err(error) if error.code == "bad_choice" => shell.console.error(&error),
+            Err(error) if error.code == Code::BadChoice => shell.console.error(&error),
             Err(error) => return Err(error),
         }
     }
@@ -102,7 +102,7 @@ async fn decide(shell: &mut Shell<'_>) -> Result<()> {
 /// Returns whether the choices should be offered again.
 async fn act(shell: &mut Shell<'_>, action: &str, feedback: &str) -> Result<bool> {
     let draft = shell.plan.as_mut().ok_or_else(|| {
-        Error::usage("no_plan", "there is no plan waiting").hint("type `/plan on`, then a task")
+        Error::usage(Code::NoPlan, "there is no plan waiting").hint("type `/plan on`, then a task")
     })?;
     match action {
         "implement" => {
@@ -116,7 +116,7 @@ async fn act(shell: &mut Shell<'_>, action: &str, feedback: &str) -> Result<bool
         "revise" => {
             let feedback = match feedback {
                 "" if !shell.console.is_interactive() => {
-                    return Err(Error::usage("usage", "/plan revise needs your feedback")
+                    return Err(Error::usage(Code::Usage, "/plan revise needs your feedback")
                         .hint("usage: /plan revise FEEDBACK"));
                 }
                 "" => shell.console.afresh(async |ask| ask.read_line("feedback> ").await).await,
@@ -156,7 +156,7 @@ async fn act(shell: &mut Shell<'_>, action: &str, feedback: &str) -> Result<bool
 /// A plan whose turn fails stays, for another try or another agent.
 async fn implement(shell: &mut Shell<'_>, request: Request) -> Result<()> {
     if !shell.session.setup().policy.may_write() {
-        return Err(Error::usage("read_only", "nothing can be built in suggest mode").hint(
+        return Err(Error::usage(Code::ReadOnly, "nothing can be built in suggest mode").hint(
             "the plan waits: change /mode or the read-only sandbox, then `/plan implement`",
         ));
     }

@@ -31,8 +31,6 @@ use crate::config::{Config, keys};
 use crate::error::{Error, IoContext, Result};
 use crate::files;
 
-/// The code of the error for a workspace that is past the limits.
-pub const TOO_LARGE: &str = "workspace_too_large";
 const WRITERS_FILE: &str = "writers.lock";
 
 #[derive(Clone)]

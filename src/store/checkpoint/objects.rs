@@ -11,7 +11,7 @@ use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use sha2::{Digest, Sha256};
 
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Code, Error, IoContext, Result};
 pub use crate::event::run::ObjectId;
 use crate::files;
 
@@ -141,7 +141,8 @@ impl Objects {
     pub fn unreadable(&self, id: ObjectId, cause: &io::Error) -> Error {
         let message =
             format!("a checkpoint is pruned or damaged: {}: {cause}", self.path(id).display());
-        Error::failed("checkpoint_damaged", message).hint("`codexa checkpoints` lists the others")
+        Error::failed(Code::CheckpointDamaged, message)
+            .hint("`codexa checkpoints` lists the others")
     }
 }
 

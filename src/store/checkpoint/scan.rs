@@ -10,7 +10,7 @@ use super::ignores::{Exceptions, IgnoreRules};
 use super::tree::{FILE, FOLDER, Node, SYMLINK};
 use super::{Store, apply, platform};
 use crate::config::keys;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Code, Error, IoContext, Result};
 
 pub enum Found {
     /// A file or symlink. While its `stamp` is the same, so is its content; a fresh one has none.
@@ -138,9 +138,11 @@ impl Scan<'_> {
         } else {
             return Ok(());
         };
-        Err(Error::failed(super::TOO_LARGE, format!("this folder holds more than {limit}")).hint(
-            format!("start in a project's folder, list more in .gitignore, or raise {}", key.name),
-        ))
+        Err(Error::failed(Code::WorkspaceTooLarge, format!("this folder holds more than {limit}"))
+            .hint(format!(
+                "start in a project's folder, list more in .gitignore, or raise {}",
+                key.name
+            )))
     }
 }
 

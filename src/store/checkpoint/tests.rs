@@ -1,3 +1,4 @@
+use crate::error::Code;
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -242,5 +243,5 @@ fn version_1_opens_and_a_newer_one_is_refused() {
         fs::read_to_string(stored.journal()).unwrap().replace(r#""version":1"#, r#""version":2"#);
     files::create_private_folder(&project.store.folder).unwrap();
     fs::write(project.store.journal(), newer).unwrap();
-    assert_eq!(project.store.history().unwrap_err().code, "newer_format");
+    assert_eq!(project.store.history().unwrap_err().code, Code::NewerFormat);
 }

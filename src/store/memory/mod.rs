@@ -15,7 +15,7 @@ use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior, params
 use serde::Serialize;
 
 use self::sqlite::SqliteContext;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::paths::Paths;
 use crate::text;
 
@@ -101,14 +101,14 @@ impl Note {
             let message = format!(
                 "a memory entry holds up to {MAX_TEXT} bytes of text, and {MAX_LABELS} of kind, tags and source"
             );
-            return Err(Error::usage("too_large", message).hint("store one fact to an entry"));
+            return Err(Error::usage(Code::TooLarge, message).hint("store one fact to an entry"));
         }
         let safe = |typed: &str| {
             let cleaned = text::redact(text::clean(typed).trim_start_matches('\u{feff}').trim());
             Some(cleaned).filter(|cleaned| !cleaned.is_empty())
         };
         let text = safe(text).ok_or_else(|| {
-            Error::usage("empty_memory", "there is nothing to remember")
+            Error::usage(Code::EmptyMemory, "there is nothing to remember")
                 .hint("give the entry's text")
         })?;
         let mut tags: Vec<String> =

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::files;
 
 /// How long one process waits for another's write.
@@ -65,7 +65,7 @@ fn has_tables(connection: &Connection, path: &Path, version: u32) -> Result<bool
 }
 
 pub trait SqliteContext<T> {
-    /// Names the file and the next step. Damage has the code `damaged_database`.
+    /// Names the file and the next step. Damage has the code `DamagedDatabase`.
     fn in_file(self, path: &Path) -> Result<T>;
 }
 
@@ -76,7 +76,7 @@ impl<T> SqliteContext<T> for rusqlite::Result<T> {
             let io = |kind| Error::io("use", path, &std::io::Error::new(kind, cause.to_string()));
             match cause.sqlite_error_code() {
                 Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-                    Error::failed("busy", format!("another process holds {}", path.display()))
+                    Error::failed(Code::Busy, format!("another process holds {}", path.display()))
                         .hint("try again")
                 }
                 Some(ErrorCode::DiskFull) => io(Io::StorageFull),
@@ -85,7 +85,7 @@ impl<T> SqliteContext<T> for rusqlite::Result<T> {
                 }
                 Some(ErrorCode::SystemIoFailure) => io(Io::Other),
                 _ => Error::failed(
-                    "damaged_database",
+                    Code::DamagedDatabase,
                     format!("{} is damaged: {cause}", path.display()),
                 )
                 .hint("it is kept as it is; restore it from a backup, or move it away to start afresh"),
@@ -133,9 +133,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (damaged, newer) = (folder.path().join("damaged"), folder.path().join("newer"));
         std::fs::write(&damaged, "not a database").unwrap();
-        assert_eq!(open(&damaged, 1, SCHEMA).unwrap_err().code, "damaged_database");
+        assert_eq!(open(&damaged, 1, SCHEMA).unwrap_err().code, Code::DamagedDatabase);
         assert_eq!(std::fs::read(&damaged).unwrap(), b"not a database");
         open(&newer, 2, SCHEMA).unwrap();
-        assert_eq!(open(&newer, 1, SCHEMA).unwrap_err().code, "newer_format");
+        assert_eq!(open(&newer, 1, SCHEMA).unwrap_err().code, Code::NewerFormat);
     }
 }

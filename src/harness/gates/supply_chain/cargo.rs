@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::shipped::{self, Selection};
 use super::{Facts, is_commit, nearest, read_lockfile};
 use crate::config::{Config, TomlFile};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::files;
 
 const MANIFEST: &str = "Cargo.toml";
@@ -172,7 +172,7 @@ fn read_lock(config: &Config, dependencies: &[Dependency], facts: &mut Facts) ->
         return Ok(());
     };
     let lock: Lock = toml::from_str(&read_lockfile(&path)?).map_err(|cause| {
-        Error::usage("bad_lockfile", format!("Cargo.lock: {}", cause.message()))
+        Error::usage(Code::BadLockfile, format!("Cargo.lock: {}", cause.message()))
     })?;
     for Dependency { name, requirement } in dependencies {
         let fits = |locked: &Locked| {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::shipped::{self, Selection};
 use super::{Facts, is_commit, nearest, read_lockfile};
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::files::{self, Object};
 
 /// Those that run on the machine of whoever installs the package.
@@ -116,7 +116,7 @@ fn read_lock(config: &Config, names: &[&str], facts: &mut Facts) -> Result<()> {
     let (content, place) = (read_lockfile(&path)?, files::relative(&config.workspace, &path));
     let locked: HashSet<String> = if path.extension().is_some_and(|end| end == "json") {
         let lock = serde_json::from_str(&content)
-            .map_err(|cause| Error::usage("bad_json", format!("{place}: {cause}")))?;
+            .map_err(|cause| Error::usage(Code::BadJson, format!("{place}: {cause}")))?;
         read_npm_lock(&lock, &place, facts)
     } else {
         facts.not_examined.push(format!("install scripts and checksums in {place}"));

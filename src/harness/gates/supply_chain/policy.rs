@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::{Facts, GateResult, Verdict};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::harness::gates::globs;
 
@@ -53,7 +53,7 @@ impl<'de> Deserialize<'de> for Patterns {
 /// A policy that cannot be read fails the gate, and the defaults apply.
 pub fn load(root: &Path, named: Option<&Path>, report: &mut GateResult) -> Result<PackagePolicy> {
     if let Some(missing) = named.filter(|path| !path.exists()) {
-        return Err(Error::usage("no_policy", format!("{} does not exist", missing.display()))
+        return Err(Error::usage(Code::NoPolicy, format!("{} does not exist", missing.display()))
             .hint("check the path after --policy"));
     }
     let usual = || FILES.iter().map(|name| root.join(name)).find(|path| path.exists());

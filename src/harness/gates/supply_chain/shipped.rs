@@ -8,7 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use regex::Regex;
 
 use super::{Facts, GateResult, PackagePolicy, Verdict};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::text;
 
 const MAX_FILE: u64 = 64 << 20;
@@ -20,7 +20,7 @@ pub struct Selection(Gitignore);
 
 impl Selection {
     pub fn new(folder: &Path, patterns: impl IntoIterator<Item = String>) -> Result<Self> {
-        let bad = |cause: ignore::Error| Error::usage("bad_glob", cause.to_string());
+        let bad = |cause: ignore::Error| Error::usage(Code::BadGlob, cause.to_string());
         let mut builder = GitignoreBuilder::new(folder);
         for pattern in patterns {
             builder.add_line(None, &pattern).map_err(bad)?;

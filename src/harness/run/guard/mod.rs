@@ -17,7 +17,7 @@ pub use self::definitions::has_target;
 use self::pins::Pin;
 pub use self::test_files::is_test_file;
 use super::Standing;
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::event::run::{Concern, ObjectId, Rules};
 use crate::files;
 use crate::session::Session;
@@ -192,7 +192,7 @@ impl Guard {
 /// The patterns are written as in `.gitignore`.
 pub fn protected(patterns: &[String], workspace: &Path) -> Result<Gitignore> {
     let refuse = |problem: String| {
-        Error::usage("bad_glob", format!("--protect: {problem}"))
+        Error::usage(Code::BadGlob, format!("--protect: {problem}"))
             .hint("write it as in .gitignore, for a path in this folder, such as 'tests/**'")
     };
     let mut builder = GitignoreBuilder::new("");

@@ -1,11 +1,17 @@
 //! Errors that name a cause and a next step, and the outcomes that set the exit code.
 
+mod code;
+
 use std::fmt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::code::Code;
+
 pub type Result<T> = std::result::Result<T, Error>;
+
+pub const EXIT_BROKEN_PIPE: u8 = 141;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -66,50 +72,64 @@ pub enum ErrorKind {
 pub struct Error {
     #[serde(skip)]
     pub kind: ErrorKind,
-    /// Stable and snake_case, for scripts.
-    pub code: String,
+    pub code: Code,
     pub message: String,
     pub hint: Option<String>,
 }
 
 impl Error {
-    pub fn new(kind: ErrorKind, code: &str, message: impl Into<String>) -> Self {
-        Self { kind, code: code.to_owned(), message: message.into(), hint: None }
+    pub fn new(kind: ErrorKind, code: Code, message: impl Into<String>) -> Self {
+        Self { kind, code, message: message.into(), hint: None }
     }
 
-    pub fn failed(code: &str, message: impl Into<String>) -> Self {
+    pub fn failed(code: Code, message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Failed, code, message)
     }
 
-    pub fn usage(code: &str, message: impl Into<String>) -> Self {
+    pub fn usage(code: Code, message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Usage, code, message)
     }
 
-    pub fn unavailable(code: &str, message: impl Into<String>) -> Self {
+    pub fn unavailable(code: Code, message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Unavailable, code, message)
     }
 
     pub fn newer_format(path: &Path) -> Self {
         let message = format!("{} was written by a newer Codexa", path.display());
-        Self::failed("newer_format", message).hint("run `codexa update`")
+        Self::failed(Code::NewerFormat, message).hint("run `codexa update`")
     }
 
     pub fn cancelled() -> Self {
-        Self::new(ErrorKind::Cancelled, "cancelled", "interrupted")
+        Self::new(ErrorKind::Cancelled, Code::Cancelled, "interrupted")
     }
 
     /// A model service's refusal, classed by its HTTP status. `login` is the command that signs in.
     pub fn of_http_status(status: u16, message: impl Into<String>, login: &str) -> Self {
         match status {
-            401 | 403 => Self::unavailable("signed_out", message).hint(login),
-            429 => Self::new(ErrorKind::RateLimited, "rate_limited", message).hint(
+            401 | 403 => Self::unavailable(Code::SignedOut, message).hint(login),
+            429 => Self::new(ErrorKind::RateLimited, Code::RateLimited, message).hint(
                 "wait for the limit to reset, or name another agent with --fallback or /provider",
             ),
-            408 | 500.. => Self::new(ErrorKind::Outage, "outage", message)
+            402 => Self::out_of_credit(message),
+            408 | 500.. => Self::new(ErrorKind::Outage, Code::Outage, message)
                 .hint("try again, or name another agent with --fallback or /provider"),
-            _ => Self::failed("model_error", message)
+            _ => Self::failed(Code::ModelError, message)
                 .hint("check the model's name and settings, then try again"),
         }
+    }
+
+    /// The account cannot pay. Another provider may take over, as after a rate limit, but waiting is no use.
+    pub fn out_of_credit(cause: impl Into<String>) -> Self {
+        let message = format!("the account is out of credit: {}", cause.into());
+        Self::new(ErrorKind::RateLimited, Code::OutOfCredit, message).hint(
+            "check the account's billing, or name another provider with --fallback or /provider",
+        )
+    }
+
+    /// One of the user's hooks refused the prompt, so the model never saw it.
+    pub fn prompt_blocked(reason: &str) -> Self {
+        Self::failed(Code::PromptBlocked, format!("a hook blocked the prompt: {}", reason.trim()))
+            .hint("reword the prompt, or change the hook in the agent's settings")
     }
 
     /// `action` completes "cannot ...", as in `read` or `write`.
@@ -122,7 +142,7 @@ impl Error {
             }
             _ => "check that path, then try again",
         };
-        Self::failed("io", format!("cannot {action} {}: {cause}", path.display())).hint(hint)
+        Self::failed(Code::Io, format!("cannot {action} {}: {cause}", path.display())).hint(hint)
     }
 
     #[must_use]
@@ -151,7 +171,7 @@ impl Error {
     pub fn exit_code(&self) -> u8 {
         match self.kind {
             ErrorKind::Usage => 2,
-            ErrorKind::BrokenPipe => 141,
+            ErrorKind::BrokenPipe => EXIT_BROKEN_PIPE,
             _ => self.outcome().exit_code(),
         }
     }
