@@ -7,6 +7,7 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use crate::error::{Code, Error, IoContext, Result};
+use crate::text;
 
 /// The largest config, settings, schema or instructions file.
 pub const MAX_TEXT_FILE: u64 = 8 << 20;
@@ -31,11 +32,18 @@ pub fn read_text_up_to(path: &Path, limit: u64) -> Result<Option<String>> {
         let message = format!("{} is larger than the limit of {} KiB", path.display(), limit >> 10);
         return Err(Error::usage(Code::TooLarge, message).hint("make the file smaller"));
     }
-    let text = String::from_utf8(bytes).map_err(|_| {
+    let text = text::decode_strictly(&bytes).ok_or_else(|| {
         Error::usage(Code::NotUtf8, format!("{} is not UTF-8 text", path.display()))
             .hint("save it as UTF-8")
     })?;
-    Ok(Some(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text)))
+    Ok(Some(text.into_owned()))
+}
+
+/// The byte-order mark that the file starts with, or nothing. A rewrite puts it back.
+pub fn byte_order_mark(path: &Path) -> &'static str {
+    let mut start = [0; 3];
+    let _ = File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    encoding_rs::Encoding::for_bom(&start).map_or("", |_| text::BYTE_ORDER_MARK)
 }
 
 /// `None` if the file is missing or blank.

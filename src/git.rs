@@ -75,7 +75,7 @@ fn new_file(path: &Path) -> String {
         return format!("(a symbolic link to {})", target.display());
     }
     match files::read_text_up_to(path, MAX_NEW_FILE) {
-        Ok(Some(content)) if !content.contains('\0') => {
+        Ok(Some(content)) if !text::is_binary(content.as_bytes()) => {
             FileChange::between(String::new(), None, Some(&content)).diff
         }
         _ => "(not shown: too large, or not a text file)".to_owned(),

@@ -49,14 +49,13 @@ impl Console {
         limit: usize,
     ) -> Result<(i32, String)> {
         command.stdin(self.stdin_for_child());
-        let (mut kept, mut filter, mut undecoded) =
-            (Bounded::new(limit), text::Filter::default(), Vec::new());
+        let mut kept = Bounded::new(limit);
+        let mut filter = text::Filter::default();
+        let mut decoder = text::StreamDecoder::default();
         let show = async |console: &mut Self| {
             let sink = |bytes: &[u8]| {
                 kept.push(bytes);
-                let _ = console
-                    .screen
-                    .write(Sink::Out, &filter.push(&text::decode_so_far(&mut undecoded, bytes)));
+                let _ = console.screen.write(Sink::Out, &filter.push(&decoder.push(bytes)));
             };
             process::foreground::tee(command, sink).await
         };

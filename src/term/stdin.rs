@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::Console;
 use crate::error::{Code, Error, IoContext, Result};
 use crate::session::MAX_PROMPT;
+use crate::text;
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
@@ -24,14 +25,14 @@ fn to_text(bytes: &[u8]) -> Result<String> {
         return Err(Error::usage(Code::TooLarge, message)
             .hint("put the text in a file, and name the file in the prompt"));
     }
-    if bytes.contains(&0) {
+    if text::is_binary(bytes) {
         return Err(Error::usage(
             Code::NotText,
             "stdin holds NUL bytes, so it is binary or UTF-16",
         )
         .hint("pipe UTF-8 text, or name the file in the prompt"));
     }
-    Ok(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned())
+    Ok(text::decode(bytes).into_owned())
 }
 
 /// The next line of a script, without its ending.

@@ -1,10 +1,12 @@
 //! Outside text: made safe to show, cut to size, and cleared of secrets.
 
+mod decode;
 mod filter;
 mod redact;
 
 use std::time::Duration;
 
+pub use self::decode::{BYTE_ORDER_MARK, StreamDecoder, decode, decode_strictly, is_binary};
 pub use self::filter::{Filter, clean, escape, to_json};
 pub use self::redact::{KNOWN_SECRET, redact};
 
@@ -20,14 +22,6 @@ pub fn abridge(text: &str, limit: usize) -> String {
     }
     let (head, tail) = (&text[..text.floor_char_boundary(limit / 2)], tail(text, limit / 2));
     format!("{head}\n[{} bytes left out]\n{tail}", text.len() - head.len() - tail.len())
-}
-
-/// Adds `bytes` to `undecoded` and takes out all the text, except a last character that is still incomplete.
-pub fn decode_so_far(undecoded: &mut Vec<u8>, bytes: &[u8]) -> String {
-    undecoded.extend_from_slice(bytes);
-    let held = undecoded.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
-    let rest = undecoded.split_off(undecoded.len() - held);
-    String::from_utf8_lossy(&std::mem::replace(undecoded, rest)).into_owned()
 }
 
 /// `1 file`, `2 files`.
@@ -92,13 +86,6 @@ mod tests {
     fn cuts_fall_between_characters() {
         assert_eq!(tail("aé", 1), "");
         assert_eq!(abridge("ééééé", 6), "é\n[6 bytes left out]\né");
-    }
-
-    #[test]
-    fn live_output_is_not_cut_inside_a_character() {
-        let mut undecoded = Vec::new();
-        assert_eq!(decode_so_far(&mut undecoded, b"a\xff\xc3"), "a\u{fffd}");
-        assert_eq!(decode_so_far(&mut undecoded, b"\xa9"), "é");
     }
 
     #[test]

@@ -74,8 +74,9 @@ fn for_each_prompt(history: &Path, mut take: impl FnMut(Prompt)) -> std::io::Res
     };
     let mut line = Vec::new();
     while reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? > 0 {
-        let json = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
-        serde_json::from_slice(json).into_iter().for_each(&mut take);
+        if let Ok(prompt) = serde_json::from_str(&crate::text::decode(&line)) {
+            take(prompt);
+        }
         line.clear();
     }
     Ok(())

@@ -127,13 +127,12 @@ impl Edit {
         if old == new {
             return Ok(InstallStep { part, action: "unchanged", path });
         }
-        let had_mark = fs::read(&path).is_ok_and(|bytes| bytes.starts_with("\u{feff}".as_bytes()));
-        if new.is_none() && !had_mark && !path.is_symlink() {
+        let mark = files::byte_order_mark(&path);
+        if new.is_none() && mark.is_empty() && !path.is_symlink() {
             fs::remove_file(&path).at("remove", &path)?;
             return Ok(InstallStep { part, action, path });
         }
-        let content =
-            format!("{}{}", if had_mark { "\u{feff}" } else { "" }, new.unwrap_or_default());
+        let content = format!("{mark}{}", new.unwrap_or_default());
         path.parent().map(files::create_private_folder).transpose()?;
         let write = if part == HOOK { files::write_atomic } else { files::write_for_user };
         write(&path, content.as_bytes()).map(|()| InstallStep { part, action, path })

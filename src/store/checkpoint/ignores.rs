@@ -44,7 +44,7 @@ impl IgnoreRules {
         let Some(bytes) = file.is_file().then(|| fs::read(file).ok()).flatten() else {
             return self;
         };
-        let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
+        let text = crate::text::decode(&bytes).into_owned();
         let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
         let rules = compiled.entry((folder.to_owned(), text)).or_insert_with_key(|(_, text)| {
             let mut builder = GitignoreBuilder::new(folder);

@@ -25,7 +25,7 @@ impl Store {
         }
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).map_err(|cause| self.objects.unreadable(node.id, &cause))?;
-        Ok(Some(bytes).filter(|bytes| !bytes.contains(&0)))
+        Ok(Some(bytes).filter(|bytes| !crate::text::is_binary(bytes)))
     }
 
     /// The file's exact text, if it is UTF-8.
@@ -35,12 +35,18 @@ impl Store {
 
     /// A file's text, to read and not to write back. It is empty if the file is absent, and `None` if binary.
     pub fn text(&self, node: Option<Node>) -> Result<Option<String>> {
-        Ok(self.bytes(node)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+        Ok(self.bytes(node)?.map(|bytes| crate::text::decode(&bytes).into_owned()))
     }
 
     /// The old and the new `text`.
     pub fn texts(&self, change: &Change) -> Result<Option<(String, String)>> {
         Ok(self.text(change.old)?.zip(self.text(change.new)?))
+    }
+
+    /// Like `texts`, with a byte-order mark kept, since a patch must apply to the file as it is.
+    fn diffed_texts(&self, change: &Change) -> Result<Option<(String, String)>> {
+        let lossy = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+        Ok(self.bytes(change.old)?.map(lossy).zip(self.bytes(change.new)?.map(lossy)))
     }
 
     /// Lines are counted in the first `MAX_SUMMARY` files.
@@ -50,7 +56,7 @@ impl Store {
     }
 
     fn stat(&self, change: &Change) -> Result<FileStat> {
-        let (old, new) = self.texts(change)?.unwrap_or_default();
+        let (old, new) = self.diffed_texts(change)?.unwrap_or_default();
         let diff = compare(&old, &new);
         let count = |tag| diff.iter_all_changes().filter(|line| line.tag() == tag).count();
         let (added, removed) = (count(ChangeTag::Insert), count(ChangeTag::Delete));
@@ -77,7 +83,7 @@ impl Store {
             }
             let from = if change.old.is_some() { &old_name } else { "/dev/null" };
             let to = if change.new.is_some() { &new_name } else { "/dev/null" };
-            let _ = match self.texts(change)? {
+            let _ = match self.diffed_texts(change)? {
                 Some((old, new)) => {
                     write!(patch, "{}", compare(&old, &new).unified_diff().header(from, to))
                 }

@@ -104,7 +104,7 @@ impl Note {
             return Err(Error::usage(Code::TooLarge, message).hint("store one fact to an entry"));
         }
         let safe = |typed: &str| {
-            let cleaned = text::redact(text::clean(typed).trim_start_matches('\u{feff}').trim());
+            let cleaned = text::redact(text::clean(typed).trim());
             Some(cleaned).filter(|cleaned| !cleaned.is_empty())
         };
         let text = safe(text).ok_or_else(|| {

@@ -167,8 +167,8 @@ impl Decoder {
 
     fn end_line(&mut self) {
         let mut bytes = std::mem::take(&mut self.line);
-        let line = String::from_utf8_lossy(&bytes);
-        let line = line.trim_start_matches('\u{feff}').trim_end();
+        let line = crate::text::decode(&bytes);
+        let line = line.trim_end();
         match line.split_once(':').map(|(field, value)| (field, value.trim_start())) {
             Some(("data", "[DONE]")) => self.done = true,
             Some(("data", json)) if json.starts_with('{') => {

@@ -9,8 +9,6 @@ use crate::files;
 use crate::policy::PROTECTED;
 use crate::policy::{ApprovalPolicy, Sandbox, resolve_links};
 
-const BOM: &str = "\u{feff}";
-
 struct Target<'a> {
     typed: &'a str,
     path: PathBuf,
@@ -43,7 +41,8 @@ pub async fn write_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> 
     let content = arguments.text("content")?;
     let target = Target::open(context, arguments.text("path")?)?;
     let old = target.old.as_deref().unwrap_or_default();
-    let mark = if old.starts_with(BOM) && !content.starts_with(BOM) { BOM } else { "" };
+    let mark = files::byte_order_mark(&target.path);
+    let content = content.trim_start_matches(mark);
     let content = if uses_crlf(old) { with_crlf(content) } else { content.to_owned() };
     save(context, target, format!("{mark}{content}")).await
 }

@@ -5,11 +5,12 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use ignore::{DirEntry, WalkBuilder};
-use regex::bytes::Regex;
+use regex::Regex;
 use tokio_util::sync::CancellationToken;
 
 use super::{Arguments, Outcome, ToolContext, done};
 use crate::files;
+use crate::text;
 
 /// Room for the note that says where a result stops.
 pub const NOTE_BYTES: usize = 200;
@@ -74,7 +75,7 @@ fn read_lines(path: &Path, first: usize, count: usize, room: usize) -> std::io::
         return Err(std::io::Error::other("it is not a regular file"));
     }
     let mut reader = BufReader::new(File::open(path)?);
-    if reader.fill_buf()?.contains(&0) {
+    if text::is_binary(reader.fill_buf()?) {
         return Err(std::io::Error::other("it is binary, or UTF-16 text"));
     }
     for _ in 1..first {
@@ -84,8 +85,8 @@ fn read_lines(path: &Path, first: usize, count: usize, room: usize) -> std::io::
     }
     let mut bytes = Vec::new();
     reader.take(room as u64 + 1).read_to_end(&mut bytes)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let mut lines: Vec<&str> = text.trim_start_matches('\u{feff}').split_inclusive('\n').collect();
+    let text = text::decode(&bytes);
+    let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
     let more = bytes.len() > room || lines.len() > count;
     if bytes.len() > room && lines.len() > 1 {
         lines.pop();
@@ -129,18 +130,15 @@ fn matches_in(entry: &DirEntry, pattern: &Regex, workspace: &Path) -> Vec<String
     if metadata.len() > files::MAX_TEXT_FILE {
         return vec![format!("{name}: [too large to search]")];
     }
-    let bytes =
-        std::fs::read(entry.path()).ok().filter(|bytes| !bytes.contains(&0)).unwrap_or_default();
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let lines = bytes.split_inclusive(|byte| *byte == b'\n').map(|line| {
-        let line = line.strip_suffix(b"\n").unwrap_or(line);
-        line.strip_suffix(b"\r").unwrap_or(line)
-    });
-    let show = |(index, line): (usize, &[u8])| {
-        let line = String::from_utf8_lossy(&line[..line.len().min(MAX_MATCH_BYTES)]);
-        format!("{name}:{}: {line}", index + 1)
+    let bytes = std::fs::read(entry.path()).unwrap_or_default();
+    if text::is_binary(&bytes) {
+        return Vec::new();
+    }
+    let show = |(index, line): (usize, &str)| {
+        format!("{name}:{}: {}", index + 1, &line[..line.floor_char_boundary(MAX_MATCH_BYTES)])
     };
-    lines
+    text::decode(&bytes)
+        .lines()
         .enumerate()
         .filter(|(_, line)| pattern.is_match(line))
         .take(MAX_MATCHES + 1)

@@ -77,12 +77,15 @@ async fn run(context: &ToolContext<'_>, command: &mut Command, seconds: usize) -
     // Unbounded, but no more than `MAX_OUTPUT` goes in.
     let (live, mut shown) = mpsc::unbounded_channel();
     let running = async {
-        let (live, mut unsent, mut total) = (live, Vec::new(), 0);
+        // Moved in, so that the channel closes when the command ends.
+        let live = live;
+        let mut decoder = text::StreamDecoder::default();
+        let mut total = 0;
         let sink = |bytes: &[u8]| {
             kept.push(bytes);
             if total < MAX_OUTPUT && !bytes.is_empty() {
                 total += bytes.len();
-                let _ = live.send(text::decode_so_far(&mut unsent, bytes));
+                let _ = live.send(decoder.push(bytes));
             }
         };
         tokio::time::timeout(Duration::from_secs(seconds as u64), process::stream(command, sink))

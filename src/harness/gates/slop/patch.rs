@@ -43,7 +43,7 @@ pub fn parse(diff: &str) -> Vec<FilePatch<'_>> {
 }
 
 fn bare(line: &str) -> &str {
-    line.trim_start_matches('\u{feff}').trim()
+    line.trim_start_matches(crate::text::BYTE_ORDER_MARK).trim()
 }
 
 #[cfg(test)]

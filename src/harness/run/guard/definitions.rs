@@ -29,7 +29,6 @@ pub enum Part {
 impl Part {
     /// `None` if the file lacks it.
     pub fn extract(&self, text: &str) -> Option<String> {
-        let text = text.trim_start_matches('\u{feff}');
         let json = || serde_json::from_str::<Value>(text).ok();
         let lines: Vec<&str> = match self {
             Self::Driver | Self::Config | Self::Protected => return Some(text.to_owned()),
@@ -73,7 +72,7 @@ pub fn rule(line: &str) -> Option<(&str, &str)> {
     let is_rule = !line.starts_with([' ', '\t', '#'])
         && !targets.contains('=')
         && !rest.trim_start_matches(':').starts_with('=');
-    is_rule.then_some((targets.trim_start_matches(['@', '\u{feff}']), rest))
+    is_rule.then_some((targets.trim_start_matches('@'), rest))
 }
 
 pub fn has_target(text: &str, name: &str) -> bool {

@@ -19,9 +19,9 @@ pub use self::test_files::is_test_file;
 use super::Standing;
 use crate::error::{Code, Error, Outcome, Result};
 use crate::event::run::{Concern, ObjectId, Rules};
-use crate::files;
 use crate::session::Session;
 use crate::store::checkpoint::{Change, CheckpointKind, Store};
+use crate::{files, text};
 
 const MAX_CONCERNS: usize = 200;
 
@@ -217,5 +217,5 @@ pub fn read_lossy(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
     file.take(files::MAX_TEXT_FILE).read_to_end(&mut bytes).ok()?;
-    (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned())
+    (!text::is_binary(&bytes)).then(|| text::decode(&bytes).into_owned())
 }

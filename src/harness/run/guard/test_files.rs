@@ -205,11 +205,7 @@ fn switches_off(line: &str) -> bool {
 
 /// Blank lines and line endings do not count.
 fn test_lines(role: FileRole, text: &str) -> Vec<&str> {
-    let lines = text
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .map(str::trim_end)
-        .filter(|line| !line.is_empty());
+    let lines = text.lines().map(str::trim_end).filter(|line| !line.is_empty());
     match role {
         FileRole::Tests | FileRole::Hooks => lines.collect(),
         FileRole::SelfChecking => lines

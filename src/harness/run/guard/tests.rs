@@ -6,6 +6,7 @@ type Files<'a> = &'a [(&'a str, &'a str)];
 
 /// Whether `check` objects to `path` becoming `new`, in a project of `files`.
 fn objects(check: &str, files: Files, path: &str, new: &str) -> bool {
+    let new = &*crate::text::decode(new.as_bytes());
     let checks = [check.to_owned()];
     let old = |wanted: &Path| {
         files.iter().find(|(name, _)| Path::new(name) == wanted).map(|(_, text)| (*text).to_owned())
