@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Check, Diagnosis, Health, ask, run, try_writing};
+use super::{Check, Diagnosis, Health, ask, in_time, run, try_writing};
 use crate::config::Config;
+use crate::git;
 
 pub async fn github(config: &Arc<Config>) -> Diagnosis {
     let folder = &config.workspace;
-    // As the user wrote it: `git remote get-url` would give a mirror's address instead.
-    let origin = ask("git", &["config", "--get", "remote.origin.url"], folder).await.ok();
+    let origin = in_time("git", git::origin_url(folder)).await.ok();
     let (gh, reach, write) =
         tokio::join!(gh(folder), reach(origin.as_deref(), folder), write(folder));
     let repository = origin.as_deref().and_then(repository_in);
@@ -66,8 +66,8 @@ async fn reach(origin: Option<&str>, folder: &Path) -> Check {
         return Check::new("origin", Health::Fail, "there is no remote named origin")
             .remedy("run `git remote add origin URL` in a repository");
     };
-    match ask("git", &["ls-remote", "origin", "HEAD"], folder).await {
-        Ok(_) => Check::new("origin", Health::Pass, format!("{} answers", without_user(origin))),
+    match in_time("git", git::reach_origin(folder)).await {
+        Ok(()) => Check::new("origin", Health::Pass, format!("{} answers", without_user(origin))),
         Err(problem) => {
             Check::new("origin", Health::Fail, format!("cannot reach {}", without_user(origin)))
                 .details([without_user(&problem)])
@@ -98,8 +98,8 @@ fn repository_in(origin: &str) -> Option<String> {
 }
 
 async fn write(folder: &Path) -> Check {
-    let folders = match ask("git", &["rev-parse", "--git-dir", "--git-common-dir"], folder).await {
-        Ok(printed) => printed.lines().map(|line| folder.join(line)).collect::<Vec<_>>(),
+    let folders = match in_time("git", git::own_folders(folder)).await {
+        Ok(folders) => folders,
         Err(problem) => {
             return Check::new(".git", Health::Fail, problem)
                 .remedy("run `git init`, or start in a repository");

@@ -2,10 +2,11 @@
 
 use futures_util::future::join_all;
 
-use super::{Check, Health, ask, try_writing};
+use super::{Check, Health, in_time, try_writing};
 use crate::agent;
 use crate::agent::locate::{self, Program};
 use crate::config::{Config, LayerState, Plugin};
+use crate::git;
 use crate::policy::{Mode, RequestedPolicy};
 use crate::process::sandbox;
 
@@ -65,16 +66,16 @@ pub async fn sandbox(config: &Config) -> Check {
 }
 
 pub async fn git(config: &Config) -> Check {
-    let version = match ask("git", &["--version"], &config.workspace).await {
+    let version = match in_time("git", git::version(&config.workspace)).await {
         Ok(version) => version,
         Err(problem) => {
             return Check::new("git", Health::Warn, problem)
                 .remedy("install git; review, races and story commits need it");
         }
     };
-    match ask("git", &["rev-parse", "--show-toplevel"], &config.workspace).await {
+    match in_time("git", git::top_level(&config.workspace)).await {
         Ok(top) => Check::new("git", Health::Pass, format!("{version}; the repository is {top}")),
-        Err(problem) if config.project_root.join(".git").exists() => {
+        Err(problem) if git::is_repository(&config.project_root) => {
             Check::new("git", Health::Warn, problem)
                 .remedy("run `git status` here, and do as it says")
         }

@@ -58,9 +58,19 @@ pub async fn providers(config: &Arc<Config>) -> Diagnosis {
 async fn run(program: &str, arguments: &[&str], folder: &Path) -> Result<Output, String> {
     let mut command = process::installed(program);
     command.args(arguments).current_dir(folder);
-    command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GCM_INTERACTIVE", "never"), ("NO_COLOR", "1")]);
-    match tokio::time::timeout(PROGRAM_TIMEOUT, process::output(&mut command)).await {
-        Ok(output) => output.map_err(|error| error.message),
+    command.envs([("GIT_TERMINAL_PROMPT", "0"), ("NO_COLOR", "1")]);
+    in_time(program, process::output(&mut command)).await
+}
+
+/// The result of running `program`, or else the first line of why there is none.
+async fn in_time<T>(
+    program: &str,
+    work: impl Future<Output = crate::error::Result<T>>,
+) -> Result<T, String> {
+    match tokio::time::timeout(PROGRAM_TIMEOUT, work).await {
+        Ok(result) => {
+            result.map_err(|error| error.message.lines().next().unwrap_or_default().to_owned())
+        }
         Err(_) => Err(format!("{program} did not finish in {} seconds", PROGRAM_TIMEOUT.as_secs())),
     }
 }

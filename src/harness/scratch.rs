@@ -10,7 +10,7 @@ use crate::event::run::ObjectId;
 use crate::session::{Frontend, Session, frontend, snapshot};
 use crate::store::checkpoint::{Store, symlink};
 use crate::store::sessions::new_id;
-use crate::{files, process, text};
+use crate::{files, git, process, text};
 
 const LOCK_FILE: &str = "in-use.lock";
 const SETUP_OUTPUT: usize = 4000;
@@ -57,8 +57,8 @@ impl Scratch {
         };
 
         let uncovered = store.uncovered(None, tree)?;
-        if config.project_root.join(".git").exists() {
-            make_repository(store, config, &copy, &uncovered).await?;
+        if git::is_repository(&config.project_root) {
+            make_repository(config, &copy, &uncovered).await?;
         }
         let (source, original, to_copy) = (
             store.clone(),
@@ -154,23 +154,11 @@ fn remove(folder: &Path) {
 }
 
 /// Gives the copy a repository of its own, with the same history and no way to push to the user's.
-async fn make_repository(
-    store: &Store,
-    config: &Config,
-    copy: &Path,
-    ignored: &[PathBuf],
-) -> Result<()> {
-    let git = async |words: &[&str], paths: &[&Path]| {
-        let mut git = store.git();
-        git.env("GIT_ALLOW_PROTOCOL", "file").current_dir(copy).args(words).args(paths);
-        process::output(&mut git).await.is_ok_and(|output| output.code == 0)
-    };
-    let clone = ["clone", "--quiet", "--shared", "--no-checkout", "--origin", "origin", "--"];
-    if config.project_root == config.workspace && git(&clone, &[&config.workspace, copy]).await {
-        git(&["remote", "remove", "origin"], &[]).await;
-        git(&["read-tree", "HEAD"], &[]).await;
-    } else {
-        git(&["init", "--quiet"], &[]).await;
+async fn make_repository(config: &Config, copy: &Path, ignored: &[PathBuf]) -> Result<()> {
+    let is_whole_project = config.project_root == config.workspace;
+    if !is_whole_project || git::share_history(&config.workspace, copy).await.is_err() {
+        // Without git, the copy still serves checks that do not need it.
+        let _ = git::init(copy).await;
     }
     // Rules from outside the workspace do not reach the copy.
     let literal = |path: &PathBuf| {

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 use super::{Store, capture, platform};
-use crate::{files, process};
+use crate::{files, git};
 
 /// The ignore files that bear on one folder, the weakest first.
 #[derive(Clone, Default)]
@@ -87,23 +87,9 @@ pub async fn tracked_files(store: &Store) -> Vec<u8> {
         saved.drain(..header.len());
         return saved;
     }
-    let listed = process::output(store.git().args(["ls-files", "-z"])).await;
-    let Some(output) = listed.ok().filter(|output| output.code == 0) else {
-        return Vec::new();
-    };
-    capture::save_cache(store, &cache, &[header.as_bytes(), &output.stdout].concat());
-    output.stdout
-}
-
-impl Store {
-    /// Git in the workspace, with no way for a config to start a program or write the index.
-    pub fn git(&self) -> process::Command {
-        let mut git = process::installed("git");
-        git.args(["-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"]);
-        git.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_ALLOW_PROTOCOL", "")]);
-        git.current_dir(&self.workspace);
-        git
-    }
+    let Ok(listed) = git::tracked_files(&store.workspace).await else { return Vec::new() };
+    capture::save_cache(store, &cache, &[header.as_bytes(), &listed].concat());
+    listed
 }
 
 /// Paths that are covered although a rule ignores them, or a `.git` lies in them.

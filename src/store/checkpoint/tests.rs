@@ -27,7 +27,7 @@ impl Project {
     }
 
     fn git(&self, arguments: &[&str]) -> String {
-        let mut git = self.store.git();
+        let mut git = crate::git::without_hooks(&self.store.workspace);
         let output = git.as_std_mut().args(arguments).output().unwrap();
         assert!(output.status.success(), "{output:?}");
         String::from_utf8(output.stdout).unwrap()

@@ -1,0 +1,110 @@
+//! The one module that runs git.
+
+mod changes;
+
+use std::path::{Path, PathBuf};
+
+pub use self::changes::{MAX_DIFF, changes};
+use crate::error::{Code, Error, Result};
+use crate::process::{self, Command};
+use crate::text;
+
+/// Git with the user's config. It asks nothing, and a read takes no lock and starts no file watcher.
+fn command(folder: &Path) -> Command {
+    let mut git = process::installed("git");
+    git.args(["--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.quotePath=false"]);
+    git.envs([("GIT_TERMINAL_PROMPT", "0"), ("GCM_INTERACTIVE", "never")]);
+    git.current_dir(folder);
+    git
+}
+
+/// For what the user has not asked for: it runs no hook and reaches no other machine.
+pub(crate) fn without_hooks(folder: &Path) -> Command {
+    let mut git = command(folder);
+    git.args(["-c", "core.hooksPath=/dev/null"]).env("GIT_ALLOW_PROTOCOL", "");
+    git
+}
+
+/// What git prints. `args` starts with the subcommand.
+async fn output(mut git: Command, args: &[&str], input: &str) -> Result<Vec<u8>> {
+    let output = process::output_with_input(git.args(args), input.as_bytes()).await?;
+    if output.code == 0 {
+        return Ok(output.stdout);
+    }
+    let said = format!("{}{}", text::decode(&output.stdout), output.stderr);
+    let message = format!("git {} failed: {}", args[0], text::abridge(said.trim(), 2000));
+    Err(Error::failed(Code::Git, message).hint("fix the error above, then try again"))
+}
+
+async fn run(folder: &Path, args: &[&str]) -> Result<String> {
+    Ok(text::decode(&output(command(folder), args, "").await?).into_owned())
+}
+
+async fn run_trimmed(folder: &Path, args: &[&str]) -> Result<String> {
+    Ok(run(folder, args).await?.trim().to_owned())
+}
+
+pub fn is_repository(root: &Path) -> bool {
+    root.join(".git").exists()
+}
+
+pub async fn version(folder: &Path) -> Result<String> {
+    run_trimmed(folder, &["--version"]).await
+}
+
+pub async fn top_level(folder: &Path) -> Result<String> {
+    run_trimmed(folder, &["rev-parse", "--show-toplevel"]).await
+}
+
+/// The repository's own folder, and the one that its worktrees share.
+pub async fn own_folders(folder: &Path) -> Result<Vec<PathBuf>> {
+    let printed = run(folder, &["rev-parse", "--git-dir", "--git-common-dir"]).await?;
+    Ok(printed.lines().map(|line| folder.join(line)).collect())
+}
+
+/// As the user wrote it: `git remote get-url` would give a mirror's address instead.
+pub async fn origin_url(folder: &Path) -> Result<String> {
+    run_trimmed(folder, &["config", "--get", "remote.origin.url"]).await
+}
+
+pub async fn reach_origin(folder: &Path) -> Result<()> {
+    run(folder, &["ls-remote", "origin", "HEAD"]).await.map(drop)
+}
+
+/// The paths in the index, each ended by a NUL.
+pub async fn tracked_files(folder: &Path) -> Result<Vec<u8>> {
+    output(without_hooks(folder), &["ls-files", "-z"], "").await
+}
+
+pub async fn has_changes(root: &Path) -> Result<bool> {
+    Ok(!run(root, &["status", "--porcelain", "--untracked-files=normal"]).await?.is_empty())
+}
+
+/// Stages everything and commits it. Returns the commit's short name, or `None` if nothing had changed.
+pub async fn commit_all(root: &Path, message: &str) -> Result<Option<String>> {
+    run(root, &["add", "--all"]).await?;
+    if run(root, &["diff", "--cached", "--name-only"]).await?.is_empty() {
+        return Ok(None);
+    }
+    let commit = ["commit", "--quiet", "--cleanup=whitespace", "--file=-"];
+    output(command(root), &commit, message).await?;
+    run_trimmed(root, &["rev-parse", "--short", "HEAD"]).await.map(Some)
+}
+
+pub async fn init(folder: &Path) -> Result<()> {
+    output(without_hooks(folder), &["init", "--quiet"], "").await.map(drop)
+}
+
+/// Gives the empty folder `copy` the history of `original`, with no files and no way to push.
+pub async fn share_history(original: &Path, copy: &Path) -> Result<()> {
+    let mut clone = without_hooks(copy);
+    clone.env("GIT_ALLOW_PROTOCOL", "file");
+    let original = original.to_string_lossy();
+    let args =
+        ["clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--", &original, "."];
+    output(clone, &args, "").await?;
+    output(without_hooks(copy), &["remote", "remove", "origin"], "").await?;
+    // This fails before the first commit, when the empty index is right.
+    let _ = output(without_hooks(copy), &["read-tree", "HEAD"], "").await;
+    Ok(())
+}
