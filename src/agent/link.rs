@@ -3,6 +3,7 @@
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use crate::error::Error;
 use crate::event::{Approval, Event};
 
 pub struct Link {
@@ -14,6 +15,10 @@ pub struct Link {
 
 pub enum Signal {
     Event(Event),
+    /// A request to the model failed, and the agent is about to try again by itself.
+    Retrying(Error),
+    /// One of the user's hooks refused the latest steering, for this reason.
+    SteeringBlocked(String),
     Approve(Approval, oneshot::Sender<bool>),
     Ask(Question, oneshot::Sender<Option<String>>),
 }
@@ -40,6 +45,15 @@ impl Link {
 impl Outlet {
     pub async fn emit(&self, event: Event) {
         let _ = self.0.send(Signal::Event(event)).await;
+    }
+
+    /// The session reports the retry, and interrupts the turn if it will not wait for it.
+    pub async fn retrying(&self, cause: Error) {
+        let _ = self.0.send(Signal::Retrying(cause)).await;
+    }
+
+    pub async fn steering_blocked(&self, reason: String) {
+        let _ = self.0.send(Signal::SteeringBlocked(reason)).await;
     }
 
     /// Asks for consent. Keep reading the agent while this is pending; dropping it withdraws the request.

@@ -217,6 +217,11 @@ pub trait Agent: Send {
 
     fn takes_images(&self) -> bool;
 
+    /// The most characters that it takes as one input, handoff included.
+    fn input_limit(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether steering cuts into a message. Otherwise it waits for the next tool result.
     fn steers_at_once(&self) -> bool {
         false

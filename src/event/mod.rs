@@ -58,7 +58,7 @@ pub enum Event {
     },
     /// The deltas since the last message will never become one.
     MessageAbandoned {
-        reason: String,
+        reason: AbandonReason,
     },
     ReasoningDelta {
         text: String,
@@ -157,6 +157,11 @@ impl Event {
         Self::Notice { level: Level::Warning, text: text.into() }
     }
 
+    /// The agent begins its message again.
+    pub fn restarted(why: impl Into<String>) -> Self {
+        Self::MessageAbandoned { reason: AbandonReason::Restart(why.into()) }
+    }
+
     /// Fragments are shown live and left out of the log, which gets the finished form.
     pub fn is_fragment(&self) -> bool {
         matches!(
@@ -181,6 +186,33 @@ impl Event {
             Self::StoriesStarted { name, .. } => Some(name),
             Self::Run(event) => event.title(),
             _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum AbandonReason {
+    /// The turn was stopped, or it failed.
+    Failure(Code),
+    /// The agent begins the message again, for a reason in its own words.
+    Restart(String),
+}
+
+impl From<String> for AbandonReason {
+    fn from(reason: String) -> Self {
+        match serde_json::from_value(reason.as_str().into()) {
+            Ok(Code::Unknown) | Err(_) => Self::Restart(reason),
+            Ok(code) => Self::Failure(code),
+        }
+    }
+}
+
+impl From<AbandonReason> for String {
+    fn from(reason: AbandonReason) -> Self {
+        match reason {
+            AbandonReason::Failure(code) => code.to_string(),
+            AbandonReason::Restart(why) => why,
         }
     }
 }

@@ -186,7 +186,7 @@ impl Session {
             (Signal::Event(event), _) => {
                 stream.accept(event)?.into_iter().try_for_each(|event| self.record(event, ui))?
             }
-            (_, None) => {}
+            (_, None) | (Signal::Retrying(_) | Signal::SteeringBlocked(_), _) => {}
             (Signal::Approve(approval, reply), Some(setup)) => {
                 let decision = if setup.policy.yolo {
                     Decision::Allowed

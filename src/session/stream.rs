@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::error::{Code, Error, Result};
-use crate::event::{Event, ToolEnd, ToolKind, ToolStatus, Usage};
+use crate::event::{AbandonReason, Event, ToolEnd, ToolKind, ToolStatus, Usage};
 use crate::text;
 
 const MAX_MESSAGE: usize = 16 << 20;
@@ -107,8 +107,10 @@ impl Stream {
         match failure {
             None => self.close_message(&mut out),
             Some(failure) => out.extend(
-                self.accept(Event::MessageAbandoned { reason: failure.code.to_string() })
-                    .unwrap_or_default(),
+                self.accept(Event::MessageAbandoned {
+                    reason: AbandonReason::Failure(failure.code),
+                })
+                .unwrap_or_default(),
             ),
         }
         for (id, kind, started) in self.open_tools.drain(..) {
@@ -170,7 +172,7 @@ mod tests {
 
     #[test]
     fn a_failure_abandons_the_open_message() {
-        let abandoned = Event::MessageAbandoned { reason: "cancelled".to_owned() };
+        let abandoned = Event::MessageAbandoned { reason: AbandonReason::Failure(Code::Cancelled) };
         check(vec![delta("h")], Some(Error::cancelled()), &[delta("h"), abandoned]);
     }
 }

@@ -7,8 +7,8 @@ use super::style::{Markdown, Role, shorten};
 use super::{Console, Tracing};
 use crate::error::{Code, Error, ErrorKind, Outcome, Result};
 use crate::event::{
-    Decision, Event, FileChange, Level, StepStatus, StoryStatus, ToolEnd, ToolKind, ToolStatus,
-    Usage,
+    AbandonReason, Decision, Event, FileChange, Level, StepStatus, StoryStatus, ToolEnd, ToolKind,
+    ToolStatus, Usage,
 };
 use crate::text::{self, Filter};
 
@@ -80,7 +80,7 @@ impl Console {
             Event::MessageAbandoned { reason } => {
                 self.transcript.streamed = false;
                 self.end_text()?;
-                if !["cancelled", "broken_pipe"].contains(&reason.as_str()) {
+                if !matches!(reason, AbandonReason::Failure(Code::Cancelled | Code::BrokenPipe)) {
                     self.warn("the agent abandoned an unfinished message");
                 }
             }

@@ -63,7 +63,7 @@ impl Decoder {
             (Some("_session/retrying"), true) => {
                 // The text comes again from its start, under the same id.
                 let reason = "the model's stream was cut".to_owned();
-                events.extend(self.message.take().map(|_| Event::MessageAbandoned { reason }));
+                events.extend(self.message.take().map(|_| Event::restarted(reason)));
                 let status = if params["category"] == "rate_limited" { 429 } else { 500 };
                 Some(Step::Retry(status, string(&params["detail"])))
             }

@@ -164,7 +164,7 @@ impl Decoder {
         }
         let restarts = !message["abandoned_blocks"].is_null() || event["type"] == "message_start";
         (restarts && std::mem::take(&mut self.turn.streaming))
-            .then(|| Event::MessageAbandoned { reason: "the model's stream was cut".to_owned() })
+            .then(|| Event::restarted("the model's stream was cut"))
     }
 
     fn assistant(&mut self, message: &Value) -> Vec<Event> {

@@ -236,7 +236,7 @@ impl Decoder {
 }
 
 fn abandoned(reason: &str) -> Event {
-    Event::MessageAbandoned { reason: reason.to_owned() }
+    Event::restarted(reason)
 }
 
 fn tool(item: &Value, kind: ToolKind, title: &str, parent: Option<&str>) -> Event {

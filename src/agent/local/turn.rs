@@ -36,7 +36,7 @@ pub async fn run(local: &mut Local, setup: &Setup, input: Input, mut link: Link)
             && request.schema.as_ref().is_some_and(misfit)
         {
             let reason = "the answer does not fit the schema".to_owned();
-            out.emit(Event::MessageAbandoned { reason }).await;
+            out.emit(Event::restarted(reason)).await;
             request.formatting = true;
             continue;
         }
