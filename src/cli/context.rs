@@ -1,14 +1,14 @@
 //! What every command starts from: the console, the config, a session and a prompt.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::args::{self, GlobalArgs, ResumeArgs, TurnArgs};
+use super::flags::{self, ContinueArgs, GlobalArgs, TurnArgs};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::event::SessionKind;
+use crate::event::{Event, SessionKind};
 use crate::paths::{self, Paths};
-use crate::session::{Frontend, Request, Session, attachments};
+use crate::session::{Finished, Frontend, Request, Session, Sieve, attachments};
 use crate::store::sessions::Sessions;
 use crate::term::{self, Console};
 
@@ -26,6 +26,11 @@ pub struct Task {
 }
 
 impl Context {
+    /// As the user named it.
+    pub fn folder(&self) -> &Path {
+        self.global.cd.as_deref().unwrap_or(Path::new("."))
+    }
+
     /// For a command that runs no turn.
     pub fn config(&mut self) -> Result<Config> {
         self.turn_config(&TurnArgs::default())
@@ -44,15 +49,17 @@ impl Context {
 
     pub fn shell_config(&mut self, turn: &TurnArgs) -> Result<Config> {
         let config = self.config_with_errors(turn)?;
-        config.errors.first().cloned().map_or(Ok(config), Err)
+        match config.errors.first() {
+            Some(error) => Err(error.clone()),
+            None => Ok(config),
+        }
     }
 
     /// For a command that must run under a broken config too.
     pub fn config_with_errors(&mut self, turn: &TurnArgs) -> Result<Config> {
-        let workspace =
-            paths::existing_folder(self.global.cd.as_deref().unwrap_or(Path::new(".")), "--cd")?;
+        let workspace = paths::existing_folder(self.folder(), "--cd")?;
         let paths = Paths::new(&workspace)?;
-        let config = Config::load(workspace, paths, args::invocation(&self.global, turn)?);
+        let config = Config::load(workspace, paths, flags::invocation(&self.global, turn)?);
         self.console.configure(&config);
         Ok(config)
     }
@@ -68,7 +75,7 @@ impl Context {
         self.announce(Session::resume(config, &id)?)
     }
 
-    pub(super) fn chat(&mut self, config: Config, resume: &ResumeArgs) -> Result<Session> {
+    pub(super) fn chat(&mut self, config: Config, resume: &ContinueArgs) -> Result<Session> {
         if resume.continue_newest || resume.resume.is_some() {
             self.resume_session(config, resume.resume.as_deref())
         } else {
@@ -76,9 +83,26 @@ impl Context {
         }
     }
 
-    fn announce(&mut self, session: Session) -> Result<Session> {
-        session.opening_notices().iter().try_for_each(|notice| self.console.show(notice))?;
+    /// Shows what the user should hear about the config before the first turn.
+    pub fn announce(&mut self, session: Session) -> Result<Session> {
+        for notice in session.config().notices(session.provider()) {
+            self.console.show(&Event::warning(notice))?;
+        }
         Ok(session)
+    }
+
+    /// A new session for a command whose JSON is one value, so its warnings always go to stderr.
+    pub fn session_for_one_value(&mut self, turn: &TurnArgs) -> Result<Session> {
+        let session = Session::new(self.turn_config(turn)?, SessionKind::Chat)?;
+        for notice in session.config().notices(session.provider()) {
+            self.console.out.warn(&notice);
+        }
+        Ok(session)
+    }
+
+    /// The words as one text, or stdin if they are `-`.
+    pub async fn text_of(&mut self, words: &[String]) -> Result<String> {
+        if words == ["-"] { self.console.read_stdin().await } else { Ok(words.join(" ")) }
     }
 
     /// Piped stdin, unless it is blank or `--no-stdin` was given.
@@ -108,12 +132,34 @@ impl Context {
 }
 
 impl Task {
+    /// What was read from stdin, given the `words` that the task was made from.
+    pub fn stdin(&self, words: &[String]) -> Option<&str> {
+        if words.is_empty() || words == ["-"] { Some(&self.prompt) } else { self.piped.as_deref() }
+    }
+
     /// Hands the piped text to the session, and attaches the images that the prompt mentions.
-    pub fn into_request(self, session: &mut Session) -> Result<Request> {
-        let images = attachments::mentioned(&self.prompt, session.config())?;
+    pub fn into_request(self, image_files: &[PathBuf], session: &mut Session) -> Result<Request> {
+        let images = attachments::collect(&self.prompt, image_files, session.config())?;
         if let Some(piped) = &self.piped {
             session.add_context("text that the user piped in", piped)?;
         }
         Ok(Request { images, ..Request::new(self.prompt) })
     }
+}
+
+/// Ends the agent, and returns the exit code.
+pub async fn conclude(session: Session, finished: &Finished) -> u8 {
+    session.close().await;
+    finished.exit_code()
+}
+
+/// For a command that prints one value under `--json`.
+pub fn errors_only_in_json(console: &mut Console) -> impl Frontend {
+    let json = console.out.json();
+    Sieve::new(console, move |event: &Event| !json || matches!(event, Event::Error(_)))
+}
+
+pub fn lines_or(lines: impl Iterator<Item = String>, otherwise: &str) -> String {
+    let text = lines.collect::<Vec<_>>().join("\n");
+    if text.is_empty() { otherwise.to_owned() } else { text }
 }

@@ -148,7 +148,7 @@ fn the_completions_are_current() {
         (Shell::Fish, "codexa.fish"),
         (Shell::PowerShell, "_codexa.ps1"),
     ] {
-        keep_current(&format!("completions/{file}"), &super::setup::completions(shell));
+        keep_current(&format!("completions/{file}"), &super::commands::completions::script(shell));
     }
 }
 

@@ -2,9 +2,9 @@
 
 use clap::Args;
 
-use super::args::ResumeArgs;
-use super::exec::ExecArgs;
-use super::{Context, TurnArgs};
+use super::commands::exec::{self, ExecArgs};
+use super::context::Context;
+use super::flags::{ContinueArgs, TurnArgs};
 use crate::error::{Code, Error, Result};
 use crate::event::SessionKind;
 use crate::repl::Shell;
@@ -23,7 +23,7 @@ pub struct ShellArgs {
     #[arg(long, hide = true)]
     no_clear: bool,
     #[command(flatten)]
-    resume: ResumeArgs,
+    resume: ContinueArgs,
     #[command(flatten)]
     turn: TurnArgs,
 }
@@ -33,7 +33,7 @@ impl ShellArgs {
         if !self.script && !term::stdin::is_terminal() {
             return self.run_once(cx).await;
         }
-        if cx.console.json() {
+        if cx.console.out.json() {
             return Err(Error::usage(Code::Usage, "the shell has no JSON form")
                 .hint("use `codexa exec --json PROMPT`"));
         }
@@ -45,18 +45,17 @@ impl ShellArgs {
 
     async fn run_once(self, cx: &mut Context) -> Result<u8> {
         let turn = self.turn.clone();
-        let result = ExecArgs {
+        let args = ExecArgs {
             words: self.words,
             resume: self.resume,
             turn: self.turn,
             ..ExecArgs::default()
-        }
-        .run(cx)
-        .await;
+        };
+        let result = exec::run(args, cx).await;
         if result.as_ref().is_err_and(|error| error.code == Code::NoPrompt) {
             // On a first start, a missing agent is the more useful news.
             let mut session = Session::new(cx.turn_config(&turn)?, SessionKind::Chat)?;
-            if !session.seems_ready() {
+            if !session.route().seems_ready() {
                 session.ready(&mut cx.console).await?;
             }
         }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use toml::Value;
 
-use super::{Choice, Config, Layer, LayerState, Provider, keys};
+use super::{Choice, Config, Layer, LayerState, Provider, ProviderSource, keys};
 use crate::text;
 
 #[derive(Serialize)]
@@ -35,14 +35,22 @@ impl Listing {
             let choice = [Choice::Model, Choice::Reasoning]
                 .into_iter()
                 .find(|choice| choice.key().name == key.name);
-            let saved_provider = config.chosen_provider_name().filter(|name| {
-                key.name == keys::PROVIDER.name && config.text(keys::PROVIDER) != Some(name)
-            });
+            let saved_provider = match config.source_of(provider) {
+                Some(source @ (ProviderSource::Saved | ProviderSource::FolderDefault))
+                    if key.name == keys::PROVIDER.name =>
+                {
+                    Some(source)
+                }
+                _ => None,
+            };
             let set = match (choice, saved_provider) {
                 (Some(choice), _) => config
                     .chosen(provider, choice)
                     .map(|(value, source)| (value.into(), source.label)),
-                (_, Some(name)) => Some((name.into(), config.routes.path.display().to_string())),
+                (_, Some(source)) => {
+                    let label = format!("{} ({source})", config.routes.path.display());
+                    Some((provider.name.as_str().into(), label))
+                }
                 _ => config
                     .winner(key)
                     .map(|entry| (entry.value.clone(), entry.source.label.clone())),

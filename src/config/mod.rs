@@ -5,6 +5,7 @@ mod layers;
 mod listing;
 pub mod model_cache;
 mod provider;
+mod provider_choice;
 mod routes;
 mod settings;
 #[cfg(test)]
@@ -23,6 +24,7 @@ use self::keys::Key;
 pub use self::listing::Listing;
 pub use self::model_cache::Model;
 pub use self::provider::{NamedAgents, Plugin, Provider, Section, split_command};
+pub use self::provider_choice::ProviderSource;
 pub use self::routes::{Choice, Routes, loose};
 pub use self::settings::Settings;
 pub use self::toml_file::TomlFile;
@@ -285,22 +287,8 @@ impl Config {
         })
     }
 
-    pub fn legacy_route_notice(&self, name: &str) -> Option<&'static str> {
-        let legacy = Plugin::named(name) == Some(Plugin::Gemini)
-            && self.agents.iter().all(|agent| agent.name != name);
-        legacy.then_some("the Gemini route is retired, so Codex is used; an [[agents]] table with plugin = \"gemini\" runs Gemini itself")
-    }
-
-    /// `None` leaves the choice to whichever is ready.
-    pub fn chosen_provider_name(&self) -> Option<&str> {
-        let configured = self.text(keys::PROVIDER);
-        // A saved name can outlive its [[agents]] table.
-        let mut saved = [self.routes.active_id(), self.routes.default_id()].into_iter().flatten();
-        if self.is_explicit(keys::PROVIDER) {
-            configured
-        } else {
-            saved.find(|name| self.provider(name).is_ok()).or(configured)
-        }
+    pub fn saves_checkpoints(&self) -> bool {
+        self.switch(keys::CHECKPOINTS) && !self.invocation.ephemeral
     }
 
     pub fn fallbacks(&self) -> Result<Vec<Provider>> {
@@ -372,10 +360,6 @@ impl Config {
         } else {
             self.routes.save(provider, Some((choice, value)))
         }
-    }
-
-    pub fn save_provider(&mut self, provider: &Provider) -> Result<()> {
-        if self.invocation.ephemeral { Ok(()) } else { self.routes.save(provider, None) }
     }
 
     /// `--yolo` counts as a change of mode, so it lifts a file's `suggest` but not that of `--mode` or `/mode`.

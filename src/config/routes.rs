@@ -96,13 +96,20 @@ impl Routes {
         })
     }
 
-    pub fn save_default(&mut self, provider: &Provider) -> Result<()> {
+    pub(super) fn forget_active(&mut self) -> Result<()> {
         self.edit(|routes| {
-            set_loosely(
-                &mut routes.content,
-                "workspaceDefaultProviderId",
-                Some(provider.stored_id()),
-            )
+            set_loosely(object_at(&mut routes.content, "activeRoute"), "providerId", None::<&str>)
+        })
+    }
+
+    /// `None` clears the default.
+    pub fn save_default(&mut self, provider: Option<&Provider>) -> Result<()> {
+        self.edit(|routes| {
+            let id = provider.map(Provider::stored_id);
+            set_loosely(&mut routes.content, "workspaceDefaultProviderId", id);
+            if id.is_none() {
+                set_loosely(&mut routes.content, "defaultProviderId", id);
+            }
         })
     }
 

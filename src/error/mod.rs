@@ -158,6 +158,15 @@ impl Error {
         self
     }
 
+    pub fn allows_failover(&self) -> bool {
+        matches!(self.kind, ErrorKind::RateLimited | ErrorKind::Outage)
+    }
+
+    /// Whether work was told to stop, as opposed to going wrong.
+    pub fn is_stop(&self) -> bool {
+        matches!(self.kind, ErrorKind::Cancelled | ErrorKind::TimedOut | ErrorKind::BrokenPipe)
+    }
+
     pub fn outcome(&self) -> Outcome {
         match self.kind {
             ErrorKind::Failed | ErrorKind::Usage | ErrorKind::Outage => Outcome::Failed,
@@ -180,7 +189,10 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
-        self.hint.iter().try_for_each(|hint| write!(f, " ({hint})"))
+        match &self.hint {
+            Some(hint) => write!(f, " ({hint})"),
+            None => Ok(()),
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 pub mod run;
 mod story;
 mod tool;
+pub mod tree;
 mod usage;
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ pub use self::story::{LoopOptions, OnError, StoryStatus};
 pub use self::tool::{
     Approval, ApprovalKind, ChangeKind, Decision, FileChange, ToolEnd, ToolKind, ToolStatus,
 };
+use self::tree::ObjectId;
 pub use self::usage::{QuotaWindow, Usage};
 use crate::error::{Code, Error, Outcome};
 use crate::policy::{Limits, Mode};
@@ -27,6 +29,8 @@ pub enum Event {
         kind: SessionKind,
         workspace: String,
     },
+    /// Another process has taken the session over. What was allowed "for the session" asks again.
+    Resumed,
     /// Text that goes to the agent with the next prompt.
     Context {
         label: String,
@@ -36,18 +40,35 @@ pub enum Event {
     Recalled {
         entries: Vec<Recollection>,
     },
+    /// The user has restored files, which the agent is told with the next prompt.
+    Undone {
+        note: String,
+    },
     TurnStarted {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        turn: Option<TurnId>,
         provider: String,
         model: Option<String>,
         mode: Mode,
         prompt: String,
     },
+    /// The workspace as a turn found it.
+    Snapshot {
+        turn: TurnId,
+        tree: ObjectId,
+    },
+    /// The open turn's prompt was refused, so neither it nor its context is part of the conversation.
+    PromptWithdrawn,
     /// The limits that the user chose, which a resume does not loosen.
     Limits(Limits),
     /// `provider` has been sent the conversation so far, in its own thread `id`.
     Thread {
         provider: String,
         id: String,
+    },
+    /// `provider`'s thread cannot go on, so its next one gets the conversation by handoff.
+    ThreadEnded {
+        provider: String,
     },
     TextDelta {
         text: String,
@@ -83,6 +104,14 @@ pub enum Event {
     Quota {
         windows: Vec<QuotaWindow>,
     },
+    /// The user is asked. An `approval` or a `question_withdrawn` follows.
+    ApprovalRequested(Approval),
+    /// The user is asked. A `steered` with the answer, or a `question_withdrawn`, follows.
+    QuestionAsked {
+        text: String,
+        options: Vec<String>,
+    },
+    QuestionWithdrawn,
     Approval {
         kind: ApprovalKind,
         subject: String,
@@ -90,6 +119,10 @@ pub enum Event {
     },
     Steered {
         text: String,
+    },
+    /// Steering was refused, so the open turn's steering is no part of the conversation.
+    SteeringBlocked {
+        reason: String,
     },
     Notice {
         level: Level,
@@ -128,12 +161,17 @@ pub enum Event {
         status: StoryStatus,
     },
     TurnFinished {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        turn: Option<TurnId>,
         provider: String,
         /// As the agent names it, which it may not have done when the turn started.
         model: Option<String>,
         outcome: Outcome,
         usage: Usage,
         duration_ms: u64,
+        /// The workspace as the turn left it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tree: Option<ObjectId>,
     },
     Error(Error),
     /// Ends a piece of work: one turn, or a whole run.
@@ -146,6 +184,16 @@ pub enum Event {
     },
     #[serde(untagged)]
     Run(run::RunEvent),
+}
+
+/// A turn's place among the `turn_started` records of its log, from 1. Logs of 0.1.0 leave it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TurnId(pub u64);
+
+impl From<run::RunEvent> for Event {
+    fn from(event: run::RunEvent) -> Self {
+        Self::Run(event)
+    }
 }
 
 impl Event {
@@ -170,7 +218,7 @@ impl Event {
         )
     }
 
-    /// Whether a `result` is owed after this event. A log that lacks it is running or crashed.
+    /// Whether a `result` must follow this event. A log that lacks it is running or crashed.
     pub fn begins_work(&self) -> bool {
         match self {
             Self::TurnStarted { .. } | Self::StoriesStarted { .. } => true,

@@ -110,7 +110,7 @@ pub enum ApprovalKind {
 }
 
 /// Something that an agent may do only with the user's consent.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Approval {
     pub kind: ApprovalKind,
     /// The whole command, the paths, or the tool with its arguments. "Always" remembers exactly this.

@@ -6,7 +6,7 @@ use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::paths::{env_path, short_hash};
-use crate::session::{Frontend, Report, Request, Session};
+use crate::session::{Frontend, Request, Work};
 use crate::{files, store};
 
 pub const BRIEF: &str = "Plan the task below, and do not carry it out: this turn is read-only. \
@@ -14,6 +14,7 @@ pub const BRIEF: &str = "Plan the task below, and do not carry it out: this turn
 const AS_MARKDOWN: &str = "Your last message must be the whole plan, in Markdown, under the headings Files, Steps, Assumptions and Risks.";
 
 /// A plan that awaits the user's decision.
+#[derive(Clone)]
 pub struct Draft {
     task: String,
     text: String,
@@ -22,58 +23,45 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// The caller owes a `finish`, as after `revise`.
-    pub async fn new(
-        session: &mut Session,
-        request: Request,
-        ui: &mut dyn Frontend,
-    ) -> (Report, Option<Self>) {
-        Self::ask(session, request.prompt.clone(), request, String::new(), ui).await
+    pub async fn new(work: &mut Work<'_>, request: Request, ui: &mut dyn Frontend) -> Result<Self> {
+        Self::ask(work, request.prompt.clone(), request, String::new(), ui).await
     }
 
     /// A new draft, in a new file.
     pub async fn revise(
         &self,
-        session: &mut Session,
+        work: &mut Work<'_>,
         feedback: &str,
         ui: &mut dyn Frontend,
-    ) -> (Report, Option<Self>) {
+    ) -> Result<Self> {
         let request = Request::new(format!("Revise the plan with this feedback:\n\n{feedback}"));
-        Self::ask(session, self.task.clone(), request, format!("\n\n{}", self.quoted()), ui).await
+        Self::ask(work, self.task.clone(), request, format!("\n\n{}", self.quoted()), ui).await
     }
 
     async fn ask(
-        session: &mut Session,
+        work: &mut Work<'_>,
         task: String,
         request: Request,
         earlier: String,
         ui: &mut dyn Frontend,
-    ) -> (Report, Option<Self>) {
+    ) -> Result<Self> {
         let framing = Some(format!("{BRIEF} {AS_MARKDOWN}{earlier}"));
-        let mut report = session.turn(Request { framing, read_only: true, ..request }, ui).await;
-        if report.error.is_some() {
-            return (report, None);
-        }
-        let mut draft = Self { task, text: report.text.trim().replace("\r\n", "\n"), file: None };
+        work.turn(Request { framing, read_only: true, ..request }, ui).await?;
+        let mut draft = Self { task, text: work.text.trim().replace("\r\n", "\n"), file: None };
         if draft.text.is_empty() {
-            let error = Error::failed(
-                Code::EmptyAnswer,
-                format!("{} gave no plan", session.provider().name),
-            );
-            session.fail(&mut report, error.hint("try again, or choose another model"), ui);
-            return (report, None);
+            let message = format!("{} gave no plan", work.session.provider().name);
+            return Err(Error::failed(Code::EmptyAnswer, message)
+                .hint("try again, or choose another model"));
         }
-        if !session.config().invocation.ephemeral {
+        if !work.config().invocation.ephemeral {
             // A plan that cannot be saved can still be implemented.
-            let notice = match draft.save(session.config()) {
+            let notice = match draft.save(work.config()) {
                 Ok(file) => Event::info(format!("the plan is saved as {}", file.display())),
                 Err(problem) => Event::warning(format!("the plan is not saved: {problem}")),
             };
-            if let Err(error) = session.record(notice, ui) {
-                session.fail(&mut report, error, ui);
-            }
+            work.record(notice, ui)?;
         }
-        (report, Some(draft))
+        Ok(draft)
     }
 
     fn save(&mut self, config: &Config) -> Result<&PathBuf> {

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, IoContext, Result};
-use crate::event::SessionKind;
-use crate::event::run::ObjectId;
-use crate::session::{Frontend, Session, frontend, snapshot};
+use crate::event::tree::ObjectId;
+use crate::session::{Frontend, Session, frontend};
 use crate::store::checkpoint::{Store, symlink};
 use crate::store::sessions::new_id;
 use crate::{files, git, process, text};
@@ -47,8 +46,9 @@ impl Scratch {
         let copy = top.join("copy").join(config.workspace.file_name().unwrap_or("work".as_ref()));
         files::create_private_folder(&copy)?;
         let mut own = config.clone();
-        (own.workspace, own.project_root, own.invocation.ephemeral) =
-            (copy.clone(), copy.clone(), true);
+        own.workspace = copy.clone();
+        own.project_root = copy.clone();
+        own.invocation.ephemeral = true;
         let scratch = Self {
             config: own,
             store: store.for_copy(&copy, top.join("checkpoints")),
@@ -60,11 +60,9 @@ impl Scratch {
         if git::is_repository(&config.project_root) {
             make_repository(config, &copy, &uncovered).await?;
         }
-        let (source, original, to_copy) = (
-            store.clone(),
-            config.workspace.clone(),
-            if setup.is_some() { Vec::new() } else { uncovered },
-        );
+        let source = store.clone();
+        let original = config.workspace.clone();
+        let to_copy = if setup.is_some() { Vec::new() } else { uncovered };
         // The task owns the copy, so an interrupt cannot delete it while it is being written.
         let fill = tokio::task::spawn_blocking(move || {
             source.restore_into(tree, scratch.path())?;
@@ -94,9 +92,7 @@ impl Scratch {
             config.set(keys::PROVIDER, provider, "a scratch copy")?;
             config.set(keys::FALLBACK, Vec::<String>::new(), "a scratch copy")?;
         }
-        let mut session = Session::new(config, SessionKind::Run)?;
-        session.snapshots = snapshot::State::of_copy(self.store.clone());
-        Ok(session)
+        Session::in_copy(config, self.store.clone())
     }
 }
 

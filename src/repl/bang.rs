@@ -26,6 +26,7 @@ pub async fn run(shell: &mut Shell<'_>, line: &str, shared: bool) -> Result<()> 
     let note = if shared { "; the output goes with your next prompt" } else { "" };
     shell
         .console
+        .out
         .aside(if code == 0 { Role::Muted } else { Role::Error }, &format!("(exit {code}{note})"));
     shell.note_exit_code(u8::from(code != 0));
     Ok(())

@@ -21,12 +21,13 @@ pub fn set_title(shell: &mut Shell) {
     } else {
         "Codexa".to_owned()
     };
-    shell.console.set_title(&title);
+    shell.console.out.set_title(&title);
 }
 
 pub fn show(shell: &mut Shell) {
     set_title(shell);
-    let (setup, config) = (shell.session.setup(), shell.session.config());
+    let setup = shell.session.route().setup();
+    let config = shell.session.config();
     let shown = |name: &str, usually: bool, part: Option<String>| {
         part.filter(|_| config.settings.switch("header", name).unwrap_or(usually))
     };
@@ -48,19 +49,25 @@ pub fn show(shell: &mut Shell) {
         shown("show_reasoning", true, setup.reasoning),
         Some(if setup.policy.yolo { "yolo".to_owned() } else { setup.policy.mode.to_string() }),
     ];
-    shell.console.tell(Role::Heading, &parts.into_iter().flatten().collect::<Vec<_>>().join(" | "));
-    if let Some(warning) = shell.session.sandbox_warning() {
-        shell.console.tell(Role::Warning, &format!("With {}, {warning}.", setup.provider.name));
+    shell
+        .console
+        .out
+        .tell(Role::Heading, &parts.into_iter().flatten().collect::<Vec<_>>().join(" | "));
+    if let Some(warning) = shell.session.route().sandbox_warning() {
+        shell.console.out.tell(Role::Warning, &format!("With {}, {warning}.", setup.provider.name));
     }
-    if shell.session.conversation.turn_count > 0 {
-        shell.console.tell(Role::Info, &recap(shell));
+    if shell.session.conversation().turn_count > 0 {
+        shell.console.out.tell(Role::Info, &recap(shell));
     }
-    shell.console.tell(Role::Muted, "/help lists the commands. Esc stops a turn; Ctrl-D leaves.");
+    shell
+        .console
+        .out
+        .tell(Role::Muted, "/help lists the commands. Esc stops a turn; Ctrl-D leaves.");
 }
 
 /// Where a resumed conversation stood.
 pub fn recap(shell: &Shell) -> String {
-    let conversation = &shell.session.conversation;
+    let conversation = shell.session.conversation();
     let mut recap = format!(
         "Resumed {} ({}).",
         shell.session.id(),
@@ -78,7 +85,7 @@ pub fn recap(shell: &Shell) -> String {
 
 /// Names the provider, and the mode when it is not the default.
 pub fn prompt(shell: &Shell) -> String {
-    let policy = shell.session.setup().policy;
+    let policy = shell.session.route().setup().policy;
     let mode = match policy.mode {
         _ if policy.yolo => " yolo".to_owned(),
         Mode::FullAuto => String::new(),

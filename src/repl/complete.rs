@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::commands::{self, Command};
+use super::commands::{self, SlashCommand};
 use crate::config::{Config, Provider};
 use crate::session::Session;
 use crate::term::Complete;
@@ -31,7 +31,7 @@ fn candidates(line: &str, config: &Config, provider: &Provider) -> (usize, Vec<S
     let mut found = match (words.split_first(), word.strip_prefix('@')) {
         (_, Some(path)) => paths(config, path).into_iter().map(|path| format!("@{path}")).collect(),
         (None, _) if word.starts_with('/') => {
-            commands::all().flat_map(Command::names).map(|name| format!("/{name}")).collect()
+            commands::all().flat_map(SlashCommand::names).map(|name| format!("/{name}")).collect()
         }
         (Some((first, _)), _) if first.starts_with('!') => paths(config, word),
         (Some((first, before)), _) => {

@@ -9,7 +9,7 @@ use crate::session::frontend::confirm;
 use crate::term::style::Role;
 
 pub async fn ensure_an_agent(shell: &mut Shell<'_>) -> Result<()> {
-    if shell.session.seems_ready() {
+    if shell.session.route().seems_ready() {
         return Ok(());
     }
     match shell.session.ready(shell.console).await.map(drop) {
@@ -50,11 +50,11 @@ pub async fn ensure_an_agent(shell: &mut Shell<'_>) -> Result<()> {
         commands::sign_in(shell, &codex).await?;
         shell.session.ready(shell.console).await?;
     }
-    shell.console.tell(Role::Success, &format!("{} is ready.", shell.session.provider().name));
+    shell.console.out.tell(Role::Success, &format!("{} is ready.", shell.session.provider().name));
     Ok(())
 }
 
 fn declined(shell: &mut Shell) -> Result<()> {
-    shell.console.tell(Role::Muted, "Nothing was run. Once an agent is set up, just type a prompt; /providers shows where each stands.");
+    shell.console.out.tell(Role::Muted, "Nothing was run. Once an agent is set up, just type a prompt; /providers shows where each stands.");
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The shell: reads an input, and runs it as a prompt, a slash command or a `!` command.
 
+pub mod args;
 mod bang;
 mod banner;
 pub mod commands;
@@ -8,14 +9,16 @@ mod first_start;
 mod parse;
 
 use self::parse::Line;
-use crate::config::keys;
-use crate::error::{EXIT_BROKEN_PIPE, Result};
-use crate::event::SessionKind;
+use crate::config::{Config, keys};
+use crate::error::{EXIT_BROKEN_PIPE, Outcome, Result};
 use crate::harness::plan::Draft;
-use crate::session::{Report, Request, Session, attachments};
+use crate::session::{Finished, Frontend, Request, Session, Work, attachments};
 use crate::term::style::Role;
 use crate::term::{self, Console, Shortcut, UserInput};
 use crate::update;
+
+/// The source that `/config` names for what is set here.
+const SET_BY: &str = "the shell";
 
 pub struct Shell<'a> {
     pub session: Session,
@@ -53,7 +56,7 @@ impl<'a> Shell<'a> {
             if let Some(check) = update.take_if(|check| check.is_finished())
                 && let Ok(Some(notice)) = check.await
             {
-                self.console.note(&notice);
+                self.console.out.note(&notice);
             }
             let complete = complete::completer(&self.session);
             match self.console.read_input(&banner::prompt(&self), Some(complete)).await {
@@ -66,13 +69,15 @@ impl<'a> Shell<'a> {
                 UserInput::Shortcut(Shortcut::CycleMode) => {
                     self.handle(&format!("/mode {}", commands::next_mode(&self))).await
                 }
-                UserInput::Interrupted => self.console.tell(Role::Muted, "Ctrl-D or /exit leaves."),
+                UserInput::Interrupted => {
+                    self.console.out.tell(Role::Muted, "Ctrl-D or /exit leaves.")
+                }
                 UserInput::End => break,
             }
         }
         self.console.end_shell();
-        if self.session.folder().is_some() {
-            self.console.tell(
+        if self.session.recorder().folder().is_some() {
+            self.console.out.tell(
                 Role::Muted,
                 &format!("To go on later: codexa --resume {}", self.session.id()),
             );
@@ -130,7 +135,7 @@ impl<'a> Shell<'a> {
     /// Sends what the user wrote: to plan review if that is on, and otherwise straight to the agent.
     pub async fn prompt(&mut self, prompt: &str) -> Result<()> {
         let request = Request {
-            images: attachments::mentioned(prompt, self.session.config())?,
+            images: attachments::collect(prompt, &[], self.session.config())?,
             ..Request::new(prompt)
         };
         if self.plan_review {
@@ -140,27 +145,39 @@ impl<'a> Shell<'a> {
         Ok(())
     }
 
-    /// One turn, with its result.
-    pub async fn ask(&mut self, request: Request) -> Report {
-        let report = self.session.ask(request, self.console).await;
-        self.note_exit_code(report.exit_code());
-        report
+    pub async fn ask(&mut self, request: Request) -> Finished {
+        let finished = self.session.ask(request, self.console).await;
+        self.note_exit_code(finished.exit_code());
+        finished
     }
 
-    /// Goes on in another session, and closes this one in the background.
+    pub async fn work(
+        &mut self,
+        body: impl AsyncFnOnce(&mut Work, &mut dyn Frontend) -> Result<Outcome>,
+    ) {
+        let finished = self.session.work(self.console, body).await;
+        self.note_exit_code(finished.exit_code());
+    }
+
+    /// The one place where settings change. What `change` did holds even if it then failed to save.
+    fn change_config(&mut self, change: impl FnOnce(&mut Config) -> Result<()>) -> Result<()> {
+        let mut config = Config::clone(self.session.config());
+        let changed = change(&mut config);
+        self.console.configure(&config);
+        changed.and(self.session.follow(config))
+    }
+
+    fn warn_if_unconfined(&mut self) {
+        if let Some(warning) = self.session.route().sandbox_warning() {
+            self.console.out.warn(warning);
+        }
+    }
+
+    /// Goes on in another session. This one's agent ends in the background.
     fn replace_session(&mut self, next: Session) {
-        std::mem::replace(&mut self.session, next).close_in_background();
+        std::mem::replace(&mut self.session, next).end_agent();
         self.plan = None;
         self.session.warm_early();
-    }
-
-    /// A new conversation under the same settings.
-    fn start_anew(&mut self) -> Result<()> {
-        self.replace_session(Session::new(
-            self.session.config_for_successor()?,
-            SessionKind::Chat,
-        )?);
-        Ok(())
     }
 }
 

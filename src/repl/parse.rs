@@ -1,6 +1,6 @@
 //! Decides what an input is.
 
-use super::commands::{self, Command};
+use super::commands::{self, SlashCommand};
 use crate::error::{Code, Error, Result};
 use crate::term::Urgent;
 use crate::text;
@@ -13,7 +13,7 @@ pub enum Line<'a> {
         command: &'a str,
         shared: bool,
     },
-    Command(&'static Command, &'a str),
+    Command(&'static SlashCommand, &'a str),
 }
 
 pub fn line(input: &str) -> Result<Line<'_>> {
@@ -51,7 +51,7 @@ pub fn line(input: &str) -> Result<Line<'_>> {
         return Ok(Line::Prompt(trimmed));
     }
     let unknown = Error::usage(Code::UnknownCommand, format!("there is no command /{name}"));
-    let names = || commands::all().flat_map(Command::names);
+    let names = || commands::all().flat_map(SlashCommand::names);
     let begun = || names().find(|known| arguments.is_empty() && known.starts_with(&name));
     match text::nearest(&name, names()).or_else(begun) {
         Some(meant) => Err(unknown

@@ -1,7 +1,7 @@
 //! Images that go with a prompt: named by `--image`, or mentioned as `@path`.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::agent::Image;
 use crate::config::Config;
@@ -10,8 +10,24 @@ use crate::error::{Code, Error, IoContext, Result};
 const MAX_IMAGE: u64 = 20 << 20;
 const MAX_IMAGES: usize = 20;
 
+/// The images in `files`, and those that the prompt mentions, each once.
+pub fn collect(prompt: &str, files: &[PathBuf], config: &Config) -> Result<Vec<Image>> {
+    let mut images = Vec::new();
+    for path in mentioned(prompt, config).chain(files.iter().cloned()) {
+        let image = load(&path)?;
+        if !images.contains(&image) {
+            images.push(image);
+        }
+        if images.len() > MAX_IMAGES {
+            let message = format!("a prompt can carry up to {MAX_IMAGES} images");
+            return Err(Error::usage(Code::TooLarge, message).hint("send them in several prompts"));
+        }
+    }
+    Ok(images)
+}
+
 /// The `@path` words of a prompt that name an existing image. `@"with spaces.png"` is one word.
-pub fn mentioned(prompt: &str, config: &Config) -> Result<Vec<Image>> {
+fn mentioned(prompt: &str, config: &Config) -> impl Iterator<Item = PathBuf> {
     let starts = prompt
         .match_indices('@')
         .map(|(at, _)| at)
@@ -29,29 +45,14 @@ pub fn mentioned(prompt: &str, config: &Config) -> Result<Vec<Image>> {
             ["png", "jpg", "jpeg", "gif", "webp"].contains(&ending.to_lowercase().as_str())
         })
     };
-    let mut images = Vec::new();
-    for path in starts
+    starts
         .map(word)
         .filter(is_image)
         .map(|word| config.paths.expand(word, &config.workspace))
         .filter(|path| path.is_file())
-    {
-        let image = load(&path)?;
-        if !images.contains(&image) {
-            images.push(image);
-        }
-        if images.len() > MAX_IMAGES {
-            return Err(Error::usage(
-                Code::TooLarge,
-                format!("a prompt can carry up to {MAX_IMAGES} images"),
-            )
-            .hint("send them in several prompts"));
-        }
-    }
-    Ok(images)
 }
 
-pub fn load(path: &Path) -> Result<Image> {
+fn load(path: &Path) -> Result<Image> {
     let mut start = Vec::new();
     let read = std::fs::File::open(path)
         .and_then(|file| (&file).take(12).read_to_end(&mut start).and_then(|_| file.metadata()));

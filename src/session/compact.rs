@@ -1,10 +1,13 @@
-//! Shortens what the agent carries: in its own way, or by a summary that starts a new thread.
+//! Frees context: in the agent's own way, or by a summary that starts a new thread.
 
-use super::exchange::{Ending, Job};
-use super::handoff::Handoff;
+use super::exchange::{Ending, Exchange, Job};
+use super::failover::Retries;
+use super::frontend::Frontend;
+use super::request::Access;
+use super::state::Session;
+use super::stop::Stop;
 use super::stream::Stream;
-use super::{Frontend, Session};
-use crate::agent::Input;
+use crate::agent::{Input, Setup};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 
@@ -13,33 +16,49 @@ const SUMMARISE: &str = "Summarise our conversation for an agent that will conti
 
 impl Session {
     pub async fn compact(&mut self, ui: &mut dyn Frontend) -> Result<()> {
-        if self.conversation.turn_count == 0 {
+        if self.conversation().turn_count == 0 {
             return ui.show(&Event::info("there is nothing to compact yet"));
         }
-        let (setup, mut stream) = (self.ready_for(false, ui).await?, Stream::default());
-        let provider = self.provider.name.clone();
-        let owed = self
-            .slot
-            .agent
-            .as_deref()
-            .and_then(|agent| Handoff::owed_to(agent, &provider, &self.conversation, false));
-        if owed.is_none()
-            && self.exchange(Job::Compact, &setup, None, &mut stream, ui).await? == Ending::Done
+        let setup = self.route.ready(Access::AsConfigured, &mut self.recorder, ui).await?;
+        let provider = self.provider().name.clone();
+        if self.missed("").is_none()
+            && matches!(self.exchange(Job::Compact, &setup, ui).await?, (Ending::Done, _))
         {
-            return self.record(Event::Compacted { provider, summary: None }, ui);
+            return self.recorder.record(Event::Compacted { provider, summary: None }, ui);
         }
         // No checkpoint covers the summary's turn, so it may not write.
-        let setup = self.ready_for(setup.driver().guarantees_suggest, ui).await?;
-        let input = Input { text: self.hand_off(false, ui)? + SUMMARISE, ..Input::default() };
-        self.exchange(Job::Turn(input), &setup, None, &mut stream, ui).await?;
-        if stream.answer.is_empty() {
-            return Err(Error::failed(
-                Code::EmptyAnswer,
-                format!("{provider} gave no summary, so nothing was compacted"),
-            )
-            .hint("try again"));
+        let access =
+            if setup.driver().guarantees_suggest { Access::ReadOnly } else { Access::AsConfigured };
+        let setup = self.route.ready(access, &mut self.recorder, ui).await?;
+        let input = Input { text: self.hand_off(SUMMARISE, ui)? + SUMMARISE, ..Input::default() };
+        let (_, summary) = self.exchange(Job::Turn(input), &setup, ui).await?;
+        if summary.is_empty() {
+            let message = format!("{provider} gave no summary, so nothing was compacted");
+            return Err(Error::failed(Code::EmptyAnswer, message).hint("try again"));
         }
-        self.slot.retire();
-        self.record(Event::Compacted { provider, summary: Some(stream.answer) }, ui)
+        self.end_agent();
+        self.recorder.record(Event::Compacted { provider, summary: Some(summary) }, ui)
+    }
+
+    /// Also returns the agent's last message.
+    async fn exchange(
+        &mut self,
+        job: Job,
+        setup: &Setup,
+        ui: &mut dyn Frontend,
+    ) -> Result<(Ending, String)> {
+        let stop = Stop::default();
+        let _timer = self.start_timer(&stop);
+        let mut stream = Stream::default();
+        let exchange = Exchange {
+            recorder: &mut self.recorder,
+            setup,
+            stream: &mut stream,
+            stop: &stop,
+            retries: Retries::default(),
+            ui,
+        };
+        let ending = exchange.run(job, &mut self.route.slot).await?;
+        Ok((ending, stream.answer))
     }
 }

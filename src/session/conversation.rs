@@ -1,35 +1,49 @@
 //! What a session knows, derived from its events alone and bounded in size.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
-use std::fmt::Write;
+use std::collections::{BTreeMap, HashSet};
 
+use super::digest::{Digests, MAX_PIECE, MAX_TURN};
 use crate::error::{Code, Outcome};
 use crate::event::run::RunEvent;
-use crate::event::{Event, QuotaWindow, StoryStatus, ToolEnd, ToolKind, ToolStatus, Usage};
+use crate::event::{
+    ApprovalKind, Decision, Event, QuotaWindow, StoryStatus, ToolKind, TurnId, Usage,
+};
 use crate::policy::Limits;
 use crate::text;
 
-/// The most that a handoff carries, and so the most that is kept in memory.
-pub const MAX_HISTORY: usize = 256 << 10;
-const MAX_PIECE: usize = 24 << 10;
-const MAX_TURN: usize = 96 << 10;
-const OUTPUT_TAIL: usize = 400;
-
-/// One turn, written out for an agent that missed it.
-#[derive(Default)]
-pub(super) struct Digest {
-    pub asked: String,
-    pub done: String,
-}
-
+#[derive(Clone)]
 pub(super) struct Thread {
     pub id: String,
     /// How many turns it knows of.
     pub seen: usize,
 }
 
+/// Text that goes to the agent ahead of a prompt.
+struct Attachment {
+    text: String,
+    source: AttachmentSource,
+}
+
+enum AttachmentSource {
+    User,
+    Memory(Vec<i64>),
+    Undo,
+}
+
+/// A turn that has started and not finished, with what it takes to withdraw it.
+struct OpenTurn {
+    context: Vec<Attachment>,
+    earlier_threads: BTreeMap<String, Thread>,
+    earlier_prompt: String,
+    /// The lines of its digest that the user added.
+    steering: Vec<String>,
+    /// By the id of the tool call.
+    commands: BTreeMap<String, String>,
+}
+
 #[derive(Default)]
 pub struct Conversation {
+    /// The turns that are part of it. A prompt that no agent took is not.
     pub turn_count: usize,
     /// The provider of the latest turn.
     pub provider: Option<String>,
@@ -38,76 +52,110 @@ pub struct Conversation {
     pub usage: BTreeMap<String, Usage>,
     pub quota: BTreeMap<String, Vec<QuotaWindow>>,
     /// The memory entries that have been sent.
-    pub recalled: HashSet<i64>,
+    pub(super) recalled: HashSet<i64>,
     pub(super) limits: Option<Limits>,
+    /// What the user has allowed for the rest of the session.
+    pub(super) grants: HashSet<(ApprovalKind, String)>,
     /// The latest turns.
-    pub(super) digests: VecDeque<Digest>,
+    pub(super) digests: Digests,
     pub(super) threads: BTreeMap<String, Thread>,
-    /// Goes with the next prompt.
-    pub(super) pending_context: String,
-    /// Went with the latest prompt.
-    pub(super) turn_context: String,
     /// How many turns a summary stands in for.
     pub(super) summarised: usize,
-    finished_bytes: usize,
-    open_commands: BTreeMap<String, String>,
+    turns_started: u64,
+    pending: Vec<Attachment>,
+    open: Option<OpenTurn>,
 }
 
 impl Conversation {
-    pub fn apply(&mut self, event: &Event) {
-        let provider = || self.provider.clone().unwrap_or_default();
+    pub(super) fn replay(events: impl Iterator<Item = Event>) -> Self {
+        let mut conversation = Self::default();
+        for event in events {
+            conversation.apply(&event);
+        }
+        conversation
+    }
+
+    pub(super) fn next_turn(&self) -> TurnId {
+        TurnId(self.turns_started + 1)
+    }
+
+    pub(super) fn is_in_turn(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// What goes ahead of the open turn's prompt, or else of the next.
+    pub(super) fn context(&self) -> String {
+        let context = self.open.as_ref().map_or(&self.pending, |open| &open.context);
+        context.iter().map(|attachment| attachment.text.as_str()).collect()
+    }
+
+    pub(super) fn apply(&mut self, event: &Event) {
         match event {
-            Event::Context { label, text } => {
-                _ = write!(
-                    self.pending_context,
-                    "<context about={label:?}>\n{}\n</context>\n\n",
-                    text.trim_end()
-                )
+            Event::Resumed => {
+                self.grants.clear();
+                self.open = None;
+            }
+            Event::Context { label, text } => self.attach(label, text, AttachmentSource::User),
+            Event::Undone { note } => {
+                let label = "files that the user has restored since your last turn";
+                self.attach(label, note, AttachmentSource::Undo);
             }
             Event::Recalled { entries } => {
-                self.recalled.extend(entries.iter().map(|entry| entry.id));
-                let text = entries.iter().map(|entry| format!("- {}\n", entry.text)).collect();
-                self.apply(&Event::Context {
-                    label: "notes saved for this project; they may be out of date".to_owned(),
-                    text,
-                });
+                let ids: Vec<i64> = entries.iter().map(|entry| entry.id).collect();
+                let list: String =
+                    entries.iter().map(|entry| format!("- {}\n", entry.text)).collect();
+                self.recalled.extend(&ids);
+                let label = "notes saved for this project; they may be out of date";
+                self.attach(label, &list, AttachmentSource::Memory(ids));
             }
-            Event::TurnStarted { provider, prompt, .. } => {
-                self.provider = Some(provider.clone());
-                self.last_prompt = text::abridge(prompt, MAX_PIECE);
-                self.turn_context = std::mem::take(&mut self.pending_context);
-                self.begin_digest(format!(
-                    "User: {}{}\n",
-                    text::abridge(&self.turn_context, MAX_PIECE),
-                    self.last_prompt
-                ));
-            }
+            Event::TurnStarted { provider, prompt, .. } => self.start_turn(provider, prompt),
             Event::Limits(limits) => self.limits = Some(*limits),
             Event::Thread { provider, id } => {
-                _ = self
-                    .threads
-                    .insert(provider.clone(), Thread { id: id.clone(), seen: self.turn_count })
+                let thread = Thread { id: id.clone(), seen: self.turn_count };
+                self.threads.insert(provider.clone(), thread);
+            }
+            Event::ThreadEnded { provider } => {
+                self.threads.remove(provider);
+                if let Some(open) = &mut self.open {
+                    open.earlier_threads.remove(provider);
+                }
             }
             Event::Message { text } => {
-                self.note(&format!("Agent ({}): {}", provider(), text::abridge(text, MAX_PIECE)));
+                let provider = self.provider_name();
+                self.digests
+                    .note(&format!("Agent ({provider}): {}", text::abridge(text, MAX_PIECE)));
                 self.last_answer.clone_from(text);
             }
             Event::Steered { text } => {
-                self.note(&format!("User: {}", text::abridge(text, MAX_PIECE)))
+                let line = format!("User: {}", text::abridge(text, MAX_PIECE));
+                self.digests.note(&line);
+                if let Some(open) = &mut self.open {
+                    open.steering.push(line + "\n");
+                }
             }
+            Event::SteeringBlocked { .. } => self.withdraw_steering(),
+            Event::PromptWithdrawn => self.withdraw_prompt(),
             Event::ToolStarted { id, kind: ToolKind::Command, title, .. } => {
-                _ = self.open_commands.insert(id.clone(), text::abridge(title, 2000))
+                if let Some(open) = &mut self.open {
+                    open.commands.insert(id.clone(), text::abridge(title, 2000));
+                }
             }
-            Event::ToolFinished(end) => self.note_tool(end),
+            Event::ToolFinished(end) => {
+                let command = self.open.as_mut().and_then(|open| open.commands.remove(&end.id));
+                self.digests.note_tool(command, end);
+            }
             Event::Plan { steps } => {
                 let steps: Vec<String> = steps
                     .iter()
                     .map(|step| format!("[{}] {}", step.status.label(), step.text))
                     .collect();
-                self.note(&format!("Plan: {}", steps.join("; ")));
+                self.digests.note(&format!("Plan: {}", steps.join("; ")));
             }
-            Event::Usage(used) => self.usage.entry(provider()).or_default().add(used),
-            Event::Quota { windows } => _ = self.quota.insert(provider(), windows.clone()),
+            Event::Approval { kind, subject, decision: Decision::AllowedForSession } => {
+                self.grants.insert((*kind, subject.clone()));
+            }
+            Event::Usage(used) => self.usage.entry(self.provider_name()).or_default().add(used),
+            Event::Quota { windows } => self.update_quota(windows),
             Event::Failover { from, to, .. } => {
                 // It will miss how this turn ends.
                 if let Some(thread) = self.threads.get_mut(from) {
@@ -116,85 +164,120 @@ impl Conversation {
                 self.provider = Some(to.clone());
             }
             Event::Compacted { provider, summary: Some(summary) } => {
-                (self.digests, self.finished_bytes, self.summarised) =
-                    (VecDeque::new(), 0, self.turn_count);
+                self.digests = Digests::default();
+                self.summarised = self.turn_count;
                 self.threads.remove(provider);
-                self.begin_digest(format!(
-                    "Summary of the conversation until here: {}\n",
-                    text::abridge(summary, MAX_TURN)
-                ));
+                let summary = text::abridge(summary, MAX_TURN);
+                self.begin_digest(format!("Summary of the conversation until here: {summary}\n"));
             }
             Event::Run(RunEvent::RaceFinished { entrants }) => {
                 let winner = entrants.iter().find(|entrant| entrant.won);
                 self.provider = winner.map(|winner| winner.provider.clone());
             }
-            Event::Story { status: StoryStatus::Started, .. } => {
-                let Self { provider, usage, quota, limits, .. } = std::mem::take(self);
-                *self = Self { provider, usage, quota, limits, ..Self::default() };
-            }
-            Event::Error(error) if error.code == Code::PromptTooLarge => {
-                self.pending_context.clear()
-            }
+            Event::Story { status: StoryStatus::Started, .. } => self.start_afresh(),
+            // Kept, the context would make every later prompt too large as well.
+            Event::Error(error) if error.code == Code::PromptTooLarge => self.drop_context(),
             Event::TurnFinished { outcome, .. } => self.finish_turn(*outcome),
             _ => {}
         }
     }
 
+    fn provider_name(&self) -> String {
+        self.provider.clone().unwrap_or_default()
+    }
+
+    fn attach(&mut self, label: &str, text: &str, source: AttachmentSource) {
+        let text = format!("<context about={label:?}>\n{}\n</context>\n\n", text.trim_end());
+        self.pending.push(Attachment { text, source });
+    }
+
+    /// A note of an undo stays, since nothing else would tell the agent of it.
+    fn drop_context(&mut self) {
+        for attachment in std::mem::take(&mut self.pending) {
+            match &attachment.source {
+                AttachmentSource::User => {}
+                AttachmentSource::Memory(ids) => self.recalled.retain(|id| !ids.contains(id)),
+                AttachmentSource::Undo => self.pending.push(attachment),
+            }
+        }
+    }
+
+    fn start_turn(&mut self, provider: &str, prompt: &str) {
+        self.turns_started += 1;
+        self.provider = Some(provider.to_owned());
+        let prompt = text::abridge(prompt, MAX_PIECE);
+        self.open = Some(OpenTurn {
+            context: std::mem::take(&mut self.pending),
+            earlier_threads: self.threads.clone(),
+            earlier_prompt: std::mem::replace(&mut self.last_prompt, prompt),
+            steering: Vec::new(),
+            commands: BTreeMap::new(),
+        });
+        let context = text::abridge(&self.context(), MAX_PIECE);
+        self.begin_digest(format!("User: {context}{}\n", self.last_prompt));
+    }
+
     fn begin_digest(&mut self, asked: String) {
         self.turn_count += 1;
-        self.open_commands.clear();
-        self.finished_bytes += self.digests.back().map_or(0, Digest::len);
-        while self.finished_bytes > MAX_HISTORY {
-            self.finished_bytes -=
-                self.digests.pop_front().map_or(self.finished_bytes, |oldest| oldest.len());
-        }
-        self.digests.push_back(Digest { asked, done: String::new() });
+        self.digests.begin(asked);
     }
 
     fn finish_turn(&mut self, outcome: Outcome) {
+        let Some(open) = self.open.take() else { return };
         let reached_agent = self.threads.values().any(|thread| thread.seen == self.turn_count);
-        let nothing_done = self.digests.back().is_some_and(|digest| digest.done.is_empty());
-        if outcome == Outcome::Unavailable && nothing_done && !reached_agent {
-            // No agent heard it, so it is no part of the conversation, and its context is still owed.
-            self.digests.pop_back();
-            self.finished_bytes -= self.digests.back().map_or(0, Digest::len);
-            self.turn_count -= 1;
-            self.pending_context = std::mem::take(&mut self.turn_context);
+        if outcome == Outcome::Unavailable && self.digests.latest_did_nothing() && !reached_agent {
+            // No agent got the prompt, so its context goes with the next one.
+            self.remove_last_turn();
+            self.pending = open.context;
         } else if outcome != Outcome::Complete {
-            self.note(&format!("(This turn ended as {outcome}.)"));
+            self.digests.note(&format!("(This turn ended as {outcome}.)"));
         }
     }
 
-    fn note_tool(&mut self, end: &ToolEnd) {
-        if let Some(command) = self.open_commands.remove(&end.id) {
-            let how = match (end.status, end.exit_code) {
-                (ToolStatus::Declined, _) => "denied".to_owned(),
-                (ToolStatus::Interrupted, _) => "interrupted".to_owned(),
-                (_, Some(code)) => format!("exit {code}"),
-                (ToolStatus::Failed, None) => "failed".to_owned(),
-                (ToolStatus::Completed, None) => "done".to_owned(),
-            };
-            self.note(
-                format!("Command ({how}): {command}\n{}", text::tail(&end.output, OUTPUT_TAIL))
-                    .trim_end(),
-            );
-        }
-        for change in end.changes.iter().filter(|_| end.status == ToolStatus::Completed) {
-            self.note(&format!("{} file: {}", change.kind.past_tense(), change.path));
+    fn remove_last_turn(&mut self) {
+        self.digests.remove_latest();
+        self.turn_count -= 1;
+    }
+
+    /// The handoff that went with the prompt was refused too, so each thread is back where it was.
+    fn withdraw_prompt(&mut self) {
+        self.withdraw_steering();
+        let Some(open) = self.open.take() else { return };
+        self.threads = open.earlier_threads;
+        self.last_prompt = open.earlier_prompt;
+        self.pending = open.context;
+        self.drop_context();
+        if self.digests.latest_did_nothing() {
+            self.remove_last_turn();
+        } else if let Some(digest) = self.digests.latest_mut() {
+            // Another provider worked on it before a failover.
+            "User: (a prompt that was withdrawn)\n".clone_into(&mut digest.asked);
         }
     }
 
-    fn note(&mut self, line: &str) {
-        let Some(digest) = self.digests.back_mut() else { return };
-        digest.done.extend([line, "\n"]);
-        if digest.done.len() > MAX_TURN {
-            digest.done = text::abridge(&digest.done, MAX_TURN * 2 / 3);
+    /// An agent does not say which steering its hook refused, so none of this turn's is passed on.
+    fn withdraw_steering(&mut self) {
+        if let (Some(open), Some(digest)) = (&mut self.open, self.digests.latest_mut()) {
+            for line in open.steering.drain(..) {
+                digest.done = digest.done.replace(&line, "");
+            }
         }
     }
-}
 
-impl Digest {
-    pub fn len(&self) -> usize {
-        self.asked.len() + self.done.len()
+    /// A report may cover only some of a provider's windows.
+    fn update_quota(&mut self, windows: &[QuotaWindow]) {
+        let known = self.quota.entry(self.provider_name()).or_default();
+        for window in windows {
+            match known.iter_mut().find(|known| known.label == window.label) {
+                Some(known) => *known = window.clone(),
+                None => known.push(window.clone()),
+            }
+        }
+    }
+
+    fn start_afresh(&mut self) {
+        let Self { provider, usage, quota, limits, grants, turns_started, .. } =
+            std::mem::take(self);
+        *self = Self { provider, usage, quota, limits, grants, turns_started, ..Self::default() };
     }
 }

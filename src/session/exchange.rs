@@ -2,17 +2,20 @@
 
 use std::time::Duration;
 
-use tokio::sync::oneshot;
-use tokio::time::Instant;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 
-use super::frontend::is_yes;
+use super::approvals::{self, Pending};
+use super::failover::Retries;
+use super::frontend::{Control, Frontend};
+use super::recorder::Recorder;
+use super::slot::Slot;
+use super::stop::{Stop, sleep_while_awake};
 use super::stream::Stream;
-use super::{Ask, Control, Frontend, Session, turn};
-use crate::agent::{Input, Link, Question, Setup, Signal};
+use crate::agent::{Agent, Input, Link, Setup, Signal};
 use crate::config::keys;
-use crate::error::{Code, Error, ErrorKind, Result};
-use crate::event::{Approval, Decision, Event};
-use crate::policy::ApprovalPolicy;
+use crate::error::{Code, Error, Result};
+use crate::event::Event;
 use crate::text;
 
 /// How long an agent gets to stop by itself before it is killed.
@@ -23,256 +26,243 @@ pub enum Job {
     Compact,
 }
 
-#[derive(PartialEq)]
 pub enum Ending {
     Done,
     /// The agent has no way to do the job.
     Unsupported,
     /// It cannot be steered, so it was stopped, and this is its next prompt.
     Redirected(String),
+    /// It was retrying after this error, and was stopped so that a fallback can take over.
+    Yielded(Error),
 }
 
-/// What the user has been asked. The agent's events wait meanwhile.
-enum Pending {
-    Approval(Approval, oneshot::Sender<bool>),
-    Question(Question, oneshot::Sender<Option<String>>),
+pub struct Exchange<'a> {
+    pub recorder: &'a mut Recorder,
+    pub setup: &'a Setup,
+    pub stream: &'a mut Stream,
+    pub stop: &'a Stop,
+    pub retries: Retries,
+    pub ui: &'a mut dyn Frontend,
 }
 
-async fn withdrawn(pending: &mut Option<Pending>) {
-    match pending {
-        Some(Pending::Approval(_, reply)) => reply.closed().await,
-        Some(Pending::Question(_, reply)) => reply.closed().await,
-        None => std::future::pending().await,
-    }
+/// What changes while the agent works.
+struct Progress {
+    /// The agent's events wait while the user is asked.
+    pending: Option<Pending>,
+    /// Its thread, until the log says that the thread has this turn.
+    unlogged_thread: Option<String>,
+    steering: mpsc::UnboundedSender<String>,
+    steers_at_once: bool,
+    cancel: CancellationToken,
+    /// Set once we have asked the agent to stop.
+    stopped_as: Option<Result<Ending>>,
 }
 
-async fn reached(moment: Option<Instant>) {
-    match moment {
-        Some(moment) => tokio::time::sleep_until(moment).await,
-        None => std::future::pending().await,
-    }
-}
-
-impl Session {
-    pub(super) async fn exchange(
-        &mut self,
-        job: Job,
-        setup: &Setup,
-        deadline: Option<Instant>,
-        stream: &mut Stream,
-        ui: &mut dyn Frontend,
-    ) -> Result<Ending> {
-        let mut agent = self.slot.agent.take().ok_or_else(Error::cancelled)?;
+impl Exchange<'_> {
+    pub async fn run(mut self, job: Job, slot: &mut Slot) -> Result<Ending> {
+        // Taken out, so that an agent which has to be killed is dropped.
+        let mut agent = slot.agent.take().ok_or_else(Error::cancelled)?;
         let (link, mut signals, steering) = Link::new();
-        let cancel = link.cancel.clone();
-        let (mut thread, steers_at_once) = (Some(agent.thread()), agent.steers_at_once());
-        let patience = self.config.seconds(keys::STALL_TIMEOUT);
-        let (mut pending, mut redirect, mut last_heard) = (None, None, Instant::now());
-        // Why we are stopping the agent, and when it is killed if it has not stopped.
-        let mut stop: Option<(Error, Instant)> = None;
-        let finished = {
-            let cancel_requested = self.cancel_requested();
-            let work = async {
-                match job {
-                    Job::Turn(input) => agent.turn(setup, input, link).await.map(|()| Ending::Done),
-                    Job::Compact => agent
-                        .compact(link)
-                        .await
-                        .map(|done| if done { Ending::Done } else { Ending::Unsupported }),
+        let mut progress = Progress {
+            pending: None,
+            unlogged_thread: Some(agent.thread()),
+            steering,
+            steers_at_once: agent.steers_at_once(),
+            cancel: link.cancel.clone(),
+            stopped_as: None,
+        };
+        let job = perform(agent.as_mut(), job, self.setup, link);
+        let finished = self.follow(job, &mut signals, &mut progress).await;
+
+        let mut logged = self.withdraw_question(&mut progress);
+        while let Ok(signal) = signals.try_recv() {
+            logged = logged.and(self.report(signal));
+        }
+        // If the agent exited before replying, leave the turn unseen, so the next handoff includes it.
+        let is_alive = match &finished {
+            Some(Err(error)) => error.code != Code::AgentExited,
+            finished => finished.is_some(),
+        };
+        // Some agents name their thread only once it has a prompt.
+        if is_alive && (progress.unlogged_thread.is_some() || !self.is_logged(&agent.thread())) {
+            logged = logged.and(self.log_thread(agent.thread()));
+        }
+        if finished.is_some() {
+            slot.agent = Some(agent);
+        }
+        let was_stopped = progress.stopped_as.is_some();
+        let ending = progress.stopped_as.or(finished).unwrap_or_else(|| Err(Error::cancelled()));
+        let failure = match &ending {
+            Err(error) | Ok(Ending::Yielded(error)) => Some(error.clone()),
+            Ok(_) => was_stopped.then(Error::cancelled),
+        };
+        for event in self.stream.close(failure.as_ref()) {
+            logged = logged.and(self.recorder.record(event, self.ui));
+        }
+        let ending = ending?;
+        logged?;
+        Ok(ending)
+    }
+
+    /// Returns how the job ended, or `None` if the agent must be killed.
+    async fn follow(
+        &mut self,
+        job: impl Future<Output = Result<Ending>>,
+        signals: &mut mpsc::Receiver<Signal>,
+        progress: &mut Progress,
+    ) -> Option<Result<Ending>> {
+        let patience = self.setup.config.seconds(keys::STALL_TIMEOUT);
+        let cancel = progress.cancel.clone();
+        let overdue = async move {
+            cancel.cancelled().await;
+            sleep_while_awake(GRACE).await;
+        };
+        tokio::pin!(job, overdue);
+        loop {
+            let is_running = progress.stopped_as.is_none();
+            let is_waited_for = progress.pending.is_none() && !self.stream.is_running_a_tool();
+            let step = tokio::select! {
+                biased;
+                control = self.ui.control() => {
+                    if control == Control::Interrupt && self.stop.check().is_err() && !is_running {
+                        return None;
+                    }
+                    self.obey(control, progress)
+                }
+                () = &mut overdue => return None,
+                reason = self.stop.raised(), if is_running => Err(reason),
+                () = approvals::abandoned(&mut progress.pending) => self.withdraw_question(progress),
+                Some(signal) = signals.recv(), if progress.pending.is_none() => {
+                    self.receive(signal, progress)
+                }
+                finished = &mut job => return Some(finished),
+                cause = self.retries.expired(), if is_running => {
+                    self.halt(Ok(Ending::Yielded(cause)), progress);
+                    Ok(())
+                }
+                patience = silence(patience), if is_running && is_waited_for => {
+                    Err(stalled(&self.setup.provider.name, patience))
                 }
             };
-            tokio::pin!(work, cancel_requested);
-            loop {
-                let is_waited_for = pending.is_none() && !stream.is_running_a_tool();
-                let stall =
-                    patience.filter(|_| is_waited_for).map(|patience| last_heard + patience);
-                let alarm = stop
-                    .as_ref()
-                    .map(|(_, kill_at)| *kill_at)
-                    .or([deadline, stall].into_iter().flatten().min());
-                let step = tokio::select! {
-                    biased;
-                    control = ui.control() => match control {
-                        Control::Interrupt if stop.is_some() => break None,
-                        Control::Interrupt => Err(Error::cancelled()),
-                        Control::Answer(answer) => {
-                            last_heard = Instant::now();
-                            self.answer(pending.take(), &answer, ui)
-                        }
-                        Control::Steer(text) => self.record(Event::Steered { text: text.clone() }, ui).and_then(|()| {
-                            let is_heard_soon = steers_at_once || stream.is_running_a_tool();
-                            if setup.driver().steers && is_heard_soon && steering.send(text.clone()).is_ok() {
-                                return Ok(());
-                            }
-                            redirect = Some(text);
-                            Err(Error::cancelled())
-                        }),
-                    },
-                    () = reached(alarm) => match (&stop, patience) {
-                        (Some(_), _) => break None,
-                        (None, Some(patience)) if alarm != deadline => Err(stalled(&self.provider.name, patience)),
-                        (None, _) => Err(turn::timed_out()),
-                    },
-                    error = &mut cancel_requested, if stop.is_none() => Err(error),
-                    () = withdrawn(&mut pending) => {
-                        pending = None;
-                        ui.withdraw();
-                        Ok(())
-                    }
-                    Some(signal) = signals.recv(), if pending.is_none() => {
-                        last_heard = Instant::now();
-                        let ui: &mut dyn Frontend = ui;
-                        self.note_thread(&mut thread).and_then(|()| self.receive(signal, stop.is_none().then_some(setup), stream, ui)).map(|asked| pending = asked)
-                    }
-                    finished = &mut work => break Some(finished),
-                };
-                if let (Err(reason), None) = (step, &stop) {
-                    pending.take().inspect(|_| ui.withdraw());
-                    cancel.cancel();
-                    stop = Some((reason, Instant::now() + GRACE));
+            if let Err(reason) = step {
+                self.halt(Err(reason), progress);
+            }
+        }
+    }
+
+    /// Asks the agent to stop. The first reason stands.
+    fn halt(&mut self, ending: Result<Ending>, progress: &mut Progress) {
+        // A log that fails here fails at the next event too.
+        let _ = self.withdraw_question(progress);
+        progress.cancel.cancel();
+        progress.stopped_as.get_or_insert(ending);
+    }
+
+    fn withdraw_question(&mut self, progress: &mut Progress) -> Result<()> {
+        match progress.pending.take() {
+            Some(pending) => pending.withdraw(self.recorder, self.ui),
+            None => Ok(()),
+        }
+    }
+
+    fn obey(&mut self, control: Control, progress: &mut Progress) -> Result<()> {
+        match control {
+            Control::Interrupt => self.stop.raise(Error::cancelled()),
+            Control::Answer(typed) => {
+                if let Some(pending) = progress.pending.take() {
+                    pending.answer(&typed, self.recorder, self.ui)?;
                 }
             }
-        };
-        pending.inspect(|_| ui.withdraw());
-        let mut tidied = Ok(());
-        while let Ok(signal) = signals.try_recv() {
-            tidied = tidied.and(self.receive(signal, None, stream, ui).map(drop));
-        }
-        // An agent that died unheard may not have the prompt, so the turn stays owed to it.
-        if finished.as_ref().is_some_and(|finished| {
-            !finished.as_ref().is_err_and(|error| error.code == Code::AgentExited)
-        }) {
-            // Some agents name their thread only once it has a prompt.
-            let now = agent.thread();
-            if self
-                .conversation
-                .threads
-                .get(&self.provider.name)
-                .is_none_or(|known| known.id != now)
-                || thread.is_some()
-            {
-                tidied = tidied.and(self.note_thread(&mut Some(now)));
-            }
-        }
-        self.slot.agent = finished.is_some().then_some(agent);
-        let result = match stop {
-            Some((reason, _)) => Err(reason),
-            None => finished.unwrap_or_else(|| Err(Error::cancelled())),
-        };
-        for event in stream.close(result.as_ref().err()) {
-            tidied = tidied.and(self.record(event, ui));
-        }
-        match redirect {
-            Some(text) if self.slot.agent.is_some() => tidied.map(|()| Ending::Redirected(text)),
-            _ => result.and_then(|ending| tidied.map(|()| ending)),
-        }
-    }
-
-    fn note_thread(&mut self, thread: &mut Option<String>) -> Result<()> {
-        thread.take().map_or(Ok(()), |id| {
-            self.store(&Event::Thread { provider: self.provider.name.clone(), id })
-        })
-    }
-
-    /// With no `setup` the exchange is ending, and requests are dropped, which denies them.
-    fn receive(
-        &mut self,
-        signal: Signal,
-        setup: Option<&Setup>,
-        stream: &mut Stream,
-        ui: &mut dyn Frontend,
-    ) -> Result<Option<Pending>> {
-        match (signal, setup) {
-            (Signal::Event(event), _) => {
-                stream.accept(event)?.into_iter().try_for_each(|event| self.record(event, ui))?
-            }
-            (_, None) | (Signal::Retrying(_) | Signal::SteeringBlocked(_), _) => {}
-            (Signal::Approve(approval, reply), Some(setup)) => {
-                let decision = if setup.policy.yolo {
-                    Decision::Allowed
-                } else if setup.policy.approval == ApprovalPolicy::Never {
-                    Decision::Forbidden
-                } else if self.always_allowed.contains(&(approval.kind, approval.subject.clone())) {
-                    Decision::AllowedForSession
-                } else if ui.pose(Ask::Approval(&approval)) {
-                    return Ok(Some(Pending::Approval(approval, reply)));
-                } else {
-                    Decision::Unattended
-                };
-                self.decide(approval, decision, reply, ui)?;
-            }
-            (Signal::Ask(question, reply), Some(_)) => {
-                if ui.pose(Ask::Question(&question)) {
-                    return Ok(Some(Pending::Question(question, reply)));
+            Control::Steer(text) if progress.stopped_as.is_some() => self.ui.postpone(text),
+            Control::Steer(text) => {
+                self.recorder.record(Event::Steered { text: text.clone() }, self.ui)?;
+                let is_heard_soon = self.setup.driver().steers
+                    && (progress.steers_at_once || self.stream.is_running_a_tool());
+                if !is_heard_soon || progress.steering.send(text.clone()).is_err() {
+                    self.halt(Ok(Ending::Redirected(text)), progress);
                 }
-                self.record(
-                    Event::warning(format!(
-                        "nobody is here to answer the agent's question: {}",
-                        question.text
-                    )),
-                    ui,
-                )?;
             }
         }
-        Ok(None)
-    }
-
-    fn answer(
-        &mut self,
-        pending: Option<Pending>,
-        answer: &str,
-        ui: &mut dyn Frontend,
-    ) -> Result<()> {
-        let answer = answer.trim();
-        match pending {
-            Some(Pending::Approval(approval, reply)) => {
-                let decision = if matches!(answer.to_lowercase().as_str(), "a" | "always") {
-                    self.always_allowed.insert((approval.kind, approval.subject.clone()));
-                    Decision::AllowedForSession
-                } else if is_yes(answer) {
-                    Decision::Allowed
-                } else {
-                    Decision::Denied
-                };
-                self.decide(approval, decision, reply, ui)
-            }
-            Some(Pending::Question(question, reply)) if !answer.is_empty() => {
-                let numbered = answer
-                    .parse::<usize>()
-                    .ok()
-                    .and_then(|number| question.options.get(number.checked_sub(1)?));
-                let answer = numbered.map_or(answer, String::as_str);
-                self.store(&Event::Steered {
-                    text: format!("(asked: {}) {answer}", question.text),
-                })?;
-                let _ = reply.send(Some(answer.to_owned()));
-                Ok(())
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn decide(
-        &mut self,
-        approval: Approval,
-        decision: Decision,
-        reply: oneshot::Sender<bool>,
-        ui: &mut dyn Frontend,
-    ) -> Result<()> {
-        self.record(
-            Event::Approval { kind: approval.kind, subject: approval.subject, decision },
-            ui,
-        )?;
-        let _ = reply.send(decision.allows());
         Ok(())
     }
+
+    fn receive(&mut self, signal: Signal, progress: &mut Progress) -> Result<()> {
+        if let Some(id) = progress.unlogged_thread.take() {
+            self.log_thread(id)?;
+        }
+        if progress.stopped_as.is_some() {
+            return self.report(signal);
+        }
+        match signal {
+            Signal::Approve(approval, reply) => {
+                let policy = &self.setup.policy;
+                progress.pending =
+                    approvals::approve(approval, reply, policy, self.recorder, self.ui)?;
+            }
+            Signal::Ask(question, reply) => {
+                progress.pending = approvals::ask(question, reply, self.recorder, self.ui)?;
+            }
+            Signal::Retrying(cause) => match self.retries.allow(&cause) {
+                Some(number) => {
+                    let warning = text::redact(&format!("{}; retry {number}", cause.message));
+                    self.recorder.record(Event::warning(warning), self.ui)?;
+                }
+                None if self.retries.yields_to_fallback(&cause) => {
+                    self.halt(Ok(Ending::Yielded(cause)), progress);
+                }
+                None => return Err(cause),
+            },
+            signal => self.report(signal)?,
+        }
+        Ok(())
+    }
+
+    /// Logs and shows what the agent has done. A request is dropped, which denies it.
+    fn report(&mut self, signal: Signal) -> Result<()> {
+        let event = match signal {
+            Signal::Event(event) => event,
+            Signal::SteeringBlocked(reason) => {
+                Event::SteeringBlocked { reason: text::redact(&reason) }
+            }
+            Signal::Approve(..) | Signal::Ask(..) | Signal::Retrying(_) => return Ok(()),
+        };
+        if event.is_fragment() || matches!(event, Event::Message { .. } | Event::ToolStarted { .. })
+        {
+            self.retries.note_progress();
+        }
+        for event in self.stream.accept(event)? {
+            self.recorder.record(event, self.ui)?;
+        }
+        Ok(())
+    }
+
+    fn is_logged(&self, thread: &str) -> bool {
+        let known = self.recorder.conversation().threads.get(&self.setup.provider.name);
+        known.is_some_and(|known| known.id == thread)
+    }
+
+    fn log_thread(&mut self, id: String) -> Result<()> {
+        self.recorder.store(&Event::Thread { provider: self.setup.provider.name.clone(), id })
+    }
+}
+
+async fn perform(agent: &mut dyn Agent, job: Job, setup: &Setup, link: Link) -> Result<Ending> {
+    match job {
+        Job::Turn(input) => agent.turn(setup, input, link).await.map(|()| Ending::Done),
+        Job::Compact => {
+            Ok(if agent.compact(link).await? { Ending::Done } else { Ending::Unsupported })
+        }
+    }
+}
+
+async fn silence(patience: Option<Duration>) -> Duration {
+    let Some(patience) = patience else { return std::future::pending().await };
+    sleep_while_awake(patience).await;
+    patience
 }
 
 fn stalled(provider: &str, patience: Duration) -> Error {
-    Error::new(
-        ErrorKind::Failed,
-        Code::Stalled,
-        format!("{provider} has sent nothing for {}", text::duration(patience)),
-    )
-    .hint("send the prompt again; codexa.stall_timeout sets this limit")
+    let message = format!("{provider} has sent nothing for {}", text::duration(patience));
+    Error::failed(Code::Stalled, message)
+        .hint("send the prompt again; codexa.stall_timeout sets this limit")
 }

@@ -1,7 +1,10 @@
 //! What the session needs from whoever watches it.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 
+use super::stop::Stop;
 use crate::agent::Question;
 use crate::error::{Error, Result};
 use crate::event::{Approval, Event};
@@ -28,6 +31,9 @@ pub trait Frontend {
     /// Fails only when the output is gone.
     fn show(&mut self, event: &Event) -> Result<()>;
 
+    /// Work begins. Once `stop` is raised, `show` must not wait for a reader that has stopped reading.
+    fn begin_work(&mut self, _stop: &Stop) {}
+
     /// Puts a question to the user, whose answer comes from `control`. `false` when there is nobody to ask.
     fn pose(&mut self, _ask: Ask) -> bool {
         false
@@ -39,7 +45,7 @@ pub trait Frontend {
     /// Takes back steering that came while no agent could hear it.
     fn postpone(&mut self, _steering: String) {}
 
-    /// The user's next wish. Safe to cancel.
+    /// What the user does next. Safe to cancel.
     async fn control(&mut self) -> Control {
         std::future::pending().await
     }
@@ -98,6 +104,29 @@ pub async fn interruptible<T>(ui: &mut dyn Frontend, work: impl Future<Output = 
     }
 }
 
+/// Like `interruptible`, within work: it also ends at `stop`, and an interrupt raises `stop`.
+pub async fn stoppable<T>(
+    stop: &Stop,
+    ui: &mut dyn Frontend,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    match interruptible(ui, stop.guard(work)).await {
+        Ok(done) => done,
+        Err(interrupt) => {
+            stop.raise(interrupt.clone());
+            Err(interrupt)
+        }
+    }
+}
+
+pub async fn pause(stop: &Stop, ui: &mut dyn Frontend, wait: Duration) -> Result<()> {
+    let sleep = async {
+        tokio::time::sleep(wait).await;
+        Ok(())
+    };
+    stoppable(stop, ui, sleep).await
+}
+
 /// A front end that is shown only some events.
 pub struct Sieve<'a, Keep> {
     ui: &'a mut dyn Frontend,
@@ -114,6 +143,10 @@ impl<'a, Keep: FnMut(&Event) -> bool> Sieve<'a, Keep> {
 impl<Keep: FnMut(&Event) -> bool> Frontend for Sieve<'_, Keep> {
     fn show(&mut self, event: &Event) -> Result<()> {
         if (self.keep)(event) { self.ui.show(event) } else { Ok(()) }
+    }
+
+    fn begin_work(&mut self, stop: &Stop) {
+        self.ui.begin_work(stop);
     }
 
     fn pose(&mut self, ask: Ask) -> bool {

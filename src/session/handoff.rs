@@ -1,9 +1,13 @@
 //! Tells an agent what it has missed, newest turns kept first.
 
-use super::conversation::{Conversation, Digest, MAX_HISTORY};
+use super::conversation::Conversation;
+use super::digest::{Digest, MAX_HISTORY};
 use crate::agent::Agent;
 use crate::event::Event;
 use crate::text;
+
+/// Room for the sentences around the turns.
+const FRAME: usize = 1000;
 
 pub struct Handoff {
     pub text: String,
@@ -12,41 +16,41 @@ pub struct Handoff {
 }
 
 impl Handoff {
-    /// `in_turn`: the latest turn is the one about to be sent, so only work already done in it is told.
-    pub fn owed_to(
+    /// What `agent` has missed. `input` is the prompt that follows it.
+    pub fn missed_by(
         agent: &dyn Agent,
         provider: &str,
         conversation: &Conversation,
-        in_turn: bool,
+        input: &str,
     ) -> Option<Self> {
-        let thread =
-            conversation.threads.get(provider).filter(|thread| thread.id == agent.thread());
-        // At three to four bytes a token, this fills under half of the context.
-        let budget = agent.context_window().map_or(MAX_HISTORY, |tokens| {
-            usize::try_from(tokens.saturating_mul(3) / 2).unwrap_or(MAX_HISTORY)
-        });
-        Self::since(
-            thread.map_or(0, |thread| thread.seen),
-            budget.min(MAX_HISTORY),
-            conversation,
-            in_turn,
-        )
+        let mut budget = MAX_HISTORY;
+        if let Some(tokens) = agent.context_window() {
+            // At three to four bytes a token, this fills under half of the context.
+            budget = budget.min(usize::try_from(tokens.saturating_mul(3) / 2).unwrap_or(budget));
+        }
+        if let Some(limit) = agent.input_limit() {
+            budget = budget.min(limit.saturating_sub(input.chars().count() + FRAME));
+        }
+        let seen = match conversation.threads.get(provider) {
+            Some(thread) if thread.id == agent.thread() => thread.seen,
+            _ => 0,
+        };
+        Self::since(seen, budget, conversation)
     }
 
-    fn since(
-        seen: usize,
-        budget: usize,
-        conversation: &Conversation,
-        in_turn: bool,
-    ) -> Option<Self> {
-        let skipped = usize::from(
-            in_turn && conversation.digests.back().is_some_and(|current| current.done.is_empty()),
-        );
+    fn since(seen: usize, budget: usize, conversation: &Conversation) -> Option<Self> {
+        if budget == 0 {
+            return None;
+        }
+        // An open turn's prompt is about to be sent, so the turn is told only if work was done in it.
+        let skipped =
+            usize::from(conversation.is_in_turn() && conversation.digests.latest_did_nothing());
         let missed = conversation
             .turn_count
             .saturating_sub(seen.max(conversation.summarised))
             .saturating_sub(skipped);
-        let (mut kept, mut room) = (Vec::new(), budget);
+        let mut kept = Vec::new();
+        let mut room = budget;
         let digests = conversation.digests.iter().rev().skip(skipped).take(missed);
         let total: usize = digests.clone().map(Digest::len).sum();
         for digest in digests {
@@ -57,11 +61,11 @@ impl Handoff {
             kept.push(text::abridge(&format!("{asked}{done}"), share));
             room = left;
         }
-        let (turns, omitted) = (kept.len(), missed - kept.len());
-        kept.extend(
-            (omitted > 0)
-                .then(|| format!("({} before these did not fit.)\n", text::count(omitted, "turn"))),
-        );
+        let turns = kept.len();
+        let omitted = missed - turns;
+        if omitted > 0 {
+            kept.push(format!("({} before these did not fit.)\n", text::count(omitted, "turn")));
+        }
         kept.reverse();
         let text = format!(
             "<earlier_conversation>\nThis part of our conversation is not in your history. It is a record, so do not do its work again. \
@@ -91,6 +95,7 @@ mod tests {
         for n in 1..=turns {
             let prompt = format!("question-{n}.");
             conversation.apply(&Event::TurnStarted {
+                turn: Some(conversation.next_turn()),
                 provider: "codex".to_owned(),
                 model: None,
                 mode: Mode::FullAuto,
@@ -105,16 +110,16 @@ mod tests {
     #[test]
     fn only_what_is_new_is_sent() {
         let conversation = conversation_of(3);
-        let handoff = Handoff::since(2, MAX_HISTORY, &conversation, false).unwrap();
+        let handoff = Handoff::since(2, MAX_HISTORY, &conversation).unwrap();
         assert!(handoff.text.contains("answer-3.") && !handoff.text.contains("question-2."));
-        assert!(Handoff::since(3, MAX_HISTORY, &conversation, false).is_none());
+        assert!(Handoff::since(3, MAX_HISTORY, &conversation).is_none());
     }
 
     #[test]
     fn the_newest_turns_are_kept_within_the_budget() {
         let conversation = conversation_of(2000);
         assert!(conversation.digests.iter().map(Digest::len).sum::<usize>() < MAX_HISTORY + 2000);
-        let handoff = Handoff::since(0, 2500, &conversation, false).unwrap();
+        let handoff = Handoff::since(0, 2500, &conversation).unwrap();
         assert_eq!((handoff.turns, handoff.omitted), (2, 1998));
         assert!(
             handoff.text.find("answer-1999.").unwrap() < handoff.text.find("answer-2000.").unwrap()
@@ -128,7 +133,7 @@ mod tests {
             provider: "codex".to_owned(),
             summary: Some("gist".to_owned()),
         });
-        let handoff = Handoff::since(0, MAX_HISTORY, &conversation, false).unwrap();
+        let handoff = Handoff::since(0, MAX_HISTORY, &conversation).unwrap();
         assert!(
             handoff.text.contains("gist")
                 && !handoff.text.contains("answer-")

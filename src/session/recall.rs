@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::{Frontend, Session};
-use crate::config::keys;
+use super::frontend::Frontend;
+use super::recorder::Recorder;
+use crate::config::{Config, keys};
 use crate::error::Result;
 use crate::event::{Event, Recollection};
 use crate::store::memory::{Entry, Memory};
@@ -16,27 +17,29 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Runs before `turn_started` is logged. A recorded `Event::Recalled` goes to the agent with the prompt.
 pub(super) fn before_turn(
-    session: &mut Session,
+    config: &Config,
+    recorder: &mut Recorder,
     prompt: &str,
     ui: &mut dyn Frontend,
 ) -> Result<()> {
-    if !session.config.switch(keys::MEMORY) {
+    if !config.switch(keys::MEMORY) {
         return Ok(());
     }
-    let relevant = Memory::existing_within(&session.config.paths, Some(PATIENCE))
+    let relevant = Memory::existing_within(&config.paths, Some(PATIENCE))
         .and_then(|memory| memory.map_or(Ok(Vec::new()), |memory| memory.relevant_to(prompt)));
     let relevant = match relevant {
         Ok(relevant) => relevant,
         Err(error) => return ui.show(&Event::warning(format!("memory is left out: {error}"))),
     };
-    let room = session.config.number(keys::MEMORY_BYTES).try_into().unwrap_or(usize::MAX);
-    let entries = choose(relevant, &session.conversation.recalled, room);
-    if entries.is_empty() { Ok(()) } else { session.record(Event::Recalled { entries }, ui) }
+    let room = config.number(keys::MEMORY_BYTES).try_into().unwrap_or(usize::MAX);
+    let entries = choose(relevant, &recorder.conversation().recalled, room);
+    if entries.is_empty() { Ok(()) } else { recorder.record(Event::Recalled { entries }, ui) }
 }
 
 /// Those of the best few that have not been sent, in `room` bytes. Asking again does not reach for worse ones.
 fn choose(relevant: Vec<Entry>, sent: &HashSet<i64>, mut room: usize) -> Vec<Recollection> {
-    let (mut texts, mut chosen) = (HashSet::new(), Vec::new());
+    let mut texts = HashSet::new();
+    let mut chosen = Vec::new();
     let best = relevant.into_iter().filter(|entry| texts.insert(entry.note.text.clone()));
     for Entry { id, note } in best.take(MAX_ENTRIES).filter(|entry| !sent.contains(&entry.id)) {
         let mut text = note.text;

@@ -1,145 +1,121 @@
-//! Which agent serves the session: warming it, keeping it fit, and switching to another.
+//! Which provider serves the session: starting its agent, keeping it fit, and switching to another.
 
-use super::handoff::Handoff;
-use super::slot::{self, Candidate};
-use super::{Frontend, Session, frontend};
+use std::sync::Arc;
+
+use super::conversation::Conversation;
+use super::frontend::{self, Frontend};
+use super::limits::{self, Ceiling};
+use super::recorder::Recorder;
+use super::request::Access;
+use super::slot::{self, Candidate, Slot};
 use crate::agent::{Agent, Fit, Setup};
-use crate::config::{Model, Plugin, Provider, keys, model_cache};
+use crate::config::{Config, Model, Plugin, Provider, keys, model_cache};
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::policy::Sandbox;
+use crate::policy::{Limits, Mode, RequestedPolicy, Sandbox};
 
-impl Session {
-    /// Starts the agent in the background, unless it has been.
-    pub fn warm(&mut self) {
-        self.warm_for(false);
+pub struct Route {
+    config: Arc<Config>,
+    provider: Provider,
+    /// Until this is true, `provider` is a guess at which one is ready.
+    is_chosen: bool,
+    ceiling: Option<Ceiling>,
+    pub(super) slot: Slot,
+}
+
+/// Who asks for another provider.
+#[derive(Clone, Copy)]
+pub(super) enum Switch {
+    ByUser,
+    Failover(Access),
+}
+
+impl Route {
+    pub(super) fn new(config: Config, ceiling: Option<Ceiling>) -> Result<Self> {
+        let chosen = config.chosen_provider_name().map(|name| config.provider(name)).transpose()?;
+        let mut route = Self {
+            config: Arc::new(config),
+            provider: Plugin::Codex.into(),
+            is_chosen: false,
+            ceiling,
+            slot: Slot::default(),
+        };
+        if let Some(provider) = chosen {
+            route.choose(provider);
+        } else if let Some(likely) = slot::likely_provider(&route.config) {
+            route.provider = likely;
+        }
+        Ok(route)
     }
 
-    /// As [`Self::warm`], for a shell, where the first turn may be long in coming.
-    pub fn warm_early(&mut self) {
-        self.warm();
-        self.slot.is_early = true;
-    }
-
-    pub(super) fn warm_for(&mut self, read_only: bool) {
-        if self.slot.is_empty() {
-            let providers = if self.settled {
-                vec![self.provider.clone()]
-            } else {
-                self.config.providers()[..Plugin::BUILT_IN.len()].to_vec()
-            };
-            let candidates =
-                providers.iter().map(|provider| self.candidate(provider, read_only)).collect();
-            self.slot.start(candidates);
+    pub(super) fn successor(&self) -> Self {
+        Self {
+            config: Arc::clone(&self.config),
+            provider: self.provider.clone(),
+            slot: Slot::default(),
+            ..*self
         }
     }
 
-    fn candidate(&self, provider: &Provider, read_only: bool) -> Candidate {
-        let setup = self.setup_for(provider, read_only);
-        let resumable = setup.driver().keeps_threads && !setup.ephemeral;
-        (
-            setup,
-            self.conversation
-                .threads
-                .get(&provider.name)
-                .filter(|_| resumable)
-                .map(|thread| thread.id.clone()),
-        )
+    pub(super) fn config(&self) -> &Arc<Config> {
+        &self.config
     }
 
-    /// Drops the agent, so that the next turn starts a new process, which reads its sign-in and config again.
-    pub fn restart_agent(&mut self) {
-        self.slot.retire();
+    pub(super) fn follow(&mut self, config: Config) {
+        let limits_of = |config: &Config| {
+            [keys::MODE, keys::SANDBOX].map(|key| (config.value(key), config.is_explicit(key)))
+        };
+        if limits_of(&config) != limits_of(&self.config) {
+            self.ceiling = None;
+        }
+        self.config = Arc::new(config);
+    }
+
+    pub fn provider(&self) -> &Provider {
+        &self.provider
+    }
+
+    pub fn is_chosen(&self) -> bool {
+        self.is_chosen
     }
 
     /// Whether some agent looks usable, judged without running anything.
     pub fn seems_ready(&self) -> bool {
-        self.settled || slot::likely_provider(&self.config).is_some()
+        self.is_chosen || slot::likely_provider(&self.config).is_some()
     }
 
-    pub(super) fn settle(&mut self, provider: Provider) {
-        self.config_mut().bind_flags(&provider);
-        (self.provider, self.settled) = (provider, true);
+    /// What the next turn runs under.
+    pub fn setup(&self) -> Setup {
+        self.setup_with(Access::AsConfigured)
     }
 
-    /// Waits until the agent can take a turn.
-    pub async fn ready(&mut self, ui: &mut dyn Frontend) -> Result<&mut dyn Agent> {
-        self.ready_for(false, ui).await?;
-        self.slot
-            .agent
-            .as_deref_mut()
-            .map(|agent| agent as &mut dyn Agent)
-            .ok_or_else(Error::cancelled)
+    pub(super) fn setup_with(&self, access: Access) -> Setup {
+        self.setup_for(&self.provider, self.ceiling, access)
     }
 
-    pub(super) async fn ready_for(
-        &mut self,
-        read_only: bool,
-        ui: &mut dyn Frontend,
-    ) -> Result<Setup> {
-        // A start that failed while the user typed is tried again: they may have mended the cause since.
-        if self.slot.has_unclaimed_start() && self.claim(ui).await.is_err() {
-            self.slot.retire();
+    fn setup_for(&self, provider: &Provider, ceiling: Option<Ceiling>, access: Access) -> Setup {
+        let mut requested = self.requested_policy(provider, ceiling);
+        if access == Access::ReadOnly {
+            requested.mode = Mode::Suggest;
         }
-        self.warm_for(read_only);
-        self.claim(ui).await?;
-        let setup = self.setup_for(&self.provider, read_only);
-        setup.check()?;
-        let thread = match self.slot.agent.as_mut().map(|agent| agent.fit(&setup)) {
-            Some(Fit::Live) => return Ok(setup),
-            Some(Fit::NewThread) => {
-                self.conversation.threads.remove(&self.provider.name);
-                None
-            }
-            Some(Fit::Restart) | None => self.candidate(&self.provider, read_only).1,
-        };
-        self.slot.start(vec![(setup.clone(), thread)]);
-        self.claim(ui).await.map(|()| setup)
+        Setup::with_policy(&self.config, provider, requested)
     }
 
-    async fn claim(&mut self, ui: &mut dyn Frontend) -> Result<()> {
-        let Some(provider) = frontend::interruptible(ui, self.slot.started()).await?? else {
-            return Ok(());
-        };
-        let unexpected = provider.name != self.provider.name;
-        let passed_over = self.provider.name.clone();
-        self.settle(provider);
-        if unexpected {
-            let warning =
-                self.sandbox_warning().map(|warning| format!("; {warning}")).unwrap_or_default();
-            ui.show(&Event::info(format!(
-                "{passed_over} is not ready, so {} is used{warning}",
-                self.provider.name
-            )))?;
+    fn requested_policy(&self, provider: &Provider, ceiling: Option<Ceiling>) -> RequestedPolicy {
+        let mut requested = self.config.requested_policy(provider);
+        if let Some(ceiling) = ceiling {
+            ceiling.lower(&mut requested);
         }
-        Ok(())
+        requested
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        limits::for_log(&self.config, &self.requested_policy(&self.provider, self.ceiling))
     }
 
     /// The model in use, as far as is known without waiting.
     pub fn model(&self) -> Option<String> {
-        self.setup().model.or_else(|| self.slot.agent.as_ref()?.model())
-    }
-
-    /// Asks the agent, and refreshes the cache. An agent that cannot answer leaves the cached list.
-    pub async fn models(&mut self, ui: &mut dyn Frontend) -> Result<Vec<Model>> {
-        let asked = match self.ready_for(false, ui).await.map(|_| self.slot.agent.as_mut()) {
-            Ok(Some(agent)) => frontend::interruptible(ui, agent.models()).await?,
-            Ok(None) => Ok(Vec::new()),
-            Err(error) => Err(error),
-        };
-        match asked {
-            Ok(models) if self.config.invocation.ephemeral => Ok(models),
-            Ok(models) => {
-                if let Err(problem) = model_cache::save(&self.config.paths, &self.provider, &models)
-                {
-                    ui.show(&Event::warning(format!("the model list is not cached: {problem}")))?;
-                }
-                Ok(models)
-            }
-            Err(error) => Some(model_cache::load(&self.config.paths, &self.provider))
-                .filter(|cached| !cached.is_empty())
-                .ok_or(error),
-        }
+        self.setup().model.or_else(|| self.agent()?.model())
     }
 
     /// Says that commands run unconfined, when they do.
@@ -150,55 +126,155 @@ impl Session {
         (unconfined && setup.policy.may_write()).then_some("commands are not sandboxed")
     }
 
-    /// Makes `provider` the active one. If it cannot start, nothing changes. Returns the handoff that it will get.
-    pub async fn switch(
-        &mut self,
-        provider: Provider,
-        ui: &mut dyn Frontend,
-    ) -> Result<Option<Event>> {
-        self.switch_for(provider, false, ui).await?;
-        self.handoff_announced = true;
-        let owed = self.slot.agent.as_deref().and_then(|agent| {
-            Handoff::owed_to(agent, &self.provider.name, &self.conversation, false)
-        });
-        Ok(owed.map(|handoff| handoff.event(&self.provider.name)))
+    pub(super) fn agent(&self) -> Option<&dyn Agent> {
+        self.slot.agent.as_deref()
     }
 
-    pub(super) async fn switch_for(
+    /// Starts the agent in the background, unless it has been.
+    pub(super) fn warm(&mut self, access: Access, conversation: &Conversation) {
+        if !self.slot.is_empty() {
+            return;
+        }
+        let providers = if self.is_chosen {
+            vec![self.provider.clone()]
+        } else {
+            self.config.providers()[..Plugin::BUILT_IN.len()].to_vec()
+        };
+        let setups = providers.iter().map(|one| self.setup_for(one, self.ceiling, access));
+        self.slot.start(setups.map(|setup| candidate(setup, conversation)).collect());
+    }
+
+    /// Waits until the agent can take a turn. Safe to cancel.
+    pub(super) async fn ready(
+        &mut self,
+        access: Access,
+        recorder: &mut Recorder,
+        ui: &mut dyn Frontend,
+    ) -> Result<Setup> {
+        // A start that failed while the user typed is tried again: they may have fixed the cause since.
+        if self.slot.has_unclaimed_start() && self.claim(ui).await.is_err() {
+            self.slot.retire();
+        }
+        self.warm(access, recorder.conversation());
+        self.claim(ui).await?;
+        let setup = self.setup_with(access);
+        setup.check()?;
+        let provider = self.provider.name.clone();
+        match self.slot.agent.as_mut().map(|agent| agent.fit(&setup)) {
+            Some(Fit::Live) => return Ok(setup),
+            Some(Fit::NewThread) if recorder.conversation().threads.contains_key(&provider) => {
+                recorder.store(&Event::ThreadEnded { provider })?;
+            }
+            Some(Fit::NewThread | Fit::Restart) | None => {}
+        }
+        self.slot.start(vec![candidate(setup.clone(), recorder.conversation())]);
+        self.claim(ui).await?;
+        Ok(setup)
+    }
+
+    async fn claim(&mut self, ui: &mut dyn Frontend) -> Result<()> {
+        let Some(provider) = frontend::interruptible(ui, self.slot.started()).await?? else {
+            return Ok(());
+        };
+        let expected = self.provider.name.clone();
+        self.choose(provider);
+        if self.provider.name != expected {
+            let mut notice = format!("{expected} is not ready, so {} is used", self.provider.name);
+            if let Some(warning) = self.sandbox_warning() {
+                notice = format!("{notice}; {warning}");
+            }
+            ui.show(&Event::info(notice))?;
+        }
+        Ok(())
+    }
+
+    fn choose(&mut self, provider: Provider) {
+        if !self.is_chosen {
+            self.config = with_flags_for(&self.config, &provider);
+        }
+        self.provider = provider;
+        self.is_chosen = true;
+    }
+
+    /// Makes `provider` the active one. If it cannot start, nothing changes. Safe to cancel.
+    pub(super) async fn switch(
         &mut self,
         provider: Provider,
-        read_only: bool,
+        by: Switch,
+        recorder: &mut Recorder,
         ui: &mut dyn Frontend,
     ) -> Result<()> {
-        if provider.name == self.provider.name && self.settled {
-            return self.ready_for(read_only, ui).await.map(drop);
+        let (access, ceiling) = match by {
+            Switch::ByUser => (Access::AsConfigured, None),
+            Switch::Failover(access) => {
+                let now = self.limits();
+                (access, Some(Ceiling::new(now.mode, now.sandbox)))
+            }
+        };
+        if provider.name == self.provider.name && self.is_chosen {
+            self.ceiling = ceiling;
+            return self.ready(access, recorder, ui).await.map(drop);
         }
-        let first = self.provider.clone();
-        self.config_mut().bind_flags(&first);
-        let mut next = slot::Slot::default();
-        if self.conversation.threads.contains_key(&provider.name) {
+        if !self.is_chosen {
+            self.config = with_flags_for(&self.config, &self.provider);
+        }
+        if recorder.conversation().threads.contains_key(&provider.name) {
             self.slot.finish_closing().await;
         }
-        next.start(vec![self.candidate(&provider, read_only)]);
+        let mut next = Slot::default();
+        let setup = self.setup_for(&provider, ceiling, access);
+        next.start(vec![candidate(setup, recorder.conversation())]);
         frontend::interruptible(ui, next.started()).await??;
         self.slot.retire();
         self.slot.agent = next.agent.take();
-        self.settle(provider);
+        self.ceiling = ceiling;
+        self.choose(provider);
         Ok(())
     }
 
-    /// Before a failover: a named agent's own options must not loosen what is in force.
-    pub(super) fn hold_limits_for(&mut self, next: &Provider) -> Result<()> {
-        let (now, then) =
-            (self.config.requested_policy(&self.provider), self.config.requested_policy(next));
-        if then.mode > now.mode {
-            self.config_mut().set(keys::MODE, now.mode.to_string(), "a failover")?;
+    /// Asks the agent, and refreshes the cache. An agent that cannot answer leaves the cached list.
+    pub(super) async fn models(
+        &mut self,
+        recorder: &mut Recorder,
+        ui: &mut dyn Frontend,
+    ) -> Result<Vec<Model>> {
+        let asked = match self.ready(Access::AsConfigured, recorder, ui).await {
+            Ok(_) => {
+                let agent = self.slot.agent.as_mut().ok_or_else(Error::cancelled)?;
+                frontend::interruptible(ui, agent.models()).await?
+            }
+            Err(error) => Err(error),
+        };
+        let paths = &self.config.paths;
+        match asked {
+            Ok(models) => {
+                if !self.config.invocation.ephemeral
+                    && let Err(problem) = model_cache::save(paths, &self.provider, &models)
+                {
+                    ui.show(&Event::warning(format!("the model list is not cached: {problem}")))?;
+                }
+                Ok(models)
+            }
+            Err(error) => {
+                let cached = model_cache::load(paths, &self.provider);
+                if cached.is_empty() { Err(error) } else { Ok(cached) }
+            }
         }
-        let [now, then] =
-            [now, then].map(|requested| requested.sandbox.unwrap_or(Sandbox::WorkspaceWrite));
-        if then > now {
-            self.config_mut().set(keys::SANDBOX, now.to_string(), "a failover")?;
-        }
-        Ok(())
     }
+}
+
+/// `-m` and `--reasoning` are meant for the first provider, and follow no switch or failover.
+fn with_flags_for(config: &Config, first: &Provider) -> Arc<Config> {
+    let mut bound = config.clone();
+    bound.bind_flags(first);
+    Arc::new(bound)
+}
+
+/// Resuming an agent's own thread adds to its transcript, so an ephemeral session does not.
+fn candidate(setup: Setup, conversation: &Conversation) -> Candidate {
+    let thread = match conversation.threads.get(&setup.provider.name) {
+        Some(thread) if setup.driver().keeps_threads && !setup.ephemeral => Some(thread.id.clone()),
+        _ => None,
+    };
+    Candidate { setup, thread }
 }

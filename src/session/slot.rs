@@ -11,7 +11,10 @@ use crate::error::{Code, Error, ErrorKind, Result};
 use crate::paths::env_text;
 
 /// A setup to try, and the thread to resume under it.
-pub type Candidate = (Setup, Option<String>);
+pub struct Candidate {
+    pub setup: Setup,
+    pub thread: Option<String>,
+}
 
 pub type Started = (Provider, Box<dyn Agent>);
 
@@ -34,7 +37,7 @@ impl Slot {
         self.retire();
         // The old process holds its thread until it has gone.
         let closing =
-            self.closing.take_if(|_| candidates.iter().any(|(_, thread)| thread.is_some()));
+            self.closing.take_if(|_| candidates.iter().any(|candidate| candidate.thread.is_some()));
         let wanted = CancellationToken::new();
         let hurry = wanted.clone();
         let task = tokio::spawn(async move {
@@ -50,7 +53,8 @@ impl Slot {
             }
             Ok((setup.provider, agent))
         });
-        (self.starting, self.is_early) = (Some((task, wanted)), false);
+        self.starting = Some((task, wanted));
+        self.is_early = false;
     }
 
     /// Waits for a start in progress, and returns whose it was. Safe to cancel.
@@ -71,8 +75,9 @@ impl Slot {
 
     /// Closes the agent in the background.
     pub fn retire(&mut self) {
-        let (agent, starting, earlier) =
-            (self.agent.take(), self.starting.take(), self.closing.take());
+        let agent = self.agent.take();
+        let starting = self.starting.take();
+        let earlier = self.closing.take();
         if agent.is_none() && starting.is_none() {
             self.closing = earlier;
             return;
@@ -106,17 +111,19 @@ impl Slot {
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        self.starting.iter().for_each(|(task, _)| task.abort());
+        if let Some((task, _)) = &self.starting {
+            task.abort();
+        }
     }
 }
 
 async fn first_ready(candidates: Vec<Candidate>) -> Result<(Setup, Box<dyn Agent>)> {
     let mut reasons = Vec::new();
     let only_one = candidates.len() == 1;
-    for (setup, thread) in candidates {
+    for Candidate { setup, thread } in candidates {
         match agent::start(setup.clone(), thread).await {
             Ok(agent) => return Ok((setup, agent)),
-            // An agent that is there but broken needs mending, not a silent stand-in.
+            // An agent that is there but broken must be fixed, not passed over in silence.
             Err(error)
                 if only_one
                     || error.kind != ErrorKind::Unavailable

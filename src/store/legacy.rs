@@ -72,6 +72,7 @@ pub fn records(workspace_data: &Path, id: &str, workspace: &Path) -> Result<Vec<
     };
     let convert = |Message { role, content }| match role.as_str() {
         "user" => Event::TurnStarted {
+            turn: None,
             provider: provider.clone(),
             model: metadata.model_id.clone(),
             mode: Mode::default(),

@@ -26,8 +26,9 @@ impl Console {
         let remote = ["SSH_CONNECTION", "SSH_TTY", "SSH_CLIENT"]
             .into_iter()
             .any(|name| env_text(name).is_some());
-        let can_send =
-            self.is_interactive() && self.screen.is_rich() && self.screen.is_terminal(Sink::Prompt);
+        let can_send = self.is_interactive()
+            && self.out.screen.is_rich()
+            && self.out.screen.is_terminal(Sink::Prompt);
         if !(remote && can_send) {
             let holder = &mut self.clipboard.0;
             *holder = holder.take().or_else(|| arboard::Clipboard::new().ok());
@@ -47,7 +48,7 @@ impl Console {
             )
             .hint("use /save FILE"));
         }
-        self.screen.control(&format!(
+        self.out.screen.control(&format!(
             "\x1b]52;c;{}\x07",
             base64::engine::general_purpose::STANDARD.encode(text)
         ));

@@ -31,10 +31,11 @@ impl Console {
         signals::set_in_shell(true);
         self.editor = Some(Editor::new(
             history_file,
-            self.screen.is_terminal(Sink::Out),
-            self.depth(Sink::Prompt) != Depth::None,
+            self.out.screen.is_terminal(Sink::Out),
+            self.out.depth(Sink::Prompt) != Depth::None,
         )?);
         self.watch.urgent = Some(urgent);
+        self.transcript.is_in_shell = true;
         self.take_keyboard();
         Ok(())
     }
@@ -53,13 +54,18 @@ impl Console {
         if self.watch.keyboard.is_none() && !self.watch.unattended {
             self.watch.keyboard = Keyboard::take();
         }
-        if self.watch.keyboard.is_some() && self.screen.is_rich() && Keyboard::READS_DURING_TURNS {
+        if self.watch.keyboard.is_some()
+            && self.out.screen.is_rich()
+            && Keyboard::READS_DURING_TURNS
+        {
             keyboard::set_paste_mode(true);
         }
     }
 
     pub fn remember(&mut self, line: &str) {
-        self.editor.iter_mut().for_each(|editor| editor.remember(line));
+        if let Some(editor) = &mut self.editor {
+            editor.remember(line);
+        }
     }
 
     /// What has been typed and not sent.
@@ -125,17 +131,17 @@ impl Console {
         let widest = options.iter().map(|(name, _)| name.width()).max().unwrap_or(0);
         for (at, (name, detail)) in options.iter().enumerate() {
             let padding = " ".repeat(widest - name.width());
-            self.print_styled(
-                format!("{:>2}. {}{padding}  {detail}", at + 1, self.paint(Role::Accent, name))
+            self.out.print_styled(
+                format!("{:>2}. {}{padding}  {detail}", at + 1, self.out.paint(Role::Accent, name))
                     .trim_end(),
             )?;
         }
-        if self.is_interactive() && !self.screen.is_terminal(Sink::Out) {
+        if self.is_interactive() && !self.out.screen.is_terminal(Sink::Out) {
             let names = options
                 .iter()
                 .enumerate()
                 .map(|(at, (name, _))| format!("{:>2}. {name}\n", at + 1));
-            self.tell(Role::Accent, names.collect::<String>().trim_end());
+            self.out.tell(Role::Accent, names.collect::<String>().trim_end());
         }
         let Some(answer) =
             self.read_line(&format!("{what} (number or name, Enter for none)> ")).await
@@ -186,20 +192,20 @@ impl Console {
     }
 
     async fn read_one(&mut self, prompt: &str, complete: Option<Complete>) -> UserInput {
-        let _ = self.end_text();
+        let _ = self.out.end_text();
         self.rest();
         self.absorb_type_ahead();
         let prompt = text::clean(prompt);
-        let styled = self.prompt_theme.paint(Role::Prompt, &prompt);
-        let _ = self.screen.end_line(Sink::Prompt);
+        let styled = self.out.prompt_theme.paint(Role::Prompt, &prompt);
+        let _ = self.out.screen.end_line(Sink::Prompt);
         if signals::exit_code().is_some() {
             return UserInput::End;
         }
         if let Some(line) = self.watch.queue.pop_front() {
-            let _ = self.screen.line(Sink::Prompt, &format!("{styled}{}", text::clean(&line)));
+            let _ = self.out.screen.line(Sink::Prompt, &format!("{styled}{}", text::clean(&line)));
             return UserInput::Line(line);
         }
-        let Some(editor) = self.editor.as_mut().filter(|_| self.screen.is_rich()) else {
+        let Some(editor) = self.editor.as_mut().filter(|_| self.out.screen.is_rich()) else {
             return self.read_plainly(&styled).await;
         };
         let read = editor.read(
@@ -224,7 +230,7 @@ impl Console {
     /// A dumb terminal's line reader. The terminal's own would cut a line at 4095 bytes and ignore Ctrl-C.
     async fn read_plainly(&mut self, prompt: &str) -> UserInput {
         let mut line = self.take_draft();
-        let _ = self.screen.write(Sink::Prompt, prompt);
+        let _ = self.out.screen.write(Sink::Prompt, prompt);
         self.echo(&mut String::new(), &Keypress::Text(line.clone()));
         let input = loop {
             match self.next_key().await {
@@ -248,15 +254,15 @@ impl Console {
             } else {
                 "\x08 \x08".repeat(erased.width())
             };
-            let _ = self.screen.write(Sink::Prompt, &typed);
+            let _ = self.out.screen.write(Sink::Prompt, &typed);
         }
     }
 
     /// A terminal that shows typing by itself has shown the Enter too.
     pub(super) fn end_typed_line(&mut self, by_enter: bool) {
         if by_enter && self.watch.keyboard.as_ref().is_some_and(|keyboard| !keyboard.echoes) {
-            self.screen.note_line_ended();
+            self.out.screen.note_line_ended();
         }
-        let _ = self.screen.end_line(Sink::Prompt);
+        let _ = self.out.screen.end_line(Sink::Prompt);
     }
 }

@@ -11,7 +11,7 @@ use crate::{files, text};
 
 impl Console {
     async fn lend<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> T) -> T {
-        let _ = self.end_text();
+        let _ = self.out.end_text();
         self.rest();
         self.absorb_type_ahead();
         let had_keyboard = self.watch.keyboard.take().is_some();
@@ -38,7 +38,7 @@ impl Console {
     pub async fn run_foreground(&mut self, command: &mut Command) -> Result<i32> {
         command.stdin(self.stdin_for_child());
         let code = self.lend(async |_| process::foreground::run(command).await).await;
-        self.screen.regain_line_start();
+        self.out.screen.regain_line_start();
         code
     }
 
@@ -55,12 +55,12 @@ impl Console {
         let show = async |console: &mut Self| {
             let sink = |bytes: &[u8]| {
                 kept.push(bytes);
-                let _ = console.screen.write(Sink::Out, &filter.push(&decoder.push(bytes)));
+                let _ = console.out.screen.write(Sink::Out, &filter.push(&decoder.push(bytes)));
             };
             process::foreground::tee(command, sink).await
         };
         let code = self.lend(show).await?;
-        self.screen.end_line(Sink::Out)?;
+        self.out.screen.end_line(Sink::Out)?;
         Ok((code, text::clean(&kept.text())))
     }
 
@@ -83,7 +83,7 @@ impl Console {
             .write(true)
             .open("/dev/tty")
             .ok()
-            .filter(|_| !self.screen.is_terminal(Sink::Out))
+            .filter(|_| !self.out.screen.is_terminal(Sink::Out))
         {
             command.stdout(terminal);
         }

@@ -2,42 +2,48 @@
 
 use std::time::Duration;
 
+use super::printer::Printer;
 use super::style::Role;
-use super::{Console, Tracing, one_line};
+use super::tool_lines::{Tracing, one_line, output_lines};
 use crate::error::{Outcome, Result};
-use crate::event::run::{ChangeSummary, CheckStatus, Entrant, RunEvent};
+use crate::event::run::{CheckStatus, Entrant, RunEvent};
 use crate::text;
 
 const LISTED_FILES: usize = 12;
 
-pub(super) fn render(console: &mut Console, event: &RunEvent) -> Result<()> {
+pub(super) fn render(
+    out: &mut Printer,
+    tracing: Tracing,
+    activity: &mut String,
+    event: &RunEvent,
+) -> Result<()> {
     match event {
-        RunEvent::FilesChanged { checkpoint, changes } if console.tracing > Tracing::Off => {
+        RunEvent::FilesChanged { checkpoint, changes } if tracing > Tracing::Off => {
             let undo =
                 checkpoint.as_ref().map(|id| format!(" (checkpoint {id})")).unwrap_or_default();
-            console.labelled(Role::Info, "changed", &format!("{changes}{undo}"));
-            console.aside(Role::Muted, &changes.listing(LISTED_FILES));
+            out.labelled(Role::Info, "changed", &format!("{changes}{undo}"));
+            out.aside(Role::Muted, &changes.listing(LISTED_FILES));
         }
         RunEvent::CheckStarted { command } => {
             let command = text::redact(command);
-            console.labelled(Role::Command, "check", &one_line(&command, 300));
-            console.transcript.activity = command;
+            out.labelled(Role::Command, "check", &one_line(&command, 300));
+            *activity = command;
         }
         RunEvent::CheckFinished(check) => {
             let passed = check.status == CheckStatus::Passed;
-            console.transcript.activity.clear();
-            if !passed || console.tracing == Tracing::Full {
-                console.output_lines("  ", &check.output);
+            activity.clear();
+            if !passed || tracing == Tracing::Full {
+                output_lines(out, tracing, "  ", &check.output);
             }
-            console.aside(
+            out.aside(
                 if passed { Role::Success } else { Role::Error },
                 &format!("  {}", check.ending()),
             );
         }
         RunEvent::RepairStarted { round, of } => {
-            console.labelled(Role::Warning, "repair", &format!("{round} of {of}"))
+            out.labelled(Role::Warning, "repair", &format!("{round} of {of}"))
         }
-        RunEvent::RaceFinished { entrants } => console.print(&race_table(entrants))?,
+        RunEvent::RaceFinished { entrants } => out.print(&race_table(entrants))?,
         RunEvent::RunFinished { id, outcome, summary, concerns, .. } => {
             let role = match outcome {
                 Outcome::Complete => Role::Success,
@@ -49,9 +55,9 @@ pub(super) fn render(console: &mut Console, event: &RunEvent) -> Result<()> {
                 (Role::Strong, one_line(summary, 300)),
                 (Role::Muted, format!("(run {id})")),
             ]
-            .map(|(role, text)| console.paint(role, &text));
-            console.print_styled(&format!("{outcome} {summary} {id}"))?;
-            concerns.iter().try_for_each(|concern| console.print(&format!("  {concern}")))?;
+            .map(|(role, text)| out.paint(role, &text));
+            out.print_styled(&format!("{outcome} {summary} {id}"))?;
+            concerns.iter().try_for_each(|concern| out.print(&format!("  {concern}")))?;
         }
         _ => {}
     }
@@ -71,26 +77,4 @@ fn race_table(entrants: &[Entrant]) -> String {
     };
     let heading = ["agent", "result", "time", "tokens", "diff"].map(str::to_owned);
     text::table(&[heading].into_iter().chain(entrants.iter().map(row)).collect::<Vec<_>>())
-}
-
-impl Console {
-    /// A checkpoint's patch, or with `stat` a line for each file.
-    pub fn print_changes(
-        &mut self,
-        changes: &ChangeSummary,
-        patch: &str,
-        stat: bool,
-    ) -> Result<()> {
-        match changes.file_count {
-            0 if self.is_interactive() || self.watch.unattended => {
-                self.print("There is no change to show.")
-            }
-            0 => {
-                self.note("there is no change to show");
-                Ok(())
-            }
-            _ if stat => self.print(&format!("{}\n{changes}", changes.listing(usize::MAX))),
-            _ => self.print_diff(patch),
-        }
-    }
 }

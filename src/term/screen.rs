@@ -1,11 +1,10 @@
 //! The output streams, and the little that we must know about the cursor.
 
-use std::io::{ErrorKind as IoKind, IsTerminal, Write};
-use std::time::Duration;
-
 use super::keyboard;
-use crate::error::{Code, Error, ErrorKind, Result};
+use super::outlet::Outlet;
+use crate::error::Result;
 use crate::paths::env_text;
+use crate::session::Stop;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sink {
@@ -18,8 +17,7 @@ pub enum Sink {
 }
 
 struct Stream {
-    writer: Box<dyn Write>,
-    is_terminal: bool,
+    outlet: Outlet,
     mid_line: bool,
 }
 
@@ -27,6 +25,8 @@ pub struct Screen {
     /// No escape byte may be written.
     pub plain: bool,
     pub out_is_file: bool,
+    /// That of the work in progress.
+    pub stop: Stop,
     streams: [Stream; 3],
     /// The three share one cursor where they are the terminal.
     terminal_mid_line: bool,
@@ -38,29 +38,18 @@ impl Screen {
         let name = env_text("TERM");
         let dumb =
             name.as_deref().map_or(cfg!(unix), |name| ["dumb", "emacs", "cons25"].contains(&name));
-        let stream =
-            |writer: Box<dyn Write>, is_terminal| Stream { writer, is_terminal, mid_line: false };
-        let (out, out_is_file) = unbuffered_stdout();
-        let (out_is_terminal, aside_is_terminal) =
-            (std::io::stdout().is_terminal(), std::io::stderr().is_terminal());
-        let device = if cfg!(windows) { "CONOUT$" } else { "/dev/tty" };
-        let prompt = if out_is_terminal {
-            stream(unbuffered_stdout().0, true)
+        let out = Outlet::stdout();
+        let prompt = if out.is_terminal {
+            Outlet::stdout()
         } else {
-            let terminal = std::fs::OpenOptions::new().write(true).open(device);
-            terminal.map_or_else(
-                |_| stream(Box::new(std::io::stderr()), aside_is_terminal),
-                |terminal| stream(Box::new(terminal), true),
-            )
+            Outlet::terminal().unwrap_or_else(Outlet::stderr)
         };
         Self {
             plain: plain || (dumb && env_text("CODEXA_FORCE_VT").as_deref() != Some("1")),
-            out_is_file,
-            streams: [
-                stream(out, out_is_terminal),
-                stream(Box::new(std::io::stderr()), aside_is_terminal),
-                prompt,
-            ],
+            out_is_file: out.is_file(),
+            stop: Stop::default(),
+            streams: [out, Outlet::stderr(), prompt]
+                .map(|outlet| Stream { outlet, mid_line: false }),
             terminal_mid_line: false,
             status: None,
         }
@@ -71,7 +60,7 @@ impl Screen {
     }
 
     pub fn is_terminal(&self, sink: Sink) -> bool {
-        self.streams[sink as usize].is_terminal
+        self.streams[sink as usize].outlet.is_terminal
     }
 
     pub fn width(&self) -> usize {
@@ -154,45 +143,6 @@ impl Screen {
     }
 
     fn send(&mut self, sink: Sink, text: &str) -> Result<()> {
-        let writer = &mut self.streams[sink as usize].writer;
-        let mut rest = text.as_bytes();
-        let cause = loop {
-            match writer.write(rest) {
-                Ok(length) if length == rest.len() => return writer.flush().or(Ok(())),
-                Ok(length) => rest = &rest[length..],
-                // Some parents hand us a non-blocking pipe; a slow reader must still get every byte.
-                Err(cause) if matches!(cause.kind(), IoKind::WouldBlock | IoKind::Interrupted) => {
-                    std::thread::sleep(Duration::from_millis(5))
-                }
-                Err(cause) => break cause,
-            }
-        };
-        if cause.kind() == IoKind::BrokenPipe || self.is_terminal(sink) {
-            return Err(Error::new(
-                ErrorKind::BrokenPipe,
-                Code::BrokenPipe,
-                "the reader closed the output",
-            ));
-        }
-        Err(Error::io("write", "the output".as_ref(), &cause))
+        self.streams[sink as usize].outlet.send(text, &self.stop)
     }
-}
-
-/// Also says whether it is a regular file.
-#[cfg(unix)]
-fn unbuffered_stdout() -> (Box<dyn Write>, bool) {
-    use std::os::fd::AsFd;
-    match std::io::stdout().as_fd().try_clone_to_owned().map(std::fs::File::from) {
-        Ok(file) => {
-            let is_file = file.metadata().is_ok_and(|found| found.is_file());
-            (Box::new(file), is_file)
-        }
-        Err(_) => (Box::new(std::io::sink()), false),
-    }
-}
-
-/// The console needs the standard library's conversion to UTF-16.
-#[cfg(windows)]
-fn unbuffered_stdout() -> (Box<dyn Write>, bool) {
-    (Box::new(std::io::stdout()), false)
 }

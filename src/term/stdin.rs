@@ -3,7 +3,7 @@
 use std::io::{BufRead, IsTerminal, Read};
 use std::time::Duration;
 
-use super::Console;
+use super::{Console, Printer};
 use crate::error::{Code, Error, IoContext, Result};
 use crate::session::MAX_PROMPT;
 use crate::text;
@@ -18,7 +18,7 @@ fn limited() -> std::io::Take<std::io::StdinLock<'static>> {
     std::io::stdin().lock().take(MAX_PROMPT as u64 + 1)
 }
 
-fn to_text(bytes: &[u8]) -> Result<String> {
+fn to_text(bytes: &[u8], out: &mut Printer) -> Result<String> {
     if bytes.len() > MAX_PROMPT {
         let message =
             format!("the input on stdin is larger than the limit of {} MiB", MAX_PROMPT >> 20);
@@ -32,11 +32,14 @@ fn to_text(bytes: &[u8]) -> Result<String> {
         )
         .hint("pipe UTF-8 text, or name the file in the prompt"));
     }
+    if text::decode_strictly(bytes).is_none() {
+        out.warn("stdin is not UTF-8, so some bytes are read as U+FFFD; convert it first, as with `iconv -f LATIN1 -t UTF-8`");
+    }
     Ok(text::decode(bytes).into_owned())
 }
 
 /// The next line of a script, without its ending.
-fn next_line() -> Option<Result<String>> {
+fn next_line(out: &mut Printer) -> Option<Result<String>> {
     let mut line = Vec::new();
     match limited().read_until(b'\n', &mut line).at("read", "stdin".as_ref()) {
         Ok(0) => None,
@@ -44,7 +47,7 @@ fn next_line() -> Option<Result<String>> {
             if line.len() > MAX_PROMPT && !line.ends_with(b"\n") {
                 let _ = std::io::stdin().lock().skip_until(b'\n');
             }
-            Some(to_text(&line).map(|line| line.trim_end_matches(['\r', '\n']).to_owned()))
+            Some(to_text(&line, out).map(|line| line.trim_end_matches(['\r', '\n']).to_owned()))
         }
         Err(_) => None,
     }
@@ -53,7 +56,7 @@ fn next_line() -> Option<Result<String>> {
 impl Console {
     pub fn read_script_line(&mut self) -> Option<Result<String>> {
         self.rest();
-        next_line()
+        next_line(&mut self.out)
     }
 
     /// All of stdin. If nothing comes for a while, a notice says what we wait for.
@@ -71,13 +74,9 @@ impl Console {
             } else {
                 "pass --no-stdin if none is coming"
             };
-            self.note(&format!("waiting for input on stdin; {how}"));
+            self.out.note(&format!("waiting for input on stdin; {how}"));
         }
-        to_text(
-            &reading
-                .await
-                .unwrap_or_else(|failure| Err(failure.into()))
-                .at("read", "stdin".as_ref())?,
-        )
+        let read = reading.await.unwrap_or_else(|failure| Err(failure.into()));
+        to_text(&read.at("read", "stdin".as_ref())?, &mut self.out)
     }
 }

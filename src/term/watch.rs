@@ -13,7 +13,7 @@ use super::style::{Role, shorten};
 use super::{Console, signals};
 use crate::error::Result;
 use crate::event::{Approval, ApprovalKind, Event};
-use crate::session::{Ask, Control, Frontend};
+use crate::session::{Ask, Control, Frontend, Stop};
 use crate::text;
 
 /// An escape byte with nothing after it for this long is the Esc key.
@@ -42,6 +42,8 @@ struct Question {
 pub(super) struct State {
     pub keyboard: Option<Keyboard>,
     pub unattended: bool,
+    /// Whether the status line shows what the agent is doing.
+    pub shows_activity: bool,
     pub urgent: Option<fn(&str) -> Option<Urgent>>,
     pub draft: String,
     pub queue: VecDeque<String>,
@@ -57,6 +59,7 @@ impl State {
         Self {
             keyboard: None,
             unattended: false,
+            shows_activity: true,
             urgent: None,
             draft: String::new(),
             queue: VecDeque::new(),
@@ -102,20 +105,22 @@ impl Console {
     }
 
     fn suspend(&mut self) {
-        self.screen.hide_status();
+        self.out.screen.hide_status();
         self.watch.keyboard = None;
         Keyboard::suspend();
         // Others have written to the screen since, so an open question is asked again.
         if let Some(question) = &mut self.watch.question {
-            (question.opens_at, question.answer) = (Some(Instant::now() + QUIET), String::new());
-            self.screen.note_line_ended();
+            question.opens_at = Some(Instant::now() + QUIET);
+            question.answer.clear();
+            self.out.screen.note_line_ended();
         }
         self.take_keyboard();
     }
 
     /// Work has ended.
     pub(super) fn rest(&mut self) {
-        self.screen.hide_status();
+        self.out.screen.hide_status();
+        self.out.screen.stop = Stop::default();
         self.watch.busy_since = None;
         signals::set_listening(false);
     }
@@ -192,7 +197,7 @@ impl Console {
             self.watch.draft.push_str(&answer);
             let control = self.type_ahead(Keypress::Enter);
             if control.is_none() && self.is_interactive() {
-                self.tell(Role::Muted, QUEUED);
+                self.out.tell(Role::Muted, QUEUED);
             }
             self.watch.question =
                 Some(Question { opens_at: Some(Instant::now() + QUIET), ..question });
@@ -221,24 +226,25 @@ impl Console {
             .as_ref()
             .map(|reason| format!(" ({})", text::escape(reason).replace('\n', " ")))
             .unwrap_or_default();
-        self.tell(Role::Warning, &format!("approval: the agent wants to {what}{reason}"));
+        self.out.tell(Role::Warning, &format!("approval: the agent wants to {what}{reason}"));
         if !matches!(&approval.changes[..], [only] if only.path == approval.subject) {
-            self.tell(Role::Command, &text::escape(&approval.subject));
+            self.out.tell(Role::Command, &text::escape(&approval.subject));
         }
-        if self.screen.is_terminal(Sink::Aside) {
-            self.transcript.shown_for_approval.clone_from(&approval.changes);
+        if self.out.screen.is_terminal(Sink::Aside) {
+            self.transcript.tools.shown_for_approval.clone_from(&approval.changes);
         }
         for change in &approval.changes {
             let diff = text::escape(&format!("--- {}\n{}", change.path, change.diff));
-            let _ = self.screen.line(Sink::Prompt, &self.prompt_theme.diff(&diff));
+            let _ = self.out.screen.line(Sink::Prompt, &self.out.prompt_theme.diff(&diff));
         }
     }
 
     fn draw_status(&mut self) {
-        let (watch, now) = (&mut self.watch, Instant::now());
+        let watch = &mut self.watch;
+        let now = Instant::now();
         let elapsed = now - *watch.busy_since.get_or_insert(now);
         watch.status_due = now + Duration::from_secs(1);
-        let room = Some(self.screen.width()).filter(|width| *width > 0).unwrap_or(80) - 1;
+        let room = Some(self.out.screen.width()).filter(|width| *width > 0).unwrap_or(80) - 1;
         let queued = if watch.queue.is_empty() {
             String::new()
         } else {
@@ -248,16 +254,17 @@ impl Console {
             if watch.keyboard.is_some() && Keyboard::READS_DURING_TURNS { "Esc" } else { "Ctrl-C" };
         let detail = match watch.draft.rsplit('\n').next().filter(|_| !watch.draft.is_empty()) {
             Some(typing) => format!("next: {}", text::tail(typing, room / 2)),
-            None if self.busy_loader && !self.transcript.is_mid_message() => {
-                self.transcript.activity.clone()
+            None if watch.shows_activity && !self.out.is_mid_message() => {
+                self.transcript.tools.activity.clone()
             }
-            None => return self.screen.hide_status(),
+            None => return self.out.screen.hide_status(),
         };
         let line =
             text::clean(&format!("working {}s ({stop} stops{queued}) {detail}", elapsed.as_secs()))
                 .replace(['\n', '\t'], " ");
-        self.screen
-            .show_status(self.prompt_theme.paint(Role::Muted, &shorten(line.trim_end(), room)));
+        self.out
+            .screen
+            .show_status(self.out.prompt_theme.paint(Role::Muted, &shorten(line.trim_end(), room)));
     }
 
     fn note_busy(&mut self) {
@@ -278,7 +285,15 @@ impl Frontend for Console {
         if !matches!(event, Event::ToolOutput { .. }) {
             self.watch.status_due = Instant::now() + STATUS_DELAY;
         }
-        if self.options.json { self.print_json(event) } else { self.render(event) }
+        if self.out.json() {
+            self.out.print_json(event)
+        } else {
+            self.transcript.render(&mut self.out, event)
+        }
+    }
+
+    fn begin_work(&mut self, stop: &Stop) {
+        self.out.screen.stop = stop.clone();
     }
 
     fn pose(&mut self, ask: Ask) -> bool {
@@ -286,8 +301,8 @@ impl Frontend for Console {
         if self.watch.keyboard.is_none() {
             return false;
         }
-        if self.screen.is_terminal(Sink::Out) {
-            let _ = self.end_text();
+        if self.out.screen.is_terminal(Sink::Out) {
+            let _ = self.out.end_text();
         }
         let prompt = match ask {
             Ask::Approval(approval) => {
@@ -295,13 +310,13 @@ impl Frontend for Console {
                 "Allow? [y/N/a] "
             }
             Ask::Confirm(question) => {
-                self.tell(Role::Warning, question);
+                self.out.tell(Role::Warning, question);
                 "Go ahead? [y/N] "
             }
             Ask::Question(question) => {
-                self.tell(Role::Warning, &format!("question: {}", question.text));
+                self.out.tell(Role::Warning, &format!("question: {}", question.text));
                 question.options.iter().enumerate().for_each(|(at, option)| {
-                    self.tell(Role::Info, &format!("{:>2}. {option}", at + 1))
+                    self.out.tell(Role::Info, &format!("{:>2}. {option}", at + 1))
                 });
                 "Your answer: "
             }
@@ -319,13 +334,13 @@ impl Frontend for Console {
     fn withdraw(&mut self) {
         if self.watch.question.is_some() {
             self.close_question();
-            self.tell(Role::Muted, "The question is withdrawn.");
+            self.out.tell(Role::Muted, "The question is withdrawn.");
         }
     }
 
     fn postpone(&mut self, steering: String) {
         self.watch.queue.push_back(format!("/steer {steering}"));
-        self.tell(Role::Muted, QUEUED);
+        self.out.tell(Role::Muted, QUEUED);
     }
 
     async fn control(&mut self) -> Control {
@@ -333,7 +348,7 @@ impl Frontend for Console {
         loop {
             let opens_at = self.watch.question.as_ref().map(|question| question.opens_at);
             let shows_status =
-                opens_at.is_none() && !self.options.json && self.screen.can_show_status();
+                opens_at.is_none() && !self.out.json() && self.out.screen.can_show_status();
             let due = opens_at
                 .flatten()
                 .map(|at| at.max(self.watch.last_typed + QUIET))
@@ -346,7 +361,7 @@ impl Frontend for Console {
                         Some(_) if self.watch.last_typed.elapsed() < QUIET => {}
                         Some(question) => {
                             question.opens_at = None;
-                            let _ = self.screen.write(Sink::Prompt, &self.prompt_theme.paint(Role::Prompt, question.prompt));
+                            let _ = self.out.screen.write(Sink::Prompt, &self.out.prompt_theme.paint(Role::Prompt, question.prompt));
                         }
                         None => self.draw_status(),
                     }

@@ -7,7 +7,8 @@ use crate::error::{Code, Error, Result};
 use crate::event::run::{CheckResult, CheckStatus, Rules, RunEvent};
 use crate::policy::{Policy, Sandbox};
 use crate::process::{self, Bounded, Command, sandbox};
-use crate::session::{Frontend, Session, frontend};
+use crate::session::stop::sleep_while_awake;
+use crate::session::{Frontend, Session, Work};
 use crate::text;
 
 /// What the log and a repair get. A side file keeps up to `MAX_KEPT`.
@@ -16,22 +17,19 @@ const MAX_KEPT: usize = 1_000_000;
 
 /// In order, up to the first that does not pass.
 pub async fn run_all(
-    session: &mut Session,
+    work: &mut Work<'_>,
     rules: &Rules,
     ui: &mut dyn Frontend,
 ) -> Result<Vec<CheckResult>> {
     let mut results = Vec::new();
     for line in &rules.checks {
-        session.record(RunEvent::CheckStarted { command: line.clone() }.into(), ui)?;
-        let mut result = tokio::select! {
-            ran = frontend::interruptible(ui, run_by_rules(session, line, rules)) => ran??,
-            cancelled = session.cancel_requested() => return Err(cancelled),
-        };
+        work.record(RunEvent::CheckStarted { command: line.clone() }, ui)?;
+        let mut result = work.wait_for(ui, run_by_rules(work.session, line, rules)).await?;
         if result.output.len() > MAX_INLINE {
-            result.output_file = session.save_output(&result.output);
+            result.output_file = work.session.recorder().save_output(&result.output);
             result.output = text::abridge(&result.output, MAX_INLINE);
         }
-        session.record(RunEvent::CheckFinished(result.clone()).into(), ui)?;
+        work.record(RunEvent::CheckFinished(result.clone()), ui)?;
         let passed = result.status == CheckStatus::Passed;
         results.push(result);
         if !passed {
@@ -58,7 +56,7 @@ pub async fn command(session: &Session, line: &str, rules: &Rules) -> Result<Com
     if !rules.sandbox_checks {
         return Ok(unconfined(line, workspace));
     }
-    let policy = Policy { sandbox: Sandbox::WorkspaceWrite, ..session.setup().policy };
+    let policy = Policy { sandbox: Sandbox::WorkspaceWrite, ..session.route().setup().policy };
     let confined = sandbox::mechanism(workspace)
         .await
         .and_then(|found| found.confine(line, workspace, &policy));
@@ -68,19 +66,21 @@ pub async fn command(session: &Session, line: &str, rules: &Rules) -> Result<Com
     })
 }
 
-pub fn unconfined(line: &str, folder: &Path) -> Command {
+fn unconfined(line: &str, folder: &Path) -> Command {
     let mut command = process::shell(line);
     command.current_dir(folder);
     command
 }
 
 /// `seconds` is 0 for no limit.
-pub async fn run(line: &str, command: &mut Command, seconds: u64) -> Result<CheckResult> {
-    let (started, mut kept) = (Instant::now(), Bounded::new(MAX_KEPT));
-    let limit = if seconds == 0 { Duration::MAX } else { Duration::from_secs(seconds) };
-    let ended =
-        tokio::time::timeout(limit, process::stream(command, |bytes| kept.push(bytes))).await;
-    let exit_code = ended.ok().transpose()?;
+async fn run(line: &str, command: &mut Command, seconds: u64) -> Result<CheckResult> {
+    let started = Instant::now();
+    let mut kept = Bounded::new(MAX_KEPT);
+    let exit_code = tokio::select! {
+        biased;
+        ended = process::stream(command, |bytes| kept.push(bytes)) => Some(ended?),
+        () = sleep_while_awake(Duration::from_secs(seconds)), if seconds > 0 => None,
+    };
     Ok(CheckResult {
         command: line.to_owned(),
         status: match exit_code {

@@ -8,14 +8,15 @@ use futures_util::future::join_all;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::supervise::supervise;
+use super::supervise::{Brief, FollowUp, conduct, needs_snapshots, supervise};
 use crate::config::Config;
 use crate::error::{Code, Error, Outcome, Result};
-use crate::event::run::{ChangeSummary, Entrant, ObjectId, Rules, RunEvent};
+use crate::event::run::{Entrant, Rules, RunEvent};
+use crate::event::tree::{ChangeSummary, ObjectId};
 use crate::event::{Event, Level, Usage};
 use crate::harness::scratch::Scratch;
 use crate::harness::undo;
-use crate::session::{Control, Frontend, Request, Session};
+use crate::session::{Control, Frontend, Request, Stop, Work, frontend};
 use crate::store::checkpoint::Store;
 use crate::store::log::Log;
 use crate::{files, text};
@@ -56,13 +57,6 @@ impl Race {
     }
 }
 
-pub(super) struct Ending {
-    /// `Complete` when a winner's change is in the workspace.
-    pub outcome: Outcome,
-    pub answer: String,
-    pub usage: Usage,
-}
-
 struct Finish {
     entrant: Entrant,
     answer: String,
@@ -78,106 +72,127 @@ struct Track<'a> {
     start: ObjectId,
     /// Holds each entrant's log and patch, unless nothing is saved.
     records: Option<PathBuf>,
-    stop: CancellationToken,
+    /// There is a winner, or the race is stopped.
+    is_over: CancellationToken,
+    stop: Stop,
 }
 
-pub(super) async fn hold(
-    session: &mut Session,
+/// Like `supervise`, with several agents at once.
+pub async fn race(
+    work: &mut Work<'_>,
     race: Race,
     rules: &Rules,
-    store: &Store,
-    start: ObjectId,
     ui: &mut dyn Frontend,
-) -> Result<Ending> {
-    let (config, records) =
-        (session.config().clone(), session.folder().map(|folder| folder.join("entrants")));
-    let track = Track {
-        race: &race,
-        rules,
-        config: &config,
-        store,
-        start,
-        records,
-        stop: CancellationToken::new(),
-    };
-    let (news, mut progress) = mpsc::unbounded_channel();
-    let mut running =
-        std::pin::pin!(join_all(race.providers.iter().map(|name| track.enter(name, news.clone()))));
-    let (mut cancelled, mut failure) = (std::pin::pin!(session.cancel_requested()), None);
-    // However it ends, every entrant is waited for, so that its agent stops and its copy is deleted.
-    let mut finishes = loop {
-        let problem = tokio::select! {
-            biased;
-            Some(event) = progress.recv() => session.record(event, ui).err(),
-            finishes = &mut running => break finishes,
-            error = &mut cancelled, if failure.is_none() => Some(error),
-            control = ui.control(), if failure.is_none() => (control == Control::Interrupt).then(Error::cancelled),
+) -> Result<Outcome> {
+    conduct(work, Brief::new(&race.request.prompt, rules), ui, async |run| {
+        let trees = run.checkpoint.trees().ok_or_else(|| needs_snapshots("--race"))?;
+        let config = run.work.config().clone();
+        let track = Track {
+            race: &race,
+            rules,
+            config: &config,
+            store: &trees.store,
+            start: trees.start(),
+            records: run.work.session.recorder().folder().map(|folder| folder.join("entrants")),
+            is_over: CancellationToken::new(),
+            stop: run.work.stop().clone(),
         };
-        if let Some(problem) = problem {
-            failure.get_or_insert(problem);
-            track.stop.cancel();
+        let finishes = track.hold(run.work, run.ui).await?;
+        let outcome = track.apply_winner(&finishes, run.work, run.ui).await?;
+        if outcome != Outcome::Complete {
+            run.account.summary = "no agent gave a clean pass, so nothing is applied".to_owned();
+            return Ok(outcome);
         }
-    };
-    while let Ok(event) = progress.try_recv() {
-        session.record(event, ui)?;
-    }
-    let mut usage = Usage::default();
-    for finish in &mut finishes {
-        usage.add(&finish.entrant.usage);
-        finish.entrant.won &= failure.is_none();
-    }
-    session.add_usage(&usage);
-    let entrants = finishes.iter().map(|finish| finish.entrant.clone()).collect();
-    session.record(RunEvent::RaceFinished { entrants }.into(), ui)?;
-    failure.map_or(Ok(()), Err)?;
-
-    let kept = track
-        .records
-        .as_ref()
-        .map(|folder| format!("each agent's log and patch are in {}", folder.display()));
-    let Some((winner, (before, after))) = finishes
-        .iter()
-        .find_map(|finish| Some(finish).zip(finish.trees).filter(|_| finish.entrant.won))
-    else {
-        kept.into_iter().try_for_each(|kept| session.record(Event::info(kept), ui))?;
-        let outcome = BEST_FIRST
-            .into_iter()
-            .find(|outcome| finishes.iter().any(|finish| finish.entrant.outcome == *outcome));
-        return Ok(Ending {
-            outcome: outcome.unwrap_or(Outcome::Failed),
-            answer: String::new(),
-            usage,
-        });
-    };
-    let plan = store.plan(before, after, store.snapshot_after(start).await?)?;
-    if !plan.conflicts.is_empty() {
-        let message = format!(
-            "{}'s change is not applied, because it clashes with later edits to:{}",
-            winner.entrant.provider,
-            undo::listed(&plan.conflicts)
-        );
-        return Err(Error::failed(Code::Conflict, message)
-            .hint(kept.unwrap_or_else(|| "run the race again".to_owned())));
-    }
-    store.apply(&plan)?;
-    session.record(Event::Message { text: winner.answer.clone() }, ui)?;
-    Ok(Ending { outcome: Outcome::Complete, answer: winner.answer.clone(), usage })
+        // The pass was in a copy, with that copy's ignored files. The checks must vouch for this tree.
+        let start = trees.start();
+        run.work.refresh(run.checkpoint, run.ui).await?;
+        run.inspect(Some(start))?;
+        run.check_and_repair(FollowUp::Nothing).await
+    })
+    .await
 }
 
 impl Track<'_> {
+    async fn hold(&self, work: &mut Work<'_>, ui: &mut dyn Frontend) -> Result<Vec<Finish>> {
+        let (news, mut progress) = mpsc::unbounded_channel();
+        let entries = self.race.providers.iter().map(|name| self.enter(name, news.clone()));
+        let mut running = std::pin::pin!(join_all(entries));
+        // However it ends, every entrant is waited for, so that its agent stops and its copy is deleted.
+        let mut finishes = loop {
+            tokio::select! {
+                biased;
+                Some(event) = progress.recv() => {
+                    if let Err(error) = work.record(event, ui) {
+                        self.stop.raise(error);
+                    }
+                }
+                finishes = &mut running => break finishes,
+                _ = self.stop.raised(), if !self.is_over.is_cancelled() => self.is_over.cancel(),
+                control = ui.control() => if control == Control::Interrupt {
+                    self.stop.raise(Error::cancelled());
+                },
+            }
+        };
+        let mut told = self.stop.check();
+        for finish in &mut finishes {
+            work.add_usage(&finish.entrant.usage);
+            finish.entrant.won &= told.is_ok();
+        }
+        while let Ok(event) = progress.try_recv() {
+            told = told.and(work.record(event, ui));
+        }
+        let entrants = finishes.iter().map(|finish| finish.entrant.clone()).collect();
+        told.and(work.record(RunEvent::RaceFinished { entrants }, ui))?;
+        Ok(finishes)
+    }
+
+    /// `Complete` when a winner's change is in the workspace.
+    async fn apply_winner(
+        &self,
+        finishes: &[Finish],
+        work: &mut Work<'_>,
+        ui: &mut dyn Frontend,
+    ) -> Result<Outcome> {
+        let kept = self.records.as_ref();
+        let kept =
+            kept.map(|folder| format!("each agent's log and patch are in {}", folder.display()));
+        let winner = finishes.iter().find(|finish| finish.entrant.won);
+        let Some(Finish { entrant, answer, trees: Some((before, after)) }) = winner else {
+            if let Some(kept) = kept {
+                work.record(Event::info(kept), ui)?;
+            }
+            let is_reached =
+                |outcome: &Outcome| finishes.iter().any(|one| one.entrant.outcome == *outcome);
+            return Ok(BEST_FIRST.into_iter().find(is_reached).unwrap_or(Outcome::Failed));
+        };
+        let now = work.wait_for(ui, self.store.snapshot_after(self.start)).await?;
+        let plan = self.store.plan(*before, *after, now)?;
+        if !plan.conflicts.is_empty() {
+            let message = format!(
+                "{}'s change is not applied, because it clashes with later edits to:{}",
+                entrant.provider,
+                undo::listed(&plan.conflicts)
+            );
+            return Err(Error::failed(Code::Conflict, message)
+                .hint(kept.unwrap_or_else(|| "run the race again".to_owned())));
+        }
+        self.store.apply(&plan)?;
+        work.text.clone_from(answer);
+        work.record(Event::Message { text: answer.clone() }, ui)?;
+        Ok(Outcome::Complete)
+    }
+
     async fn enter(&self, name: &str, news: mpsc::UnboundedSender<Event>) -> Finish {
-        let (outcome, usage, changes) =
-            (Outcome::Failed, Usage::default(), ChangeSummary::default());
         let entrant = Entrant {
             provider: name.to_owned(),
-            outcome,
+            outcome: Outcome::Failed,
             won: false,
             duration_ms: 0,
-            usage,
-            changes,
+            usage: Usage::default(),
+            changes: ChangeSummary::default(),
         };
         let mut finish = Finish { entrant, answer: String::new(), trees: None };
-        let mut relay = Relay { name, news, log: None, stop: &self.stop, has_stopped: false };
+        let mut relay = Relay { name, news, log: None, is_over: &self.is_over, has_stopped: false };
         if let Err(error) = self.compete(&mut finish, &mut relay).await {
             let _ = relay.show(&Event::Error(error.clone()));
             if !finish.entrant.won {
@@ -204,33 +219,41 @@ impl Track<'_> {
             relay,
         )
         .await?;
-        let (started, mut session) = (Instant::now(), scratch.session(Some(relay.name))?);
+        let started = Instant::now();
+        let mut session = scratch.session(Some(relay.name))?;
         session.warm();
-        let before = scratch.store.snapshot().await?;
-        self.race
-            .piped
-            .iter()
-            .try_for_each(|piped| session.add_context("text that the user piped in", piped))?;
-        let report = supervise(&mut session, self.race.request.clone(), self.rules, relay).await;
-        let entrant = &mut finish.entrant;
-        (entrant.usage, entrant.duration_ms) =
-            (report.usage, started.elapsed().as_millis().try_into().unwrap_or(u64::MAX));
-        let after = scratch.store.snapshot_after(before).await?;
-        (entrant.outcome, entrant.won) =
-            (report.outcome, report.outcome == Outcome::Complete && !self.stop.is_cancelled());
-        if entrant.won {
-            self.stop.cancel();
+        let before = frontend::interruptible(relay, scratch.store.snapshot()).await??;
+        if let Some(piped) = &self.race.piped {
+            session.add_context("text that the user piped in", piped)?;
         }
-        (finish.answer, finish.trees) = (report.text, Some((before, after)));
+        let request = self.race.request.clone();
+        let finished = session
+            .work(relay, async |work, ui| supervise(work, request, self.rules, ui).await)
+            .await;
+        let entrant = &mut finish.entrant;
+        entrant.usage = finished.usage;
+        entrant.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
+        let after = self.stop.with_grace(scratch.store.snapshot_after(before)).await?;
+        entrant.outcome = finished.outcome;
+        entrant.won = finished.outcome == Outcome::Complete && !self.is_over.is_cancelled();
+        if entrant.won {
+            self.is_over.cancel();
+        }
+        finish.answer = finished.text;
+        finish.trees = Some((before, after));
         session.close().await;
-        let changes = self.store.changes(before, after)?;
-        finish.entrant.changes = self.store.summary(&changes)?;
-        folder.map_or(Ok(()), |folder| {
-            files::write_atomic(
-                &folder.join("changes.patch"),
-                self.store.patch(&changes)?.as_bytes(),
-            )
-        })
+        let described = self.store.in_background(move |store| {
+            let changes = store.changes(before, after)?;
+            if let Some(folder) = folder {
+                files::write_atomic(
+                    &folder.join("changes.patch"),
+                    store.patch(&changes)?.as_bytes(),
+                )?;
+            }
+            store.summary(&changes)
+        });
+        finish.entrant.changes = self.stop.with_grace(described).await?;
+        Ok(())
     }
 }
 
@@ -239,8 +262,8 @@ struct Relay<'a> {
     name: &'a str,
     news: mpsc::UnboundedSender<Event>,
     log: Option<Log>,
-    stop: &'a CancellationToken,
-    /// An agent gets one interrupt for each step, because a second one kills it.
+    is_over: &'a CancellationToken,
+    /// An entrant gets one interrupt, because a second one kills it.
     has_stopped: bool,
 }
 
@@ -262,15 +285,17 @@ impl Frontend for Relay<'_> {
         if let Some(step) = step {
             let _ = self.news.send(Event::info(format!("[{}] {step}", self.name)));
         }
-        self.has_stopped &= !matches!(event, Event::TurnStarted { .. } | Event::Run(_));
-        self.log.as_mut().filter(|_| !event.is_fragment()).map_or(Ok(()), |log| log.append(event))
+        match &mut self.log {
+            Some(log) if !event.is_fragment() => log.append(event),
+            _ => Ok(()),
+        }
     }
 
     async fn control(&mut self) -> Control {
         if self.has_stopped {
             std::future::pending::<()>().await;
         }
-        self.stop.cancelled().await;
+        self.is_over.cancelled().await;
         self.has_stopped = true;
         Control::Interrupt
     }

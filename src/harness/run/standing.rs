@@ -3,13 +3,15 @@
 use serde::Serialize;
 
 use crate::config::Config;
-use crate::error::{Error, Outcome, Result};
-use crate::event::run::{ChangeSummary, Concern, ObjectId, Rules, RunEvent, Verification};
-use crate::event::{Event, Usage};
+use crate::error::{Code, Error, Outcome, Result};
+use crate::event::run::{Concern, Rules, RunEvent, Verification};
+use crate::event::tree::{ChangeSummary, ObjectId};
+use crate::event::{Event, SessionKind, Usage};
+use crate::policy::Mode;
 use crate::store::checkpoint::{CheckpointKind, Store};
 use crate::store::sessions::{Sessions, Summary};
 
-/// How many of the newest sessions `latest_verified` reads.
+/// How many of the newest sessions a search reads.
 const SEARCHED: usize = 100;
 
 #[derive(Clone, Debug, Serialize)]
@@ -23,6 +25,18 @@ pub struct Standing {
     /// Every check since the last clean pass. Naming another does not free the agent from these.
     #[serde(skip)]
     pub judged_by: Vec<String>,
+    /// Whether it only reviewed or planned: each turn was read-only although the mode was not.
+    #[serde(skip)]
+    only_advised: bool,
+    /// The tree of the last clean pass.
+    #[serde(skip)]
+    pub passed_on: Option<ObjectId>,
+    /// The first and last tree of each run whose verdict named all that was wrong with it.
+    #[serde(skip)]
+    pub judged: Vec<(ObjectId, ObjectId)>,
+    /// The first tree of the latest run, and the latest that its checks saw.
+    #[serde(skip)]
+    latest_run: (Option<ObjectId>, Option<ObjectId>),
     /// The workspace as the run found it.
     pub start: Option<ObjectId>,
     /// The latest round of checks.
@@ -54,6 +68,10 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
         task: String::new(),
         rules: None,
         judged_by: Vec::new(),
+        only_advised: false,
+        passed_on: None,
+        judged: Vec::new(),
+        latest_run: (None, None),
         start: None,
         verification: None,
         concerns: Vec::new(),
@@ -64,21 +82,32 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
         error: None,
     };
     // A result's usage takes in a reviewer's and a race's, so it replaces what came piece by piece.
-    let (mut unreported, mut in_run) = (Usage::default(), false);
+    let mut unreported = Usage::default();
+    let mut in_run = false;
+    let mut chosen_mode = Mode::default();
+    let mut has_worked = false;
     for record in sessions.records(id)? {
-        standing.error.take_if(|_| record.event.begins_work());
+        if record.event.begins_work() {
+            standing.error = None;
+        }
         match record.event {
             Event::Run(event) => {
                 in_run |= event.begins_work();
                 standing.apply(event);
             }
-            Event::TurnStarted { prompt, .. } if !in_run => standing.task = prompt,
+            Event::Limits(limits) => chosen_mode = limits.mode,
+            Event::TurnStarted { prompt, mode, .. } if !in_run => {
+                has_worked |= mode != Mode::Suggest || chosen_mode == Mode::Suggest;
+                standing.only_advised = !has_worked;
+                standing.task = prompt;
+            }
             Event::Message { text } => standing.answer = text,
             Event::Error(error) => standing.error = Some(error),
             Event::Usage(used) => unreported.add(&used),
             Event::Result { usage, .. } => {
                 standing.usage.add(&usage);
-                (unreported, in_run) = (Usage::default(), false);
+                unreported = Usage::default();
+                in_run = false;
             }
             _ => {}
         }
@@ -87,11 +116,36 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
     Ok(standing)
 }
 
+fn newest(config: &Config, is_wanted: impl Fn(&Standing) -> bool) -> Result<Option<Standing>> {
+    for id in Sessions::new(&config.paths).ids(None, SEARCHED) {
+        let found = standing(config, &id)?;
+        if is_wanted(&found) {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
+}
+
 /// The newest session in which checks have run.
 pub fn latest_verified(config: &Config) -> Result<Option<Standing>> {
-    let ids = Sessions::new(&config.paths).ids(None, SEARCHED);
-    let mut stored = ids.iter().map(|id| standing(config, id));
-    stored.find(|found| !found.as_ref().is_ok_and(|found| found.verification.is_none())).transpose()
+    newest(config, |found| found.verification.is_some())
+}
+
+/// The newest session that is more than a review or a plan.
+pub fn newest_to_verify(config: &Config) -> Result<Option<Standing>> {
+    newest(config, |found| found.rules.is_some() || !found.only_advised)
+}
+
+/// The newest run, or with none, the newest session that is more than a review or a plan.
+pub fn newest_to_resume(config: &Config) -> Result<Standing> {
+    let is_run = |found: &Standing| found.summary.kind == SessionKind::Run || found.rules.is_some();
+    if let Some(run) = newest(config, is_run)? {
+        return Ok(run);
+    }
+    newest_to_verify(config)?.ok_or_else(|| {
+        Error::usage(Code::NoSessions, "there is no run in this folder yet")
+            .hint("start one with `codexa run`, or name the folder with --cd")
+    })
 }
 
 impl Standing {
@@ -99,18 +153,35 @@ impl Standing {
         match event {
             RunEvent::RunStarted { task, rules, tree, continues } => {
                 if !continues {
-                    (self.start, self.repairs, self.verification) = (tree, 0, None);
+                    self.start = tree;
+                    self.repairs = 0;
+                    self.verification = None;
                     self.changes = ChangeSummary::default();
                 }
                 self.judged_by.retain(|check| !rules.checks.contains(check));
                 self.judged_by.extend_from_slice(&rules.checks);
-                (self.task, self.rules) = (task, Some(rules));
+                self.task = task;
+                self.rules = Some(rules);
+                self.latest_run = (tree, None);
             }
             RunEvent::FilesChanged { changes, .. } => self.changes = changes,
-            RunEvent::Verified(verification) => self.verification = Some(verification),
+            RunEvent::Verified(verification) => {
+                self.latest_run.1 = verification.tree;
+                self.verification = Some(verification);
+            }
             RunEvent::RepairStarted { .. } => self.repairs += 1,
             RunEvent::RunFinished { outcome, concerns, .. } => {
-                self.judged_by.retain(|_| outcome != Outcome::Complete);
+                let (first, last) = self.latest_run;
+                match outcome {
+                    Outcome::Complete => {
+                        self.judged_by.clear();
+                        self.passed_on = last.or(self.passed_on);
+                    }
+                    Outcome::ChecksFailed | Outcome::NeedsReview => {
+                        self.judged.extend(first.zip(last))
+                    }
+                    _ => {}
+                }
                 self.concerns = concerns;
             }
             _ => {}

@@ -7,44 +7,40 @@ use super::Schema;
 use crate::config::Plugin;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
-use crate::session::{Frontend, Report, Request, Session, Sieve};
+use crate::session::{Frontend, Request, Session, Sieve, Work};
 use crate::text;
 
-/// Shows the answer only once it is valid, as one message that is the JSON. The caller owes a `finish`.
+/// Shows the answer only once it is valid, as one message that is the JSON.
 pub async fn answer(
-    session: &mut Session,
+    work: &mut Work<'_>,
     request: Request,
     schema: &Schema,
     ui: &mut dyn Frontend,
-) -> (Report, Option<Value>) {
-    let (mut report, value) = answer_as(session, request, schema, |_| Ok(()), ui).await;
-    if value.is_some()
-        && let Err(error) = show_message(&report.text, ui)
-    {
-        session.fail(&mut report, error, ui);
-        return (report, None);
-    }
-    (report, value)
+) -> Result<()> {
+    answer_as::<Value>(work, request, schema, |_| Ok(()), ui).await?;
+    ui.show(&Event::TextDelta { text: work.text.clone() })?;
+    ui.show(&Event::Message { text: work.text.clone() })
 }
 
 /// Like `answer`, with the answer left for the caller to show. `check` finds what a schema cannot express.
 pub async fn answer_as<T: DeserializeOwned>(
-    session: &mut Session,
+    work: &mut Work<'_>,
     request: Request,
     schema: &Schema,
     check: impl Fn(&T) -> std::result::Result<(), String>,
     ui: &mut dyn Frontend,
-) -> (Report, Option<T>) {
+) -> Result<T> {
     let wanted = format!(
         "Your last message must be one JSON value that matches this JSON Schema, with no other text:\n{}",
         schema.document()
     );
     let framing = request.framing.iter().chain([&wanted]).cloned().collect::<Vec<_>>().join("\n\n");
     // A fallback that takes over the second try has seen nothing of the first one's framing.
-    let reminder = if may_fail_over(session) { framing.clone() } else { wanted };
-    let (native, read_only) = (native_form(session, schema), request.read_only);
-    let read = |report: &Report, is_last: bool| {
-        let (json, value) = schema.read(if is_last { &report.text } else { "" })?;
+    let reminder = if may_fail_over(work.session) { framing.clone() } else { wanted };
+    let native = native_form(work.session, schema);
+    let read_only = request.read_only;
+    let read = |message: &str| {
+        let (json, value) = schema.read(message)?;
         // As written, which keeps every digit of a long number, unless a terminal filter would alter it.
         let json = if text::clean(json) == json { json.to_owned() } else { text::to_json(&value) };
         let value = serde_json::from_value(value).map_err(|cause| cause.to_string())?;
@@ -52,41 +48,22 @@ pub async fn answer_as<T: DeserializeOwned>(
     };
 
     let first = Request { framing: Some(framing), schema: native.clone(), ..request };
-    let (mut report, is_last) = unseen_turn(session, first, ui).await;
-    let mut found = read(&report, is_last);
-    if let (None, Err(problem)) = (&report.error, &found) {
+    let mut found = read(&unseen_turn(work, first, ui).await?);
+    if let Err(problem) = &found {
         let notice = format!("the answer is not valid, so it is asked for once more: {problem}");
-        if let Err(error) = session.record(Event::warning(text::redact(&notice)), ui) {
-            session.fail(&mut report, error, ui);
-        } else {
-            let prompt = format!("Your last message was not accepted: {problem}. Answer again.");
-            let second = Request {
-                framing: Some(reminder),
-                schema: native,
-                read_only,
-                ..Request::new(prompt)
-            };
-            let (mut again, is_last) = unseen_turn(session, second, ui).await;
-            found = read(&again, is_last);
-            report.usage.add(&again.usage);
-            again.usage = report.usage;
-            report = again;
-        }
+        work.record(Event::warning(text::redact(&notice)), ui)?;
+        let prompt = format!("Your last message was not accepted: {problem}. Answer again.");
+        let second =
+            Request { framing: Some(reminder), schema: native, read_only, ..Request::new(prompt) };
+        found = read(&unseen_turn(work, second, ui).await?);
     }
-
-    report.text.clear();
-    match found {
-        _ if report.error.is_some() => (report, None),
-        Ok((text, value)) => (Report { text, ..report }, Some(value)),
-        Err(problem) => {
-            let message =
-                format!("{} gave no valid answer in two tries: {problem}", session.provider().name);
-            let error = Error::failed(Code::InvalidAnswer, message)
-                .hint("try again, or choose another model");
-            session.fail(&mut report, error, ui);
-            (report, None)
-        }
-    }
+    let (json, value) = found.map_err(|problem| {
+        let provider = &work.session.provider().name;
+        let message = format!("{provider} gave no valid answer in two tries: {problem}");
+        Error::failed(Code::InvalidAnswer, message).hint("try again, or choose another model")
+    })?;
+    work.text = json;
+    Ok(value)
 }
 
 fn may_fail_over(session: &Session) -> bool {
@@ -99,12 +76,12 @@ fn native_form(session: &Session, schema: &Schema) -> Option<Value> {
     if only_claude { schema.as_object() } else { schema.as_strict() }
 }
 
-/// Also returns whether the agent did nothing after its last message.
+/// Returns the agent's last message, or nothing if it used a tool after that.
 async fn unseen_turn(
-    session: &mut Session,
+    work: &mut Work<'_>,
     request: Request,
     ui: &mut dyn Frontend,
-) -> (Report, bool) {
+) -> Result<String> {
     let mut ends_in_message = false;
     let mut muted = Sieve::new(ui, |event: &Event| match event {
         Event::Message { .. } | Event::TextDelta { .. } | Event::MessageAbandoned { .. } => {
@@ -116,8 +93,10 @@ async fn unseen_turn(
             true
         }
     });
-    let report = session.turn(request, &mut muted).await;
-    (report, ends_in_message)
+    let answered = work.turn(request, &mut muted).await;
+    let message = std::mem::take(&mut work.text);
+    answered?;
+    Ok(if ends_in_message { message } else { String::new() })
 }
 
 /// The schema of an object that has these properties and no other.
@@ -125,10 +104,4 @@ pub fn closed_object(properties: Value) -> Value {
     let required: Vec<&String> =
         properties.as_object().into_iter().flat_map(|all| all.keys()).collect();
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
-}
-
-/// Shows our own text as an agent's message is shown.
-fn show_message(text: &str, ui: &mut dyn Frontend) -> Result<()> {
-    ui.show(&Event::TextDelta { text: text.to_owned() })?;
-    ui.show(&Event::Message { text: text.to_owned() })
 }

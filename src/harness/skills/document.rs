@@ -80,7 +80,8 @@ impl super::Skill {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::event::run::{ObjectId, Rules};
+    use crate::event::run::Rules;
+    use crate::event::tree::ObjectId;
 
     #[test]
     fn any_task_gives_a_safe_id_and_a_file_that_loads() {

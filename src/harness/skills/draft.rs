@@ -33,8 +33,8 @@ pub async fn propose(config: &Config, run: Option<&str>, ui: &mut dyn Frontend) 
         quote("diff", &run.patch(config)?, MAX_DIFF),
         quote("final_answer", &run.answer, MAX_QUOTED),
     ];
-    let wish = "The task above has been done, and its checks pass. Write the procedure for tasks of its kind.";
-    let draft = ask(config, &origin, &material.concat(), wish, ui).await?;
+    let prompt = "The task above has been done, and its checks pass. Write the procedure for tasks of its kind.";
+    let draft = ask(config, &origin, &material.concat(), prompt, ui).await?;
     let id = document::new_id(&origin.task);
     let text = document::compose(&id, &origin, &draft);
     store::create(config, id, text, origin)
@@ -55,11 +55,11 @@ pub async fn improve(
         quote("current_skill", &skill.text, 2 * MAX_DRAFT),
         quote("failed_replay", &failure.unwrap_or_default(), MAX_QUOTED),
     ];
-    let wish = format!(
+    let prompt = format!(
         "Write a better procedure for the skill above, whole. {}",
-        reason.unwrap_or("Make it clearer, and mend whatever its replay shows.")
+        reason.unwrap_or("Make it clearer, and fix whatever its replay shows.")
     );
-    let draft = ask(config, &skill.record.origin, &material.concat(), &wish, ui).await?;
+    let draft = ask(config, &skill.record.origin, &material.concat(), &prompt, ui).await?;
     let text = document::compose(id, &skill.record.origin, &draft);
     store::update(config, id, |skill| skill.rewrite(text))
 }
@@ -73,7 +73,7 @@ async fn ask(
     config: &Config,
     origin: &SourceRun,
     material: &str,
-    wish: &str,
+    prompt: &str,
     ui: &mut dyn Frontend,
 ) -> Result<String> {
     let framing = format!(
@@ -85,19 +85,19 @@ async fn ask(
         quote("task", &origin.task, MAX_QUOTED),
     );
     let mut session = Session::new(origin.config_for_agent(config)?, SessionKind::Chat)?;
-    let request = Request { framing: Some(framing), read_only: true, ..Request::new(wish) };
-    let report = session.turn(request, ui).await;
+    let request = Request { framing: Some(framing), read_only: true, ..Request::new(prompt) };
+    let finished = session.ask(request, ui).await;
     session.close().await;
     let unusable = |why: &str| {
         Error::failed(Code::BadDraft, format!("the agent's procedure is {why}"))
             .hint("try again, or name another agent with --provider")
     };
-    match report.error {
+    match finished.error {
         Some(error) => Err(error),
-        None if report.text.trim().is_empty() => Err(unusable("empty")),
-        None if report.text.len() > MAX_DRAFT => {
+        None if finished.text.trim().is_empty() => Err(unusable("empty")),
+        None if finished.text.len() > MAX_DRAFT => {
             Err(unusable(&format!("longer than {} KiB", MAX_DRAFT >> 10)))
         }
-        None => Ok(report.text),
+        None => Ok(finished.text),
     }
 }

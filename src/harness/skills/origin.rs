@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, Outcome, Result};
 use crate::event::Event;
-use crate::event::run::{ObjectId, Rules, RunEvent};
+use crate::event::run::{Rules, RunEvent};
+use crate::event::tree::ObjectId;
 use crate::harness::run::Standing;
 use crate::store::sessions::Sessions;
 

@@ -77,19 +77,26 @@ async fn attempt(
 
     let mut seen = Seen::default();
     let mut watched = Sieve::new(ui, |event: &Event| seen.take_in(event));
-    let report = run::supervise(&mut session, request, &rules, &mut watched).await;
+    let finished = session
+        .work(&mut watched, async |work, ui| run::supervise(work, request, &rules, ui).await)
+        .await;
     let provider = session.provider().name.clone();
     session.close().await;
 
-    let (outcome, summary) = match report.error {
-        Some(error) if matches!(error.kind, ErrorKind::TimedOut) => (report.outcome, error.message),
+    let (outcome, summary) = match finished.error {
+        Some(error) if matches!(error.kind, ErrorKind::TimedOut) => {
+            (finished.outcome, error.message)
+        }
         Some(error) => return Err(error),
-        None if report.outcome == Outcome::Complete && run_changed_files && !seen.changed_files => {
+        None if finished.outcome == Outcome::Complete
+            && run_changed_files
+            && !seen.changed_files =>
+        {
             let why =
                 "the checks pass with no file changed, so they do not show that the task is done";
             (Outcome::ChecksFailed, why.to_owned())
         }
-        None => (report.outcome, seen.summary),
+        None => (finished.outcome, seen.summary),
     };
     let text_hash = skill.text_hash();
     Ok(Replay { at: log::now(), text_hash, provider, outcome, summary, output: seen.output })

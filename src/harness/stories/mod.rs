@@ -5,7 +5,7 @@ mod outline;
 mod prd;
 mod progress;
 mod ralph;
-mod work;
+mod worker;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -16,14 +16,14 @@ use self::prd::{Prd, Story};
 use self::progress::Progress;
 use self::ralph::LoopSettings;
 pub use self::ralph::apply as apply_ralph_config;
-use self::work::Worker;
+use self::worker::Worker;
 use crate::config::Config;
 use crate::error::{Code, Error, ErrorKind, Outcome, Result};
 use crate::event::run::Rules;
-use crate::event::{Event, OnError, StoryStatus, Usage};
+use crate::event::{Event, OnError, StoryStatus};
 use crate::git;
-use crate::harness::run;
-use crate::session::{Frontend, Report, Session, frontend};
+use crate::harness::run::{self, OnFailure};
+use crate::session::{Finished, Frontend, Session, Work};
 use crate::{files, text};
 
 const MAX_COMPLETION_NOTES: usize = 1000;
@@ -56,55 +56,41 @@ impl Stories {
         Self { is_disputed: true, ..self }
     }
 
-    /// An `Err` means that nothing began. Otherwise the caller owes a `finish`.
+    /// An `Err` means that nothing began.
     pub async fn run(
         self,
         session: &mut Session,
         rules: &Rules,
         ui: &mut dyn Frontend,
-    ) -> Result<Report> {
+    ) -> Result<Finished> {
         let Self { file, prd, settings, is_disputed } = self;
         let mut progress = Progress::open(session.config(), &file, &prd.name)?;
-        progress.since = progress.since.or(progress.reported.filter(|_| is_disputed));
-        let mut run = Loop {
-            worker: Worker::new(rules, &settings),
-            session,
-            ui,
-            rules,
-            settings: &settings,
-            file,
-            prd,
-            progress,
-            skipped: HashSet::new(),
-            failures: HashMap::new(),
-        };
-        let ended = run.work().await;
-        let mut report = Report {
-            outcome: Outcome::Failed,
-            text: run.summary(),
-            usage: Usage::default(),
-            error: None,
-        };
-        // Each run has named the tests that it changed, so the next loop starts from the tree as the user leaves it.
-        run.progress.reported = run.progress.since.take();
-        let told = run.progress.save().and_then(|()| run.record(Event::info(&report.text)));
-        match ended.and_then(|ending| told.map(|()| ending)) {
-            Ok(Ending::With(outcome)) => report.outcome = outcome,
-            Ok(Ending::As(turn)) => (report.outcome, report.error) = (turn.outcome, turn.error),
-            Err(error) => run.session.fail(&mut report, error, run.ui),
+        if is_disputed {
+            progress.since = progress.since.or(progress.reported);
         }
-        Ok(report)
+        let finished = session.work(ui, async |work, ui| {
+            let mut run = Loop {
+                worker: Worker::new(rules, &settings),
+                work,
+                ui,
+                rules,
+                settings: &settings,
+                file,
+                prd,
+                progress,
+                skipped: HashSet::new(),
+                failures: HashMap::new(),
+            };
+            let ended = run.until_done().await;
+            let told = run.sum_up();
+            ended.and_then(|outcome| told.map(|()| outcome))
+        });
+        Ok(finished.await)
     }
 }
 
-enum Ending {
-    With(Outcome),
-    /// As a run ended, which has been logged and shown.
-    As(Report),
-}
-
-struct Loop<'a> {
-    session: &'a mut Session,
+struct Loop<'a, 'w> {
+    work: &'a mut Work<'w>,
     ui: &'a mut dyn Frontend,
     worker: Worker<'a>,
     rules: &'a Rules,
@@ -117,9 +103,9 @@ struct Loop<'a> {
     failures: HashMap<String, u64>,
 }
 
-impl Loop<'_> {
+impl Loop<'_, '_> {
     fn record(&mut self, event: Event) -> Result<()> {
-        self.session.record(event, self.ui)
+        self.work.record(event, self.ui)
     }
 
     fn tell(&mut self, story: &Story, status: StoryStatus) -> Result<()> {
@@ -127,12 +113,14 @@ impl Loop<'_> {
     }
 
     fn file_name(&self) -> String {
-        files::relative(&self.session.config().workspace, &self.file)
+        files::relative(&self.work.config().workspace, &self.file)
     }
 
-    async fn work(&mut self) -> Result<Ending> {
+    async fn until_done(&mut self) -> Result<Outcome> {
         self.begin().await?;
-        let (mut iterations, mut pause, mut failed_as) = (0, None, None);
+        let mut iterations = 0;
+        let mut pause = None;
+        let mut failed_as = None;
         while self.prd.next(&self.skipped).is_some() {
             if iterations == self.settings.options.iterations && iterations > 0 {
                 let used = text::count(iterations as usize, "iteration");
@@ -140,58 +128,70 @@ impl Loop<'_> {
                     .hint("run the same command to go on, or raise --iterations"));
             }
             if let Some(pause) = pause {
-                self.session.pause(pause, self.ui).await?;
+                self.work.pause(pause, self.ui).await?;
                 self.prd = Prd::read(&self.file)?;
             }
             let Some(story) = self.prd.next(&self.skipped).cloned() else { break };
-            (iterations, pause) =
-                (iterations + 1, Some(Duration::from_millis(self.settings.options.delay_ms)));
-            let (report, status) = self.iterate(&story).await?;
+            iterations += 1;
+            pause = Some(Duration::from_millis(self.settings.options.delay_ms));
+            let (ended, status) = self.iterate(&story).await?;
+            let outcome = outcome_of(&ended);
             match status {
                 StoryStatus::Passed | StoryStatus::Unfinished => {}
-                StoryStatus::Failed if self.goes_on_after(&report) => {
-                    failed_as = Some(report.outcome);
-                    if self.retry_or_skip(&story)? {
+                StoryStatus::Failed if self.goes_on_after(outcome) => {
+                    self.work.stop().forget_timeout();
+                    failed_as = Some(outcome);
+                    if self.gets_another_try(&story, &ended) {
                         pause = Some(self.settings.retry_delay);
+                    } else {
+                        self.skipped.insert(story.id.clone());
+                        self.tell(&story, StoryStatus::Skipped)?;
                     }
                 }
-                _ => return Ok(Ending::As(report)),
+                _ => return ended,
             }
         }
         match failed_as {
-            _ if self.prd.open().next().is_none() => Ok(self.confirm().await),
-            Some(Outcome::ChecksFailed) => Ok(Ending::With(Outcome::ChecksFailed)),
+            _ if self.prd.open().next().is_none() => self.confirm().await,
+            Some(Outcome::ChecksFailed) => Ok(Outcome::ChecksFailed),
             _ => Err(Error::failed(
                 Code::StoriesLeft,
                 "the stories that are left failed, or wait for one that did",
             )
-            .hint("mend the cause, then run the same command to go on")),
+            .hint("fix the cause, then run the same command to go on")),
         }
     }
 
     /// Marking a story changes the tree, and a commit hook may, so the checks have not seen it as it is now.
-    async fn confirm(&mut self) -> Ending {
+    async fn confirm(&mut self) -> Result<Outcome> {
         if self.rules.checks.is_empty() {
-            return Ending::With(Outcome::Unverified);
+            return Ok(Outcome::Unverified);
         }
-        Ending::As(run::verify(self.session, self.rules, self.ui).await)
+        run::verify(self.work, self.rules, OnFailure::Stop, self.ui).await
+    }
+
+    fn sum_up(&mut self) -> Result<()> {
+        self.work.text = self.summary();
+        // Each run has named the tests that it changed, so the next loop starts from the tree as the user leaves it.
+        self.progress.reported = self.progress.since.take();
+        self.progress.save()?;
+        self.record(Event::info(self.summary()))
     }
 
     async fn begin(&mut self) -> Result<()> {
         let warning = self.take_back_passes(None)?;
-        let (name, file) = (self.prd.name.clone(), self.file_name());
-        let (total, open) = (self.prd.stories.len(), self.prd.open().count());
+        let open = self.prd.open().count();
         self.record(Event::StoriesStarted {
-            name,
-            file,
-            total,
+            name: self.prd.name.clone(),
+            file: self.file_name(),
+            total: self.prd.stories.len(),
             open,
             options: self.settings.options,
         })?;
         let unknown = self.prd.unknown_dependencies();
         let unknown = unknown.iter().map(|sentence| format!("{sentence}; it counts as met"));
         unknown.chain(warning).try_for_each(|warning| self.record(Event::warning(warning)))?;
-        let root = &self.session.config().project_root;
+        let root = &self.work.config().project_root;
         if self.settings.options.commit && open > 0 && git::has_changes(root).await? {
             self.record(Event::warning(
                 "the uncommitted changes go into the first story's commit",
@@ -201,18 +201,18 @@ impl Loop<'_> {
     }
 
     /// Gives one story to a fresh conversation, and writes down how that ended.
-    async fn iterate(&mut self, story: &Story) -> Result<(Report, StoryStatus)> {
-        let background = brief::background(self.session.config(), &self.file, &self.prd)?;
+    async fn iterate(&mut self, story: &Story) -> Result<(Result<Outcome>, StoryStatus)> {
+        let background = brief::background(self.work.config(), &self.file, &self.prd)?;
         let context = background + &self.progress.notes();
         let open: Vec<String> = self.prd.open().map(|story| story.id.clone()).collect();
         self.progress.unearned.clone_from(&open);
         self.progress.save()?;
         self.tell(story, StoryStatus::Started)?;
-        let mut report =
-            self.worker.take(story, &context, &mut self.progress, self.session, self.ui).await;
+        let taken = self.worker.take(story, &context, &mut self.progress, self.work, self.ui).await;
+        let mut ended = taken.map_err(|error| self.work.report(error, self.ui));
 
-        let (claims_done, answer) = brief::read_answer(&report.text);
-        let is_sound = matches!(report.outcome, Outcome::Complete | Outcome::Unverified);
+        let (claims_done, answer) = brief::read_answer(&self.work.text);
+        let is_sound = matches!(ended, Ok(Outcome::Complete | Outcome::Unverified));
         let earned = (is_sound && claims_done).then_some(story.id.as_str());
         if let Some(warning) = self.take_back_passes(earned)? {
             self.record(Event::warning(warning))?;
@@ -220,21 +220,25 @@ impl Loop<'_> {
         let listed: HashSet<&String> = self.prd.stories.iter().map(|story| &story.id).collect();
         let removed = open.iter().find(|id| !listed.contains(id));
         let status = match removed {
-            _ if !report.error.as_ref().is_none_or(is_the_storys_fault) => StoryStatus::Stopped,
+            _ if ended.as_ref().is_err_and(|error| !is_the_storys_fault(error)) => {
+                StoryStatus::Stopped
+            }
             Some(id) => {
                 let message = format!("story {id} was taken out of {}", self.file_name());
                 self.record(Event::Error(
                     Error::failed(Code::StoryRemoved, message)
                         .hint("`codexa undo` brings it back; if you removed it, run again"),
                 ))?;
-                (report.outcome, report.error) = (Outcome::NeedsReview, None);
+                ended = Ok(Outcome::NeedsReview);
                 StoryStatus::Failed
             }
             _ if !is_sound => StoryStatus::Failed,
             _ if claims_done => StoryStatus::Passed,
             _ => StoryStatus::Unfinished,
         };
-        self.progress.since.take_if(|_| status == StoryStatus::Passed);
+        if status == StoryStatus::Passed {
+            self.progress.since = None;
+        }
         if status != StoryStatus::Stopped {
             self.progress.add(&format!("### {}: {} ({status})\n{answer}", story.id, story.title));
             self.progress.save()?;
@@ -244,7 +248,7 @@ impl Loop<'_> {
         } else {
             self.tell(story, status)?;
         }
-        Ok((report, status))
+        Ok((ended, status))
     }
 
     /// Reads the file again, and resets each pass that appeared during a turn. Returns what to warn of.
@@ -275,26 +279,24 @@ impl Loop<'_> {
             return Ok(());
         }
         let message = text::clean(&format!("{}: {}", story.id, story.title));
-        let committing = git::commit_all(&self.session.config().project_root, &message);
-        match frontend::interruptible(self.ui, committing).await?? {
+        let committing = git::commit_all(&self.work.config().project_root, &message);
+        match self.work.wait_for(self.ui, committing).await? {
             Some(commit) => self.record(Event::info(format!("{} is commit {commit}", story.id))),
             None => Ok(()),
         }
     }
 
-    fn goes_on_after(&self, failure: &Report) -> bool {
-        self.settings.options.on_error != OnError::Abort && failure.outcome != Outcome::NeedsReview
+    fn goes_on_after(&self, failure: Outcome) -> bool {
+        self.settings.options.on_error != OnError::Abort && failure != Outcome::NeedsReview
     }
 
-    /// Returns whether the story gets another try.
-    fn retry_or_skip(&mut self, story: &Story) -> Result<bool> {
+    fn gets_another_try(&mut self, story: &Story, ended: &Result<Outcome>) -> bool {
         let failures = self.failures.entry(story.id.clone()).or_default();
         *failures += 1;
-        if self.settings.options.on_error == OnError::Retry && *failures <= self.settings.retries {
-            return Ok(true);
-        }
-        self.skipped.insert(story.id.clone());
-        self.tell(story, StoryStatus::Skipped).map(|()| false)
+        let was_blocked = ended.as_ref().is_err_and(|error| error.code == Code::PromptBlocked);
+        self.settings.options.on_error == OnError::Retry
+            && *failures <= self.settings.retries
+            && !was_blocked
     }
 
     fn summary(&self) -> String {
@@ -306,6 +308,10 @@ impl Loop<'_> {
         }
         if left.is_empty() { passing } else { format!("{passing}; left: {}", left.join(", ")) }
     }
+}
+
+fn outcome_of(ended: &Result<Outcome>) -> Outcome {
+    ended.as_ref().map_or_else(Error::outcome, |outcome| *outcome)
 }
 
 /// Any other error would meet the next story too, or is the user's wish to stop.

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::prd::Prd;
+use crate::error::Result;
 use crate::harness::plan::BRIEF;
 use crate::harness::schema::{Schema, answer_as, closed_object};
-use crate::session::{Frontend, Report, Request, Session};
+use crate::session::{Frontend, Request, Work};
 use crate::store;
 
 const AS_STEPS: &str = "Make each step small enough for one sitting, and clear to an agent that has seen none of the others. \
@@ -34,15 +35,11 @@ struct Step {
 }
 
 impl Outline {
-    /// Leaves the outline for the caller to show. The caller owes a `finish`.
-    pub async fn new(
-        session: &mut Session,
-        request: Request,
-        ui: &mut dyn Frontend,
-    ) -> (Report, Option<Self>) {
+    /// Leaves the outline for the caller to show.
+    pub async fn new(work: &mut Work<'_>, request: Request, ui: &mut dyn Frontend) -> Result<Self> {
         let framing = Some(format!("{BRIEF} {AS_STEPS}"));
         let request = Request { framing, read_only: true, ..request };
-        answer_as(session, request, &schema(), Self::check, ui).await
+        answer_as(work, request, &schema(), Self::check, ui).await
     }
 
     /// Only an outline that `run --prd` would take is valid.

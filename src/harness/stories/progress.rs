@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::outline::section;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::event::run::ObjectId;
+use crate::event::tree::ObjectId;
 use crate::paths::short_hash;
-use crate::session::snapshot;
 use crate::store::checkpoint::Store;
 use crate::{files, text};
 
@@ -58,7 +57,7 @@ impl Progress {
         };
         (progress.version, progress.name) = (VERSION, name.to_owned());
         let is_kept = |tree: &ObjectId| {
-            snapshot::are_saved(config) && Store::new(config).uncovered(None, *tree).is_ok()
+            config.saves_checkpoints() && Store::new(config).uncovered(None, *tree).is_ok()
         };
         progress.since = progress.since.filter(is_kept);
         progress.home = lock.map(|lock| (file, lock));

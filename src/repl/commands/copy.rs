@@ -1,42 +1,31 @@
-//! Taking an answer, its code or the whole conversation out of the shell.
+//! `/copy`.
 
-use super::{Command, misuse, path_argument, split};
+use super::{SlashCommand, misuse, split};
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
-use crate::session::frontend::confirm;
 use crate::term::clipboard::Copied;
 use crate::term::style::code_blocks;
-use crate::{files, text};
+use crate::text;
 
-pub const COMMANDS: &[Command] = &[
-    Command {
-        name: "copy",
-        aliases: &[],
-        arguments: "[code [N] | all]",
-        about: "Copy the last answer, one of its code blocks, or the conversation",
-        complete: |typed| typed.first(&["code", "all"]),
-        run: |shell, part| Box::pin(async move { copy(shell, part) }),
-    },
-    Command {
-        name: "save",
-        aliases: &[],
-        arguments: "[last | code [N]] FILE",
-        about: "Write the conversation as Markdown, or the last answer, or its code",
-        complete: |typed| typed.paths(),
-        run: |shell, arguments| Box::pin(save(shell, arguments)),
-    },
-];
+pub const COMMAND: SlashCommand = SlashCommand {
+    name: "copy",
+    aliases: &[],
+    arguments: "[code [N] | all]",
+    about: "Copy the last answer, one of its code blocks, or the conversation",
+    complete: |typed| typed.first(&["code", "all"]),
+    run: |shell, part| Box::pin(async move { copy(shell, part) }),
+};
 
 /// What the part is called, and its text. With no number, `code` is the last block.
-fn select(shell: &Shell, part: &str, number: Option<usize>) -> Result<(String, String)> {
-    let conversation = &shell.session.conversation;
+pub(super) fn select(shell: &Shell, part: &str, number: Option<usize>) -> Result<(String, String)> {
+    let conversation = shell.session.conversation();
     if conversation.last_answer.is_empty() && (part != "all" || conversation.turn_count == 0) {
         return Err(
             Error::usage(Code::NothingYet, "there is no answer yet").hint("send a prompt first")
         );
     }
     match part {
-        "all" => Ok(("the conversation".to_owned(), shell.session.export()?)),
+        "all" => Ok(("the conversation".to_owned(), shell.session.recorder().export()?)),
         "code" => {
             let blocks = code_blocks(&conversation.last_answer);
             let number = number.unwrap_or(blocks.len());
@@ -64,36 +53,7 @@ fn copy(shell: &mut Shell, arguments: &str) -> Result<()> {
     };
     // With its last newline, a pasted command would run at once.
     match shell.console.copy(content.trim_end_matches('\n'))? {
-        Copied::ToClipboard => shell.console.print(&format!("Copied {name}.")),
-        Copied::SentToTerminal => shell.console.print(&format!("Sent {name} to the terminal's clipboard. If it does not paste, allow OSC 52 there, or use /save.")),
+        Copied::ToClipboard => shell.console.out.print(&format!("Copied {name}.")),
+        Copied::SentToTerminal => shell.console.out.print(&format!("Sent {name} to the terminal's clipboard. If it does not paste, allow OSC 52 there, or use /save.")),
     }
-}
-
-async fn save(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
-    let (part, number, file) = match split(arguments) {
-        ("", _) => return Err(misuse("save", "")),
-        (part @ ("last" | "all" | "code"), rest) if !rest.is_empty() => match split(rest) {
-            (number, file)
-                if part == "code" && !file.is_empty() && number.parse::<usize>().is_ok() =>
-            {
-                (part, number.parse().ok(), file)
-            }
-            _ => (part, None, rest),
-        },
-        _ => ("all", None, arguments),
-    };
-    let (name, content) = select(shell, part, number)?;
-    let path = path_argument(shell.session.config(), file);
-    if path.is_file()
-        && confirm(shell.console, &format!("{file} exists, and would be replaced.")).await?
-            != Some(true)
-    {
-        return Err(Error::usage(Code::FileExists, format!("{file} exists, and is left as it is"))
-            .hint("choose another name"));
-    }
-    files::write_for_user(
-        &path,
-        format!("{}\n", text::clean(&content).trim_end_matches('\n')).as_bytes(),
-    )?;
-    shell.console.print(&format!("Saved {name} to {file}."))
 }

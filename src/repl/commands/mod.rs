@@ -1,27 +1,58 @@
-//! Slash commands. Each is one row, from which parsing, completion, `/help` and the reference page all come.
+//! Slash commands, each in a file of its name. Parsing, completion, `/help` and the reference page come from its `COMMAND`.
 
-mod conversation;
+mod auth;
+mod backend;
+mod checkpoint;
+mod checkpoints;
+mod clear;
+mod compact;
+mod config;
 mod copy;
-mod evidence;
-mod knowledge;
-mod looks;
-mod models;
+mod diagnose;
+mod diff;
+mod edit;
+mod exit;
+mod help;
+mod login;
+mod logout;
+mod mode;
+mod model;
+mod mouse;
 mod permissions;
-mod providers;
-mod setup;
-mod sign_in;
-mod structured;
+mod plan;
+mod provider;
+mod reasoning;
+mod redo;
+mod remember;
+mod resume;
+mod review;
+mod route;
+mod runtime;
+mod save;
+mod setting;
+mod status;
+mod steer;
+mod theme;
+mod undo;
+mod update;
+mod usage;
+mod verbose;
+mod verify;
+mod workspace;
 
 use futures_util::future::LocalBoxFuture;
 
-pub use self::permissions::next_mode;
-pub use self::sign_in::sign_in;
-pub use self::structured::plan_prompt;
+pub use self::login::sign_in;
+pub use self::mode::next_mode;
+pub use self::plan::plan_prompt;
 use super::Shell;
 pub use super::complete::Typed;
 use crate::error::{Code, Error, Result};
 
-pub struct Command {
+/// Gives a choice back to the config files and the agent.
+const INHERIT: &str = "inherit";
+
+pub struct SlashCommand {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
     pub arguments: &'static str,
@@ -32,27 +63,64 @@ pub struct Command {
     pub run: for<'a> fn(&'a mut Shell<'_>, &'a str) -> LocalBoxFuture<'a, Result<()>>,
 }
 
-pub const GROUPS: &[(&str, &[Command])] = &[
-    ("Conversation", conversation::COMMANDS),
-    ("Agents", providers::COMMANDS),
-    ("Permissions", permissions::COMMANDS),
-    ("Checks and undo", evidence::COMMANDS),
-    ("Plans and reviews", structured::COMMANDS),
-    ("Memory", knowledge::COMMANDS),
-    ("Copying", copy::COMMANDS),
-    ("Looks", looks::COMMANDS),
-    ("Set-up", setup::COMMANDS),
+pub const GROUPS: &[(&str, &[SlashCommand])] = &[
+    (
+        "Conversation",
+        &[
+            help::COMMAND,
+            exit::COMMAND,
+            clear::COMMAND,
+            resume::COMMAND,
+            steer::COMMAND,
+            edit::COMMAND,
+            compact::COMMAND,
+        ],
+    ),
+    (
+        "Agents",
+        &[
+            provider::COMMAND,
+            route::COMMAND,
+            model::COMMAND,
+            reasoning::COMMAND,
+            usage::COMMAND,
+            backend::COMMAND,
+            auth::COMMAND,
+            login::COMMAND,
+            logout::COMMAND,
+        ],
+    ),
+    ("Permissions", &[mode::COMMAND, permissions::COMMAND, runtime::COMMAND]),
+    (
+        "Checks and undo",
+        &[
+            verify::COMMAND,
+            diff::COMMAND,
+            undo::COMMAND,
+            redo::COMMAND,
+            checkpoint::COMMAND,
+            checkpoints::COMMAND,
+        ],
+    ),
+    ("Plans and reviews", &[plan::COMMAND, review::COMMAND]),
+    ("Memory", &[remember::COMMAND]),
+    ("Copying", &[copy::COMMAND, save::COMMAND]),
+    ("Looks", &[theme::COMMAND, setting::COMMAND, verbose::COMMAND, mouse::COMMAND]),
+    (
+        "Set-up",
+        &[status::COMMAND, config::COMMAND, workspace::COMMAND, diagnose::COMMAND, update::COMMAND],
+    ),
 ];
 
-pub fn all() -> impl Iterator<Item = &'static Command> {
+pub fn all() -> impl Iterator<Item = &'static SlashCommand> {
     GROUPS.iter().flat_map(|(_, commands)| *commands)
 }
 
-pub fn find(name: &str) -> Option<&'static Command> {
+pub fn find(name: &str) -> Option<&'static SlashCommand> {
     all().find(|command| command.names().any(|known| known == name))
 }
 
-impl Command {
+impl SlashCommand {
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         std::iter::once(self.name).chain(self.aliases.iter().copied())
     }
@@ -65,13 +133,24 @@ impl Command {
 
 /// The error for arguments that the command `name` does not take.
 pub fn misuse(name: &str, arguments: &str) -> Error {
-    let usage = find(name).map(Command::usage).unwrap_or_default();
+    let usage = find(name).map(SlashCommand::usage).unwrap_or_default();
     let message = if arguments.is_empty() {
         format!("/{name} needs an argument")
     } else {
         format!("/{name} does not take {arguments:?}")
     };
     Error::usage(Code::Usage, message).hint(format!("usage: {usage}"))
+}
+
+/// Reads `typed` as the command line would read the arguments of the command's twin.
+pub fn parse_args<T: clap::Args>(name: &'static str, typed: &str) -> Result<T> {
+    // A label may hold `#`, `\` or a lone apostrophe, so only text in quotes is read as a shell would.
+    let quoted = if typed.contains(['"', '\'']) { shlex::split(typed) } else { None };
+    let words = quoted.unwrap_or_else(|| typed.split_whitespace().map(str::to_owned).collect());
+    let definition = T::augment_args(clap::Command::new(name).no_binary_name(true));
+    let parsed =
+        definition.try_get_matches_from(words).and_then(|matches| T::from_arg_matches(&matches));
+    parsed.map_err(|_| misuse(name, typed))
 }
 
 /// The first word, and the rest.

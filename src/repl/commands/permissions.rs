@@ -1,23 +1,37 @@
-//! The mode, and the settings that refine it. They last for the session.
+//! `/permissions`.
 
-use super::{Command, Typed, misuse, split};
-use crate::config::keys::{self, Key};
+use std::path::Path;
+
+use super::mode::mode_line;
+use super::{SlashCommand, Typed, misuse, path_argument, split};
+use crate::config::keys::Key;
+use crate::config::{Config, keys};
 use crate::error::{Code, Error, Result};
+use crate::paths;
 use crate::policy::Mode;
+use crate::repl::SET_BY;
 use crate::repl::Shell;
 use crate::term::style::Role;
 
-const SET_BY: &str = "the shell";
+pub const COMMAND: SlashCommand = SlashCommand {
+    name: "permissions",
+    aliases: &[],
+    arguments: "[status | approval-policy | sandbox | network | writable-roots] [VALUE]",
+    about: "Show or set the limits, and see what enforces them",
+    complete: |typed| complete(typed, &SETTINGS[..4]),
+    run: |shell, arguments| Box::pin(permissions(shell, arguments)),
+};
+
 const ROOTS: &str = "writable-roots";
 
-struct Setting {
+pub(super) struct Setting {
     name: &'static str,
     key: &'static Key,
     values: &'static [&'static str],
 }
 
 /// `/permissions` has the first four, and `/runtime` all.
-const SETTINGS: [Setting; 6] = [
+pub(super) const SETTINGS: [Setting; 6] = [
     Setting {
         name: "approval-policy",
         key: keys::APPROVAL,
@@ -38,36 +52,7 @@ const SETTINGS: [Setting; 6] = [
     },
 ];
 
-pub const COMMANDS: &[Command] = &[
-    Command {
-        name: "mode",
-        aliases: &[],
-        arguments: "[suggest | auto-edit | full-auto | plan]",
-        about: "Choose what the agent may do unasked",
-        complete: |typed| typed.first(&["suggest", "auto-edit", "full-auto", "plan"]),
-        run: |shell, name| Box::pin(async move { mode(shell, name) }),
-    },
-    Command {
-        name: "permissions",
-        aliases: &[],
-        arguments: "[status | approval-policy | sandbox | network | writable-roots] [VALUE]",
-        about: "Show or set the limits, and see what enforces them",
-        complete: |typed| complete(typed, &SETTINGS[..4]),
-        run: |shell, arguments| Box::pin(permissions(shell, arguments)),
-    },
-    Command {
-        name: "runtime",
-        aliases: &[],
-        arguments: "[service-tier | personality | ...] [VALUE]",
-        about: "The same, with Codex's service tier and the tone of answers",
-        complete: |typed| complete(typed, &SETTINGS),
-        run: |shell, arguments| {
-            Box::pin(async move { change(shell, "runtime", &SETTINGS, arguments) })
-        },
-    },
-];
-
-fn complete(typed: &Typed, settings: &[Setting]) -> Vec<String> {
+pub(super) fn complete(typed: &Typed, settings: &[Setting]) -> Vec<String> {
     let words: Vec<&str> = match typed.before {
         [] => settings.iter().map(|setting| setting.name).chain(["status"]).collect(),
         [name] => settings
@@ -81,53 +66,10 @@ fn complete(typed: &Typed, settings: &[Setting]) -> Vec<String> {
     words.into_iter().map(str::to_owned).collect()
 }
 
-/// Where Shift-Tab leads.
-pub fn next_mode(shell: &Shell) -> &'static str {
-    match shell.session.config().mode() {
-        _ if shell.plan_review => "suggest",
-        Mode::Suggest => "auto-edit",
-        Mode::AutoEdit => "full-auto",
-        Mode::FullAuto => "plan",
-    }
-}
-
-fn mode(shell: &mut Shell, name: &str) -> Result<()> {
-    if !name.is_empty() {
-        shell
-            .session
-            .config_mut()
-            .set(keys::MODE, name, SET_BY)
-            .map_err(|_| misuse("mode", name))?;
-        shell.plan_review = name.eq_ignore_ascii_case("plan");
-    }
-    let others = if name.is_empty() { "\nmodes: suggest, auto-edit, full-auto, plan" } else { "" };
-    shell.console.print(&(mode_line(shell) + others))?;
-    shell.session.remember_limits()?;
-    shell.session.sandbox_warning().into_iter().for_each(|warning| shell.console.warn(warning));
-    // The mode stands even when it is refused: turns then fail, and none runs under looser limits.
-    shell.session.setup().check()
-}
-
-fn mode_line(shell: &Shell) -> String {
-    let policy = shell.session.setup().policy;
-    let meaning = match policy.mode {
-        _ if policy.yolo => "--yolo has lifted every limit",
-        Mode::Suggest => "nothing is written",
-        Mode::AutoEdit => "edits run unasked; a command asks unless a sandbox confines it",
-        Mode::FullAuto => {
-            "edits and commands run unasked; leaving the sandbox or the workspace asks"
-        }
-    };
-    format!(
-        "mode: {}{} ({meaning})",
-        policy.mode,
-        if shell.plan_review { ", with plan review" } else { "" }
-    )
-}
-
 /// The value in force, which `suggest` or `--yolo` can make differ from the one that is set.
 fn describe(shell: &Shell, setting: &Setting) -> String {
-    let (setup, config) = (shell.session.setup(), shell.session.config());
+    let setup = shell.session.route().setup();
+    let config = shell.session.config();
     let policy = &setup.policy;
     let unconfined = !(setup.driver().has_sandbox)() && policy.may_write();
     let value = match setting.name {
@@ -151,7 +93,7 @@ fn describe(shell: &Shell, setting: &Setting) -> String {
 }
 
 fn summary(shell: &Shell, settings: &[Setting]) -> String {
-    let setup = shell.session.setup();
+    let setup = shell.session.route().setup();
     let enforced = setup.check().map_or_else(
         |refusal| refusal.to_string(),
         |()| (setup.driver().enforcement)(&setup.policy).to_owned(),
@@ -176,7 +118,10 @@ async fn permissions(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
     let options: Vec<_> = SETTINGS[..3]
         .iter()
         .map(|setting| {
-            (setting.name.to_owned(), shell.console.paint(Role::Muted, &setting.values.join(", ")))
+            (
+                setting.name.to_owned(),
+                shell.console.out.paint(Role::Muted, &setting.values.join(", ")),
+            )
         })
         .collect();
     let Some(setting) =
@@ -190,10 +135,15 @@ async fn permissions(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
     change(shell, "permissions", &SETTINGS, &format!("{} {value}", setting.name))
 }
 
-fn change(shell: &mut Shell, command: &str, settings: &[Setting], arguments: &str) -> Result<()> {
+pub(super) fn change(
+    shell: &mut Shell,
+    command: &str,
+    settings: &[Setting],
+    arguments: &str,
+) -> Result<()> {
     let (name, value) = split(arguments);
     if ["", "status"].contains(&name) {
-        return shell.console.print(&summary(shell, settings));
+        return shell.console.out.print(&summary(shell, settings));
     }
     let setting = settings
         .iter()
@@ -209,39 +159,49 @@ fn change(shell: &mut Shell, command: &str, settings: &[Setting], arguments: &st
         return Err(Error::usage(Code::Usage, format!("{} cannot be {value:?}", setting.name))
             .hint(format!("allowed: {allowed}")));
     }
-    let config = shell.session.config_mut();
-    match word.as_str() {
-        "" | "status" | "list" => {}
-        "inherit" => config.unset(setting.key),
-        "on" | "off" => config.set(setting.key, word == "on", SET_BY)?,
-        "clear" => config.set(setting.key, Vec::<String>::new(), SET_BY)?,
-        "add" | "remove" => {
-            let (mut roots, folder) =
-                (config.list(setting.key), super::path_argument(config, path));
-            let resolved = crate::paths::existing_folder(&folder, "writable-roots");
-            let before = roots.len();
-            roots.retain(|root| {
-                folder.as_os_str() != root.as_str()
-                    && !resolved
-                        .as_ref()
-                        .is_ok_and(|resolved| resolved.as_os_str() == root.as_str())
-            });
-            if word == "add" {
-                roots.push(resolved?.to_string_lossy().into_owned());
-            } else if roots.len() == before {
-                return Err(Error::usage(Code::Usage, format!("{path} is not a writable root"))
-                    .hint(format!("/{command} {ROOTS} lists them")));
+    if !["", "status", "list"].contains(&word.as_str()) {
+        shell.change_config(|config| match word.as_str() {
+            "inherit" => {
+                config.unset(setting.key);
+                Ok(())
             }
-            config.set(setting.key, roots, SET_BY)?;
-        }
-        word => config.set(setting.key, word, SET_BY)?,
+            "on" | "off" => config.set(setting.key, word == "on", SET_BY),
+            "clear" => config.set(setting.key, Vec::<String>::new(), SET_BY),
+            "add" => add_root(config, path),
+            "remove" => remove_root(config, command, path),
+            word => config.set(setting.key, word, SET_BY),
+        })?;
     }
-    shell.console.print(&describe(shell, setting))?;
-    shell.session.remember_limits()?;
+    shell.console.out.print(&describe(shell, setting))?;
     if shell.session.config().mode() == Mode::Suggest
         && SETTINGS[..4].iter().any(|limit| limit.name == setting.name)
     {
-        shell.console.note("the mode is suggest, which only /mode lifts");
+        shell.console.out.note("the mode is suggest, which only /mode lifts");
     }
-    shell.session.setup().check()
+    shell.session.route().setup().check()
+}
+
+/// The writable roots other than the folder that `typed` names.
+fn roots_without(config: &Config, typed: &str) -> Vec<String> {
+    let folder = path_argument(config, typed);
+    let resolved = paths::existing_folder(&folder, ROOTS).ok();
+    let mut roots = config.list(keys::WRITABLE_ROOTS);
+    roots.retain(|root| Path::new(root) != folder && Some(Path::new(root)) != resolved.as_deref());
+    roots
+}
+
+fn add_root(config: &mut Config, typed: &str) -> Result<()> {
+    let folder = paths::existing_folder(&path_argument(config, typed), ROOTS)?;
+    let mut roots = roots_without(config, typed);
+    roots.push(folder.to_string_lossy().into_owned());
+    config.set(keys::WRITABLE_ROOTS, roots, SET_BY)
+}
+
+fn remove_root(config: &mut Config, command: &str, typed: &str) -> Result<()> {
+    let roots = roots_without(config, typed);
+    if roots.len() == config.list(keys::WRITABLE_ROOTS).len() {
+        return Err(Error::usage(Code::Usage, format!("{typed} is not a writable root"))
+            .hint(format!("/{command} {ROOTS} lists them")));
+    }
+    config.set(keys::WRITABLE_ROOTS, roots, SET_BY)
 }

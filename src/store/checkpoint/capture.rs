@@ -44,6 +44,7 @@ pub fn capture(store: &Store, tracked: &[u8], also: &[PathBuf]) -> Result<Object
         }
     }
     let read = in_parallel(&unread, |(path, mode)| save_leaf(store, path, *mode))?;
+    store.check_wanted()?;
     let mut read = read.into_iter();
     let leaves: Vec<Option<Node>> =
         cached.into_iter().map(|node| node.or_else(|| read.next()?)).collect();
@@ -93,7 +94,9 @@ fn save_trees(
 
 /// `None` if the file has gone since the scan.
 fn save_leaf(store: &Store, path: &Path, mode: u32) -> Result<Option<Node>> {
-    let (path, objects) = (store.workspace.join(path), &store.objects);
+    store.check_wanted()?;
+    let path = store.workspace.join(path);
+    let objects = &store.objects;
     let save = || -> std::io::Result<Result<Option<ObjectId>>> {
         if mode == SYMLINK {
             let target = fs::read_link(&path)?;
@@ -102,7 +105,7 @@ fn save_leaf(store: &Store, path: &Path, mode: u32) -> Result<Option<Node>> {
         let file = File::open(&path)?;
         let length = file.metadata()?.len();
         if length >= STREAMED_FROM {
-            return Ok(objects.put_stream("blob", length, file));
+            return Ok(objects.put_stream("blob", length, WhileWanted { file, store }));
         }
         let mut content = Vec::with_capacity(length as usize);
         file.take(length).read_to_end(&mut content)?;
@@ -112,6 +115,18 @@ fn save_leaf(store: &Store, path: &Path, mode: u32) -> Result<Option<Node>> {
         Ok(saved) => Ok(Some(saved?.map_or(Node::FOREIGN, |id| Node { mode, id }))),
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
         Err(_) => Ok(Some(Node::FOREIGN)),
+    }
+}
+
+/// Ends early once the snapshot is abandoned.
+struct WhileWanted<'a> {
+    file: File,
+    store: &'a Store,
+}
+
+impl Read for WhileWanted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        if self.store.abandoned.is_cancelled() { Ok(0) } else { self.file.read(buffer) }
     }
 }
 

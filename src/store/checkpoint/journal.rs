@@ -22,9 +22,9 @@ pub enum CheckpointKind {
     Turn,
     /// A moment that the user named.
     Named,
-    /// The tree that checks ran on, kept from being pruned. It is not listed.
+    /// A tree that a log names, kept from being pruned. It is not listed.
     #[serde(rename = "evidence")]
-    Verified,
+    Kept,
     Undo,
     Redo,
 }
@@ -90,12 +90,13 @@ impl Store {
 
     /// Adds a checkpoint, or updates the one with its id.
     pub fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
-        let (_lock, path) = (files::lock_folder(&self.folder)?, self.journal());
+        let _lock = files::lock_folder(&self.folder)?;
+        let path = self.journal();
         let mut file = files::open_append(&path)?;
         let mut last = [b'\n'];
         let _ = file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last));
-        let mend = if last == [b'\n'] { "" } else { "\n" };
-        file.write_all(format!("{mend}{}\n", text::to_json(checkpoint)).as_bytes())
+        let gap = if last == [b'\n'] { "" } else { "\n" };
+        file.write_all(format!("{gap}{}\n", text::to_json(checkpoint)).as_bytes())
             .at("write", &path)
     }
 
@@ -107,8 +108,8 @@ impl Store {
                 checkpoint.was_cut_short = checkpoint.after.is_none();
                 checkpoint.after = checkpoint.after.or(next);
             }
-            // The evidence of a run that failed may be about an earlier tree than its last.
-            if checkpoint.kind != CheckpointKind::Verified {
+            // A kept tree may be from the middle of a run.
+            if checkpoint.kind != CheckpointKind::Kept {
                 next = Some(checkpoint.before);
             }
         }

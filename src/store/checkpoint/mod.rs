@@ -20,6 +20,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tokio_util::sync::CancellationToken;
+
 pub use self::apply::Plan;
 pub use self::journal::{Checkpoint, CheckpointKind, in_effect};
 pub use self::objects::ObjectId;
@@ -44,6 +46,8 @@ pub struct Store {
     data: PathBuf,
     max_files: u64,
     max_mib: u64,
+    /// Nobody waits for the result any more.
+    abandoned: CancellationToken,
     _temporary: Option<Arc<tempfile::TempDir>>,
 }
 
@@ -59,6 +63,7 @@ impl Store {
             data: config.paths.data.clone(),
             max_files: config.number(keys::CHECKPOINT_MAX_FILES),
             max_mib: config.number(keys::CHECKPOINT_MAX_MIB),
+            abandoned: CancellationToken::new(),
             _temporary: None,
         }
     }
@@ -109,10 +114,23 @@ impl Store {
             self.objects.create()?;
             files::create_private_folder(&self.folder)?;
         }
-        let (store, tracked) = (self.clone(), ignores::tracked_files(self).await);
-        tokio::task::spawn_blocking(move || capture::capture(&store, &tracked, &also))
-            .await
-            .unwrap_or_else(|_| Err(Error::cancelled()))
+        let tracked = ignores::tracked_files(self).await;
+        self.in_background(move |store| capture::capture(store, &tracked, &also)).await
+    }
+
+    /// Runs `work` on another thread. If the future is dropped, a snapshot or diff in it stops early.
+    pub async fn in_background<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let store = Self { abandoned: CancellationToken::new(), ..self.clone() };
+        let _when_dropped = store.abandoned.clone().drop_guard();
+        let task = tokio::task::spawn_blocking(move || work(&store));
+        task.await.unwrap_or_else(|_| Err(Error::cancelled()))
+    }
+
+    fn check_wanted(&self) -> Result<()> {
+        if self.abandoned.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
     /// The files and symlinks that differ, by path. What either side does not cover is left out.

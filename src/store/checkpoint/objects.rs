@@ -12,7 +12,7 @@ use flate2::write::ZlibEncoder;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Code, Error, IoContext, Result};
-pub use crate::event::run::ObjectId;
+pub use crate::event::tree::ObjectId;
 use crate::files;
 
 const GIT_CONFIG: &str = "[core]\n\trepositoryformatversion = 1\n\tbare = true\n\

@@ -9,7 +9,7 @@ use similar::{ChangeTag, TextDiff};
 use super::tree::{Node, SYMLINK};
 use super::{Change, Store};
 use crate::error::Result;
-use crate::event::run::{ChangeSummary, FileStat};
+use crate::event::tree::{ChangeSummary, FileStat};
 
 /// A larger file is treated as binary.
 const MAX_TEXT: u64 = 4 << 20;
@@ -45,6 +45,7 @@ impl Store {
 
     /// Like `texts`, with a byte-order mark kept, since a patch must apply to the file as it is.
     fn diffed_texts(&self, change: &Change) -> Result<Option<(String, String)>> {
+        self.check_wanted()?;
         let lossy = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
         Ok(self.bytes(change.old)?.map(lossy).zip(self.bytes(change.new)?.map(lossy)))
     }

@@ -73,6 +73,7 @@ pub fn scan<'a>(store: &'a Store, exceptions: &'a Exceptions<'a>) -> Result<Vec<
 
 impl Scan<'_> {
     fn list(&self, path: &Path, rules: &IgnoreRules, ignored: bool) -> Result<Folder> {
+        self.store.check_wanted()?;
         let mut folder = Folder { path: path.to_owned(), entries: None, rules: rules.clone() };
         let full = self.store.workspace.join(path);
         let Ok(listing) = fs::read_dir(&full) else { return Ok(folder) };

@@ -1,4 +1,4 @@
-//! Notices when an agent changes what it is judged by: a check's definition, a test, or a protected path.
+//! Notices when an agent edits a check's definition, a test, or a protected path.
 
 mod definitions;
 mod pins;
@@ -16,9 +16,10 @@ use self::definitions::Part;
 pub use self::definitions::has_target;
 use self::pins::Pin;
 pub use self::test_files::is_test_file;
-use super::Standing;
-use crate::error::{Code, Error, Outcome, Result};
-use crate::event::run::{Concern, ObjectId, Rules};
+use super::standing::Standing;
+use crate::error::{Code, Error, Result};
+use crate::event::run::{Concern, Rules};
+use crate::event::tree::ObjectId;
 use crate::session::Session;
 use crate::store::checkpoint::{Change, CheckpointKind, Store};
 use crate::{files, text};
@@ -66,7 +67,7 @@ impl Guard {
             guard.attribute(changes.iter());
         }
         if let Some(earlier) = earlier {
-            guard.reach_back(session.id(), &earlier.concerns)?;
+            guard.reach_back(earlier)?;
             let unseen = earlier
                 .concerns
                 .iter()
@@ -84,27 +85,25 @@ impl Guard {
         Ok(Self { pins, ..guard })
     }
 
-    fn reach_back(&mut self, session: &str, concerns: &[Concern]) -> Result<()> {
+    /// Takes in the session's turns since its last clean pass.
+    fn reach_back(&mut self, earlier: &Standing) -> Result<()> {
         let Some((store, base)) = &mut self.base else { return Ok(()) };
-        let (now, history, mut judged) = (*base, store.history()?, false);
-        for checkpoint in history.iter().rev().filter(|one| one.session.as_deref() == Some(session))
-        {
-            let ended_as = |outcome: Outcome| checkpoint.label == outcome.to_string();
+        let now = *base;
+        let history = store.history()?;
+        let own = history.iter().filter(|one| one.session.as_ref() == Some(&earlier.summary.id));
+        for checkpoint in own.rev() {
             match checkpoint.kind {
-                CheckpointKind::Verified if ended_as(Outcome::Complete) => break,
-                CheckpointKind::Verified => {
-                    judged = ended_as(Outcome::ChecksFailed) || ended_as(Outcome::NeedsReview)
-                }
+                CheckpointKind::Kept if Some(checkpoint.before) == earlier.passed_on => break,
                 CheckpointKind::Turn => {
-                    let mut changes =
-                        store.changes(checkpoint.before, checkpoint.after.unwrap_or(now))?;
+                    let after = checkpoint.after.unwrap_or(now);
+                    let mut changes = store.changes(checkpoint.before, after)?;
                     if !changes.is_empty() {
                         *base = checkpoint.before;
                     }
                     // A run's checkpoint takes in what its checks changed, which its own verdict left out.
-                    if std::mem::take(&mut judged) {
+                    if earlier.judged.contains(&(checkpoint.before, after)) {
                         changes.retain(|change| {
-                            concerns.iter().any(|concern| concern.path == change.name())
+                            earlier.concerns.iter().any(|concern| concern.path == change.name())
                         });
                     }
                     self.touched.extend(changes.into_iter().map(|change| change.path));

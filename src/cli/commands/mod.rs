@@ -1,0 +1,159 @@
+//! The commands, each in a file of its name.
+
+mod attach;
+mod cancel;
+mod check;
+mod checkpoint;
+mod checkpoints;
+mod claim;
+pub mod completions;
+mod config;
+mod diff;
+mod discuss;
+mod doctor;
+mod events;
+pub mod exec;
+mod inspect;
+mod memory;
+mod models;
+mod plan;
+mod redo;
+mod resume;
+mod review;
+mod run;
+mod runs;
+mod sessions;
+mod setup;
+mod skill;
+mod status;
+mod undo;
+mod update;
+mod verify;
+
+use super::context::Context;
+use super::flags::{Stored, TurnArgs};
+use crate::error::Result;
+use crate::harness::integration::hook;
+use crate::repl::args::{CheckpointArgs, ConfirmArgs, DiffArgs, ListArgs, ReviewArgs, UndoArgs};
+
+// Only the chosen command is built. A doc comment on an `Args` struct would replace its summary.
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+pub enum Subcommand {
+    /// Run one turn and exit
+    Exec(exec::ExecArgs),
+    /// Hand a task to an agent, and repair it until your checks pass
+    Run(run::RunArgs),
+    /// Go on with a run, on the same agent thread
+    Resume(resume::ResumeArgs),
+    /// Run a session's checks again, with no agent
+    Verify(verify::VerifyArgs),
+    /// List this folder's runs and conversations, newest first
+    Runs(ListArgs),
+    /// Show a run's outcome and evidence
+    Status(status::StatusArgs),
+    /// Print a run's log, one event a line
+    Events(events::EventsArgs),
+    /// Watch a run until it ends; Ctrl-C leaves it running
+    Attach(Stored),
+    /// Stop a run from another terminal
+    Cancel(cancel::CancelArgs),
+    /// Save the working tree, to compare with or go back to
+    Checkpoint(CheckpointArgs),
+    /// List the checkpoints, newest first
+    Checkpoints(ListArgs),
+    /// Show what the last turn or run changed
+    Diff(DiffArgs),
+    /// Take back what the last turn or run changed
+    Undo(UndoArgs),
+    /// Take back the last undo
+    Redo(ConfirmArgs),
+    /// Plan a task without changing anything, as Markdown, JSON or stories
+    Plan(plan::PlanArgs),
+    /// Review the uncommitted changes, a branch, or a diff on stdin
+    Review {
+        #[command(flatten)]
+        args: ReviewArgs,
+        #[command(flatten)]
+        turn: TurnArgs,
+    },
+    /// Keep notes about this folder, which go to the agent when a prompt bears on them
+    Memory(memory::MemoryArgs),
+    /// Turn a complete run into a skill, which a replay must prove
+    Skill(skill::SkillArgs),
+    /// Judge the changes, the package or a stored session: pass, fail or unknown
+    Check(check::CheckArgs),
+    /// Record what a subagent concluded; it never counts as verification
+    Claim(claim::ClaimArgs),
+    /// Teach Codex or Claude Code to call Codexa from its own chat
+    Setup(setup::SetupArgs),
+    #[command(name = hook::SUBCOMMAND, hide = true)]
+    Hook(setup::HookArgs),
+    /// List, read, search, export and prune this folder's conversations
+    Sessions(sessions::SessionsArgs),
+    /// Hand the terminal to the agent's own interface
+    Discuss {
+        /// A first prompt
+        #[arg(value_name = "PROMPT")]
+        words: Vec<String>,
+        #[command(flatten)]
+        turn: TurnArgs,
+    },
+    /// Check the agents, the sandbox, git and the config, and give remedies
+    Doctor,
+    /// List your config files, MCP servers, known projects and past Codex sessions
+    Inspect(inspect::InspectArgs),
+    /// List an agent's models and their reasoning levels
+    Models {
+        /// The provider to ask [default: the active one]
+        #[arg(long, visible_alias = "agent", value_name = "NAME")]
+        provider: Option<String>,
+    },
+    /// Show the config, or trust this project
+    Config {
+        #[command(subcommand)]
+        action: Option<config::ConfigAction>,
+    },
+    /// Install a newer Codexa
+    Update(update::UpdateArgs),
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Subcommand {
+    /// Returns the exit code.
+    pub async fn run(self, cx: &mut Context) -> Result<u8> {
+        match self {
+            Self::Exec(args) => exec::run(args, cx).await,
+            Self::Run(args) => run::run(args, cx).await,
+            Self::Resume(args) => resume::run(args, cx).await,
+            Self::Verify(args) => verify::run(args, cx).await,
+            Self::Runs(args) => runs::run(args, cx),
+            Self::Status(args) => status::run(args, cx).await,
+            Self::Events(args) => events::run(args, cx).await,
+            Self::Attach(args) => attach::run(args, cx).await,
+            Self::Cancel(args) => cancel::run(args, cx).await,
+            Self::Checkpoint(args) => checkpoint::run(args, cx).await,
+            Self::Checkpoints(args) => checkpoints::run(args, cx),
+            Self::Diff(args) => diff::run(args, cx).await,
+            Self::Undo(args) => undo::run(args, cx).await,
+            Self::Redo(args) => redo::run(args, cx).await,
+            Self::Plan(args) => plan::run(args, cx).await,
+            Self::Review { args, turn } => review::run(args, turn, cx).await,
+            Self::Memory(args) => memory::run(args, cx).await.map(|()| 0),
+            Self::Skill(args) => skill::run(args, cx).await,
+            Self::Check(args) => check::run(args, cx).await,
+            Self::Claim(args) => claim::run(args, cx).await,
+            Self::Setup(args) => setup::run(args, cx),
+            Self::Hook(args) => setup::run_hook(args, cx).await,
+            Self::Sessions(args) => sessions::run(args, cx).await,
+            Self::Discuss { words, turn } => discuss::run(&words, &turn, cx).await,
+            Self::Doctor => doctor::run(cx).await,
+            Self::Inspect(args) => inspect::run(args, cx).await,
+            Self::Models { provider } => models::run(provider, cx).await,
+            Self::Config { action } => config::run(action, cx),
+            Self::Update(args) => update::run(args, cx).await,
+            Self::Completions { shell } => completions::run(shell, cx),
+        }
+    }
+}

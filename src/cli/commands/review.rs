@@ -1,0 +1,44 @@
+//! `codexa review`.
+
+use serde_json::json;
+
+use crate::cli::context::{Context, conclude, errors_only_in_json};
+use crate::cli::flags::TurnArgs;
+use crate::error::{Outcome, Result};
+use crate::git;
+use crate::harness::review::{self, NO_CHANGES};
+use crate::repl::args::ReviewArgs;
+
+pub async fn run(args: ReviewArgs, turn: TurnArgs, cx: &mut Context) -> Result<u8> {
+    let mut session = cx.session_for_one_value(&turn)?;
+    let piped = if args.base.is_none() { cx.piped(&turn).await? } else { None };
+    let diff = match piped {
+        Some(diff) => diff.replace("\r\n", "\n"),
+        None => git::changes(&session.config().project_root, args.base.as_deref()).await?,
+    };
+    review::check_diff_size(&diff)?;
+    let console = &mut cx.console;
+    if diff.is_empty() {
+        let nothing = json!({"id": null, "outcome": Outcome::Complete, "approved": null,
+            "summary": NO_CHANGES, "findings": []});
+        console.out.report(&nothing, NO_CHANGES)?;
+        return Ok(0);
+    }
+    let mut verdict = None;
+    let finished = session
+        .work(&mut errors_only_in_json(console), async |work, ui| {
+            Ok(verdict.insert(review::review(work, &diff, ui).await?).outcome())
+        })
+        .await;
+    let id = session.id().to_owned();
+    let code = conclude(session, &finished).await;
+    if console.out.json()
+        && let Some(review) = verdict
+    {
+        console.out.print_json(
+            &json!({"id": id, "outcome": finished.outcome, "approved": review.approved,
+            "summary": review.summary, "findings": review.findings}),
+        )?;
+    }
+    Ok(code)
+}

@@ -1,0 +1,133 @@
+//! `codexa status`.
+
+use std::fmt::{self, Write};
+
+use serde::Serialize;
+
+use crate::cli::context::Context;
+use crate::cli::flags::Stored;
+use crate::error::{Outcome, Result};
+use crate::event::run::Verification;
+use crate::harness::run::{self, Freshness, Standing};
+use crate::term::one_line;
+use crate::text;
+
+const LISTED_FILES: usize = 20;
+const SHOWN_OUTPUT: usize = 2000;
+
+#[derive(clap::Args)]
+pub struct StatusArgs {
+    #[command(flatten)]
+    stored: Stored,
+    /// Print one short line, for a prompt or a status bar
+    #[arg(long)]
+    line: bool,
+}
+
+#[derive(Serialize)]
+struct Status {
+    #[serde(flatten)]
+    standing: Standing,
+    evidence: Evidence,
+    /// Holds the log and its side files.
+    folder: String,
+}
+
+/// What the latest checks say of the files as they are now.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Evidence {
+    Missing,
+    Stale,
+    Unknown,
+    Passed,
+    Failed,
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+pub async fn run(args: StatusArgs, cx: &mut Context) -> Result<u8> {
+    let config = cx.config()?;
+    let (sessions, id) = args.stored.find(&config)?;
+    let standing = run::standing(&config, &id)?;
+    let has_passed = standing.verification.as_ref().is_some_and(|round| round.passed);
+    let evidence = match standing.freshness(&config).await {
+        Freshness::Missing => Evidence::Missing,
+        Freshness::Stale => Evidence::Stale,
+        Freshness::Unknown => Evidence::Unknown,
+        Freshness::Fresh if has_passed => Evidence::Passed,
+        Freshness::Fresh => Evidence::Failed,
+    };
+    let status = Status { standing, evidence, folder: sessions.folder(&id).display().to_string() };
+    cx.console.out.report(&status, if args.line { status.line() } else { status.page() })?;
+    Ok(0)
+}
+
+impl Status {
+    fn line(&self) -> String {
+        let Standing { summary, changes, .. } = &self.standing;
+        format!("{} {}, evidence {}, {changes}", summary.id, summary.outcome, self.evidence)
+    }
+
+    fn page(&self) -> String {
+        let Standing {
+            summary, task, verification, concerns, repairs, changes, usage, error, ..
+        } = &self.standing;
+        let mut page = format!("{} {}", summary.id, summary.outcome);
+        let mut row = |label: &str, value: &str| {
+            if !value.is_empty() {
+                let _ = write!(page, "\n{label:<9} {}", value.replace('\n', "\n          "));
+            }
+        };
+        row("task", &one_line(&text::redact(task), 200));
+        row("agent", &summary.provider);
+        row("updated", &text::local_time(&summary.updated_at));
+        row("evidence", self.explain_evidence());
+        for check in verification.iter().flat_map(|round| &round.checks) {
+            row(
+                "check",
+                &format!("`{}` {}", one_line(&text::redact(&check.command), 200), check.ending()),
+            );
+        }
+        if let Some(failure) = verification.as_ref().and_then(Verification::failure) {
+            row("output", text::tail(failure.output.trim_end(), SHOWN_OUTPUT));
+        }
+        if *repairs > 0 {
+            row("repairs", &repairs.to_string());
+        }
+        concerns.iter().for_each(|concern| row("review", &concern.to_string()));
+        if changes.file_count > 0 {
+            row("changed", &format!("{changes}\n{}", changes.listing(LISTED_FILES)));
+        }
+        if usage.input_tokens > 0 || usage.output_tokens > 0 {
+            row("usage", &usage.to_string());
+        }
+        if let Some(error) = error {
+            row("error", &error.to_string());
+        }
+        row("log", &self.folder);
+        if matches!(summary.outcome, Outcome::Crashed | Outcome::ChecksFailed | Outcome::Cancelled)
+        {
+            row("next", &format!("codexa resume {}", summary.id));
+        }
+        page
+    }
+
+    fn explain_evidence(&self) -> &'static str {
+        match self.evidence {
+            Evidence::Missing => "missing: no check has run",
+            Evidence::Stale => {
+                "stale: files have changed since the checks ran; `codexa verify` runs them again"
+            }
+            Evidence::Unknown => {
+                "unknown: this folder is too large to tell whether files have changed"
+            }
+            Evidence::Passed => "passed, on the files as they are now",
+            Evidence::Failed => "failed, on the files as they are now",
+        }
+    }
+}

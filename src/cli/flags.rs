@@ -1,0 +1,149 @@
+//! The flags that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ColorChoice};
+
+use crate::config::{Config, Invocation, keys};
+use crate::error::{Error, Result};
+use crate::policy::{Mode, Sandbox};
+use crate::store::sessions::Sessions;
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Everywhere")]
+pub struct GlobalArgs {
+    /// Load a config profile
+    #[arg(long, global = true, value_name = "NAME")]
+    pub profile: Option<String>,
+    /// Set a config key for this run; repeatable
+    #[arg(short, long, global = true, value_name = "KEY=VALUE")]
+    pub config: Vec<String>,
+    /// Work in this folder
+    #[arg(short = 'C', long, global = true, value_name = "DIR")]
+    pub cd: Option<PathBuf>,
+    /// Write no escape byte, as with TERM=dumb
+    #[arg(long, global = true)]
+    pub plain: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+    /// Print JSON: one event a line for a turn, and otherwise one value
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Print the version
+    #[arg(short = 'v', short_alias = 'V', long, global = true, action = clap::ArgAction::Version)]
+    version: (),
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Turns")]
+pub struct TurnArgs {
+    /// codex, claude, vibe, antigravity, local, or a named agent
+    #[arg(long, visible_alias = "agent", value_name = "NAME")]
+    pub provider: Option<String>,
+    /// The model, by the agent's name for it
+    #[arg(short, long)]
+    pub model: Option<String>,
+    /// The reasoning level, such as low, medium, high or xhigh
+    #[arg(long, value_name = "LEVEL")]
+    pub reasoning: Option<String>,
+    /// What the agent may do unasked [default: full-auto]
+    #[arg(long, ignore_case = true, value_parser = mode_name())]
+    pub mode: Option<String>,
+    /// What commands may write; an agent with no sandbox is refused
+    #[arg(long)]
+    pub sandbox: Option<Sandbox>,
+    /// Another writable folder; repeatable
+    #[arg(long, value_name = "DIR")]
+    pub add_dir: Vec<PathBuf>,
+    /// Lift the sandbox and every approval
+    #[arg(long, conflicts_with = "sandbox")]
+    pub yolo: bool,
+    /// Providers that take over after a rate limit or an outage
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub fallback: Vec<String>,
+    /// End a turn after this long; 0 is no limit
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Do not read piped stdin
+    #[arg(long)]
+    pub no_stdin: bool,
+    /// Add this to the system prompt
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub instructions: Option<String>,
+    /// Save nothing: no session, history or checkpoint
+    #[arg(long)]
+    pub ephemeral: bool,
+}
+
+/// Keeps the name as typed, since `plan` is more than its mode.
+fn mode_name() -> clap::builder::PossibleValuesParser {
+    <Mode as clap::ValueEnum>::value_variants()
+        .iter()
+        .filter_map(clap::ValueEnum::to_possible_value)
+        .collect::<Vec<_>>()
+        .into()
+}
+
+fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds")
+}
+
+// Which stored conversation to go on with.
+#[derive(Args, Clone, Default)]
+pub struct ContinueArgs {
+    /// Go on with the newest session in this folder
+    #[arg(long = "continue", conflicts_with = "resume")]
+    pub continue_newest: bool,
+    /// Go on with a session; any unique start of its id will do
+    #[arg(long, value_name = "ID")]
+    pub resume: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Stored {
+    /// Any unique start of its id [default: the newest in this folder]
+    pub id: Option<String>,
+}
+
+impl Stored {
+    pub fn find(&self, config: &Config) -> Result<(Sessions, String)> {
+        let sessions = Sessions::new(&config.paths);
+        sessions.find(self.id.as_deref()).map(|id| (sessions, id))
+    }
+}
+
+pub fn invocation(global: &GlobalArgs, turn: &TurnArgs) -> Result<Invocation> {
+    let texts = [
+        ("--provider", keys::PROVIDER, turn.provider.clone()),
+        ("--model", keys::MODEL, turn.model.clone()),
+        ("--reasoning", keys::REASONING, turn.reasoning.clone()),
+        ("--mode", keys::MODE, turn.mode.clone()),
+        ("--sandbox", keys::SANDBOX, turn.sandbox.map(|sandbox| sandbox.to_string())),
+    ];
+    let mut flags: Vec<_> = texts
+        .into_iter()
+        .filter_map(|(flag, key, value)| Some((flag, key, value?.into())))
+        .collect();
+    if !turn.fallback.is_empty() {
+        flags.push(("--fallback", keys::FALLBACK, turn.fallback.clone().into()));
+    }
+    Ok(Invocation {
+        profile: global.profile.clone(),
+        overrides: global.config.clone(),
+        flags,
+        add_dirs: turn
+            .add_dir
+            .iter()
+            .map(|folder| crate::paths::existing_folder(folder, "--add-dir"))
+            .collect::<std::result::Result<_, Error>>()?,
+        yolo: turn.yolo,
+        ephemeral: turn.ephemeral,
+        instructions: turn.instructions.clone(),
+        timeout: turn.timeout.filter(|limit| !limit.is_zero()),
+    })
+}

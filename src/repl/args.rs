@@ -1,0 +1,161 @@
+//! The arguments that a slash command shares with its twin on the command line.
+
+use clap::{Args, ValueEnum};
+
+use crate::config::Config;
+use crate::error::Result;
+use crate::event::run::Rules;
+use crate::harness::run;
+use crate::harness::undo::{Confirm, Target};
+
+#[derive(Args)]
+pub struct CheckpointArgs {
+    /// A name for `diff` and `undo` to find it by
+    label: Vec<String>,
+}
+
+impl CheckpointArgs {
+    pub fn label(&self) -> String {
+        self.label.join(" ")
+    }
+}
+
+#[derive(Args)]
+pub struct ListArgs {
+    /// How many to list
+    #[arg(long, value_name = "N", default_value = "20")]
+    pub limit: usize,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    /// A turn's or run's id; or a label, for all that has changed since
+    checkpoint: Vec<String>,
+    /// Print a line for each file, and no patch
+    #[arg(long)]
+    pub stat: bool,
+}
+
+impl DiffArgs {
+    pub fn target(&self) -> Target {
+        Target::named(&self.checkpoint)
+    }
+}
+
+#[derive(Args)]
+pub struct UndoArgs {
+    /// A turn's or run's id; or a label, to go back to that moment
+    checkpoint: Vec<String>,
+    #[command(flatten)]
+    pub confirm: ConfirmArgs,
+}
+
+impl UndoArgs {
+    pub fn target(&self) -> Target {
+        Target::named(&self.checkpoint)
+    }
+}
+
+#[derive(Args)]
+pub struct ConfirmArgs {
+    /// Do not ask
+    #[arg(short, long)]
+    yes: bool,
+}
+
+impl ConfirmArgs {
+    pub fn choice(&self) -> Confirm {
+        if self.yes { Confirm::Skip } else { Confirm::Ask }
+    }
+}
+
+#[derive(Args)]
+pub struct ReviewArgs {
+    /// Also review the commits since this branch left REF. Stdin is then not read
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+}
+
+#[derive(Args)]
+pub struct TrustArgs {
+    #[arg(default_value = "status", ignore_case = true)]
+    change: Trust,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Trust {
+    On,
+    Off,
+    Status,
+}
+
+impl TrustArgs {
+    /// Whether the project is to be trusted. `None` leaves it as it is.
+    pub fn wanted(&self) -> Option<bool> {
+        match self.change {
+            Trust::On => Some(true),
+            Trust::Off => Some(false),
+            Trust::Status => None,
+        }
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Checks")]
+pub struct RuleArgs {
+    /// A command that must exit with 0; repeatable. `auto` finds the project's usual one
+    #[arg(long, value_name = "CMD")]
+    verify: Vec<String>,
+    /// A path that may not change without review, written as in .gitignore; repeatable
+    #[arg(long, value_name = "GLOB")]
+    protect: Vec<String>,
+    /// Let the agent change tests and the checks' own scripts
+    #[arg(long)]
+    allow_test_changes: bool,
+    /// End a check after this long; 0 is no limit [default: 600]
+    #[arg(long, value_name = "SECONDS")]
+    check_timeout: Option<u64>,
+    /// Run the checks in the OS sandbox
+    #[arg(long)]
+    sandbox_checks: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Checks")]
+pub struct RepairArgs {
+    /// How many turns may go to repairs [default: 3]
+    #[arg(long, value_name = "N")]
+    max_repairs: Option<u32>,
+    /// Have this agent review the change once the checks pass
+    #[arg(long, value_name = "PROVIDER")]
+    review_with: Option<String>,
+}
+
+impl RuleArgs {
+    pub fn of_check(check: String) -> Self {
+        Self { verify: vec![check], ..Self::default() }
+    }
+
+    /// The flags, over a run's `stored` rules or else the config's.
+    pub fn rules(
+        &self,
+        repairs: &RepairArgs,
+        stored: Option<Rules>,
+        config: &Config,
+    ) -> Result<Rules> {
+        let configured = run::rules_of(config);
+        let mut rules = stored.unwrap_or_else(|| configured.clone());
+        if !self.verify.is_empty() {
+            rules.checks.clone_from(&self.verify);
+        } else if rules.checks.is_empty() {
+            rules.checks = configured.checks;
+        }
+        rules.protect.extend(self.protect.iter().cloned());
+        rules.allow_test_changes |= self.allow_test_changes;
+        rules.sandbox_checks |= self.sandbox_checks;
+        rules.check_timeout = self.check_timeout.unwrap_or(rules.check_timeout);
+        rules.max_repairs = repairs.max_repairs.unwrap_or(rules.max_repairs);
+        rules.review_with = repairs.review_with.clone().or(rules.review_with);
+        run::validate_rules(rules, config)
+    }
+}

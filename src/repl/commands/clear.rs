@@ -1,0 +1,24 @@
+//! `/clear`.
+
+use super::{SlashCommand, nothing};
+use crate::error::Result;
+use crate::repl::Shell;
+
+pub const COMMAND: SlashCommand = SlashCommand {
+    name: "clear",
+    aliases: &["new"],
+    arguments: "",
+    about: "Start a new conversation; the old one stays resumable",
+    complete: nothing,
+    run: |shell, _| Box::pin(async { clear(shell) }),
+};
+
+fn clear(shell: &mut Shell) -> Result<()> {
+    let old = shell
+        .session
+        .recorder()
+        .folder()
+        .map(|_| format!(" /resume {} brings the last one back.", shell.session.id()));
+    shell.replace_session(shell.session.successor());
+    shell.console.out.print(&format!("New conversation.{}", old.unwrap_or_default()))
+}

@@ -1,0 +1,58 @@
+//! `/mode`.
+
+use super::{SlashCommand, misuse};
+use crate::config::keys;
+use crate::error::Result;
+use crate::policy::Mode;
+use crate::repl::SET_BY;
+use crate::repl::Shell;
+
+pub const COMMAND: SlashCommand = SlashCommand {
+    name: "mode",
+    aliases: &[],
+    arguments: "[suggest | auto-edit | full-auto | plan]",
+    about: "Choose what the agent may do unasked",
+    complete: |typed| typed.first(&["suggest", "auto-edit", "full-auto", "plan"]),
+    run: |shell, name| Box::pin(async move { mode(shell, name) }),
+};
+
+/// Where Shift-Tab leads.
+pub fn next_mode(shell: &Shell) -> &'static str {
+    match shell.session.config().mode() {
+        _ if shell.plan_review => "suggest",
+        Mode::Suggest => "auto-edit",
+        Mode::AutoEdit => "full-auto",
+        Mode::FullAuto => "plan",
+    }
+}
+
+fn mode(shell: &mut Shell, name: &str) -> Result<()> {
+    if !name.is_empty() {
+        shell.change_config(|config| {
+            config.set(keys::MODE, name, SET_BY).map_err(|_| misuse("mode", name))
+        })?;
+        shell.plan_review = name.eq_ignore_ascii_case("plan");
+    }
+    let others = if name.is_empty() { "\nmodes: suggest, auto-edit, full-auto, plan" } else { "" };
+    shell.console.out.print(&(mode_line(shell) + others))?;
+    shell.warn_if_unconfined();
+    // The mode stands even when it is refused: turns then fail, and none runs under looser limits.
+    shell.session.route().setup().check()
+}
+
+pub(super) fn mode_line(shell: &Shell) -> String {
+    let policy = shell.session.route().setup().policy;
+    let meaning = match policy.mode {
+        _ if policy.yolo => "--yolo has lifted every limit",
+        Mode::Suggest => "nothing is written",
+        Mode::AutoEdit => "edits run unasked; a command asks unless a sandbox confines it",
+        Mode::FullAuto => {
+            "edits and commands run unasked; leaving the sandbox or the workspace asks"
+        }
+    };
+    format!(
+        "mode: {}{} ({meaning})",
+        policy.mode,
+        if shell.plan_review { ", with plan review" } else { "" }
+    )
+}

@@ -1,0 +1,167 @@
+//! `/plan`.
+
+use super::{SlashCommand, misuse, split};
+use crate::error::{Code, Error, Outcome, Result};
+use crate::harness::plan::Draft;
+use crate::repl::Shell;
+use crate::session::Request;
+use crate::term::style::Role;
+
+pub const COMMAND: SlashCommand = SlashCommand {
+    name: "plan",
+    aliases: &[],
+    arguments: "[on | off | status | show | implement | revise FEEDBACK | edit | cancel]",
+    about: "Toggle plan review, or decide on the waiting plan",
+    complete: |typed| {
+        typed.first(&["on", "off", "status", "show", "implement", "revise", "edit", "cancel"])
+    },
+    run: |shell, arguments| Box::pin(plan(shell, arguments)),
+};
+
+const CHOICES: [(&str, &str); 5] = [
+    ("implement", "build it as it stands"),
+    ("revise", "plan again, with your feedback"),
+    ("edit", "change it in your editor"),
+    ("provider", "let another agent revise or build it"),
+    ("cancel", "drop it"),
+];
+const WAITING: &str = "The plan waits: /plan implement, /plan revise FEEDBACK, /plan edit, /plan show or /plan cancel.";
+
+async fn plan(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
+    let (word, rest) = split(arguments);
+    shell.plan_review = match (word.to_lowercase().as_str(), rest) {
+        ("", _) => !shell.plan_review,
+        ("on", "") => true,
+        ("off", "") => false,
+        ("status", "") => shell.plan_review,
+        (action @ ("show" | "implement" | "edit" | "cancel"), "") | (action @ "revise", _) => {
+            let still_open = act(shell, action, rest).await?;
+            return if still_open { decide(shell).await } else { Ok(()) };
+        }
+        _ => return Err(misuse("plan", arguments)),
+    };
+    shell.console.out.print(if shell.plan_review {
+        "Plan review is on: each prompt gets a read-only plan for you to approve."
+    } else {
+        "Plan review is off."
+    })?;
+    if shell.plan.is_some() { shell.console.out.print(WAITING) } else { Ok(()) }
+}
+
+/// Takes each prompt while plan review is on.
+pub async fn plan_prompt(shell: &mut Shell<'_>, request: Request) -> Result<()> {
+    let mut draft = None;
+    shell
+        .work(async |work, ui| {
+            draft = Some(Draft::new(work, request, ui).await?);
+            Ok(Outcome::Complete)
+        })
+        .await;
+    if adopt(shell, draft) { decide(shell).await } else { Ok(()) }
+}
+
+/// Returns whether there is a new plan. A turn that gave none leaves the old one waiting.
+fn adopt(shell: &mut Shell, draft: Option<Draft>) -> bool {
+    let is_new = draft.is_some();
+    shell.plan = draft.or(shell.plan.take());
+    is_new
+}
+
+/// Offers the choices until the plan is built, dropped or left waiting.
+async fn decide(shell: &mut Shell<'_>) -> Result<()> {
+    while shell.console.is_interactive() {
+        let options = CHOICES
+            .map(|(name, about)| (name.to_owned(), shell.console.out.paint(Role::Muted, about)));
+        let pick = shell.console.afresh(async |console| console.pick("plan", &options).await);
+        let still_open = match pick.await {
+            Ok(None) => break,
+            Ok(Some(picked)) => act(shell, CHOICES[picked].0, "").await,
+            Err(error) => Err(error),
+        };
+        match still_open {
+            Ok(true) => {}
+            Ok(false) => return Ok(()),
+            Err(error) if error.code == Code::BadChoice => shell.console.error(&error),
+            Err(error) => return Err(error),
+        }
+    }
+    shell.console.out.print(WAITING)
+}
+
+/// Returns whether the choices should be offered again.
+async fn act(shell: &mut Shell<'_>, action: &str, feedback: &str) -> Result<bool> {
+    let draft = shell.plan.as_mut().ok_or_else(|| {
+        Error::usage(Code::NoPlan, "there is no plan waiting").hint("type `/plan on`, then a task")
+    })?;
+    match action {
+        "implement" => {
+            if draft.reread()? {
+                shell.console.out.note("your edits to the plan's file are included");
+            }
+            let request = draft.implementation();
+            implement(shell, request).await?;
+            return Ok(false);
+        }
+        "revise" => {
+            let feedback = match feedback {
+                "" if !shell.console.is_interactive() => {
+                    return Err(Error::usage(Code::Usage, "/plan revise needs your feedback")
+                        .hint("usage: /plan revise FEEDBACK"));
+                }
+                "" => shell.console.afresh(async |ask| ask.read_line("feedback> ").await).await,
+                given => Some(given.to_owned()),
+            };
+            let Some(feedback) = feedback else { return Ok(true) };
+            draft.reread()?;
+            let earlier = draft.clone();
+            let mut revised = None;
+            shell
+                .work(async |work, ui| {
+                    revised = Some(earlier.revise(work, &feedback, ui).await?);
+                    Ok(Outcome::Complete)
+                })
+                .await;
+            return Ok(adopt(shell, revised));
+        }
+        "edit" => {
+            // An emptied file is what the editor is opened to fix.
+            let _ = draft.reread();
+            let edited = shell.console.edit(&format!("{}\n", draft.text())).await?;
+            let shown =
+                if draft.rewrite(&edited)? { draft.text() } else { "The plan is unchanged." };
+            shell.console.out.print_markdown(shown)?;
+        }
+        "show" => {
+            draft.reread()?;
+            shell.console.out.print_markdown(draft.text())?;
+        }
+        "cancel" => {
+            let file = shell.plan.take().and_then(|draft| draft.file);
+            let kept = file.map(|file| format!(" Its text stays in {}.", file.display()));
+            shell
+                .console
+                .out
+                .print(&format!("The plan is dropped.{}", kept.unwrap_or_default()))?;
+            return Ok(false);
+        }
+        command => {
+            let command = super::find(command).ok_or_else(|| misuse("plan", command))?;
+            (command.run)(shell, "").await?;
+        }
+    }
+    Ok(true)
+}
+
+/// A plan whose turn fails stays, for another try or another agent.
+async fn implement(shell: &mut Shell<'_>, request: Request) -> Result<()> {
+    if !shell.session.route().setup().policy.may_write() {
+        return Err(Error::usage(Code::ReadOnly, "nothing can be built in suggest mode").hint(
+            "the plan waits: change /mode or the read-only sandbox, then `/plan implement`",
+        ));
+    }
+    if shell.ask(request).await.error.is_some() {
+        return shell.console.out.print(WAITING);
+    }
+    shell.plan = None;
+    Ok(())
+}

@@ -1,0 +1,46 @@
+//! `/save`.
+
+use super::copy::select;
+use super::{SlashCommand, misuse, path_argument, split};
+use crate::error::{Code, Error, Result};
+use crate::repl::Shell;
+use crate::session::frontend::confirm;
+use crate::{files, text};
+
+pub const COMMAND: SlashCommand = SlashCommand {
+    name: "save",
+    aliases: &[],
+    arguments: "[last | code [N]] FILE",
+    about: "Write the conversation as Markdown, or the last answer, or its code",
+    complete: |typed| typed.paths(),
+    run: |shell, arguments| Box::pin(save(shell, arguments)),
+};
+
+async fn save(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
+    let (part, number, file) = match split(arguments) {
+        ("", _) => return Err(misuse("save", "")),
+        (part @ ("last" | "all" | "code"), rest) if !rest.is_empty() => match split(rest) {
+            (number, file)
+                if part == "code" && !file.is_empty() && number.parse::<usize>().is_ok() =>
+            {
+                (part, number.parse().ok(), file)
+            }
+            _ => (part, None, rest),
+        },
+        _ => ("all", None, arguments),
+    };
+    let (name, content) = select(shell, part, number)?;
+    let path = path_argument(shell.session.config(), file);
+    if path.is_file()
+        && confirm(shell.console, &format!("{file} exists, and would be replaced.")).await?
+            != Some(true)
+    {
+        return Err(Error::usage(Code::FileExists, format!("{file} exists, and is left as it is"))
+            .hint("choose another name"));
+    }
+    files::write_for_user(
+        &path,
+        format!("{}\n", text::clean(&content).trim_end_matches('\n')).as_bytes(),
+    )?;
+    shell.console.out.print(&format!("Saved {name} to {file}."))
+}

@@ -1,0 +1,44 @@
+//! `/status`.
+
+use super::{SlashCommand, nothing};
+use super::{permissions, route};
+use crate::error::Result;
+use crate::repl::Shell;
+use crate::text;
+
+pub const COMMAND: SlashCommand = SlashCommand {
+    name: "status",
+    aliases: &[],
+    arguments: "",
+    about: "Show the session and the settings in force",
+    complete: nothing,
+    run: |shell, _| Box::pin(async { status(shell) }),
+};
+
+fn status(shell: &mut Shell) -> Result<()> {
+    let config = shell.session.config();
+    let conversation = shell.session.conversation();
+    let guides = ["AGENTS.md", ".codex/AGENTS.md", "CLAUDE.md"]
+        .into_iter()
+        .filter(|name| config.workspace.join(name).is_file());
+    let guides = Some(guides.collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty());
+    let used = conversation.usage.get(&shell.session.provider().name).map(ToString::to_string);
+    let lines = [
+        format!(
+            "session: {}, {}{}",
+            shell.session.id(),
+            text::count(conversation.turn_count, "turn"),
+            if config.invocation.ephemeral { ", not saved" } else { "" }
+        ),
+        format!(
+            "workspace: {} ({})",
+            config.workspace.display(),
+            if config.trusted { "trusted" } else { "not trusted" }
+        ),
+        format!("instructions: {}", guides.as_deref().unwrap_or("none in this folder")),
+        route::route(shell),
+        permissions::status(shell),
+        format!("usage: {}", used.as_deref().unwrap_or("none yet")),
+    ];
+    shell.console.out.print(&lines.join("\n"))
+}

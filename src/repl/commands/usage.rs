@@ -1,0 +1,47 @@
+//! `/usage`.
+
+use super::{SlashCommand, nothing};
+use crate::error::Result;
+use crate::repl::Shell;
+use crate::text;
+
+pub const COMMAND: SlashCommand = SlashCommand {
+    name: "usage",
+    aliases: &[],
+    arguments: "",
+    about: "Show tokens, cost and quota for each provider",
+    complete: nothing,
+    run: |shell, _| Box::pin(async { usage(shell) }),
+};
+
+fn usage(shell: &mut Shell) -> Result<()> {
+    let conversation = shell.session.conversation();
+    let mut lines = Vec::new();
+    for (provider, used) in &conversation.usage {
+        let cached = if used.cached_input_tokens > 0 {
+            format!(" ({} of the input was cached)", used.cached_input_tokens)
+        } else {
+            String::new()
+        };
+        lines.push(format!("{provider}: {used}{cached}"));
+    }
+    for (provider, windows) in &conversation.quota {
+        for window in windows {
+            let used = window.used_percent.map_or_else(
+                || "use not reported".to_owned(),
+                |percent| format!("{percent:.0}% used"),
+            );
+            let reset =
+                window.resets_at.and_then(|second| jiff::Timestamp::from_second(second).ok());
+            let reset = reset
+                .map(|time| format!(", resets {}", text::local_time(&time.to_string())))
+                .unwrap_or_default();
+            lines.push(format!("{provider} quota, {}: {used}{reset}", window.label));
+        }
+    }
+    shell.console.out.print(&if lines.is_empty() {
+        "No agent has reported any use in this conversation yet.".to_owned()
+    } else {
+        lines.join("\n")
+    })
+}

@@ -1,0 +1,195 @@
+//! Gets one prompt answered, through steering, an empty answer, failover and waiting.
+
+use std::time::Duration;
+
+use super::exchange::{Ending, Exchange, Job};
+use super::failover::{self, Recourse};
+use super::frontend::{self, Frontend};
+use super::request::{self, Request};
+use super::route::Switch;
+use super::state::Session;
+use super::stop::Stop;
+use super::stream::Stream;
+use crate::agent::Input;
+use crate::error::{Code, Error, Result};
+use crate::event::Event;
+use crate::text;
+
+const AFTER_EMPTY: &str = "Your last reply was empty. Please answer the request above.";
+
+pub struct Attempts<'a> {
+    pub session: &'a mut Session,
+    pub request: &'a Request,
+    pub recourse: Recourse,
+    pub stream: &'a mut Stream,
+    pub stop: &'a Stop,
+    pub ui: &'a mut dyn Frontend,
+}
+
+/// What an attempt sends.
+enum Sending {
+    Prompt,
+    Steering(String),
+    Reminder,
+}
+
+impl Attempts<'_> {
+    pub async fn until_answered(mut self) -> Result<()> {
+        let mut sending = Sending::Prompt;
+        let mut was_reminded = false;
+        loop {
+            sending = match self.attempt(&sending).await {
+                Ok(Ending::Redirected(text)) => Sending::Steering(text),
+                Ok(Ending::Yielded(cause)) => {
+                    // If no fallback can start, the agent is left to its own retries after all.
+                    self.fail_over(&cause).await?;
+                    Sending::Prompt
+                }
+                Ok(_) if self.stream.has_content => return Ok(()),
+                Ok(_) if was_reminded => return Err(self.empty_answer()),
+                Ok(_) => {
+                    was_reminded = true;
+                    self.record(Event::info("the answer was empty; trying once more"))?;
+                    Sending::Reminder
+                }
+                Err(error) if error.allows_failover() => {
+                    if !self.fail_over(&error).await? {
+                        self.wait_for_reset(error).await?;
+                    }
+                    Sending::Prompt
+                }
+                Err(error) => {
+                    self.withdraw_if_refused(&sending, &error)?;
+                    return Err(error);
+                }
+            };
+        }
+    }
+
+    fn record(&mut self, event: Event) -> Result<()> {
+        self.session.recorder.record(event, self.ui)
+    }
+
+    fn provider(&self) -> String {
+        self.session.provider().name.clone()
+    }
+
+    fn input(&self, sending: &Sending) -> Input {
+        let Request { prompt, framing, images, schema, .. } = self.request;
+        let (text, images) = match sending {
+            Sending::Prompt => {
+                let context = self.session.conversation().context();
+                let framing = framing.as_ref().map(|framing| format!("{framing}\n\n"));
+                (format!("{context}{}{prompt}", framing.unwrap_or_default()), images.clone())
+            }
+            Sending::Steering(text) => (text.clone(), Vec::new()),
+            Sending::Reminder => (AFTER_EMPTY.to_owned(), Vec::new()),
+        };
+        Input { text, images, schema: schema.clone() }
+    }
+
+    async fn attempt(&mut self, sending: &Sending) -> Result<Ending> {
+        let Session { route, recorder, .. } = &mut *self.session;
+        let setup = self.stop.guard(route.ready(self.request.access(), recorder, self.ui)).await?;
+        let provider = self.provider();
+        let mut input = self.input(sending);
+        let agent = self.session.route.agent().ok_or_else(Error::cancelled)?;
+        if let Some(limit) = agent.input_limit()
+            && input.text.chars().count() > limit
+        {
+            return Err(request::too_large(&format!("{provider}'s limit of {limit} characters")));
+        }
+        if !input.images.is_empty() && !agent.takes_images() {
+            input.images.clear();
+            let warning = format!("{provider} takes no images here, so it gets only their paths");
+            self.record(Event::warning(warning))?;
+        }
+        let handoff = self.session.hand_off(&input.text, self.ui)?;
+        input.text.insert_str(0, &handoff);
+        self.stream.has_content = false;
+        let exchange = Exchange {
+            recorder: &mut self.session.recorder,
+            setup: &setup,
+            stream: self.stream,
+            stop: self.stop,
+            retries: self.recourse.retries_of(&provider),
+            ui: self.ui,
+        };
+        match exchange.run(Job::Turn(input), &mut self.session.route.slot).await {
+            Err(error) if error.code == Code::PromptBlocked && !handoff.is_empty() => Err(error
+                .hint(
+                    "the hook also saw the earlier turns that were handed over; reword the prompt, \
+                 start a new session, or change the hook",
+                )),
+            ending => ending,
+        }
+    }
+
+    /// Text that was refused is kept from every later handoff.
+    fn withdraw_if_refused(&mut self, sending: &Sending, error: &Error) -> Result<()> {
+        if !matches!(error.code, Code::PromptBlocked | Code::PromptTooLarge) {
+            return Ok(());
+        }
+        let event = match sending {
+            Sending::Prompt => Event::PromptWithdrawn,
+            Sending::Steering(_) => Event::SteeringBlocked { reason: text::redact(&error.message) },
+            Sending::Reminder => return Ok(()),
+        };
+        self.session.recorder.store(&event)
+    }
+
+    fn empty_answer(&self) -> Error {
+        let message =
+            format!("{} ended the turn twice with no answer and no tool call", self.provider());
+        Error::failed(Code::EmptyAnswer, message).hint("try again, or choose another model")
+    }
+
+    /// Returns whether another provider has taken over. It stays the active one.
+    async fn fail_over(&mut self, cause: &Error) -> Result<bool> {
+        let from = self.provider();
+        while let Some(next) = self.recourse.next_fallback(&from) {
+            let to = next.name.clone();
+            let Session { route, recorder, .. } = &mut *self.session;
+            let switch =
+                route.switch(next, Switch::Failover(self.request.access()), recorder, self.ui);
+            match self.stop.guard(switch).await {
+                Err(error) if error.is_stop() => return Err(error),
+                Err(error) => {
+                    let warning = format!("fallback {to} is skipped: {}", error.message);
+                    self.record(Event::warning(warning))?;
+                }
+                Ok(()) => {
+                    self.stream.answer.clear();
+                    self.record(Event::Failover { from, to: to.clone(), reason: cause.code })?;
+                    self.session.store_limits()?;
+                    if !self.request.read_only
+                        && let Some(warning) = self.session.route.sandbox_warning()
+                    {
+                        self.record(Event::warning(format!("with {to}, {warning}")))?;
+                    }
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Fails with `cause` if there is no waiting it out.
+    async fn wait_for_reset(&mut self, cause: Error) -> Result<()> {
+        let stated = failover::time_to_reset(self.session.conversation(), &self.provider());
+        let wait = self.recourse.next_wait(&cause, stated).ok_or(cause)?;
+        wait_out_limit(self.session, wait, self.stop, self.ui).await
+    }
+}
+
+pub async fn wait_out_limit(
+    session: &mut Session,
+    wait: Duration,
+    stop: &Stop,
+    ui: &mut dyn Frontend,
+) -> Result<()> {
+    let warning =
+        format!("{} is rate limited; waiting {}", session.provider().name, text::duration(wait));
+    session.recorder.record(Event::warning(warning), ui)?;
+    frontend::pause(stop, ui, wait).await
+}

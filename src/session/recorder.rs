@@ -1,0 +1,137 @@
+//! A session's log, and the conversation that follows from it. Only an event changes either.
+
+use std::path::PathBuf;
+
+use super::conversation::Conversation;
+use super::frontend::Frontend;
+use crate::config::Config;
+use crate::error::Result;
+use crate::event::{Event, FileChange, SessionKind, ToolEnd};
+use crate::store::export;
+use crate::store::log::Log;
+use crate::store::sessions::Sessions;
+use crate::text;
+
+/// A longer tool output goes to a side file.
+const MAX_INLINE_OUTPUT: usize = 16 << 10;
+const MAX_INLINE_DIFF: usize = 256 << 10;
+
+enum Storage {
+    Ephemeral,
+    /// The log is made at the first event, so that a session with no turn leaves nothing behind.
+    NotYet {
+        kind: SessionKind,
+        workspace: PathBuf,
+    },
+    Open(Log),
+}
+
+pub struct Recorder {
+    id: String,
+    conversation: Conversation,
+    sessions: Sessions,
+    storage: Storage,
+}
+
+impl Recorder {
+    pub(super) fn new(config: &Config, id: String, kind: SessionKind) -> Self {
+        let storage = if config.invocation.ephemeral {
+            Storage::Ephemeral
+        } else {
+            Storage::NotYet { kind, workspace: config.workspace.clone() }
+        };
+        let sessions = Sessions::new(&config.paths);
+        Self { id, conversation: Conversation::default(), sessions, storage }
+    }
+
+    /// Takes a stored session over.
+    pub(super) fn reopen(config: &Config, id: &str) -> Result<Self> {
+        let sessions = Sessions::new(&config.paths);
+        let storage = if config.invocation.ephemeral {
+            Storage::Ephemeral
+        } else {
+            Storage::Open(sessions.reopen(id, &config.workspace)?)
+        };
+        let conversation = Conversation::replay(sessions.records(id)?.map(|record| record.event));
+        let mut recorder = Self { id: id.to_owned(), conversation, sessions, storage };
+        recorder.store(&Event::Resumed)?;
+        Ok(recorder)
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn conversation(&self) -> &Conversation {
+        &self.conversation
+    }
+
+    /// Where the session is stored. `None` while nothing has been, as when ephemeral.
+    pub fn folder(&self) -> Option<PathBuf> {
+        matches!(self.storage, Storage::Open(_)).then(|| self.sessions.folder(&self.id))
+    }
+
+    /// The conversation as Markdown. With no log, only the latest turns are known.
+    pub fn export(&self) -> Result<String> {
+        if self.folder().is_some() {
+            return Ok(export::markdown(self.sessions.records(&self.id)?).collect());
+        }
+        let digests = self.conversation.digests.iter();
+        Ok(digests.map(|digest| format!("{}{}\n", digest.asked, digest.done)).collect())
+    }
+
+    /// Writes an event to the log, and shows it. If one of those fails, the other is still done.
+    pub fn record(&mut self, mut event: Event, ui: &mut dyn Frontend) -> Result<()> {
+        if let Event::ToolFinished(end) = &mut event {
+            self.shorten(end);
+        }
+        let stored = if event.is_fragment() { Ok(()) } else { self.store(&event) };
+        ui.show(&event).and(stored)
+    }
+
+    /// Writes an event to the log without showing it.
+    pub(super) fn store(&mut self, event: &Event) -> Result<()> {
+        self.conversation.apply(event);
+        self.open()?;
+        match &mut self.storage {
+            Storage::Open(log) => log.append(event),
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes the log, so that other processes see the session.
+    pub(super) fn open(&mut self) -> Result<()> {
+        if let Storage::NotYet { kind, workspace } = &self.storage {
+            let log = self.sessions.create(&self.id, *kind, workspace).map_err(|error| {
+                let first = error.hint.clone().unwrap_or_else(|| "try again".to_owned());
+                error.hint(format!(
+                    "{first}; CODEXA_DATA_DIR moves the data folder, and --ephemeral saves nothing"
+                ))
+            })?;
+            self.storage = Storage::Open(log);
+        }
+        Ok(())
+    }
+
+    /// Saves a long output, capped, beside the log. Returns its path relative to `folder`, if it could be saved.
+    pub fn save_output(&self, output: &str) -> Option<String> {
+        match &self.storage {
+            Storage::Open(log) => log.save_output(output).ok(),
+            _ => None,
+        }
+    }
+
+    fn shorten(&self, end: &mut ToolEnd) {
+        if end.output.len() > MAX_INLINE_OUTPUT {
+            end.output_file = self.save_output(&end.output);
+            end.output = text::abridge(&end.output, MAX_INLINE_OUTPUT);
+        }
+        shorten_diffs(&mut end.changes);
+    }
+}
+
+pub(super) fn shorten_diffs(changes: &mut [FileChange]) {
+    for change in changes.iter_mut().filter(|change| change.diff.len() > MAX_INLINE_DIFF) {
+        change.diff = text::abridge(&change.diff, MAX_INLINE_DIFF);
+    }
+}

@@ -1,0 +1,45 @@
+//! What one turn is asked to do, and how large that may be.
+
+use crate::agent::Image;
+use crate::error::{Code, Error};
+
+/// In bytes, with its context.
+pub const MAX_PROMPT: usize = 4 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// What the log and a handoff keep.
+    pub prompt: String,
+    /// Instructions for this turn alone. They go before the prompt and are not kept.
+    pub framing: Option<String>,
+    pub images: Vec<Image>,
+    /// Passed to agents that take one natively. The caller asks for it in `framing`, and validates the answer.
+    pub schema: Option<serde_json::Value>,
+    /// Runs in `suggest`, whatever the mode.
+    pub read_only: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    AsConfigured,
+    ReadOnly,
+}
+
+impl Request {
+    pub fn new(prompt: impl Into<String>) -> Self {
+        Self { prompt: prompt.into(), ..Self::default() }
+    }
+
+    pub(super) fn access(&self) -> Access {
+        if self.read_only { Access::ReadOnly } else { Access::AsConfigured }
+    }
+}
+
+/// `limit` completes "larger than".
+pub fn too_large(limit: &str) -> Error {
+    Error::usage(
+        Code::PromptTooLarge,
+        format!("the prompt and its context are larger than {limit}"),
+    )
+    .hint("put the text in a file, and name the file in the prompt")
+}

@@ -1,0 +1,218 @@
+//! A session: its conversation, and the provider that serves it.
+
+use std::sync::Arc;
+
+use super::checkpoints::{Checkpoints, Surroundings};
+use super::conversation::Conversation;
+use super::frontend::Frontend;
+use super::handoff::Handoff;
+use super::limits;
+use super::recorder::Recorder;
+use super::request::Access;
+use super::route::{Route, Switch};
+use super::stop::{Stop, Watcher};
+use crate::agent::Agent;
+use crate::config::{Config, Model, Provider, keys};
+use crate::error::{Error, Result};
+use crate::event::{Event, SessionKind};
+use crate::store::checkpoint::Store;
+use crate::store::sessions;
+use crate::text;
+
+pub struct Session {
+    pub(super) recorder: Recorder,
+    pub(super) route: Route,
+    pub(super) checkpoints: Checkpoints,
+    /// Whether a switch has already told the user what the next handoff carries.
+    handoff_announced: bool,
+}
+
+impl Session {
+    /// Starts nothing and writes nothing.
+    pub fn new(config: Config, kind: SessionKind) -> Result<Self> {
+        Self::with_id(config, kind, sessions::new_id())
+    }
+
+    /// A new session whose id another process has chosen.
+    pub fn with_id(config: Config, kind: SessionKind, id: String) -> Result<Self> {
+        let recorder = Recorder::new(&config, id, kind);
+        Ok(Self::of(recorder, Route::new(config, None)?))
+    }
+
+    /// A new session in a scratch copy, whose snapshots go to `store`.
+    pub fn in_copy(config: Config, store: Store) -> Result<Self> {
+        let session = Self::new(config, SessionKind::Run)?;
+        Ok(Self { checkpoints: Checkpoints::in_store(store), ..session })
+    }
+
+    /// On its last provider, unless a flag names another, and under limits no looser than it had.
+    pub fn resume(mut config: Config, id: &str) -> Result<Self> {
+        let recorder = Recorder::reopen(&config, id)?;
+        let conversation = recorder.conversation();
+        if let Some(last) = &conversation.provider
+            && !config.is_explicit(keys::PROVIDER)
+            && config.provider(last).is_ok()
+        {
+            config.set(keys::PROVIDER, last.as_str(), limits::SET_BY)?;
+        }
+        let mut ceiling = None;
+        if let Some(earlier) = conversation.limits {
+            ceiling = limits::ceiling_on_resume(&config, earlier);
+            limits::tighten(&mut config, earlier)?;
+        }
+        Ok(Self::of(recorder, Route::new(config, ceiling)?))
+    }
+
+    /// A new conversation on this one's provider, under the same limits.
+    pub fn successor(&self) -> Self {
+        let recorder = Recorder::new(self.config(), sessions::new_id(), SessionKind::Chat);
+        Self::of(recorder, self.route.successor())
+    }
+
+    fn of(recorder: Recorder, route: Route) -> Self {
+        Self { recorder, route, checkpoints: Checkpoints::default(), handoff_announced: false }
+    }
+
+    pub fn id(&self) -> &str {
+        self.recorder.id()
+    }
+
+    pub fn conversation(&self) -> &Conversation {
+        self.recorder.conversation()
+    }
+
+    pub fn recorder(&self) -> &Recorder {
+        &self.recorder
+    }
+
+    pub fn route(&self) -> &Route {
+        &self.route
+    }
+
+    pub fn provider(&self) -> &Provider {
+        self.route.provider()
+    }
+
+    pub fn config(&self) -> &Arc<Config> {
+        self.route.config()
+    }
+
+    /// Runs the next turn under another config.
+    pub fn follow(&mut self, config: Config) -> Result<()> {
+        self.route.follow(config);
+        // Logged now, so that a resume holds new limits even if no turn comes first.
+        if self.recorder.folder().is_some() { self.store_limits() } else { Ok(()) }
+    }
+
+    pub(super) fn store_limits(&mut self) -> Result<()> {
+        let limits = self.route.limits();
+        if self.conversation().limits == Some(limits) {
+            return Ok(());
+        }
+        self.recorder.store(&Event::Limits(limits))
+    }
+
+    /// Gives the agent `text` with the next prompt.
+    pub fn add_context(&mut self, label: &str, text: &str) -> Result<()> {
+        self.recorder.store(&Event::Context { label: label.to_owned(), text: text.to_owned() })
+    }
+
+    /// Starts the agent in the background, unless it has been.
+    pub fn warm(&mut self) {
+        self.route.warm(Access::AsConfigured, self.recorder.conversation());
+    }
+
+    /// Like `warm`, for a shell, where the first turn may be long in coming.
+    pub fn warm_early(&mut self) {
+        self.warm();
+        self.route.slot.is_early = true;
+    }
+
+    /// Ends the agent in the background. The next turn starts a new one, which reads its sign-in and config again.
+    pub fn end_agent(&mut self) {
+        self.route.slot.retire();
+    }
+
+    /// Waits until the agent can take a turn.
+    pub async fn ready(&mut self, ui: &mut dyn Frontend) -> Result<&mut dyn Agent> {
+        self.route.ready(Access::AsConfigured, &mut self.recorder, ui).await?;
+        match &mut self.route.slot.agent {
+            Some(agent) => Ok(agent.as_mut()),
+            None => Err(Error::cancelled()),
+        }
+    }
+
+    pub async fn models(&mut self, ui: &mut dyn Frontend) -> Result<Vec<Model>> {
+        self.route.models(&mut self.recorder, ui).await
+    }
+
+    /// Makes `provider` the active one. If it cannot start, nothing changes. Returns the handoff that it will get.
+    pub async fn switch(
+        &mut self,
+        provider: Provider,
+        ui: &mut dyn Frontend,
+    ) -> Result<Option<Event>> {
+        self.route.switch(provider, Switch::ByUser, &mut self.recorder, ui).await?;
+        self.handoff_announced = true;
+        Ok(self.missed("").map(|handoff| handoff.event(&self.provider().name)))
+    }
+
+    pub(super) fn missed(&self, input: &str) -> Option<Handoff> {
+        Handoff::missed_by(self.route.agent()?, &self.provider().name, self.conversation(), input)
+    }
+
+    /// Logs a handoff, and returns the text that goes ahead of `input`. It is empty if the agent has missed nothing.
+    pub(super) fn hand_off(&mut self, input: &str, ui: &mut dyn Frontend) -> Result<String> {
+        let is_announced = std::mem::take(&mut self.handoff_announced);
+        let Some(handoff) = self.missed(input) else { return Ok(String::new()) };
+        let name = self.provider().name.clone();
+        if self.has_lost_its_thread() {
+            let warning = format!(
+                "{name} could not reopen its own transcript, so the context is rebuilt from Codexa's log"
+            );
+            self.recorder.record(Event::warning(warning), ui)?;
+        }
+        if is_announced {
+            self.recorder.store(&handoff.event(&name))?;
+        } else {
+            self.recorder.record(handoff.event(&name), ui)?;
+        }
+        Ok(handoff.text)
+    }
+
+    fn has_lost_its_thread(&self) -> bool {
+        let setup = self.route.setup();
+        let known = self.conversation().threads.get(&setup.provider.name);
+        let differs =
+            known.zip(self.route.agent()).is_some_and(|(known, agent)| known.id != agent.thread());
+        differs && setup.driver().keeps_threads && !setup.ephemeral
+    }
+
+    /// Raises `stop` at the time limit of one turn, if there is one.
+    pub(super) fn start_timer(&self, stop: &Stop) -> Option<Watcher> {
+        let limit = self.config().invocation.timeout.or(self.provider().timeout)?;
+        Some(stop.after(limit))
+    }
+
+    pub(super) fn surroundings<'a>(
+        &'a mut self,
+        stop: &'a Stop,
+        ui: &'a mut dyn Frontend,
+    ) -> Surroundings<'a> {
+        let Self { recorder, route, checkpoints, .. } = self;
+        Surroundings { checkpoints, recorder, config: route.config(), stop, ui }
+    }
+
+    /// Logs and shows a failure, and returns it as it was told.
+    pub(super) fn report(&mut self, mut error: Error, ui: &mut dyn Frontend) -> Error {
+        error.message = text::redact(&error.message);
+        // If the log or the screen is what failed, the other still gets it.
+        let _ = self.recorder.record(Event::Error(error.clone()), ui);
+        error
+    }
+
+    /// Ends the agent gently. Dropping the session kills it instead.
+    pub async fn close(mut self) {
+        self.route.slot.close().await;
+    }
+}
