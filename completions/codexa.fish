@@ -35,7 +35,7 @@ complete -c codexa -n "__fish_codexa_needs_command" -l sandbox -d 'What commands
 workspace-write\t''
 danger-full-access\t''"
 complete -c codexa -n "__fish_codexa_needs_command" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_needs_command" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_needs_command" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_needs_command" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_needs_command" -l instructions -d 'Add this to the system prompt' -r
 complete -c codexa -n "__fish_codexa_needs_command" -l profile -d 'Load a config profile' -r
@@ -107,7 +107,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand exec" -l sandbox -d 'What 
 workspace-write\t''
 danger-full-access\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l instructions -d 'Add this to the system prompt' -r
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l plain -d 'Write no escape byte, as with TERM=dumb'
@@ -150,7 +150,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand run" -l sandbox -d 'What c
 workspace-write\t''
 danger-full-access\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l instructions -d 'Add this to the system prompt' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l plain -d 'Write no escape byte, as with TERM=dumb'
@@ -189,7 +189,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand resume" -l sandbox -d 'Wha
 workspace-write\t''
 danger-full-access\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l instructions -d 'Add this to the system prompt' -r
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l plain -d 'Write no escape byte, as with TERM=dumb'
@@ -343,7 +343,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand plan" -l sandbox -d 'What 
 workspace-write\t''
 danger-full-access\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l instructions -d 'Add this to the system prompt' -r
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l plain -d 'Write no escape byte, as with TERM=dumb'
@@ -371,7 +371,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand review" -l sandbox -d 'Wha
 workspace-write\t''
 danger-full-access\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l instructions -d 'Add this to the system prompt' -r
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l plain -d 'Write no escape byte, as with TERM=dumb'
@@ -505,7 +505,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 workspace-write\t''
 danger-full-access\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l instructions -d 'Add this to the system prompt' -r
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l profile -d 'Load a config profile' -r
@@ -552,7 +552,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 workspace-write\t''
 danger-full-access\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l instructions -d 'Add this to the system prompt' -r
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l profile -d 'Load a config profile' -r
@@ -589,7 +589,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 workspace-write\t''
 danger-full-access\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l instructions -d 'Add this to the system prompt' -r
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l profile -d 'Load a config profile' -r
@@ -810,7 +810,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l sandbox -d 'Wh
 workspace-write\t''
 danger-full-access\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l instructions -d 'Add this to the system prompt' -r
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l plain -d 'Write no escape byte, as with TERM=dumb'
@@ -836,7 +836,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s C -l cd -d 'Wo
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l provider -l agent -d 'The agent to ask' -r
+complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l provider -l agent -d 'The provider to ask' -r
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s v -l version -d 'Print the version'
@@ -848,7 +848,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand models" -s C -l cd -d 'Wor
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand models" -l provider -l agent -d 'The agent to ask [default: the active one]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand models" -l provider -l agent -d 'The provider to ask [default: the active one]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l plain -d 'Write no escape byte, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand models" -s v -l version -d 'Print the version'
@@ -875,7 +875,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_su
 workspace-write\t''
 danger-full-access\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l fallback -d 'Agents that take over after a rate limit or an outage' -r
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l timeout -d 'End a turn after this long; 0 is no limit' -r
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l instructions -d 'Add this to the system prompt' -r
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l profile -d 'Load a config profile' -r

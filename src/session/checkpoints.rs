@@ -35,6 +35,7 @@ pub struct OpenCheckpoint {
     /// `None` when checkpoints are off, or the workspace is too large.
     trees: Option<Trees>,
     is_saved: bool,
+    is_of_run: bool,
     /// A snapshot was stopped or failed, so `latest` is out of date.
     is_behind: bool,
     _writing: Option<File>,
@@ -58,12 +59,6 @@ impl Checkpoints {
 impl Trees {
     pub fn start(&self) -> ObjectId {
         self.checkpoint.before
-    }
-
-    /// Keeps the latest tree from being pruned, since the log names it.
-    pub fn keep_latest(&self) -> Result<()> {
-        let session = self.checkpoint.session.as_deref();
-        self.store.save(&Checkpoint::new(CheckpointKind::Kept, "", session, self.latest))
     }
 }
 
@@ -90,7 +85,7 @@ impl Surroundings<'_> {
             Some(store) => store.clone(),
             None => unsaved.insert(Store::temporary(self.config)?).clone(),
         };
-        self.open(Some(store), label).await
+        Ok(OpenCheckpoint { is_of_run: true, ..self.open(Some(store), label).await? })
     }
 
     async fn open(&mut self, store: Option<Store>, label: &str) -> Result<OpenCheckpoint> {
@@ -107,7 +102,13 @@ impl Surroundings<'_> {
             _ => None,
         };
         let is_saved = self.config.saves_checkpoints();
-        Ok(OpenCheckpoint { trees, is_saved, is_behind: false, _writing: writing })
+        Ok(OpenCheckpoint {
+            trees,
+            is_saved,
+            is_of_run: false,
+            is_behind: false,
+            _writing: writing,
+        })
     }
 
     async fn first_tree(&mut self, store: Store, label: &str) -> Result<Option<Trees>> {
@@ -140,7 +141,17 @@ impl Surroundings<'_> {
         if open.is_behind {
             self.stop.check()?;
         }
-        let taken = self.with_grace(trees.store.snapshot_after(trees.start())).await;
+        let take = async {
+            let now = trees.store.snapshot_after(trees.start()).await?;
+            // The log names a run's inner trees, which its own checkpoint would not keep from being pruned.
+            if open.is_of_run && now != trees.latest {
+                let session = trees.checkpoint.session.as_deref();
+                let kept = Checkpoint::new(CheckpointKind::Kept, "", session, now);
+                trees.store.in_background(move |store| store.save(&kept)).await?;
+            }
+            Ok(now)
+        };
+        let taken = self.with_grace(take).await;
         open.is_behind = taken.is_err();
         match taken {
             Ok(now) => trees.latest = now,

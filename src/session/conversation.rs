@@ -164,6 +164,7 @@ impl Conversation {
                 self.provider = Some(to.clone());
             }
             Event::Compacted { provider, summary: Some(summary) } => {
+                self.open = None;
                 self.digests = Digests::default();
                 self.summarised = self.turn_count;
                 self.threads.remove(provider);

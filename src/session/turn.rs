@@ -102,9 +102,8 @@ impl Turn<'_> {
         if let Some(open) = run {
             let answered = self.answer(id, open.latest(), recourse, stream).await;
             let refreshed = self.session.surroundings(self.stop, self.ui).refresh(open).await;
-            if let (Ok(()), Some(trees)) = (&refreshed, open.trees()) {
-                trees.keep_latest()?;
-                *tree = Some(trees.latest);
+            if refreshed.is_ok() {
+                *tree = open.latest();
             }
             return answered.and(refreshed);
         }

@@ -156,7 +156,7 @@ async fn prepare(
     Guard::new(work.session, rules, now, brief.since, brief.earlier)
 }
 
-/// Also keeps the checked tree from being pruned, and a repair that worked from being forgotten.
+/// Also remembers a repair that worked.
 async fn close(
     work: &mut Work<'_>,
     mut checkpoint: OpenCheckpoint,
@@ -164,9 +164,6 @@ async fn close(
     account: &Account,
     ui: &mut dyn Frontend,
 ) -> Result<()> {
-    if let Some(trees) = checkpoint.trees() {
-        trees.keep_latest()?;
-    }
     if worked.is_err() {
         // A check may have written since the latest snapshot. If this fails too, closing says so.
         let _ = work.refresh(&mut checkpoint, ui).await;

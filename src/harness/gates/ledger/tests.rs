@@ -26,7 +26,7 @@ fn variants() -> BTreeSet<String> {
                 .map(|found| hump.replace_all(&found[1], "_$0").to_lowercase()),
         );
     }
-    assert!(names.remove("evidence"), "its variants are merged into the same JSON");
+    assert!(names.remove("run"), "its variants are merged into the same JSON");
     names
 }
 

@@ -90,26 +90,25 @@ impl Guard {
         let Some((store, base)) = &mut self.base else { return Ok(()) };
         let now = *base;
         let history = store.history()?;
-        let own = history.iter().filter(|one| one.session.as_ref() == Some(&earlier.summary.id));
+        let own = history.iter().filter(|one| {
+            one.kind == CheckpointKind::Turn && one.session.as_ref() == Some(&earlier.summary.id)
+        });
         for checkpoint in own.rev() {
-            match checkpoint.kind {
-                CheckpointKind::Kept if Some(checkpoint.before) == earlier.passed_on => break,
-                CheckpointKind::Turn => {
-                    let after = checkpoint.after.unwrap_or(now);
-                    let mut changes = store.changes(checkpoint.before, after)?;
-                    if !changes.is_empty() {
-                        *base = checkpoint.before;
-                    }
-                    // A run's checkpoint takes in what its checks changed, which its own verdict left out.
-                    if earlier.judged.contains(&(checkpoint.before, after)) {
-                        changes.retain(|change| {
-                            earlier.concerns.iter().any(|concern| concern.path == change.name())
-                        });
-                    }
-                    self.touched.extend(changes.into_iter().map(|change| change.path));
-                }
-                _ => {}
+            let after = checkpoint.after.unwrap_or(now);
+            if Some(after) == earlier.passed_on {
+                break;
             }
+            let mut changes = store.changes(checkpoint.before, after)?;
+            if !changes.is_empty() {
+                *base = checkpoint.before;
+            }
+            // A run's checkpoint takes in what its checks changed, which its own verdict left out.
+            if earlier.judged.contains(&(checkpoint.before, after)) {
+                changes.retain(|change| {
+                    earlier.concerns.iter().any(|concern| concern.path == change.name())
+                });
+            }
+            self.touched.extend(changes.into_iter().map(|change| change.path));
         }
         Ok(())
     }

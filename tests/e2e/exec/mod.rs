@@ -1,5 +1,9 @@
 //! `codexa exec`, pipes and exit codes.
 
+mod arguments;
+mod failover;
+mod stopping;
+
 use crate::conformance::fields;
 use crate::shell::last_prompt;
 use crate::support::command::Cmd;

@@ -1,10 +1,12 @@
 //! Stored conversations: listing, searching, exporting, pruning, and every stored format.
 
+mod log;
+
 use serde_json::Value;
 
 use crate::support::World;
 
-const LOG_V1: &str = include_str!("../fixtures/sessions/v1.jsonl");
+const LOG_V1: &str = include_str!("../../fixtures/sessions/v1.jsonl");
 
 fn turn(world: &World, args: &[&str]) -> String {
     let result = world

@@ -1,0 +1,112 @@
+//! Esc, `cancel` and `--timeout` end work wherever it stands, and Ctrl-Z does not.
+
+use std::fs::File;
+use std::time::{Duration, Instant};
+
+use super::exec;
+use crate::common::runs::status;
+use crate::support::{Signal, World, wait_until};
+
+/// A snapshot needs this lock, so while it is held, one lasts for ever.
+fn hold_up_snapshots(world: &World) -> File {
+    let folder = world.workspace_data().join("checkpoints");
+    std::fs::create_dir_all(&folder).unwrap();
+    let lock = File::open(folder).unwrap();
+    lock.lock().unwrap();
+    lock
+}
+
+fn outcome(world: &World) -> String {
+    let output = world.codexa(&["status", "--json"]).run();
+    output.json()["outcome"].as_str().unwrap_or_default().to_owned()
+}
+
+#[test]
+fn a_first_snapshot_does_not_outlast_a_timeout_or_a_cancel() {
+    let world = World::new();
+    let _lock = hold_up_snapshots(&world);
+    for command in ["exec", "run"] {
+        let start = || world.codexa(&[command, "--provider", "local", "hi"]);
+        start().args(&["--timeout", "0.2"]).run().exits(124);
+        assert_eq!(outcome(&world), "timed_out");
+
+        let running = start().spawn();
+        wait_until("the work to start", || outcome(&world) == "running");
+        world.codexa(&["cancel"]).run().success().says("is cancelled");
+        running.wait().exits(130);
+    }
+    assert_eq!(world.model.request_count(), 0);
+}
+
+#[test]
+fn esc_ends_a_closing_snapshot_and_the_turn_can_still_be_undone() {
+    let world = World::new();
+    let mut shell = world.codexa(&["--provider", "local"]).term("dumb").pty();
+    shell.wait_for_prompt();
+    shell.send_line("@@ run touch made.txt ;; after ../go say finished");
+    wait_until("the edit", || world.exists("made.txt"));
+    let lock = hold_up_snapshots(&world);
+    world.write("../go", "");
+    wait_until("the answer", || world.codexa(&["events"]).run().stdout.contains("\"message\""));
+    shell.send("\x1b");
+    shell.wait_for("the checkpoint is left open");
+    shell.wait_for_prompt();
+
+    drop(lock);
+    shell.ask("/undo --yes");
+    assert!(!world.exists("made.txt"));
+}
+
+#[test]
+fn a_reader_that_has_stopped_reading_holds_up_neither_a_timeout_nor_a_cancel() {
+    for json in ["", "--json"] {
+        let world = World::new();
+        world.write("../long.txt", format!("{} ", "x".repeat(1000)).repeat(1000));
+        let start = |flags: &str| {
+            let run = format!("codexa run --provider local {json} {flags} '@@ file ../long.txt'");
+            world
+                .sh(&format!(
+                    "{{ {run}; echo $? > ../code; }} | {{ head -c 5000 > ../read; sleep 600; }}"
+                ))
+                .spawn()
+        };
+        let code = || std::fs::read_to_string(world.path("../code")).unwrap_or_default();
+
+        let _cancelled = start("");
+        wait_until("the answer to stream", || {
+            std::fs::metadata(world.path("../read")).is_ok_and(|read| read.len() == 5000)
+        });
+        world.codexa(&["cancel"]).run().success();
+        wait_until("exit 130", || code() == "130\n");
+        assert_eq!(status(&world, &[])["outcome"], "cancelled");
+
+        let _timed_out = start("--timeout 2");
+        wait_until("exit 124", || code() == "124\n");
+        assert_eq!(status(&world, &[])["outcome"], "timed_out");
+    }
+}
+
+#[test]
+fn time_spent_suspended_is_neither_a_stall_nor_a_checks_time() {
+    let limit = Duration::from_secs(5);
+    let world = World::new();
+    let stall = format!("codexa.stall_timeout={}", limit.as_secs());
+    let mut turn = exec(&world).args(&["-c", &stall, "@@ after ../go say went on"]).spawn();
+    wait_until("the request", || world.model.request_count() == 1);
+    turn.signal(Signal::STOP);
+    let check = "touch ../checking; until test -e ../go; do sleep 0.05; done; seq 100000";
+    let seconds = limit.as_secs().to_string();
+    let mut verify = world
+        .codexa(&["verify", "--ephemeral", "--check-timeout", &seconds, "--verify", check])
+        .spawn();
+    wait_until("the check", || world.exists("../checking"));
+    verify.signal(Signal::STOP);
+
+    let suspended = Instant::now();
+    wait_until("both limits to pass on the clock", || suspended.elapsed() > limit);
+    turn.signal(Signal::CONT);
+    verify.signal(Signal::CONT);
+    world.write("../go", "");
+    turn.wait().success().says("went on");
+    verify.wait().success();
+}
