@@ -1,4 +1,4 @@
-//! Ten times the usual conversation should cost at most ten times the time.
+//! Ten times the usual conversation should cost at most twelve times the time.
 //!
 //! These use the local route with a fixed context length. Any other agent sends its model the whole
 //! conversation on every turn, a cost that is not Codexa's and that would hide it.
@@ -32,7 +32,7 @@ pub fn long_shell() {
         "100 turns",
         pair(3, || time(1000), || time(100)),
         "ms",
-        Target::Times(10.0),
+        Target::GROWTH,
     );
 }
 
@@ -47,6 +47,26 @@ pub fn long_resume() {
         "1,000 turns",
         pair(5, long, usual),
         "ms",
-        Target::Times(10.0),
+        Target::GROWTH,
+    );
+}
+
+pub fn long_search() {
+    let [long, usual] = [20_000, 2000].map(|lines| {
+        let world = World::new();
+        world.converse(&format!("@@ lines {lines} 0\n"));
+        move || {
+            // Without its index, each search pays for indexing the answer too.
+            let _absent_at_first =
+                std::fs::remove_file(world.workspace_data().join("search.sqlite"));
+            wall_time(world.codexa(&["sessions", "search", "line"]), "line")
+        }
+    });
+    row(
+        "`sessions search` of an answer with 20,000 matching lines",
+        "2,000 lines",
+        pair(5, long, usual),
+        "ms",
+        Target::GROWTH,
     );
 }

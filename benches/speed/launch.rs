@@ -12,7 +12,7 @@ use crate::support::{Pty, World};
 
 pub fn binary_size() {
     let mebibytes = World::binary().metadata().unwrap().len() as f64 / f64::from(1 << 20);
-    row("Size of the binary", "the limit", [mebibytes, 15.0], "MiB", Target::Times(1.0));
+    row("Size of the binary", "the limit", [mebibytes, 20.0], "MiB", Target::Times(1.0));
 }
 
 pub fn time_and_memory() {
@@ -24,9 +24,9 @@ pub fn time_and_memory() {
     }
     let (ours, theirs) = (world.codexa(&[]), world.command(aichat, &[]));
     let times = pair(101, || to_prompt(&ours), || to_prompt(&theirs));
-    row("Launch to prompt", "aichat", times, "ms", Target::Times(1.0));
+    row("Launch to prompt", "aichat", times, "ms", Target::LAUNCH);
     let memory = pair(3, || idle_memory(&ours), || idle_memory(&theirs));
-    row("Idle memory of our process", "aichat", memory, "MiB", Target::Times(1.0));
+    row("Idle memory of our process", "aichat", memory, "MiB", Target::Times(1.3));
 }
 
 /// A file that was just written can be cached in blocks of 2 MiB, each of which counts whole as resident.

@@ -36,6 +36,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("memory", memory::retrieval),
     ("long-shell", growth::long_shell),
     ("long-resume", growth::long_resume),
+    ("long-search", growth::long_search),
 ];
 
 fn main() -> ExitCode {

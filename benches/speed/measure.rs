@@ -11,13 +11,15 @@ pub fn pair(
     mut first: impl FnMut() -> f64,
     mut second: impl FnMut() -> f64,
 ) -> [f64; 2] {
-    let samples: Vec<_> =
-        (0..=rounds).map(|_| [settled(&mut first), settled(&mut second)]).skip(1).collect();
+    let samples: Vec<_> = (0..=rounds)
+        .map(|_| [after_a_pause(&mut first), after_a_pause(&mut second)])
+        .skip(1)
+        .collect();
     [0, 1].map(|side| median(samples.iter().map(|sample| sample[side]).collect()))
 }
 
 /// Lets the last sample's background work end first.
-fn settled(measure: &mut impl FnMut() -> f64) -> f64 {
+fn after_a_pause(measure: &mut impl FnMut() -> f64) -> f64 {
     std::thread::sleep(Duration::from_millis(150));
     measure()
 }

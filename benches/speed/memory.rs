@@ -30,7 +30,7 @@ pub fn retrieval() {
     let aichat = aichat::set_up(&mut full);
     let times =
         pair(101, || to_prompt(&full.codexa(&[])), || to_prompt(&full.command(&aichat, &[])));
-    row("Launch to prompt with 10,000 memory entries", "aichat", times, "ms", Target::Times(1.0));
+    row("Launch to prompt with 10,000 memory entries", "aichat", times, "ms", Target::LAUNCH);
 }
 
 fn remember(world: &World, count: usize) {

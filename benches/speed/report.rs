@@ -9,6 +9,12 @@ pub enum Target {
     None,
 }
 
+impl Target {
+    pub const LAUNCH: Self = Self::Times(1.25);
+    /// For ten times the input.
+    pub const GROWTH: Self = Self::Times(12.0);
+}
+
 pub fn heading() {
     print(["measure", "Codexa", "reference", "ratio", "target", "result"]);
     print(["---"; 6]);

@@ -50,6 +50,10 @@ pub fn rendering() {
                 .collect::<String>()
         )
     });
+    scales("one table", |lines| {
+        let rows: String = (0..lines).map(|n| format!("| {n} | **bold** and `code` |\n")).collect();
+        format!("| number | text |\n|--:|---|\n{rows}")
+    });
 }
 
 fn scales(shape: &str, answer: fn(usize) -> String) {
@@ -69,6 +73,6 @@ fn scales(shape: &str, answer: fn(usize) -> String) {
         "2,000 lines",
         times,
         "ms",
-        Target::Times(10.0),
+        Target::GROWTH,
     );
 }

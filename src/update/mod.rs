@@ -17,9 +17,9 @@ pub use self::status::UpdateStatus;
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, Result};
 use crate::paths::env_text;
-use crate::process;
 
-const AGENT_HEAD_START: Duration = Duration::from_millis(200);
+/// The check waits this long, so that the first prompt and the agent's start come before it.
+const AFTER_FIRST_PROMPT: Duration = Duration::from_millis(200);
 
 const PACKAGE: &str = match option_env!("CODEXA_BUILD_NPM_PACKAGE") {
     Some(name) => name,
@@ -43,23 +43,13 @@ pub async fn notice(config: &Config) -> Option<String> {
     {
         return None;
     }
-    tokio::time::sleep(AGENT_HEAD_START).await;
-    let report = check_in_child(config).await.or_else(|| last_result(config).ok())?;
-    let skipped =
-        report.latest.as_deref() == config.settings.text("update_check", "skipped_update_version");
-    (report.status == Status::Available && !skipped).then(|| report.to_string())
-}
-
-/// In the shell's own process, TLS and the system's certificates would stay in memory all day.
-async fn check_in_child(config: &Config) -> Option<UpdateStatus> {
-    let mut command = process::Command::new(std::env::current_exe().ok()?);
-    command.args(["update", "--check", "--json"]).current_dir(&config.workspace);
-    command.args(config.invocation.profile.iter().map(|name| format!("--profile={name}")));
-    command.args(config.invocation.overrides.iter().map(|pair| format!("--config={pair}")));
-    let output = process::output(&mut command).await.ok().filter(|output| output.code == 0)?;
-    let answer: serde_json::Value = serde_json::from_slice(&output.stdout).ok()?;
-    let latest = answer["latest"].as_str().and_then(|latest| latest.parse().ok());
-    Some(compare(package(config).ok()?, latest))
+    tokio::time::sleep(AFTER_FIRST_PROMPT).await;
+    let report = check(config).await.or_else(|_| last_result(config)).ok()?;
+    let skipped = config.settings.text("update_check", "skipped_update_version");
+    if report.status != Status::Available || report.latest.as_deref() == skipped {
+        return None;
+    }
+    Some(report.to_string())
 }
 
 /// Asks the registry, and saves the answer.
