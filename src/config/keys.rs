@@ -40,20 +40,19 @@ use ValueKind::{Choice, Level, List, Number, Paths, Program, Switch, Text};
 
 keys! {
     MODEL "model" [], Text, "", "The model. In a file it is Codex's, unless the same table names a provider.";
-    REASONING "model_reasoning_effort" [], Level, "", "The reasoning level. It belongs to a provider as `model` does.";
+    REASONING "model_reasoning_effort" [], Level, "", "The reasoning level. It belongs to a provider as `model` does. A file or `-c` can name any other.";
     APPROVAL "approval_policy" [], Choice(&["untrusted", "on-request", "never"], &["on-failure"]), "",
         "When to ask: always, on leaving the sandbox, or never (what would ask is denied).";
     SANDBOX "sandbox_mode" [], Choice(&["read-only", "workspace-write", "danger-full-access"], &[]), "",
-        "What commands may write. It beats the mode, except `suggest`.";
+        "What commands may write. It overrides the mode, except `suggest`.";
     NETWORK "sandbox_workspace_write.network_access" ["network_access"], Switch, "false", "Lets sandboxed commands use the network.";
     WRITABLE_ROOTS "sandbox_workspace_write.writable_roots" [], Paths, "[]", "Folders that are writable beside the workspace.";
-    SERVICE_TIER "service_tier" [], Choice(&["flex", "fast"], &["default", "priority"]), "", "Codex's service tier.";
+    SERVICE_TIER "service_tier" [], Choice(&["flex", "fast"], &["default", "priority"]), "", "Codex's service tier. A file or `-c` can name any other.";
     PERSONALITY "personality" [], Choice(&["none", "friendly", "pragmatic"], &[]), "", "The tone of answers.";
     PROFILE "profile" ["codexa.profile"], Text, "", "The profile to load when `--profile` is not given.";
     PROVIDER "codexa.provider" ["codexa.agent"], Text, "", "The provider. With none set, the first that is ready, Codex first.";
     MODE "codexa.mode" [], Choice(&["suggest", "auto-edit", "full-auto"], &["ask", "auto", "add", "default", "plan"]), "\"full-auto\"",
         "The mode. `plan` is `full-auto` with plan review.";
-    BACKEND "codexa.backend" [], Choice(&["codex-subprocess"], &["openai-native"]), "\"codex-subprocess\"", "How Codex is run.";
     FALLBACK "codexa.fallback" [], List, "[]", "Providers that take over a turn after a rate limit or an outage.";
     RATE_LIMIT_WAIT "codexa.rate_limit_wait" [], Number, "0", "Seconds that a turn may wait for a rate limit to reset, when no fallback is left.";
     STALL_TIMEOUT "codexa.stall_timeout" [], Number, "600", "Seconds of silence, with no tool running, that end a turn. 0 waits for ever.";
@@ -77,6 +76,9 @@ keys! {
     ANTIGRAVITY_COMMAND "antigravity_command_path" ["codexa.antigravity_command_path"], Program, "", "The `agy` program.";
     GEMINI_COMMAND "gemini_command_path" ["codexa.gemini_command_path", "geminiCommandPath"], Program, "", "The `gemini` program.";
 }
+
+/// Keys that old files may hold. They have no effect, and get no warning.
+pub const RETIRED: [&str; 1] = ["codexa.backend"];
 
 pub fn find(name: &str) -> Option<&'static Key> {
     ALL.iter().copied().find(|key| key.name == name || key.aliases.contains(&name))

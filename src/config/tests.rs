@@ -117,3 +117,55 @@ fn an_untrusted_legacy_file_chooses_no_program_or_endpoint() {
     );
     assert_eq!(config.routes.text(&Plugin::Codex.into(), "codex_command_path"), None);
 }
+
+#[test]
+fn a_value_that_codex_takes_is_never_refused() {
+    let granular = |asks| {
+        format!(
+            "approval_policy.granular = {{ sandbox_approval = {asks}, rules = true, mcp_elicitations = true }}"
+        )
+    };
+    for (line, key, meaning) in [
+        ("service_tier = 'auto'", keys::SERVICE_TIER, Some("auto")),
+        ("service_tier = ''", keys::SERVICE_TIER, None),
+        ("model_reasoning_effort = 'Deep'", keys::REASONING, Some("Deep")),
+        ("approval_policy = { never = {} }", keys::APPROVAL, Some("never")),
+        (&granular(false), keys::APPROVAL, Some("never")),
+        (&granular(true), keys::APPROVAL, Some("on-request")),
+        ("sandbox_mode = { read-only = {} }", keys::SANDBOX, Some("read-only")),
+        ("personality = { none = {} }", keys::PERSONALITY, Some("none")),
+        ("network_access = 'enabled'", keys::NETWORK, Some("false")),
+    ] {
+        let in_profile = format!("[profiles.p]\n{line}");
+        for (file, text, profile) in [
+            (".codex/config.toml", line, None),
+            (".codex/config.toml", &in_profile, Some("p")),
+            (".codex/p.config.toml", line, Some("p")),
+        ] {
+            let config = Home::with(&[(file, text)]).load(profile, &[]);
+            assert_eq!(config.errors, [], "{text}");
+            assert_eq!(config.text(key), meaning, "{text}");
+            assert!(!config.switch(keys::NETWORK));
+        }
+    }
+    let home = Home::with(&[(".codex/config.toml", &granular(false))]);
+    assert!(home.load(None, &[]).granular_approval().unwrap().get("granular").is_some());
+    assert_eq!(home.load(None, &["approval_policy=never"]).granular_approval(), None);
+}
+
+#[test]
+fn what_codex_refuses_and_what_is_ours_stays_strict() {
+    for line in ["service_tier = 3", "sandbox_mode = { open = {} }", "codexa.mode = { ask = {} }"] {
+        assert_eq!(Home::with(&[(".codex/config.toml", line)]).load(None, &[]).errors.len(), 1);
+    }
+    let mut config = Home::with(&[]).load(None, &[]);
+    assert!(config.set(keys::SERVICE_TIER, "quick", "/runtime").is_err());
+}
+
+#[test]
+fn a_retired_key_is_accepted_in_silence() {
+    let home = Home::with(&[("config.toml", "[codexa]\nbackend = 'openai-native'")]);
+    let config = home.load(None, &["codexa.backend=codex-subprocess"]);
+    assert!(config.errors.is_empty() && config.warnings.is_empty());
+    assert_eq!(config.codex_overrides, []);
+}

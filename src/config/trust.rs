@@ -30,7 +30,9 @@ pub fn set(paths: &Paths, root: &Path, trusted: bool) -> Result<()> {
     files::update_json(&store(paths), |content| {
         let mut roots = content.get(ROOTS).and_then(Value::as_array).cloned().unwrap_or_default();
         roots.retain(|entry| !names(entry, root));
-        roots.extend(trusted.then(|| root.to_string_lossy().into()));
+        if trusted {
+            roots.push(root.to_string_lossy().into());
+        }
         content.insert(ROOTS.to_owned(), roots.into());
     })
 }

@@ -1,9 +1,13 @@
 //! Reads the layers, lowest first, into a `Config`.
 
+mod apply;
+mod codex_values;
+
 use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
+use self::apply::{Origin, Scope};
 use super::keys::{self, Key, ValueKind};
 use super::provider::NamedAgents;
 use super::routes::{Routes, loose_text};
@@ -14,16 +18,6 @@ use super::{
 use crate::error::{Code, Error, Result};
 use crate::paths::{self, Paths};
 use crate::{files, text};
-
-/// A table of settings, and where it stands.
-struct Origin<'a> {
-    source: Source,
-    /// The file, and the keys that lead to the table in it.
-    file: Option<(&'a TomlFile, Vec<&'a str>)>,
-    /// Whether Codex would not see its own keys here unless we pass them on.
-    hidden_from_codex: bool,
-    in_project: bool,
-}
 
 impl Config {
     /// Never fails: what is wrong goes into `errors`, so that `doctor` can list it all.
@@ -68,8 +62,8 @@ impl Config {
         self.settings = Settings { path, content };
     }
 
-    /// Returns the files that were loaded, each with whether it is the project's.
-    fn read_files(&mut self) -> Vec<(TomlFile, bool)> {
+    /// Returns the files that were loaded, each with its scope.
+    fn read_files(&mut self) -> Vec<(TomlFile, Scope)> {
         let codex_file = self.paths.codex_home.join("config.toml");
         let own_file = self.paths.config_file.clone();
         let mut project_files: Vec<PathBuf> = self
@@ -78,12 +72,12 @@ impl Config {
             .map(|folder| folder.join(".codex").join("config.toml"))
             .collect();
         project_files.retain(|path| *path != codex_file);
-        let users = [(codex_file, false), (own_file.clone(), false)];
+        let users = [(codex_file, Scope::User), (own_file.clone(), Scope::User)];
         let mut loaded = Vec::new();
-        for (path, in_project) in
-            users.into_iter().chain(project_files.into_iter().map(|path| (path, true)))
+        for (path, scope) in
+            users.into_iter().chain(project_files.into_iter().map(|path| (path, Scope::Project)))
         {
-            let Some(file) = self.read_file(&path, in_project) else { continue };
+            let Some(file) = self.read_file(&path, scope) else { continue };
             let mut table = file.table.clone();
             table.remove("profiles");
             let is_own = path == own_file;
@@ -98,16 +92,16 @@ impl Config {
                 source: Source::file(&path),
                 file: Some((&file, Vec::new())),
                 hidden_from_codex: is_own,
-                in_project,
+                scope,
             };
             self.apply(&table, &origin);
-            loaded.push((file, in_project));
+            loaded.push((file, scope));
         }
         loaded
     }
 
-    fn read_file(&mut self, path: &Path, in_project: bool) -> Option<TomlFile> {
-        let (state, file) = if in_project && !self.trusted && path.exists() {
+    fn read_file(&mut self, path: &Path, scope: Scope) -> Option<TomlFile> {
+        let (state, file) = if scope == Scope::Project && !self.trusted && path.exists() {
             (LayerState::Blocked, None)
         } else {
             match TomlFile::read(path) {
@@ -123,7 +117,7 @@ impl Config {
         file
     }
 
-    fn read_profile(&mut self, files: &[(TomlFile, bool)]) {
+    fn read_profile(&mut self, files: &[(TomlFile, Scope)]) {
         let overrides =
             self.invocation.overrides.iter().rev().filter_map(|text| split_override(text).ok());
         let by_override = overrides
@@ -140,7 +134,7 @@ impl Config {
         let source =
             |path: &Path| Source { rank, label: format!("profile {name} in {}", path.display()) };
         let mut found = false;
-        for (file, in_project) in files {
+        for (file, scope) in files {
             if let Some(table) = profiles(file).and_then(|all| all.get(&name)?.as_table()) {
                 let place = Some((file, vec!["profiles", &name]));
                 self.apply(
@@ -149,7 +143,7 @@ impl Config {
                         source: source(&file.path),
                         file: place,
                         hidden_from_codex: true,
-                        in_project: *in_project,
+                        scope: *scope,
                     },
                 );
                 found = true;
@@ -158,7 +152,7 @@ impl Config {
         let own_file = self.paths.codex_home.join(format!("{name}.config.toml"));
         if !name.contains(['/', '\\']) && own_file.exists() {
             found = true;
-            if let Some(file) = self.read_file(&own_file, false) {
+            if let Some(file) = self.read_file(&own_file, Scope::User) {
                 let place = Some((&file, Vec::new()));
                 self.apply(
                     &file.table,
@@ -166,7 +160,7 @@ impl Config {
                         source: source(&own_file),
                         file: place,
                         hidden_from_codex: true,
-                        in_project: false,
+                        scope: Scope::User,
                     },
                 );
             }
@@ -183,12 +177,12 @@ impl Config {
             } else {
                 format!("profiles: {}", known.join(", "))
             };
-            let named_in = self
-                .winner(keys::PROFILE)
-                .filter(|_| rank == Rank::File)
-                .map(|entry| format!("{}: ", entry.source.label));
-            let message =
-                format!("{}there is no profile named {name}", named_in.unwrap_or_default());
+            let mut message = format!("there is no profile named {name}");
+            if rank == Rank::File
+                && let Some(entry) = self.winner(keys::PROFILE)
+            {
+                message = format!("{}: {message}", entry.source.label);
+            }
             self.errors.push(Error::usage(Code::UnknownProfile, message).hint(hint));
         }
         if rank == Rank::AskedProfile {
@@ -206,7 +200,7 @@ impl Config {
             source: Source { rank: Rank::CommandLine, label: label.to_owned() },
             file: None,
             hidden_from_codex: true,
-            in_project: false,
+            scope: Scope::User,
         };
         let invocation = self.invocation.clone();
         for text in &invocation.overrides {
@@ -216,7 +210,10 @@ impl Config {
             }
         }
         for (flag, key, value) in &invocation.flags {
-            self.apply_one(&[key.name], value, &origin(flag), None);
+            match self.accept(key, value, None) {
+                Some(value) => self.push(key, value, origin(flag).source, None),
+                None => self.errors.push(bad_value(flag, key.name, value, &key.allowed())),
+            }
         }
         if !invocation.add_dirs.is_empty() {
             let added =
@@ -238,63 +235,6 @@ impl Config {
                 }
             }
             Err(error) => self.errors.push(error),
-        }
-    }
-
-    fn apply(&mut self, table: &Table, origin: &Origin) {
-        let in_ours =
-            table.get("codexa").and_then(|ours| ours.get("provider").or(ours.get("agent")));
-        let shorthand = origin
-            .file
-            .as_ref()
-            .filter(|(_, keys)| keys.is_empty())
-            .and_then(|(file, _)| file.table.get("agent"));
-        let owner = in_ours.or(shorthand).and_then(Value::as_str);
-        table.iter().for_each(|(name, value)| self.apply_one(&[name], value, origin, owner));
-    }
-
-    fn apply_one(&mut self, path: &[&str], value: &Value, origin: &Origin, owner: Option<&str>) {
-        let name = path.join(".");
-        let place = || match &origin.file {
-            Some((file, prefix)) => file.place(&[prefix, path].concat()),
-            None => origin.source.label.clone(),
-        };
-        match (keys::find(&name), value) {
-            // Codex's granular form has no counterpart in our modes.
-            (Some(key), Value::Table(_)) if key.name == keys::APPROVAL.name => {}
-            (Some(key), _) if key.is_users_own() && origin.in_project => {
-                self.warnings
-                    .push(format!("{}: {name} is ignored, since a project cannot set it", place()));
-            }
-            (Some(key), _) => match self.accept(
-                key,
-                value,
-                origin.file.as_ref().and_then(|(file, _)| file.path.parent()),
-            ) {
-                Some(value) => self.push(key, value, origin.source.clone(), owner),
-                None => self.errors.push(bad_value(&place(), &name, value, &key.allowed())),
-            },
-            (None, Value::Table(inner))
-                if !inner.is_empty() && inner.keys().all(|key| !key.contains('.')) =>
-            {
-                inner.iter().for_each(|(key, value)| {
-                    self.apply_one(&[path, &[key]].concat(), value, origin, owner)
-                });
-            }
-            (None, Value::Table(_)) if name == "codexa" => {}
-            (None, _) => match (complaint(&name), &origin.file) {
-                (Some(hint), None) => self.errors.push(
-                    Error::usage(Code::BadConfig, format!("{}: unknown key {name}", place()))
-                        .hint(hint),
-                ),
-                (Some(hint), _) => self
-                    .warnings
-                    .push(format!("{}: unknown key {name} is ignored; {hint}", place())),
-                (None, _) if origin.hidden_from_codex => {
-                    self.codex_overrides.push((name, value.clone()))
-                }
-                (None, _) => self.codex_file_keys.push((name, value.clone())),
-            },
         }
     }
 
@@ -347,24 +287,6 @@ fn profiles(file: &TomlFile) -> Option<&Table> {
     file.table.get("profiles")?.as_table()
 }
 
-/// The next step for a key that seems meant for us. Any other key is Codex's.
-fn complaint(name: &str) -> Option<String> {
-    let ours = name.starts_with("codexa.");
-    let known = || keys::ALL.iter().map(|key| key.name);
-    let misplaced = known().find(|known| {
-        known.strip_prefix("codexa.") == Some(name)
-            && ["mode", "provider", "fallback"].contains(&name)
-    });
-    let outside_our_table = known().find(|known| name.strip_prefix("codexa.") == Some(known));
-    // Codex has short keys that are a letter away from ours, such as `profiles`.
-    let misspelt =
-        || text::nearest(name, known()).filter(|_| ours || name.len() > 8 || name.len() <= 5);
-    match misplaced.or(outside_our_table).or_else(misspelt) {
-        Some(meant) => Some(format!("did you mean {meant}?")),
-        None => ours.then(|| "`codexa config show` lists the keys".to_owned()),
-    }
-}
-
 /// `KEY=VALUE`, where a value that is not TOML is text.
 fn split_override(text: &str) -> Result<(&str, Value)> {
     let Some((name, value)) = text.split_once('=').filter(|(name, _)| !name.trim().is_empty())
@@ -374,7 +296,8 @@ fn split_override(text: &str) -> Result<(&str, Value)> {
             Error::usage(Code::BadConfig, message).hint("for example: -c codexa.mode=suggest")
         );
     };
-    let (name, value) = (name.trim(), value.trim());
+    let name = name.trim();
+    let value = value.trim();
     let wants_text = keys::find(name).is_some_and(|key| matches!(key.kind, ValueKind::Text));
     let parsed = value.parse::<Value>().ok().filter(|parsed| parsed.is_str() || !wants_text);
     Ok((name, parsed.unwrap_or_else(|| value.into())))
