@@ -54,7 +54,8 @@ impl Rgb {
                 ((lightness - reach * (k - 3.0).min(9.0 - k).clamp(-1.0, 1.0)) * 255.0) as u8
             }))
         };
-        let (mut low, mut high) = (0.0, 1.0);
+        let mut low = 0.0;
+        let mut high = 1.0;
         for _ in 0..10 {
             let middle = f32::midpoint(low, high);
             if at(middle).luminance() < luminance { low = middle } else { high = middle }
@@ -108,13 +109,15 @@ impl Rgb {
         let legible = is_legible(self);
         let fits =
             |other: Rgb| other.is_grey() == self.is_grey() && (!legible || is_legible(other));
-        let (mut nearest, mut least) = (16, u32::MAX);
+        let mut nearest = 16;
+        let mut least = u32::MAX;
         for index in 16..=255 {
             let other = Rgb::of_index(index);
             let apart = (0..3).map(|at| u32::from(self.0[at].abs_diff(other.0[at])).pow(2)).sum();
             // Luminance is slow to work out, and this runs before the first prompt.
             if apart < least && fits(other) {
-                (nearest, least) = (index, apart);
+                nearest = index;
+                least = apart;
             }
         }
         nearest

@@ -109,7 +109,8 @@ pub struct Grammar {
 
 impl Grammar {
     fn spans<'a>(&mut self, line: &'a str) -> Option<Vec<Span<'a>>> {
-        let (mut spans, mut from) = (Vec::new(), 0);
+        let mut spans = Vec::new();
+        let mut from = 0;
         let current = |roles: &[Option<Role>]| roles.last().copied().flatten();
         for (at, operation) in self.parser.parse_line(line, &SYNTAXES).ok()? {
             if at > from {

@@ -105,8 +105,14 @@ impl Palette {
                 "info" => palette.info = rgb,
                 "command" => palette.command = rgb,
                 "textMuted" => palette.muted = rgb,
-                "success" => (palette.success, palette.string) = (rgb, rgb),
-                "warning" => (palette.warning, palette.number) = (rgb, rgb),
+                "success" => {
+                    palette.success = rgb;
+                    palette.string = rgb;
+                }
+                "warning" => {
+                    palette.warning = rgb;
+                    palette.number = rgb;
+                }
                 "error" => palette.error = rgb,
                 // The other keys colour backgrounds, body text and panels, which we never paint.
                 _ => {}

@@ -118,7 +118,8 @@ impl Theme {
     }
 
     fn paint_all<'a>(&self, spans: impl IntoIterator<Item = (Option<Role>, &'a str)>) -> String {
-        let (mut pen, mut out) = (Pen::default(), String::new());
+        let mut pen = Pen::default();
+        let mut out = String::new();
         for (role, text) in spans {
             pen.write(self.style(role), text, &mut out);
         }

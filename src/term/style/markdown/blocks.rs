@@ -1,4 +1,4 @@
-//! Finds what kind of line each line is, from as few of its first characters as settle it.
+//! Finds what kind of line each line is, from as few of its first characters as decide it.
 
 /// The longest start of a line that is held while its kind is open.
 const MAX_HELD: usize = 256;
@@ -40,7 +40,9 @@ impl Blocks {
     pub fn feed(&mut self, c: char, emit: &mut impl FnMut(Piece)) {
         let ended = c == '\n';
         if !self.started {
-            self.held.extend((!ended).then_some(c));
+            if !ended {
+                self.held.push(c);
+            }
             let held = std::mem::take(&mut self.held);
             let Some((kind, margin, text)) = self.classify(&held, ended) else {
                 self.held = held;
@@ -96,7 +98,8 @@ impl Blocks {
         }
         let deep = margin.starts_with("    ") || margin.starts_with('\t');
         if ended && let Some(fence) = Fence::open(margin, rest) {
-            (self.fence, self.in_paragraph) = (Some(fence), false);
+            self.fence = Some(fence);
+            self.in_paragraph = false;
             return Some((LineKind::FenceOpen, margin, rest.trim_end()));
         }
         if deep && !self.in_list && !self.in_paragraph {
@@ -164,7 +167,8 @@ fn is_rule(text: &str) -> bool {
 
 fn heading(text: &str) -> Option<(usize, &str)> {
     let after = text.trim_start_matches('#');
-    let (level, title) = (text.len() - after.len(), after.strip_prefix(' ')?.trim_start());
+    let level = text.len() - after.len();
+    let title = after.strip_prefix(' ')?.trim_start();
     ((1..=6).contains(&level) && !title.is_empty()).then_some((level, title))
 }
 

@@ -45,11 +45,14 @@ impl Cell {
     pub fn wrap(&self, limit: usize) -> Vec<&Styled> {
         let mut wrapped = Vec::new();
         for line in self.lines() {
-            let (mut start, mut end, mut used) = (0, 0, 0);
+            let mut start = 0;
+            let mut end = 0;
+            let mut used = 0;
             for word in words(line) {
                 if used > 0 && used + width(trim_end(word)) > limit {
                     wrapped.push(trim_end(&line[start..end]));
-                    (start, used) = (end, 0);
+                    start = end;
+                    used = 0;
                 }
                 end += word.len();
                 used += width(word);
@@ -77,10 +80,10 @@ fn trim_end(text: &Styled) -> &Styled {
 
 /// Splits a row that starts with `|` into at most `limit` cells; the last keeps any surplus.
 pub fn split_row(row: &str, limit: usize) -> Vec<String> {
-    let mut cells = split_at_pipes(row, false);
+    let mut cells = split_at_pipes(row, PipeInCode::Border);
     // Models often leave the pipe in `a | b` unescaped.
     if cells.len() > limit {
-        cells = split_at_pipes(row, true);
+        cells = split_at_pipes(row, PipeInCode::Text);
     }
     if cells.len() > limit {
         let surplus = cells.split_off(limit - 1).join("|");
@@ -89,10 +92,17 @@ pub fn split_row(row: &str, limit: usize) -> Vec<String> {
     cells
 }
 
-fn split_at_pipes(row: &str, skip_code: bool) -> Vec<String> {
-    let (mut before, mut in_code) = (' ', false);
+#[derive(PartialEq)]
+enum PipeInCode {
+    Border,
+    Text,
+}
+
+fn split_at_pipes(row: &str, pipe_in_code: PipeInCode) -> Vec<String> {
+    let mut before = ' ';
+    let mut in_code = false;
     let is_border = |c| {
-        in_code ^= skip_code && c == '`';
+        in_code ^= pipe_in_code == PipeInCode::Text && c == '`';
         std::mem::replace(&mut before, c) != '\\' && c == '|' && !in_code
     };
     let cells = row.trim_end().split_terminator(is_border).skip(1);

@@ -43,7 +43,9 @@ impl CodeBlock {
             canvas.write(canvas.theme.style(role), text);
         }
         self.line.clear();
-        self.overflow.take_if(|_| c == '\n');
+        if c == '\n' {
+            self.overflow = None;
+        }
     }
 
     /// `fence` is the closing line, which a block that was cut short does not have.

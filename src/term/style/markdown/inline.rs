@@ -11,6 +11,13 @@ const MAX_HELD: usize = 400;
 /// Receives styled text.
 pub type Sink<'a> = &'a mut dyn FnMut(Style, &str);
 
+/// Whether more of the line can come.
+#[derive(Clone, Copy, PartialEq)]
+enum Input {
+    Open,
+    Ended,
+}
+
 pub struct Inline {
     base: Style,
     held: String,
@@ -30,7 +37,7 @@ impl Inline {
         for c in text.chars() {
             inline.held.push(c);
             if inline.held.len() > MAX_HELD {
-                inline.write_decided(false, theme, sink);
+                inline.write_decided(Input::Open, theme, sink);
             }
         }
         inline.finish(theme, sink);
@@ -38,14 +45,14 @@ impl Inline {
 
     pub fn feed(&mut self, c: char, theme: &Theme, sink: Sink) {
         self.held.push(c);
-        self.write_decided(false, theme, sink);
+        self.write_decided(Input::Open, theme, sink);
     }
 
     pub fn finish(&mut self, theme: &Theme, sink: Sink) {
-        self.write_decided(true, theme, sink);
+        self.write_decided(Input::Ended, theme, sink);
     }
 
-    fn write_decided(&mut self, ended: bool, theme: &Theme, sink: Sink) {
+    fn write_decided(&mut self, input: Input, theme: &Theme, sink: Sink) {
         // With no styles to stand for them, the marks carry the meaning and stay.
         if theme.is_plain() {
             sink(self.base, &self.held);
@@ -53,12 +60,15 @@ impl Inline {
         }
         let mut text = self.held.as_str();
         while !text.is_empty() {
-            let (markup, rest) = match (Scanner { before: self.before, ended }).scan(text) {
-                Ok((Markup::Escaped(_), _)) if self.in_path || self.before == ':' => literal(text),
-                Ok(found) => found,
-                Err(_) if text.len() > MAX_HELD => literal(text),
-                Err(_) => break,
-            };
+            let (markup, rest) =
+                match (Scanner { before: self.before, ended: input == Input::Ended }).scan(text) {
+                    Ok((Markup::Escaped(_), _)) if self.in_path || self.before == ':' => {
+                        literal(text)
+                    }
+                    Ok(found) => found,
+                    Err(_) if text.len() > MAX_HELD => literal(text),
+                    Err(_) => break,
+                };
             self.before = text[..text.len() - rest.len()].chars().next_back().unwrap_or(' ');
             self.in_path = self.before == '\\' || (self.in_path && !self.before.is_whitespace());
             write(markup, self.base, theme, sink);

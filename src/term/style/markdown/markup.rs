@@ -20,7 +20,7 @@ pub enum Markup<'a> {
 /// A construct, and the text after it.
 type Found<'a> = Option<(Markup<'a>, &'a str)>;
 
-/// The text ran out before its meaning was settled.
+/// The text ran out before its meaning was certain.
 pub struct NeedMore;
 
 pub struct Scanner {
@@ -81,7 +81,7 @@ impl Scanner {
             let (closing, after) = self.run('`', &rest[at..])?;
             if closing == ticks {
                 let unpadded = code.strip_prefix(' ').and_then(|code| code.strip_suffix(' '));
-                let code = unpadded.filter(|_| ticks > 1).unwrap_or(code);
+                let code = if ticks > 1 { unpadded.unwrap_or(code) } else { code };
                 // Blank code would be invisible without its marks.
                 let whole = Markup::Literal(&text[..text.len() - after.len()]);
                 return Ok(Some((

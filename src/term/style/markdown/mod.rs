@@ -44,7 +44,7 @@ impl Markdown {
         Markdown { blocks: Blocks::default(), writer: Writer::new(canvas), ahead: 0 }
     }
 
-    /// Appends what `text` settles. `text` has no control character but newline and tab.
+    /// Appends what `text` makes certain. `text` has no control character but newline and tab.
     ///
     /// A style can stay open until the end of the line, so call `finish` before printing
     /// anything else in the middle of one.
@@ -80,7 +80,9 @@ pub fn code_blocks(markdown: &str) -> Vec<String> {
     let mut collect = |piece: Piece| match (piece, found.last_mut()) {
         (Piece::Start(kind, _), _) => {
             in_code = kind == LineKind::Code;
-            found.extend((kind == LineKind::FenceOpen).then(String::new));
+            if kind == LineKind::FenceOpen {
+                found.push(String::new());
+            }
         }
         (Piece::Text(c), Some(block)) if in_code => block.push(c),
         (Piece::End, Some(block)) if in_code => block.push('\n'),

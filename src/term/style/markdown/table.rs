@@ -7,6 +7,9 @@ use crate::term::style::theme::Role;
 /// Wrapping a column narrower than this reads worse than records do.
 const NARROWEST_WRAP: usize = 12;
 const SEPARATOR_WIDTH: usize = 3;
+/// A table is held whole to be laid out, at many times its size. Rows past either limit are written as they come.
+const MAX_ROWS: usize = 2000;
+const MAX_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Copy)]
 enum Align {
@@ -21,6 +24,7 @@ pub struct Table {
     aligns: Vec<Align>,
     /// The header, then the body.
     rows: Vec<Vec<String>>,
+    bytes: usize,
 }
 
 impl Table {
@@ -29,13 +33,18 @@ impl Table {
         let cells = split_row(delimiter, usize::MAX);
         let aligns: Vec<Align> = cells.iter().map(|c| align(c.trim())).collect::<Option<_>>()?;
         (!aligns.is_empty()).then(|| {
-            let mut table = Table { margin: margin.to_owned(), aligns, rows: Vec::new() };
+            let mut table = Table { margin: margin.to_owned(), aligns, rows: Vec::new(), bytes: 0 };
             table.add(header);
             table
         })
     }
 
+    pub fn has_room_for(&self, row: &str) -> bool {
+        self.rows.len() <= MAX_ROWS && self.bytes + row.len() <= MAX_BYTES
+    }
+
     pub fn add(&mut self, row: &str) {
+        self.bytes += row.len();
         self.rows.push(split_row(row, self.aligns.len()));
     }
 
@@ -54,7 +63,8 @@ impl Table {
     fn column_widths(&self, rows: &[Vec<Cell>], screen: usize) -> Option<Vec<usize>> {
         let columns = self.aligns.len();
         let room = screen.checked_sub(self.margin.len() + SEPARATOR_WIDTH * (columns - 1))?;
-        let (mut widths, mut wanted) = (vec![1; columns], vec![1; columns]);
+        let mut widths = vec![1; columns];
+        let mut wanted = vec![1; columns];
         for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {
             let line = cell.widest_line();
             wanted[column] = line.max(wanted[column]);
@@ -100,13 +110,13 @@ impl Table {
         canvas: &mut Canvas,
     ) {
         canvas.margin(&self.margin);
-        // Spaces are owed until something follows them, so that no line ends in padding.
-        let mut owed = 0;
+        // Spaces wait until something follows them, so that no line ends in padding.
+        let mut padding = 0;
         for (column, text) in cells.enumerate() {
             if column > 0 {
-                canvas.text(&" ".repeat(owed + 1));
+                canvas.text(&" ".repeat(padding + 1));
                 canvas.muted(if canvas.plain { "|" } else { "│" });
-                owed = 1;
+                padding = 1;
             }
             let spare = widths[column].saturating_sub(cell::width(text));
             let left = match self.aligns[column] {
@@ -115,18 +125,19 @@ impl Table {
                 Align::Right => spare,
             };
             if text.is_empty() {
-                owed += spare;
+                padding += spare;
             } else {
-                canvas.text(&" ".repeat(owed + left));
+                canvas.text(&" ".repeat(padding + left));
                 write(text, canvas);
-                owed = spare - left;
+                padding = spare - left;
             }
         }
         canvas.text("\n");
     }
 
     fn draw_records(&self, rows: &[Vec<Cell>], canvas: &mut Canvas) {
-        let (header, body) = (&rows[0], &rows[1..]);
+        let header = &rows[0];
+        let body = &rows[1..];
         let mut field = |name: Option<&Cell>, value: Option<&Cell>| {
             canvas.margin(&self.margin);
             let cells = [name, value].into_iter().flatten().filter(|cell| !cell.is_empty());

@@ -35,6 +35,8 @@ enum Open {
     /// A row that heads a table only if a delimiter comes next.
     Header(HeldLine),
     Table(Table),
+    /// A table that grew too large to hold. Its other rows are written plainly.
+    LongTable,
     Code(CodeBlock),
 }
 
@@ -70,7 +72,7 @@ impl Writer {
     /// Draws whatever is still open. `fence` is the line that closes a code block, if one does.
     pub fn close(&mut self, fence: Option<&str>) {
         match std::mem::take(&mut self.open) {
-            Open::Nothing => {}
+            Open::Nothing | Open::LongTable => {}
             Open::Header(line) => {
                 let mut inline = self.release(&line);
                 self.canvas.prose(&mut inline, None);
@@ -91,6 +93,10 @@ impl Writer {
         match kind {
             LineKind::Code => Line::Code,
             LineKind::Indented => Line::Verbatim,
+            LineKind::Row if matches!(self.open, Open::LongTable) => {
+                self.canvas.margin(margin);
+                Line::Verbatim
+            }
             LineKind::Prose => {
                 self.canvas.margin(margin);
                 Line::Prose(Inline::new(Style::new()))
@@ -123,10 +129,22 @@ impl Writer {
             Line::Code => self.code(c),
             Line::Held(_, line) => {
                 line.text.push(c);
-                if line.text.len() > MAX_HEADER && !matches!(self.open, Open::Table(_)) {
-                    let line = std::mem::take(line);
-                    self.close(None);
-                    self.line = Line::Prose(self.release(&line));
+                match &self.open {
+                    Open::Table(table) if table.has_room_for(&line.text) => {}
+                    Open::Table(_) => {
+                        let line = std::mem::take(line);
+                        self.close(None);
+                        self.canvas.margin(&line.margin);
+                        self.canvas.text(&line.text);
+                        self.open = Open::LongTable;
+                        self.line = Line::Verbatim;
+                    }
+                    _ if line.text.len() > MAX_HEADER => {
+                        let line = std::mem::take(line);
+                        self.close(None);
+                        self.line = Line::Prose(self.release(&line));
+                    }
+                    _ => {}
                 }
             }
         }

@@ -31,13 +31,16 @@ fn pushed(text: &str) -> String {
 fn any_text_renders_the_same_however_it_is_split() {
     for seed in 0..800 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let (text, width) = (arbitrary(&mut rng), rng.usize(..60));
+        let text = arbitrary(&mut rng);
+        let width = rng.usize(..60);
         let new = || match seed % 4 {
             0 => plain(width),
             1 => writer(Depth::None, width),
             _ => writer(Depth::TrueColor, width),
         };
-        let (mut markdown, mut out, mut rest) = (new(), String::new(), text.as_str());
+        let mut markdown = new();
+        let mut out = String::new();
+        let mut rest = text.as_str();
         while !rest.is_empty() {
             let delta;
             (delta, rest) = rest.split_at(rest.ceil_char_boundary(rng.usize(..6)));
@@ -95,4 +98,27 @@ fn plain_prose_and_numbered_lines_cost_no_extra_byte() {
         (1..=500).map(|n| format!("{n}. A line (one of 500), it's plain.\n")).collect();
     assert_eq!(render(writer(Depth::TrueColor, 20), &text), text);
     assert_eq!(render(colored(), ""), "");
+}
+
+#[test]
+fn rows_past_a_tables_limit_are_written_plainly_as_they_come() {
+    let mut markdown = plain(40);
+    let mut out = String::new();
+    markdown.push(&format!("| a | b |\n|---|---|\n{}", "| 1 | 2 |\n".repeat(2002)), &mut out);
+    assert_eq!(out, format!("a | b\n--+--\n{}{}", "1 | 2\n".repeat(2000), "| 1 | 2 |\n".repeat(2)));
+    out.clear();
+    markdown.push("\n| c |\n|---|\n| 3 |\n\n", &mut out);
+    assert_eq!(out, "\nc\n-\n3\n\n");
+}
+
+#[test]
+fn no_construct_holds_back_an_unbounded_amount() {
+    for start in
+        ["| a |\n|---|\n| ", "| ", "```", "```rust\n", "# ", "> - ", "**", "`", "[", "    "]
+    {
+        let mut markdown = colored();
+        let mut out = String::new();
+        markdown.push(&format!("{start}{}", "z".repeat(300_000)), &mut out);
+        assert!(out.matches('z').count() > 299_000, "{start:?}");
+    }
 }
