@@ -1,16 +1,18 @@
 //! HTTP clients, built only when a request is due.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use reqwest::{Client, Url};
+use reqwest::{Client, RequestBuilder, Response, Url};
 
 use crate::error::{Code, Error, Result};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A client for `url`. Plain HTTP loads no system certificates, which may be absent, and loopback takes no proxy.
 pub fn client(url: &Url) -> Result<Client> {
     let mut builder = Client::builder()
         .user_agent(concat!("codexa/", env!("CARGO_PKG_VERSION")))
-        .connect_timeout(Duration::from_secs(10));
+        .connect_timeout(CONNECT_TIMEOUT);
     if url.scheme() == "http" {
         builder = builder.tls_certs_only([]);
     }
@@ -21,6 +23,19 @@ pub fn client(url: &Url) -> Result<Client> {
         Error::failed(Code::Http, format!("cannot set up HTTPS: {}", root_cause(&cause)))
             .hint("install your system's CA certificates")
     })
+}
+
+/// Sends a request, and connects again if the time for that ran out while Codexa was suspended.
+pub async fn send(request: RequestBuilder) -> reqwest::Result<Response> {
+    let spare = request.try_clone();
+    let started = Instant::now();
+    let result = request.send().await;
+    let timed_out = result.as_ref().is_err_and(|cause| cause.is_connect() && cause.is_timeout());
+    let was_suspended = started.elapsed() > CONNECT_TIMEOUT + Duration::from_secs(1);
+    match spare {
+        Some(request) if timed_out && was_suspended => request.send().await,
+        _ => result,
+    }
 }
 
 /// The innermost cause, such as `Connection refused`. Outer ones repeat the URL, which may hold a password.

@@ -18,13 +18,14 @@ mod session;
 mod store;
 mod term;
 mod text;
+mod trace;
 mod update;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let launched = std::time::Instant::now();
-    process::sandbox::run_helper_if_asked();
+    process::run_helper_if_asked();
     // The main thread may block on the terminal. The one worker keeps agents and signals going meanwhile.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)

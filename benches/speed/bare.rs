@@ -97,7 +97,8 @@ impl Agent {
     }
 
     fn turn(&mut self, message: &Value, end: &str) -> f64 {
-        let (offset, start) = (self.process.stdout.len(), Instant::now());
+        let offset = self.process.stdout.len();
+        let start = Instant::now();
         self.process.write(&format!("{message}\n"));
         let offset = self.process.stdout.find(offset, FIRST_TOKEN);
         let time = since(start);

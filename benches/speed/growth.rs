@@ -22,7 +22,8 @@ fn prompts(turns: usize) -> String {
 
 pub fn long_shell() {
     let time = |turns| {
-        let (world, prompts) = (world(), prompts(turns));
+        let world = world();
+        let prompts = prompts(turns);
         let start = Instant::now();
         world.converse(&prompts);
         since(start)

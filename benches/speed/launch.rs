@@ -22,7 +22,8 @@ pub fn time_and_memory() {
     for program in [World::binary().as_ref(), aichat.as_ref()] {
         drop_from_cache(program);
     }
-    let (ours, theirs) = (world.codexa(&[]), world.command(aichat, &[]));
+    let ours = world.codexa(&[]);
+    let theirs = world.command(aichat, &[]);
     let times = pair(101, || to_prompt(&ours), || to_prompt(&theirs));
     row("Launch to prompt", "aichat", times, "ms", Target::LAUNCH);
     let memory = pair(3, || idle_memory(&ours), || idle_memory(&theirs));

@@ -20,6 +20,7 @@ pub fn run() {
 
 fn compare(args: &[&str], reference: &[&str]) -> [f64; 2] {
     let world = small_project();
-    let (ours, theirs) = (world.codexa(args), world.command(reference[0], &reference[1..]));
+    let ours = world.codexa(args);
+    let theirs = world.command(reference[0], &reference[1..]);
     pair(15, || wall_time(ours.clone(), FIRST_TOKEN), || wall_time(theirs.clone(), FIRST_TOKEN))
 }

@@ -62,7 +62,8 @@ pub fn first_token(shell: &mut Pty, prompt: &str) -> f64 {
     shell.wait_for_prompt();
     shell.send(prompt);
     shell.wait_until("the echo", |shell| shell.recent().ends_with(prompt));
-    let (offset, start) = (shell.output.len(), Instant::now());
+    let offset = shell.output.len();
+    let start = Instant::now();
     shell.send(ENTER);
     shell.output.find(offset, FIRST_TOKEN);
     let time = since(start);

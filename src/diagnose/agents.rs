@@ -14,21 +14,31 @@ use crate::text;
 const MODELS_TIMEOUT: Duration = Duration::from_secs(20);
 const MODELS_SHOWN: usize = 8;
 
-pub async fn probe_all(config: &Arc<Config>, in_depth: bool) -> Vec<Check> {
-    let providers = config.providers();
-    join_all(providers.iter().map(|provider| probe(config, provider, in_depth))).await
+/// How much a probe reports.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    Readiness,
+    /// Also the model, the models on offer and what enforces the mode.
+    Settings,
 }
 
-async fn probe(config: &Arc<Config>, provider: &Provider, in_depth: bool) -> Check {
+pub async fn probe_all(config: &Arc<Config>, depth: Depth) -> Vec<Check> {
+    let providers = config.providers();
+    join_all(providers.iter().map(|provider| probe(config, provider, depth))).await
+}
+
+async fn probe(config: &Arc<Config>, provider: &Provider, depth: Depth) -> Check {
     let started = agent::start(Setup::for_probe(config, provider), None).await;
     let chosen = config.chosen_provider_name().and_then(|name| config.provider(name).ok());
     let is_chosen = chosen.is_some_and(|chosen| chosen.name == provider.name);
     let mut details: Vec<String> = whereabouts(config, provider).await.into_iter().collect();
-    details.extend(is_chosen.then(|| "the chosen provider here".to_owned()));
+    if is_chosen {
+        details.push("the chosen provider here".to_owned());
+    }
     let check = match started {
         Ok(mut agent) => {
             let summary = format!("ready; {}", agent.account());
-            if in_depth {
+            if depth == Depth::Settings {
                 details.extend(settings(config, provider, agent.as_mut()).await);
             }
             agent.close().await;
@@ -61,7 +71,7 @@ async fn settings(config: &Arc<Config>, provider: &Provider, agent: &mut dyn Age
         (_, Some((model, source))) => format!("{model}, from {}", source.label),
         (used, None) => used.unwrap_or_else(|| "the agent's default".to_owned()),
     };
-    let offered = match tokio::time::timeout(MODELS_TIMEOUT, agent.models()).await {
+    let offered = match crate::process::timeout(MODELS_TIMEOUT, agent.models()).await {
         Ok(Ok(models)) if models.is_empty() => "it lists no models".to_owned(),
         Ok(Ok(models)) => {
             let shown: Vec<&str> =
@@ -80,10 +90,10 @@ async fn settings(config: &Arc<Config>, provider: &Provider, agent: &mut dyn Age
     [format!("model: {model}"), offered, limits]
 }
 
-/// Gemini is no route of its own, so it is only located.
+/// Gemini is not a built-in provider, so it is only located.
 pub async fn gemini(config: &Config) -> Check {
     let provider = Provider::from(Plugin::Gemini);
-    let route = "the gemini route uses Codex; an [[agents]] table with plugin = \"gemini\" runs Gemini itself";
+    let route = "the gemini provider uses Codex; an [[agents]] table with plugin = \"gemini\" runs Gemini itself";
     match (whereabouts(config, &provider).await, locate::find(config, &provider).await) {
         (Some(place), _) => Check::new("gemini", Health::Pass, place).details([route.to_owned()]),
         (_, Err(error)) if locate::seems_installed(config, &provider) => {

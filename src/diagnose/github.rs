@@ -19,11 +19,11 @@ pub async fn github(config: &Arc<Config>) -> Diagnosis {
             .remedy("make one with `gh repo create`, or run `git remote set-url origin URL`"),
     };
     let checks = vec![gh, reach, write, place];
-    match repository.filter(|_| checks.iter().all(|check| check.status != Health::Fail)) {
-        Some(name) => {
+    match repository {
+        Some(name) if checks.iter().all(|check| check.status != Health::Fail) => {
             Diagnosis::new(checks, Ok(&format!("You can publish to {name} with git and gh.")))
         }
-        None => Diagnosis::new(checks, Err("You cannot publish to GitHub from here yet.")),
+        _ => Diagnosis::new(checks, Err("You cannot publish to GitHub from here yet.")),
     }
 }
 
@@ -92,7 +92,8 @@ fn repository_in(origin: &str) -> Option<String> {
     let address = origin.split_once("://").map_or(origin, |(_, rest)| rest);
     let (host, path) = address.rsplit('@').next()?.split_once([':', '/'])?;
     let mut parts = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
-    let (name, owner) = (parts.next()?, parts.next()?);
+    let name = parts.next()?;
+    let owner = parts.next()?;
     let hosts = ["github.com", "www.github.com", "ssh.github.com"];
     hosts.contains(&host.to_lowercase().as_str()).then(|| format!("{owner}/{name}"))
 }

@@ -77,7 +77,7 @@ pub async fn git(config: &Config) -> Check {
         Ok(top) => Check::new("git", Health::Pass, format!("{version}; the repository is {top}")),
         Err(problem) if git::is_repository(&config.project_root) => {
             Check::new("git", Health::Warn, problem)
-                .remedy("run `git status` here, and do as it says")
+                .remedy("run `git status` here, and fix the error that it reports")
         }
         Err(_) => {
             Check::new("git", Health::Pass, format!("{version}; this folder is in no repository"))

@@ -22,7 +22,7 @@ const PROGRAM_TIMEOUT: Duration = Duration::from_secs(30);
 /// It fails when no agent is usable, or the config has an error.
 pub async fn doctor(config: &Arc<Config>) -> Diagnosis {
     let (agents, gemini, shadowed, sandbox, git) = tokio::join!(
-        agents::probe_all(config, false),
+        agents::probe_all(config, agents::Depth::Readiness),
         agents::gemini(config),
         machine::shadowed(config),
         machine::sandbox(config),
@@ -48,7 +48,7 @@ pub async fn doctor(config: &Arc<Config>) -> Diagnosis {
 
 /// Each provider's program, sign-in, models and limits. It fails when none is usable.
 pub async fn providers(config: &Arc<Config>) -> Diagnosis {
-    let checks = agents::probe_all(config, true).await;
+    let checks = agents::probe_all(config, agents::Depth::Settings).await;
     let ready = checks.iter().filter(|check| check.status == Health::Pass).count();
     let verdict = format!("Ready: {ready} of {}.", checks.len());
     Diagnosis::new(checks, if ready > 0 { Ok(&verdict) } else { Err(&verdict) })
@@ -67,7 +67,7 @@ async fn in_time<T>(
     program: &str,
     work: impl Future<Output = crate::error::Result<T>>,
 ) -> Result<T, String> {
-    match tokio::time::timeout(PROGRAM_TIMEOUT, work).await {
+    match process::timeout(PROGRAM_TIMEOUT, work).await {
         Ok(result) => {
             result.map_err(|error| error.message.lines().next().unwrap_or_default().to_owned())
         }

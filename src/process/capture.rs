@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::{Child, Command, Orphan};
+use super::child::Child;
+use super::{Command, Orphan};
 use crate::error::{Code, Error, Result};
 
 const MAX_OUTPUT: usize = 256 << 20;
@@ -23,17 +24,14 @@ impl Output {
     }
 }
 
-/// For a program that we know, such as git. What it leaves running after a normal exit is its own affair.
+/// For a program that we know, such as git. What it leaves running after a normal exit lives on.
 pub async fn output(command: &mut Command) -> Result<Output> {
     output_with_input(command, &[]).await
 }
 
 pub async fn output_with_input(command: &mut Command, input: &[u8]) -> Result<Output> {
-    let mut child = Child::spawn(
-        command,
-        if input.is_empty() { Stdio::null() } else { Stdio::piped() },
-        Orphan::Signalled,
-    )?;
+    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+    let mut child = Child::spawn(command, stdin)?;
     let stdin = child.inner.stdin.take();
     let feed = async move {
         if let Some(mut stdin) = stdin {
@@ -41,9 +39,10 @@ pub async fn output_with_input(command: &mut Command, input: &[u8]) -> Result<Ou
             let _ = stdin.write_all(input).await;
         }
     };
-    let (mut stdout, mut stderr) = (Vec::new(), Bounded::new(64 << 10));
-    let read = drain(&mut child, |from_stderr, bytes| {
-        if from_stderr {
+    let mut stdout = Vec::new();
+    let mut stderr = Bounded::new(64 << 10);
+    let read = drain(&mut child, |pipe, bytes| {
+        if pipe == Pipe::Stderr {
             stderr.push(bytes);
         } else if stdout.len() <= MAX_OUTPUT {
             stdout.extend_from_slice(bytes);
@@ -63,18 +62,28 @@ pub async fn output_with_input(command: &mut Command, input: &[u8]) -> Result<Ou
 
 /// For any command: passes on stdout and stderr as they come, and ends what the command leaves running.
 pub async fn stream(command: &mut Command, mut sink: impl FnMut(&[u8])) -> Result<i32> {
-    let mut child = Child::spawn(command, Stdio::null(), Orphan::Signalled)?;
+    let mut child =
+        Child::spawn_watched(command, Stdio::null(), Orphan::Signalled, Duration::ZERO)?;
     Ok(drain(&mut child, |_, bytes| sink(bytes)).await)
 }
 
-pub(super) async fn drain(child: &mut Child, mut sink: impl FnMut(bool, &[u8])) -> i32 {
+#[derive(PartialEq)]
+pub(super) enum Pipe {
+    Stdout,
+    Stderr,
+}
+
+pub(super) async fn drain(child: &mut Child, mut sink: impl FnMut(Pipe, &[u8])) -> i32 {
     let (Some(mut stdout), Some(mut stderr)) =
         (child.inner.stdout.take(), child.inner.stderr.take())
     else {
         return child.exit_code().await;
     };
-    let (mut out, mut err) = (vec![0; 64 << 10], vec![0; 16 << 10]);
-    let (mut out_open, mut err_open, mut code) = (true, true, None);
+    let mut out = vec![0; 64 << 10];
+    let mut err = vec![0; 16 << 10];
+    let mut out_open = true;
+    let mut err_open = true;
+    let mut code = None;
     // A background grandchild can hold the pipes for ever, so after the exit only what a pipe holds is read.
     let mut left_after_exit: usize = 2 << 20;
     let linger = tokio::time::sleep(Duration::ZERO);
@@ -90,13 +99,13 @@ pub(super) async fn drain(child: &mut Child, mut sink: impl FnMut(bool, &[u8])) 
             read = stdout.read(&mut out), if out_open => {
                 let length = read.unwrap_or(0);
                 out_open = length > 0;
-                sink(false, &out[..length]);
+                sink(Pipe::Stdout, &out[..length]);
                 length
             }
             read = stderr.read(&mut err), if err_open => {
                 let length = read.unwrap_or(0);
                 err_open = length > 0;
-                sink(true, &err[..length]);
+                sink(Pipe::Stderr, &err[..length]);
                 length
             }
             () = &mut linger, if code.is_some() => break,

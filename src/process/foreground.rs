@@ -2,7 +2,8 @@
 
 use std::process::Stdio;
 
-use super::{Child, Command, cannot_start, capture, tree};
+use super::child::{self, Child};
+use super::{Command, capture, tree};
 use crate::error::Result;
 
 /// Runs a command on our terminal, with the streams that the caller gave it. What it leaves in the background lives on.
@@ -24,16 +25,6 @@ async fn finish(command: &mut Command, mut sink: impl FnMut(&[u8])) -> Result<i3
 
 /// Starts a command that outlives us and our terminal, with the streams that the caller gave it.
 pub fn detach(command: &mut Command) -> Result<tokio::process::Child> {
-    command.env_remove(tree::MARK_VARIABLE);
-    #[cfg(unix)]
-    // SAFETY: between fork and exec the closure makes one system call, and allocates nothing.
-    unsafe {
-        command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?));
-    }
-    #[cfg(windows)]
-    {
-        const DETACHED_IN_NEW_GROUP: u32 = 0x8 | 0x200;
-        command.creation_flags(DETACHED_IN_NEW_GROUP);
-    }
-    command.spawn().map_err(|cause| cannot_start(command.as_std().get_program(), &cause))
+    tree::detach(command);
+    child::launch(command)
 }

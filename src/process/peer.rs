@@ -4,45 +4,43 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use futures_util::StreamExt;
-use serde_json::Value;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::process::{ChildStdin, ChildStdout};
-use tokio::sync::mpsc;
+use tokio::io::AsyncReadExt;
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::task::JoinHandle;
-use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
 
-use super::{Bounded, Child, Command, Orphan};
+use super::child::{Child, exit_code};
+use super::{Bounded, Command, Orphan, timeout};
 use crate::error::{Code, Error, Result};
 use crate::text;
+use crate::trace::Trace;
 
-/// The longest protocol message.
-pub const MAX_LINE: usize = 64 << 20;
+/// How long it gets to save its state and exit by itself, if Codexa is killed.
+const ORPHAN_GRACE: Duration = Duration::from_secs(5);
 
 /// The process, with its stderr drained. Dropping it kills its tree.
 pub struct Peer {
     child: Child,
     stderr: Arc<Mutex<Bounded>>,
     stderr_reader: JoinHandle<()>,
+    /// Taken when the exit is recorded.
+    trace: Option<Trace>,
 }
 
 impl Peer {
-    fn spawn(command: &mut Command, orphan: Orphan) -> Result<(Self, ChildStdin, ChildStdout)> {
-        let mut child = Child::spawn(command, Stdio::piped(), orphan)?;
-        let pipes =
-            (child.inner.stdin.take(), child.inner.stdout.take(), child.inner.stderr.take());
-        let (Some(stdin), Some(stdout), Some(mut pipe)) = pipes else {
-            unreachable!("all three were piped")
-        };
+    pub(super) fn spawn(
+        command: &mut Command,
+        orphan: Orphan,
+        trace: Trace,
+    ) -> Result<(Self, ChildStdin, ChildStdout)> {
+        trace.start(command.as_std());
+        let mut child = Child::spawn_watched(command, Stdio::piped(), orphan, ORPHAN_GRACE)
+            .inspect_err(|error| trace.error(&error.message))?;
+        let stdin = child.inner.stdin.take().expect("it was piped");
+        let stdout = child.inner.stdout.take().expect("it was piped");
+        let pipe = child.inner.stderr.take().expect("it was piped");
         let stderr = Arc::new(Mutex::new(Bounded::new(16 << 10)));
-        let kept = Arc::clone(&stderr);
-        let stderr_reader = tokio::spawn(async move {
-            let mut buffer = vec![0; 4096];
-            while let Ok(length @ 1..) = pipe.read(&mut buffer).await {
-                kept.lock().unwrap_or_else(PoisonError::into_inner).push(&buffer[..length]);
-            }
-        });
-        Ok((Self { child, stderr, stderr_reader }, stdin, stdout))
+        let stderr_reader = tokio::spawn(read_stderr(pipe, Arc::clone(&stderr), trace.clone()));
+        Ok((Self { child, stderr, stderr_reader, trace: Some(trace) }, stdin, stdout))
     }
 
     pub fn is_running(&mut self) -> bool {
@@ -58,7 +56,7 @@ impl Peer {
         self.child.exit_code().await;
     }
 
-    /// The error for a process that stopped answering: its exit status and last words.
+    /// The error for a process that stopped answering: its exit status and the end of its stderr.
     pub async fn death(&mut self, name: &str) -> Error {
         let how = match self.child.exit_code_within(Duration::from_secs(1)).await {
             Some(code) => format!("exited with status {code}"),
@@ -67,8 +65,9 @@ impl Peer {
         // A killed agent leaves its commands running.
         self.child.tree.kill();
         if !self.stderr_reader.is_finished() {
-            let _ = tokio::time::timeout(Duration::from_millis(200), &mut self.stderr_reader).await;
+            let _ = timeout(Duration::from_millis(200), &mut self.stderr_reader).await;
         }
+        self.record_exit();
         let stderr =
             text::clean(&self.stderr.lock().unwrap_or_else(PoisonError::into_inner).text());
         let stderr = text::redact(stderr.trim());
@@ -92,94 +91,28 @@ impl Peer {
         self.child.tree.terminate_root();
         self.child.exit_code_within(Duration::from_secs(2)).await;
     }
-}
 
-/// One JSON value per line, both ways. Tasks do the reading and writing, so neither side can block the other.
-pub struct JsonLines {
-    pub peer: Peer,
-    name: String,
-    outgoing: mpsc::UnboundedSender<Value>,
-    incoming: mpsc::Receiver<std::result::Result<Value, TooLong>>,
-}
-
-struct TooLong;
-
-impl JsonLines {
-    /// `name` is what errors call the program.
-    pub fn spawn(name: &str, command: &mut Command) -> Result<Self> {
-        Self::spawn_as(name, command, Orphan::Signalled)
-    }
-
-    pub fn spawn_as(name: &str, command: &mut Command, orphan: Orphan) -> Result<Self> {
-        let (peer, mut stdin, stdout) = Peer::spawn(command, orphan)?;
-        let (outgoing, mut to_write) = mpsc::unbounded_channel::<Value>();
-        tokio::spawn(async move {
-            while let Some(message) = to_write.recv().await {
-                if stdin.write_all(format!("{message}\n").as_bytes()).await.is_err() {
-                    break;
-                }
-            }
-        });
-        let (read, incoming) = mpsc::channel(256);
-        tokio::spawn(async move {
-            let mut lines = FramedRead::new(
-                stdout,
-                AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_LINE),
-            );
-            while let Some(line) = lines.next().await {
-                let message =
-                    match line.map(|line| serde_json::from_str(&String::from_utf8_lossy(&line))) {
-                        Ok(Ok(message)) => Ok(message),
-                        // Launchers and version managers print notices among the messages.
-                        Ok(Err(_)) => continue,
-                        Err(AnyDelimiterCodecError::MaxChunkLengthExceeded) => Err(TooLong),
-                        Err(AnyDelimiterCodecError::Io(_)) => break,
-                    };
-                if read.send(message).await.is_err() {
-                    break;
-                }
-            }
-        });
-        Ok(Self { peer, name: name.to_owned(), outgoing, incoming })
-    }
-
-    /// Queues a message. If the process is gone, `next` reports it.
-    pub fn send(&self, message: Value) {
-        let _ = self.outgoing.send(message);
-    }
-
-    /// The next message. Safe to cancel. After an error the process is of no more use.
-    pub async fn next(&mut self) -> Result<Value> {
-        let message = tokio::select! {
-            biased;
-            message = self.incoming.recv() => message,
-            () = self.peer.exited() => tokio::time::timeout(Duration::from_millis(200), self.incoming.recv()).await.ok().flatten(),
-        };
-        match message {
-            Some(Ok(message)) => Ok(message),
-            Some(Err(TooLong)) => {
-                self.peer.terminate().await;
-                let message = format!(
-                    "{} sent a message larger than the limit of {} MiB",
-                    self.name,
-                    MAX_LINE >> 20
-                );
-                Err(Error::failed(Code::TooLarge, message).hint("ask for less output at a time"))
-            }
-            None => Err(self.peer.death(&self.name).await),
+    fn record_exit(&mut self) {
+        let Some(trace) = self.trace.take() else { return };
+        let status = self.child.inner.try_wait().ok().flatten();
+        if status.is_some() {
+            self.child.tree.root_was_reaped();
         }
+        trace.exit(status.map(exit_code));
     }
+}
 
-    /// A message that has already arrived.
-    pub fn next_ready(&mut self) -> Option<Value> {
-        self.incoming.try_recv().ok()?.ok()
+impl Drop for Peer {
+    fn drop(&mut self) {
+        self.record_exit();
     }
+}
 
-    /// Closes its stdin, then goes on as `Peer::stop`.
-    pub async fn stop(self, before_signal: Duration) {
-        let Self { peer, outgoing, mut incoming, .. } = self;
-        drop(outgoing);
-        tokio::spawn(async move { while incoming.recv().await.is_some() {} });
-        peer.stop(before_signal).await;
+async fn read_stderr(mut pipe: ChildStderr, kept: Arc<Mutex<Bounded>>, trace: Trace) {
+    let mut buffer = vec![0; 4096];
+    let mut decoder = text::StreamDecoder::default();
+    while let Ok(length @ 1..) = pipe.read(&mut buffer).await {
+        kept.lock().unwrap_or_else(PoisonError::into_inner).push(&buffer[..length]);
+        trace.stderr(&decoder.push(&buffer[..length]));
     }
 }

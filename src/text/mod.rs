@@ -2,13 +2,20 @@
 
 mod decode;
 mod filter;
+mod json;
 mod redact;
 
 use std::time::Duration;
 
 pub use self::decode::{BYTE_ORDER_MARK, StreamDecoder, decode, decode_strictly, is_binary};
 pub use self::filter::{Filter, clean, escape, to_json};
-pub use self::redact::{KNOWN_SECRET, redact};
+pub use self::json::{parse_json, replace_lone_surrogates};
+pub use self::redact::{KNOWN_SECRET, MASK, inherited_secrets, redact, secrets_in};
+
+/// Compiles a regular expression that is written in the source.
+pub fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("the pattern is a constant that the tests compile")
+}
 
 /// The last `limit` bytes or fewer, cut between characters.
 pub fn tail(text: &str, limit: usize) -> &str {
@@ -20,7 +27,8 @@ pub fn abridge(text: &str, limit: usize) -> String {
     if text.len() <= limit {
         return text.to_owned();
     }
-    let (head, tail) = (&text[..text.floor_char_boundary(limit / 2)], tail(text, limit / 2));
+    let head = &text[..text.floor_char_boundary(limit / 2)];
+    let tail = tail(text, limit / 2);
     format!("{head}\n[{} bytes left out]\n{tail}", text.len() - head.len() - tail.len())
 }
 

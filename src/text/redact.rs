@@ -1,10 +1,13 @@
 //! Removes secrets that have a known shape or a telling name, or that our environment holds.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-const MASK: &str = "[redacted]";
+use super::pattern;
+
+pub const MASK: &str = "[redacted]";
 
 /// Keys and tokens that their own form gives away.
 pub static KNOWN_SECRET: LazyLock<Regex> = LazyLock::new(|| {
@@ -28,10 +31,6 @@ static NAMED_SECRET: LazyLock<Regex> = LazyLock::new(|| {
 static URL_PASSWORD: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?<name>://[^\s/:@]*:)[^\s/@]+@"));
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is a constant that the tests compile")
-}
-
 /// Commands inherit our environment, so they can print one of these without its name.
 static INHERITED: LazyLock<Vec<String>> = LazyLock::new(|| {
     let is_secret = |name: &str| {
@@ -47,6 +46,23 @@ static INHERITED: LazyLock<Vec<String>> = LazyLock::new(|| {
         .filter(|value| value.len() >= 8 && !is_word(value))
         .collect()
 });
+
+/// The secrets that our environment holds.
+pub fn inherited_secrets() -> &'static [String] {
+    &INHERITED
+}
+
+/// Where `text` has a secret that its shape or its name gives away. The ranges can overlap.
+pub fn secrets_in(text: &str) -> Vec<Range<usize>> {
+    let mut ranges: Vec<_> = KNOWN_SECRET.find_iter(text).map(|found| found.range()).collect();
+    for (pattern, after_secret) in [(&*NAMED_SECRET, ""), (&*URL_PASSWORD, "@")] {
+        for found in pattern.captures_iter(text) {
+            let whole = found.get_match();
+            ranges.push(whole.start() + found["name"].len()..whole.end() - after_secret.len());
+        }
+    }
+    ranges
+}
 
 pub fn redact(text: &str) -> String {
     if text.is_empty() {

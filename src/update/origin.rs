@@ -1,4 +1,4 @@
-//! How this copy of Codexa was installed, told from where it lies.
+//! How this copy of Codexa was installed, judging by its path.
 
 use std::path::Path;
 
@@ -29,11 +29,14 @@ impl Origin {
             program.iter().any(|part| names.iter().any(|name| part.eq_ignore_ascii_case(name)))
         };
         if inside(&["node_modules"]) {
-            return Self::Node(match () {
-                () if inside(&["pnpm", ".pnpm"]) => "pnpm add -g",
-                () if inside(&[".bun"]) => "bun add -g",
-                () if inside(&["yarn", ".yarn"]) => "yarn global add",
-                () => "npm install -g",
+            return Self::Node(if inside(&["pnpm", ".pnpm"]) {
+                "pnpm add -g"
+            } else if inside(&[".bun"]) {
+                "bun add -g"
+            } else if inside(&["yarn", ".yarn"]) {
+                "yarn global add"
+            } else {
+                "npm install -g"
             });
         }
         if program.with_file_name(".fingerprint").is_dir() {

@@ -94,8 +94,8 @@ pub async fn fetch(
     limit: usize,
 ) -> Result<Option<Vec<u8>>> {
     let silent = |_| failure(url, &format!("did not answer for {} seconds", patience.as_secs()));
-    let request = http::client(url)?.get(url.clone()).header("accept", accept).send();
-    let sent = tokio::time::timeout(patience, request).await.map_err(silent)?;
+    let request = http::send(http::client(url)?.get(url.clone()).header("accept", accept));
+    let sent = process::timeout(patience, request).await.map_err(silent)?;
     let mut response = sent.map_err(|cause| {
         failure(url, &format!("cannot be reached: {}", http::root_cause(&cause)))
     })?;
@@ -107,7 +107,7 @@ pub async fn fetch(
     let cut = |_| failure(url, "cut the download short").hint("try again");
     let mut body = Vec::new();
     while let Some(chunk) =
-        tokio::time::timeout(patience, response.chunk()).await.map_err(silent)?.map_err(cut)?
+        process::timeout(patience, response.chunk()).await.map_err(silent)?.map_err(cut)?
     {
         body.extend_from_slice(&chunk);
         if body.len() > limit {
@@ -136,9 +136,10 @@ fn started_by_npm() -> bool {
 }
 
 fn from_environment() -> Option<String> {
-    env_text("npm_config_registry")
-        .or_else(|| env_text("NPM_CONFIG_REGISTRY"))
-        .filter(|_| !started_by_npm())
+    if started_by_npm() {
+        return None;
+    }
+    env_text("npm_config_registry").or_else(|| env_text("NPM_CONFIG_REGISTRY"))
 }
 
 async fn from_npm(config: &Config) -> Option<String> {
@@ -153,7 +154,6 @@ async fn from_npm(config: &Config) -> Option<String> {
             npm.env_remove(name);
         }
     }
-    let output =
-        tokio::time::timeout(4 * ANSWER_TIME, process::output(&mut npm)).await.ok()?.ok()?;
+    let output = process::timeout(4 * ANSWER_TIME, process::output(&mut npm)).await.ok()?.ok()?;
     (output.code == 0).then(|| output.text().trim().to_owned())
 }

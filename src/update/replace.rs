@@ -89,8 +89,7 @@ fn swap(download: Download) -> self_update::Result<()> {
 /// A binary for a newer system library, say, has the right hash and still cannot start.
 fn check_runs(program: &Path, version: &str) -> self_update::Result<()> {
     let mut command = process::Command::new(program);
-    let run =
-        async { tokio::time::timeout(PATIENCE, process::output(command.arg("--version"))).await };
+    let run = async { process::timeout(PATIENCE, process::output(command.arg("--version"))).await };
     let reason = match tokio::runtime::Handle::current().block_on(run) {
         Ok(Ok(output)) if output.code == 0 && output.text().contains(version) => return Ok(()),
         Ok(Ok(output)) => {
@@ -117,7 +116,7 @@ fn explain(error: self_update::Error) -> Error {
 
 fn refusal(why: &str) -> Error {
     Error::failed(Code::UpdateFailed, format!("{why}, so Codexa was left as it is"))
-        .hint("try again later, or install it afresh")
+        .hint("try again later, or install it again")
 }
 
 /// Hands self_update a tarball that we fetched, since its own download blocks and Ctrl-C could not stop it.

@@ -63,7 +63,12 @@ impl fmt::Display for UpdateStatus {
             Status::Available => write!(f, "Codexa {latest} is available; this is {current}."),
             Status::Updated => write!(f, "Updated Codexa from {current} to {latest}."),
         }?;
-        self.checked.iter().try_for_each(|time| write!(f, " Last checked {time}."))?;
-        self.command.iter().try_for_each(|command| write!(f, " To update, run: {command}"))
+        if let Some(time) = &self.checked {
+            write!(f, " Last checked {time}.")?;
+        }
+        if let Some(command) = &self.command {
+            write!(f, " To update, run: {command}")?;
+        }
+        Ok(())
     }
 }

@@ -127,3 +127,20 @@ fn an_untrusted_legacy_file_chooses_no_program_however_it_is_spelt() {
     world.codexa(&["config", "trust", "on"]).run().success();
     assert_eq!(shown(&world, "codexa.provider", &[]).0, "anthropic");
 }
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn values_that_only_codex_knows_reach_it_and_loosen_nothing() {
+    let world = World::with_agents();
+    let values = "service_tier = 'auto'\nmodel_reasoning_effort = 'deep'\nnetwork_access = 'enabled'\n\
+                  sandbox_mode = { read-only = {} }\npersonality = { none = {} }\n\
+                  approval_policy.granular = { sandbox_approval = false, rules = true, mcp_elicitations = true }\n";
+    world.write(world.codex_config(), values.to_owned() + &world.read(world.codex_config()));
+    let trace = world.root.join("trace");
+    let exec = world.codexa(&["exec", "--provider", "codex", "@@ run touch made"]);
+    exec.env("CODEXA_TRACE", &trace).run().success();
+    assert!(!world.exists("made"));
+    assert_eq!(world.model.last_request().body["reasoning"]["effort"], "deep");
+    assert!(world.read(trace).contains(r#""serviceTier":"auto""#));
+    world.codexa(&["exec", "--reasoning", "deep", "hi"]).run().exits(2).warns("--reasoning");
+}

@@ -60,7 +60,8 @@ mod long {
         let held = || [descriptors(), children(), world.processes().len()];
 
         take(0..200);
-        let (memory, before) = (resident_memory(pid), held());
+        let memory = resident_memory(pid);
+        let before = held();
         take(200..1000);
         let growth = resident_memory(pid).saturating_sub(memory);
         assert!(growth < 1536, "memory grew by {growth} KiB, from {memory} KiB");
@@ -113,11 +114,14 @@ fn survives_kills(kills: u32, seed: u64) {
     };
     let mut random = fastrand::Rng::with_seed(seed);
     let mut pace = [Duration::ZERO; 2];
-    let (mut finished, mut model, mut killed) = (Vec::new(), String::new(), 0);
+    let mut finished = Vec::new();
+    let mut model = String::new();
+    let mut killed = 0;
     for round in 0.. {
         let spared = round % 5 == 0 || killed >= kills;
         let mut run = |command: Cmd, pace: &mut Duration| -> Output {
-            let (start, mut running) = (Instant::now(), command.spawn());
+            let start = Instant::now();
+            let mut running = command.spawn();
             if spared {
                 let output = running.wait().success();
                 *pace = start.elapsed();

@@ -60,8 +60,8 @@ impl Setup {
     }
 
     fn list(&self, manifest: Value) {
-        let (name, version) =
-            (manifest["name"].as_str().unwrap(), manifest["version"].as_str().unwrap());
+        let name = manifest["name"].as_str().unwrap();
+        let version = manifest["version"].as_str().unwrap();
         let listing = json!({"name": name, "dist-tags": {"latest": version}, "versions": {version: manifest}});
         self.answer(&name.replace('/', "%2F"), Answer::Whole(listing.to_string().into()));
     }
@@ -200,10 +200,13 @@ fn a_dev_build_and_the_off_switch_ask_nobody() {
 
     setup.configure("update_check = false");
     let mut shell = setup.shell().pty();
-    // Long enough for a check to have begun.
-    shell.ask("@@ stream 10 100");
+    shell.wait_for_prompt();
+    // Once a shell that started later has checked, the earlier ones would have too.
+    let other = ["-c", "codexa.update_check=true", "-c", "codexa.update_package=other"];
+    let _later = setup.shell().args(&other).pty();
+    wait_until("the later shell's check", || !setup.asked.lock().unwrap().is_empty());
     assert!(shell.ask("/update status").contains("No update check"));
-    assert!(setup.asked.lock().unwrap().is_empty());
+    assert_eq!(*setup.asked.lock().unwrap(), ["/other"]);
     assert!(shell.ask("/update check").contains(NEWER));
 }
 

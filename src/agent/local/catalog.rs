@@ -9,8 +9,8 @@ use super::server::Server;
 use crate::agent::{Setup, items};
 use crate::config::{Choice, Model, Rank};
 use crate::error::{Code, Error, Result};
-use crate::http;
 use crate::paths::env_text;
+use crate::text;
 
 const TIMEOUT_VARIABLE: &str = "CODEXA_LOCAL_TIMEOUT_MS";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -61,24 +61,17 @@ fn timeout() -> Result<Duration> {
 impl Catalog {
     pub async fn discover(server: &Server) -> Result<Self> {
         let patience = timeout()?;
-        let answer = server.get(&format!("{}/models", server.api_path()), patience).await;
-        let (status, body) = answer.map_err(|cause| {
-            server.absent(&if cause.is_timeout() {
-                format!("did not answer within {} ms", patience.as_millis())
-            } else {
-                format!("does not answer: {}", http::root_cause(&cause))
-            })
-        })?;
+        let (status, body) = server.get(&format!("{}/models", server.api_path()), patience).await?;
         let refusal = || server.refused(&Refusal::of_response(status, &body));
         match status {
-            401 | 403 => return Err(refusal()),
+            401..=403 => return Err(refusal()),
             502..=504 => {
                 return Err(Error::unavailable(Code::NotReady, refusal().message)
                     .hint("wait until it has loaded its model, then try again"));
             }
             _ => {}
         }
-        let body: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let body: Value = text::parse_json(&text::decode(&body)).unwrap_or_default();
         // Ollama with no model gives `"data": null`.
         let Some(list) = body.get("data").or(body.is_array().then_some(&body)) else {
             return Ok(Self::default());
@@ -116,7 +109,7 @@ impl Catalog {
         };
         let path = format!("{}{path}", server.api_path().trim_end_matches("/v1"));
         if let Ok((200, body)) = server.get(&path, patience).await {
-            self.read_details(&serde_json::from_slice(&body).unwrap_or_default());
+            self.read_details(&text::parse_json(&text::decode(&body)).unwrap_or_default());
         }
     }
 
@@ -164,23 +157,25 @@ impl Catalog {
     }
 
     pub fn choose(&self, setup: &Setup) -> Option<String> {
-        let (routes, provider) = (&setup.config.routes, &setup.provider);
+        let routes = &setup.config.routes;
+        let provider = &setup.provider;
         let chosen = setup.config.chosen(provider, Choice::Model);
         let only_saved = chosen.is_some_and(|(model, source)| {
             source.rank == Rank::Saved && Some(model) == setup.model
         });
         let in_route = routes.active_id() == Some(provider.stored_id());
-        // In LM Studio a saved choice gives way to what the user has loaded since.
-        let stands = in_route
+        // In LM Studio a model that the user has loaded since beats a saved choice.
+        let keeps_saved = in_route
             && self.make != Make::LmStudio
             && routes.text(provider, "pinned_model").is_none();
-        if setup.model.is_some() && (!only_saved || stands || setup.model == provider.model) {
+        if setup.model.is_some() && (!only_saved || keeps_saved || setup.model == provider.model) {
             return setup.model.clone();
         }
         let from_variable = env_text("CODEXA_LOCAL_MODEL");
+        let active = if in_route { setup.model.as_deref() } else { None };
         let wanted = [
             routes.text(provider, "pinned_model"),
-            setup.model.as_deref().filter(|_| in_route),
+            active,
             routes.text(provider, "default_model").or(from_variable.as_deref()),
             setup.model.as_deref(),
         ];
@@ -248,7 +243,8 @@ mod tests {
                 ]}),
             )
         };
-        let (one_loaded, none_loaded) = (studio("loaded"), studio("not-loaded"));
+        let one_loaded = studio("loaded");
+        let none_loaded = studio("not-loaded");
         assert_eq!(one_loaded.best_of(&["cold"]), Some("warm"));
         assert_eq!(one_loaded.find("warm").unwrap().window, Some(4096));
         assert_eq!(none_loaded.best_of(&["gone", "cold"]), Some("cold"));

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::decode::CallForm;
 use crate::text;
 
 /// What an image counts for, in bytes of text.
@@ -15,6 +16,12 @@ const UNFINISHED: &str = "(I was interrupted here.)";
 /// Around the earlier turns that the session puts before a prompt. One paragraph introduces them.
 const HANDOFF: &str = "<earlier_conversation>";
 const HANDOFF_END: &str = "</earlier_conversation>";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Images {
+    Sent,
+    LeftOut,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Exchange {
@@ -135,7 +142,8 @@ impl History {
             return 0;
         }
         // Cutting more than needed leaves the start alone for a while, which keeps the server's prompt cache.
-        let (goal, before) = (room / 4 * 3, self.entries.len());
+        let goal = room / 4 * 3;
+        let before = self.entries.len();
         let mut weight = self.weight();
         for entry in &mut self.entries[..before.saturating_sub(1)] {
             if weight > goal {
@@ -173,12 +181,7 @@ impl History {
     }
 
     /// As chat messages. `preface` goes before the first, for a model with no system role.
-    pub fn messages(
-        &self,
-        native_tools: bool,
-        vision: bool,
-        mut preface: Option<&str>,
-    ) -> Vec<Value> {
+    pub fn messages(&self, form: CallForm, shown: Images, mut preface: Option<&str>) -> Vec<Value> {
         let mut messages: Vec<Value> = Vec::new();
         for entry in &self.entries {
             match entry {
@@ -188,12 +191,13 @@ impl History {
                     }
                     let text =
                         preface.take().map_or(text.clone(), |first| format!("{first}\n{text}"));
-                    messages.push(user_message(text, if vision { images } else { &[] }));
+                    messages
+                        .push(user_message(text, if shown == Images::Sent { images } else { &[] }));
                 }
                 Entry::Model { text, calls } if calls.is_empty() => {
                     messages.push(json!({"role": "assistant", "content": text}));
                 }
-                Entry::Model { text, calls } if native_tools => {
+                Entry::Model { text, calls } if form == CallForm::Native => {
                     messages.extend(native_messages(text, calls));
                 }
                 Entry::Model { text, calls } => messages.extend(text_messages(text, calls)),
@@ -236,7 +240,8 @@ fn native_messages(text: &str, calls: &[Exchange]) -> impl Iterator<Item = Value
 }
 
 fn text_messages(text: &str, calls: &[Exchange]) -> [Value; 2] {
-    let (mut asked, mut results) = (text.to_owned(), String::new());
+    let mut asked = text.to_owned();
+    let mut results = String::new();
     for Exchange { name, arguments, result, .. } in calls {
         let name = json!(name);
         asked +=
@@ -256,19 +261,22 @@ mod tests {
     use super::*;
 
     fn step(history: &mut History, result: &str) {
-        let (id, name, arguments) = ("c1".to_owned(), "read_file".to_owned(), "{}".to_owned());
+        let id = "c1".to_owned();
+        let name = "read_file".to_owned();
+        let arguments = "{}".to_owned();
         history.add_answer(vec![Exchange { id, name, arguments, result: result.to_owned() }]);
     }
 
-    fn roles(history: &History, native_tools: bool) -> String {
+    fn roles(history: &History, form: CallForm) -> String {
         let initial = |message: &Value| message["role"].as_str().unwrap().chars().next().unwrap();
-        history.messages(native_tools, true, None).iter().map(initial).collect()
+        history.messages(form, Images::Sent, None).iter().map(initial).collect()
     }
 
     #[test]
     fn any_conversation_stays_bounded_and_in_an_order_that_templates_take() {
         let mut random = fastrand::Rng::with_seed(7);
-        let (native, as_text) = ("^u((at)*au)*(at)*$", "^u(au)*$");
+        let native = "^u((at)*au)*(at)*$";
+        let as_text = "^u(au)*$";
         let [native, as_text] = [native, as_text].map(|order| regex::Regex::new(order).unwrap());
         let mut history = History::default();
         for turn in 0..1000 {
@@ -287,8 +295,16 @@ mod tests {
                 history.entries[history.prompt],
                 Entry::User { text: prompt, images: vec![] }
             );
-            assert!(native.is_match(&roles(&history, true)), "{}", roles(&history, true));
-            assert!(as_text.is_match(&roles(&history, false)), "{}", roles(&history, false));
+            assert!(
+                native.is_match(&roles(&history, CallForm::Native)),
+                "{}",
+                roles(&history, CallForm::Native)
+            );
+            assert!(
+                as_text.is_match(&roles(&history, CallForm::Text)),
+                "{}",
+                roles(&history, CallForm::Text)
+            );
             history.draft = "answer".repeat(random.usize(..2));
             history.add_answer(Vec::new());
         }
@@ -309,6 +325,6 @@ mod tests {
         let mut history = History::default();
         history.begin_turn("hello".to_owned(), Vec::new());
         history.begin_turn("hello".to_owned(), Vec::new());
-        assert_eq!(roles(&history, true), "u");
+        assert_eq!(roles(&history, CallForm::Native), "u");
     }
 }

@@ -1,11 +1,11 @@
 //! Any OpenAI-compatible server. Here we are the agent: `turn` runs the loop of requests and tool calls.
 
+mod body;
 mod catalog;
 mod decode;
 mod history;
 mod profile;
 mod prompt;
-mod reader;
 mod request;
 mod server;
 mod tools;
@@ -23,6 +23,7 @@ use crate::config::Model;
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::policy::{Policy, Sandbox};
 use crate::process::sandbox;
+use crate::trace::Trace;
 
 pub static DRIVER: Driver = Driver {
     label: "Local",
@@ -63,13 +64,13 @@ struct Local {
     history: History,
     /// Numbers the tool calls of the thread.
     calls_made: u32,
-    /// The history made way for a prompt that did not fit even then, so it has to be handed over again.
+    /// The history was dropped for a prompt that still did not fit, so the next turn needs a handoff.
     overflowed: bool,
 }
 
 async fn start(setup: Setup) -> Result<Box<dyn Agent>> {
-    let server = Server::new(Endpoint::of(&setup)?)?;
-    let catalog = Catalog::discover(&server).await?;
+    let server = Server::new(Endpoint::of(&setup)?, Trace::of(&setup.provider.name)?)?;
+    let catalog = Catalog::discover(&server).await.map_err(|error| for_failover(error, &setup))?;
     let model = catalog.choose(&setup).ok_or_else(|| server.no_model())?;
     Ok(Box::new(Local {
         thread: uuid::Uuid::new_v4().to_string(),
@@ -81,6 +82,18 @@ async fn start(setup: Setup) -> Result<Box<dyn Agent>> {
         server,
         catalog,
     }))
+}
+
+/// A server that is down or still loading is an outage where another provider can take over.
+/// With none, the provider is unavailable, which has its own exit code.
+fn for_failover(mut error: Error, setup: &Setup) -> Error {
+    let fallbacks = setup.config.fallbacks().unwrap_or_default();
+    if matches!(error.code, Code::AgentMissing | Code::NotReady)
+        && fallbacks.iter().any(|fallback| fallback.name != setup.provider.name)
+    {
+        error.kind = ErrorKind::Outage;
+    }
+    error
 }
 
 impl Local {

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::catalog::{Catalog, Make};
-use super::decode::Refusal;
+use super::decode::{CallForm, Refusal};
+use super::history::Images;
 use crate::agent::Setup;
 use crate::config::loose;
 
@@ -59,6 +60,14 @@ impl Profile {
             schema_excludes_tools: catalog.make != Make::Unknown,
             model,
         }
+    }
+
+    pub fn call_form(&self) -> CallForm {
+        if self.native_tools { CallForm::Native } else { CallForm::Text }
+    }
+
+    pub fn images(&self) -> Images {
+        if self.vision { Images::Sent } else { Images::LeftOut }
     }
 
     /// After a request of `sent` bytes was too long.

@@ -80,7 +80,8 @@ fn limits(policy: &Policy) -> String {
 
 /// One file for each folder from the project's root down to the workspace, and what went wrong.
 fn project_instructions(config: &Config) -> (String, Vec<String>) {
-    let (mut found, mut problems) = (String::new(), Vec::new());
+    let mut found = String::new();
+    let mut problems = Vec::new();
     for folder in config.project_folders() {
         for path in ["AGENTS.md", ".codex/AGENTS.md"].map(|name| folder.join(name)) {
             match read_instructions(config, &path) {

@@ -2,15 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use reqwest::Response;
 use serde_json::{Value, json};
 
+use super::body::Body;
 use super::decode::{Decoder, Fault, Piece, Refusal, Reply};
-use super::{Local, reader, server, tools};
+use super::{Local, server, tools};
 use crate::agent::{Outlet, Setup};
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, Level, Usage};
-use crate::{http, text};
+use crate::text;
 
 /// No tokenizer packs more than this into a token on average, so more cannot fit.
 const MOST_BYTES_PER_TOKEN: u64 = 8;
@@ -99,12 +99,13 @@ impl ChatRequest<'_> {
         }
 
         let preface = (!profile.system_role).then_some(system.as_str());
-        let mut messages = local.history.messages(profile.native_tools, profile.vision, preface);
+        let mut messages = local.history.messages(profile.call_form(), profile.images(), preface);
         if profile.system_role {
             messages.insert(0, json!({"role": "system", "content": system}));
         }
-        let schema = self.schema.as_ref().filter(|_| !self.withholds_schema(local));
-        let reasoning = self.setup.reasoning.as_deref().filter(|_| profile.reasoning_option);
+        let schema = if self.withholds_schema(local) { None } else { self.schema.as_ref() };
+        let reasoning =
+            if profile.reasoning_option { self.setup.reasoning.as_deref() } else { None };
         let fields = [
             ("model", Some(profile.model.as_str().into())),
             ("messages", Some(messages.into())),
@@ -121,17 +122,17 @@ impl ChatRequest<'_> {
     async fn read(
         &self,
         local: &mut Local,
-        response: Response,
+        mut body: Body,
     ) -> Result<std::result::Result<Reply, Refusal>> {
-        let mut decoder = Decoder::new(!local.profile.native_tools);
-        let (mut last_shown, mut broken) = (Instant::now(), None);
-        let mut batches = reader::batches(response);
+        let mut decoder = Decoder::new(local.profile.call_form());
+        let mut last_shown = Instant::now();
+        let mut broken = None;
         while !decoder.is_done() {
-            let bytes = match batches.recv().await {
-                Some(Ok(bytes)) => bytes,
-                None => break,
-                Some(Err(cause)) => {
-                    broken = Some(http::root_cause(&cause));
+            let bytes = match body.next().await {
+                Ok(Some(bytes)) => bytes,
+                Ok(None) => break,
+                Err(cause) => {
+                    broken = Some(cause);
                     break;
                 }
             };
@@ -143,6 +144,13 @@ impl ChatRequest<'_> {
                 self.debug("the model is writing a tool call").await;
             }
             self.show(local, pieces).await;
+        }
+        if let Some(line) = decoder.skipped() {
+            let what = format!("sent a line that is not part of an answer: {line}");
+            self.out.emit(Event::warning(local.server.describe(&what))).await;
+        }
+        if let Some(failure) = local.server.trace.take_failure() {
+            self.out.emit(Event::warning(failure)).await;
         }
         let (pieces, outcome) = decoder.finish();
         self.show(local, pieces).await;

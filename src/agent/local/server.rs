@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
-use reqwest::{Client, Method, RequestBuilder, Response, Url};
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Client, Method, Url};
 use serde_json::Value;
 
+use super::body::Body;
 use super::decode::Refusal;
-use super::reader;
 use crate::agent::Setup;
 use crate::config::loose;
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::paths::env_text;
-use crate::{http, text};
+use crate::trace::Trace;
+use crate::{http, process, text};
 
 const DEFAULT_URL: &str = "http://localhost:1234/v1";
 const DEFAULT_KEY: &str = "lm-studio";
@@ -20,8 +22,6 @@ pub const KEY_VARIABLE: &str = "CODEXA_LOCAL_API_KEY";
 const KEY_HINT: &str =
     "set CODEXA_LOCAL_API_KEY, or api_key in providers.json, to the server's key";
 const START_HINT: &str = "start LM Studio's server, Ollama, llama-server or vLLM, and set CODEXA_LOCAL_BASE_URL to its address";
-/// Of a model list or an error.
-const MAX_BODY: usize = 8 << 20;
 
 #[derive(PartialEq)]
 pub struct Endpoint {
@@ -31,7 +31,8 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn of(setup: &Setup) -> Result<Self> {
-        let (routes, provider) = (&setup.config.routes, &setup.provider);
+        let routes = &setup.config.routes;
+        let provider = &setup.provider;
         let enabled = routes.entry(provider).and_then(|entry| loose(entry, "enabled"));
         if enabled == Some(&Value::Bool(false)) {
             return Err(Error::unavailable(
@@ -53,6 +54,19 @@ impl Endpoint {
             .or_else(|| [KEY_VARIABLE, "OPENAI_API_KEY"].into_iter().find_map(env_text));
         Ok(Self { url, key })
     }
+
+    /// The key, and the parts of the address that can hold one.
+    fn secrets(&self) -> impl Iterator<Item = String> {
+        let password = self.url.password().map(str::to_owned);
+        let in_query = self.url.query_pairs().map(|(_, value)| value.into_owned());
+        // A placeholder such as `x` is no secret, and masking it would garble the text.
+        self.key
+            .clone()
+            .into_iter()
+            .chain(password)
+            .chain(in_query)
+            .filter(|secret| secret.len() >= 4)
+    }
 }
 
 /// Takes the address of the server, of its API or of its chat endpoint.
@@ -68,12 +82,16 @@ fn api_root(typed: &str) -> Option<Url> {
 
 pub struct Server {
     pub endpoint: Endpoint,
+    pub trace: Trace,
     client: Client,
 }
 
 impl Server {
-    pub fn new(endpoint: Endpoint) -> Result<Self> {
-        Ok(Self { client: http::client(&endpoint.url)?, endpoint })
+    pub fn new(endpoint: Endpoint, trace: Trace) -> Result<Self> {
+        for secret in endpoint.secrets() {
+            trace.hide(&secret);
+        }
+        Ok(Self { client: http::client(&endpoint.url)?, endpoint, trace })
     }
 
     /// Without the user, password and query, any of which can hold a key.
@@ -85,45 +103,70 @@ impl Server {
         self.endpoint.url.path().trim_end_matches('/')
     }
 
-    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+    /// The status and body of the response. The error says why there is none.
+    async fn send(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> std::result::Result<(u16, Body), String> {
         let mut url = self.endpoint.url.clone();
         url.set_path(path);
+        let shown = url.origin().ascii_serialization() + path;
+        self.trace.request(method.as_str(), &shown, body);
         let signs_in_by_url = !url.username().is_empty();
-        let request = self.client.request(method, url);
-        if signs_in_by_url {
-            request
-        } else {
-            request.bearer_auth(self.endpoint.key.as_deref().unwrap_or(DEFAULT_KEY))
+        let mut request = self.client.request(method, url);
+        if !signs_in_by_url {
+            request = request.bearer_auth(self.endpoint.key.as_deref().unwrap_or(DEFAULT_KEY));
         }
+        if let Some(body) = body {
+            request = request.json(body);
+        }
+        let response = http::send(request)
+            .await
+            .map_err(|cause| http::root_cause(&cause))
+            .inspect_err(|cause| self.trace.error(cause))?;
+        let status = response.status().as_u16();
+        let content_type = response.headers().get(CONTENT_TYPE);
+        self.trace.response(status, content_type.and_then(|value| value.to_str().ok()));
+        Ok((status, Body::of(response, self.trace.clone())))
     }
 
     /// The status and body of `path`.
-    pub async fn get(&self, path: &str, patience: Duration) -> reqwest::Result<(u16, Vec<u8>)> {
-        let response = reader::send(self.request(Method::GET, path).timeout(patience)).await?;
-        Ok((response.status().as_u16(), body_of(response).await?))
+    pub async fn get(&self, path: &str, patience: Duration) -> Result<(u16, Vec<u8>)> {
+        let fetch = async {
+            let (status, body) = self.send(Method::GET, path, None).await?;
+            Ok::<_, String>((status, body.whole().await?))
+        };
+        match process::timeout(patience, fetch).await {
+            Ok(Ok(answer)) => Ok(answer),
+            Ok(Err(cause)) => Err(self.absent(&format!("does not answer: {cause}"))),
+            Err(_) => {
+                let what = format!("did not answer within {} ms", patience.as_millis());
+                self.trace.error(&what);
+                Err(self.absent(&what))
+            }
+        }
     }
 
-    pub async fn chat(&self, body: &Value) -> Result<std::result::Result<Response, Refusal>> {
-        let request = self.request(Method::POST, &format!("{}/chat/completions", self.api_path()));
-        let response = reader::send(request.json(body)).await.map_err(|cause| {
-            self.outage(&format!("cannot be reached: {}", http::root_cause(&cause)))
-        })?;
-        let status = response.status();
-        if status.is_success() {
-            return Ok(Ok(response));
+    pub async fn chat(&self, request: &Value) -> Result<std::result::Result<Body, Refusal>> {
+        let path = format!("{}/chat/completions", self.api_path());
+        let (status, body) = self
+            .send(Method::POST, &path, Some(request))
+            .await
+            .map_err(|cause| self.outage(&format!("cannot be reached: {cause}")))?;
+        if (200..300).contains(&status) {
+            return Ok(Ok(body));
         }
-        Ok(Err(Refusal::of_response(status.as_u16(), &body_of(response).await.unwrap_or_default())))
+        Ok(Err(Refusal::of_response(status, &body.whole().await.unwrap_or_default())))
     }
 
     /// `what` completes "the server at ADDRESS".
     pub fn describe(&self, what: &str) -> String {
-        let url = &self.endpoint.url;
-        let in_query = url.query_pairs().map(|(_, value)| value.into_owned());
-        let secrets = self.endpoint.key.clone().into_iter().chain(url.password().map(Into::into));
-        // A placeholder such as `x` is no secret, and masking it would garble the message.
-        let secrets = secrets.chain(in_query).filter(|secret| secret.len() >= 4);
-        let what =
-            secrets.fold(what.to_owned(), |what, secret| what.replace(&secret, "[redacted]"));
+        let mut what = what.to_owned();
+        for secret in self.endpoint.secrets() {
+            what = what.replace(&secret, text::MASK);
+        }
         format!("the server at {} {}", self.address(), text::abridge(&text::redact(&what), 2000))
     }
 
@@ -132,7 +175,7 @@ impl Server {
             .hint("check that the server still runs, then try again")
     }
 
-    pub fn absent(&self, what: &str) -> Error {
+    fn absent(&self, what: &str) -> Error {
         Error::unavailable(Code::AgentMissing, self.describe(what)).hint(START_HINT)
     }
 
@@ -158,16 +201,6 @@ pub fn too_long(message: String) -> Error {
         .hint("send less, or load the model with a longer context")
 }
 
-async fn body_of(mut response: Response) -> reqwest::Result<Vec<u8>> {
-    let mut body = Vec::new();
-    while body.len() < MAX_BODY
-        && let Some(chunk) = response.chunk().await?
-    {
-        body.extend_from_slice(&chunk);
-    }
-    Ok(body)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -187,7 +220,8 @@ mod tests {
     #[test]
     fn no_message_holds_a_key() {
         let url = api_root("http://me:pass-one@localhost:9/v1?auth=pass-two").unwrap();
-        let server = Server::new(Endpoint { url, key: Some("pass-three".to_owned()) }).unwrap();
+        let endpoint = Endpoint { url, key: Some("pass-three".to_owned()) };
+        let server = Server::new(endpoint, Trace::of("local").unwrap()).unwrap();
         assert_eq!(
             server.describe("refuses pass-one, pass-two and pass-three"),
             "the server at http://localhost:9/v1 refuses [redacted], [redacted] and [redacted]"

@@ -53,7 +53,8 @@ pub async fn run(local: &mut Local, setup: &Setup, input: Input, mut link: Link)
         let mut steered = false;
         while let Ok(text) = link.steer.try_recv() {
             local.history.add_steering(text);
-            (steered, request.formatting) = (true, false);
+            steered = true;
+            request.formatting = false;
         }
         if !called && !steered {
             return Ok(());
@@ -107,7 +108,7 @@ async fn run_calls(
         local.history.set_result(index, result);
         if times >= MAX_REPEATS {
             let message = format!(
-                "the model is going in circles: it called {} {times} times with the same result",
+                "the model is stuck in a loop: it called {} {times} times with the same result",
                 call.name
             );
             return Err(Error::failed(Code::ToolLoop, message)

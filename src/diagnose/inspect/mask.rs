@@ -4,9 +4,8 @@ use std::path::Path;
 
 use reqwest::Url;
 
-use crate::text;
+use crate::text::{self, MASK};
 
-const HIDDEN: &str = "[redacted]";
 /// Programs whose first argument names the package or script to run.
 const LAUNCHERS: [&str; 13] = [
     "npx", "npm", "pnpm", "yarn", "bun", "bunx", "node", "deno", "uv", "uvx", "pipx", "python",
@@ -36,10 +35,10 @@ pub fn command(words: &[String]) -> Vec<String> {
         {
             word.clone()
         } else {
-            assignment(word).unwrap_or_else(|| HIDDEN.to_owned())
+            assignment(word).unwrap_or_else(|| MASK.to_owned())
         });
     }
-    shown.iter().map(|word| text::KNOWN_SECRET.replace_all(word, HIDDEN).into_owned()).collect()
+    shown.iter().map(|word| text::KNOWN_SECRET.replace_all(word, MASK).into_owned()).collect()
 }
 
 fn is_flag(word: &str) -> bool {
@@ -66,17 +65,17 @@ fn assignment(word: &str) -> Option<String> {
     let (name, value) = word.split_once('=')?;
     let is_variable = name.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_');
     let named = (is_flag(name) || is_variable) && !value.trim_matches('=').is_empty();
-    Some(if named { format!("{name}={HIDDEN}") } else { HIDDEN.to_owned() })
+    Some(if named { format!("{name}={MASK}") } else { MASK.to_owned() })
 }
 
 /// The scheme, the host, and the usual words of the path.
 pub fn url(typed: &str) -> String {
-    let Some(url) = Url::parse(typed).ok().filter(Url::has_host) else { return HIDDEN.to_owned() };
+    let Some(url) = Url::parse(typed).ok().filter(Url::has_host) else { return MASK.to_owned() };
     let usual = |part: &&str| ["", "mcp", "sse", "api", "v1", "v2"].contains(part);
     let path: Vec<&str> =
-        url.path().split('/').map(|part| Some(part).filter(usual).unwrap_or(HIDDEN)).collect();
+        url.path().split('/').map(|part| Some(part).filter(usual).unwrap_or(MASK)).collect();
     let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-    let query = url.query().map(|_| format!("?{HIDDEN}")).unwrap_or_default();
+    let query = url.query().map(|_| format!("?{MASK}")).unwrap_or_default();
     format!(
         "{}://{}{port}{}{query}",
         url.scheme(),
@@ -90,7 +89,7 @@ mod tests {
     use super::*;
 
     fn masked(line: &str) -> String {
-        command(&shlex::split(line).unwrap()).join(" ").replace(HIDDEN, "*")
+        command(&shlex::split(line).unwrap()).join(" ").replace(MASK, "*")
     }
 
     #[test]

@@ -63,7 +63,8 @@ pub async fn inspect(config: &Arc<Config>, with_tools: bool) -> Result<Inventory
 
 /// Codexa's layers, then the other files that exist.
 fn config_files(config: &Config) -> Vec<(&'static str, PathBuf)> {
-    let (home, root) = (&config.paths.home, &config.project_root);
+    let home = &config.paths.home;
+    let root = &config.project_root;
     let claude = env_path("CLAUDE_CONFIG_DIR");
     let others = [
         ("codexa", config.routes.path.clone()),

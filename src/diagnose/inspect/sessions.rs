@@ -54,7 +54,8 @@ pub fn of_codex(codex_home: &Path) -> Result<Vec<CodexSession>> {
             last: ts,
         });
         *session.prompts.get_or_insert(0) += 1;
-        (session.first, session.last) = (session.first.min(ts), session.last.max(ts));
+        session.first = session.first.min(ts);
+        session.last = session.last.max(ts);
     })
     .at("read", &history)?;
     let transcripts =

@@ -46,7 +46,8 @@ pub async fn of_active_provider(config: &Config) -> Result<Tools> {
 
 async fn ask(session: &mut Session) -> Result<Tools> {
     let mut names = session.ready(&mut Unattended).await?.tools().await?;
-    let (provider, from_model) = (session.provider().name.clone(), names.is_empty());
+    let provider = session.provider().name.clone();
+    let from_model = names.is_empty();
     if from_model {
         let request = Request { read_only: true, ..Request::new(QUESTION) };
         let report = session.ask(request, &mut Unattended).await;

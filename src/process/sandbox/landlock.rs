@@ -1,7 +1,7 @@
 //! Linux's second choice. Landlock binds the process that asks for it, so we start ourselves again as a helper,
 //! which restricts itself and then becomes the shell.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 
@@ -46,7 +46,7 @@ pub fn run_helper_if_asked() {
     if flag != HELPER_FLAG {
         return;
     }
-    let failure = match restrict(writable, network == "online") {
+    let failure = match restrict(writable, network) {
         Ok(RulesetStatus::NotEnforced) => "this kernel does not enforce Landlock".to_owned(),
         Ok(_) => std::process::Command::new("/bin/sh").arg("-c").arg(line).exec().to_string(),
         Err(cause) => cause.to_string(),
@@ -56,10 +56,11 @@ pub fn run_helper_if_asked() {
     std::process::exit(126);
 }
 
-fn restrict(writable: &[OsString], network: bool) -> Result<RulesetStatus, RulesetError> {
+/// `network` is `online` or `offline`.
+fn restrict(writable: &[OsString], network: &OsStr) -> Result<RulesetStatus, RulesetError> {
     let writes = AccessFs::from_write(ABI::V3);
     let mut rules = Ruleset::default().handle_access(writes)?.scope(Scope::Signal)?;
-    if !network {
+    if network != "online" {
         rules = rules
             .handle_access(AccessNet::from_all(ABI::V10))?
             .handle_access(AccessFs::ResolveUnix)?

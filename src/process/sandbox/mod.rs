@@ -9,6 +9,8 @@ mod seatbelt;
 
 use std::path::{Path, PathBuf};
 
+#[cfg(target_os = "linux")]
+pub(super) use self::landlock::run_helper_if_asked;
 use super::Command;
 use crate::policy::{PROTECTED, Policy, Sandbox};
 
@@ -58,7 +60,7 @@ const MAX_RESTARTS: usize = 4;
 pub struct Restarts(usize);
 
 impl Restarts {
-    /// Whether to confine and start it anew, given what it printed.
+    /// Whether to confine and start it again, given what it printed.
     pub fn is_due(&mut self, command: &Command, output: &str) -> bool {
         self.0 += 1;
         self.0 <= MAX_RESTARTS && lost_a_socket(command, output)
@@ -120,18 +122,13 @@ async fn works(confine: impl Fn() -> Command) -> bool {
     let mut restarts = Restarts::default();
     loop {
         let mut command = confine();
-        let run = super::output(command.current_dir("/"));
-        match tokio::time::timeout(std::time::Duration::from_secs(20), run).await {
-            Ok(Ok(output)) if restarts.is_due(&command, &output.stderr) => {}
-            ended => return matches!(ended, Ok(Ok(output)) if output.code == 0),
+        let mut printed = super::Bounded::new(64 << 10);
+        let run = super::stream(command.current_dir("/"), |bytes| printed.push(bytes));
+        match super::timeout(std::time::Duration::from_secs(20), run).await {
+            Ok(Ok(_)) if restarts.is_due(&command, &printed.text()) => {}
+            ended => return matches!(ended, Ok(Ok(0))),
         }
     }
-}
-
-/// If this process was started as the sandbox's helper, becomes the confined command and never returns.
-pub fn run_helper_if_asked() {
-    #[cfg(target_os = "linux")]
-    landlock::run_helper_if_asked();
 }
 
 /// A policy as paths that exist, with symlinks resolved. The default allows no write and no network.

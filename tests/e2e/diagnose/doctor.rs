@@ -34,7 +34,8 @@ fn one_ready_agent_is_enough_and_no_model_is_called() {
 
 #[test]
 fn with_no_agent_it_fails() {
-    let (world, hangs_up) = (World::new(), Server::start(|_, _| Ok(())));
+    let world = World::new();
+    let hangs_up = Server::start(|_, _| Ok(()));
     let doctor = world.codexa(&["doctor"]).env("CODEXA_LOCAL_BASE_URL", hangs_up.url());
     doctor.run().exits(1).says("No agent is ready").says("fix: start LM Studio");
 }

@@ -2,7 +2,8 @@ use crate::support::{Output, World};
 
 /// Its origin is on GitHub by name, and git is told to use a bare repository on disk in its place.
 fn world_with_origin() -> World {
-    let (world, origin) = (World::new(), "https://plain-words@github.com/own/name.git");
+    let world = World::new();
+    let origin = "https://plain-words@github.com/own/name.git";
     let bare = world.root.join("bare.git").display().to_string();
     world.git(&["init", "-q", "--bare", &bare]);
     world.git(&["config", &format!("url.{bare}.insteadOf"), origin]);

@@ -1,6 +1,7 @@
 //! The local provider, where Codexa is the agent.
 
 mod conversation;
+mod failures;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod servers;

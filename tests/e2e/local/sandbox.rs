@@ -6,8 +6,8 @@ use std::os::unix::net::UnixListener;
 
 use serde_json::json;
 
-use super::{results, step};
-use crate::support::World;
+use super::{exec, results, step};
+use crate::support::{Signal, World, wait_until};
 
 fn with_landlock() -> World {
     let world = World::new();
@@ -79,6 +79,30 @@ fn a_socket_that_closes_as_bubblewrap_starts_fails_no_probe_command_or_check() {
     assert_eq!(succeeds(&world, &[], &[only_in_bubblewrap]), [true]);
     let _services = open();
     world.codexa(&["verify", "--sandbox-checks", "--verify", only_in_bubblewrap]).run().success();
+}
+
+#[test]
+#[ignore = "needs bubblewrap; run tests/run"]
+fn a_kill_while_bubblewrap_sets_up_leaves_nothing_waiting() {
+    // In the probe, and in a command.
+    for line in [":", "true"] {
+        let world = World::new();
+        let real = world.sh("command -v bwrap").run().success().stdout;
+        let real = real.trim();
+        // Writing to a full pipe holds bubblewrap after it has forked, and before it lets its child go on.
+        let hold = format!(
+            "mkfifo ~/full; exec 9<>~/full; dd if=/dev/zero of=$HOME/full oflag=nonblock 2>/dev/null
+             exec {real} --info-fd 9 \"$@\""
+        );
+        let script = format!(r#"case "$*" in *" -c {line}") {hold} ;; esac; exec {real} "$@""#);
+        world.install("bwrap", &script);
+        let mut turn = exec(&world, &[], "@@ run true").spawn();
+        wait_until("bubblewrap and its child", || {
+            world.processes().iter().filter(|one| one.command.contains("--info-fd")).count() == 2
+        });
+        turn.signal(Signal::KILL);
+        world.wait_until_gone("");
+    }
 }
 
 #[test]

@@ -9,10 +9,11 @@ use super::{configure, exec, script};
 use crate::support::World;
 use crate::support::http::{Request, Response, Server};
 
-fn world_with(
+pub(super) fn world_with(
     handle: impl Fn(Request, Response) -> io::Result<()> + Send + Sync + 'static,
 ) -> (World, Server) {
-    let (mut world, server) = (World::new(), Server::start(handle));
+    let mut world = World::new();
+    let server = Server::start(handle);
     world.set_env("CODEXA_LOCAL_BASE_URL", server.url());
     (world, server)
 }
@@ -83,7 +84,8 @@ fn bad_settings_are_named() {
 #[test]
 fn the_address_key_and_model_follow_their_precedence() {
     let (mut world, _hangs_up) = world_with(|_, _| Ok(()));
-    let (working, broken) = (world.model.url(), _hangs_up.url());
+    let working = world.model.url();
+    let broken = _hangs_up.url();
     let sent = |world: &World, flags: &[&str]| {
         exec(world, flags, "hi").run().success();
         let request = world.model.last_request();

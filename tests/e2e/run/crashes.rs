@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::common::runs::{CHECK, status, tree, with_a_failing_check};
 use crate::support::command::Cmd;
-use crate::support::{Signal, World, wait_until};
+use crate::support::{PATIENCE, Signal, World, wait_until};
 
 const POINTS: u32 = 20;
 const FILES: usize = 40;
@@ -26,19 +26,15 @@ fn kill_after(command: Cmd, delay: Duration) {
 #[test]
 fn a_run_that_is_killed_at_any_point_can_be_read_and_undone() {
     let world = with_a_failing_check(World::new());
-    let (before, run) =
-        (tree(&world), world.codexa(&["run", "@@ run touch made.txt", "--verify", CHECK]));
+    let before = tree(&world);
+    let run = world.codexa(&["run", "@@ run touch made.txt", "--verify", CHECK]);
     let whole = duration_of(run.clone());
     world.codexa(&["undo"]).run().success();
     let mut crashes = 0;
     for point in 0..POINTS {
         kill_after(run.clone(), whole * point / POINTS);
-        // Bubblewrap's child waits for ever if its parent is killed while setting it up.
-        wait_until("the end of what the run left", || {
-            let left = world.processes();
-            left.iter().for_each(|process| process.signal(Signal::KILL));
-            left.is_empty()
-        });
+        #[cfg(target_os = "linux")]
+        world.wait_until_gone("");
         let outcome = status(&world, &[])["outcome"].clone();
         assert!(outcome == "crashed" || outcome == "complete", "{outcome} at point {point}");
         crashes += u32::from(outcome == "crashed");
@@ -82,6 +78,36 @@ fn an_undo_that_is_killed_at_any_point_is_finished_by_the_next() {
         let again = world.codexa(&["undo"]).run();
         assert_eq!(tree(&world), before, "at point {point}\n{again}");
     }
+}
+
+#[test]
+fn an_undo_that_is_killed_between_two_files_is_finished_by_the_next() {
+    let world = World::new();
+    let [before, after] = rewrite_many_files(&world);
+    let is_restored = |n: usize| world.read(format!("many/{n}")).starts_with("old");
+    let mut watched = (0..FILES).cycle();
+    let mut midway = 0;
+    // A kill can still come after the last file, so only those that left both versions count.
+    wait_until("five kills in the middle of an undo", || {
+        let file = watched.next().unwrap();
+        let mut undo = world.codexa(&["undo"]).spawn();
+        let started = Instant::now();
+        while !is_restored(file) {
+            assert!(started.elapsed() < PATIENCE, "many/{file} was never restored");
+        }
+        undo.signal(Signal::KILL);
+        let killed = undo.wait();
+        assert_no_half_written_file(&world);
+        if !(0..FILES).all(is_restored) {
+            killed.exits(137);
+            midway += 1;
+        }
+        let again = world.codexa(&["undo"]).run();
+        assert_eq!(tree(&world), before, "after a kill at many/{file}\n{again}");
+        world.codexa(&["redo"]).run().success();
+        assert_eq!(tree(&world), after);
+        midway == 5
+    });
 }
 
 /// Runs `script` with `folder` on a 4 MiB file system of its own. `fill N` leaves N KiB of it free.

@@ -52,7 +52,8 @@ fn clear_starts_anew_and_resume_brings_the_conversation_back() {
 fn preferences_are_saved_through_a_link_with_other_keys_kept() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let world = World::new();
-    let (real, link) = (world.root.join("dotfiles.json"), world.home.join(".codexa-settings.json"));
+    let real = world.root.join("dotfiles.json");
+    let link = world.home.join(".codexa-settings.json");
     world.write(
         &real,
         "\u{feff}{\"ui\": {\"showBusyLoader\": true, \"mine\": \"é\"},\r\n\"other\": 1}",

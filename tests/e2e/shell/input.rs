@@ -100,7 +100,7 @@ fn a_bang_runs_on_the_terminal_and_two_share_the_output() {
     begin(&mut shell, "!echo started; sleep 600");
     shell.wait_for("started");
     // dash holds back a Ctrl-C that comes just before it forks, until the new command ends.
-    wait_until("the command", || world.processes().iter().any(|one| one.command == "sleep 600"));
+    world.wait_until_running("sleep 600");
     shell.send(CTRL_C);
     shell.wait_for("(exit 130)");
     assert!(shell.ask("!!echo shared$((6 * 7))").contains("shared42"));
@@ -165,7 +165,7 @@ fn steering_reaches_the_running_turn() {
 #[ignore = "needs the real agents; run tests/run"]
 fn every_way_out_restores_the_terminal_and_leaves_no_child() {
     let world = World::with_agents();
-    let sleeping = || world.processes().iter().any(|process| process.command == "sleep 613");
+    let sleeping = || world.is_running("sleep 613");
     for (way, code) in [("/exit", 0), ("term", 143), ("hang-up", 129), ("end", 0)] {
         let mut shell = world.codexa(&["--yolo"]).pty();
         begin(&mut shell, "@@ run sleep $((600 + 13))");

@@ -36,8 +36,11 @@ fn bytes_grow_with_the_text_and_stop_when_idle() {
     shell.send("é");
     let after = shell.output.find(before, "é");
     assert!((10_000..11_000).contains(&(after - before)), "{}", after - before);
-    // Longer than the status line's tick.
-    std::thread::sleep(std::time::Duration::from_millis(2500));
+    // A status line that had been left on would tick as this one does.
+    let mut busy = local(&world).pty();
+    begin(&mut busy, "@@ stall");
+    let seconds = regex::Regex::new(r"\b([3-9]|\d\d)s\b").unwrap();
+    busy.wait_until("three seconds on the status line", |busy| seconds.is_match(&busy.recent()));
     assert_eq!(shell.raw().len(), after);
 }
 

@@ -20,7 +20,8 @@ impl Server {
     ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self { address: listener.local_addr().unwrap(), stopped: Arc::default() };
-        let (stopped, handle) = (server.stopped.clone(), Arc::new(handle));
+        let stopped = server.stopped.clone();
+        let handle = Arc::new(handle);
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 if stopped.load(Ordering::SeqCst) {
@@ -72,7 +73,8 @@ impl Request {
                     .map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
             })
             .collect();
-        let (method, path) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+        let method = words.next().unwrap_or_default();
+        let path = words.next().unwrap_or_default();
         let mut request = Self { method, path, headers, body: Vec::new() };
         request.body =
             vec![0; request.header("content-length").and_then(|n| n.parse().ok()).unwrap_or(0)];

@@ -35,7 +35,7 @@ pub struct World {
 }
 
 impl World {
-    /// No agent is on PATH, which leaves the local route and what `install` adds.
+    /// No agent is on PATH, which leaves the local provider and what `install` adds.
     pub fn new() -> Self {
         // Codex will not set up its sandbox in a home under the system's temporary folder.
         let keep = std::env::var_os("CODEXA_TEST_KEEP").is_some();
@@ -49,7 +49,9 @@ impl World {
             fs::create_dir(root.join(name)).unwrap();
         }
         let workspace = root.join("work");
-        let (home, data, model) = (root.join("home"), root.join("data"), Model::start(&workspace));
+        let home = root.join("home");
+        let data = root.join("data");
+        let model = Model::start(&workspace);
         let mut world =
             Self { model, root, home, data, workspace, env: BTreeMap::new(), _folder: folder };
         symlink(Self::binary(), world.root.join("bin/codexa")).unwrap();
@@ -168,13 +170,13 @@ impl World {
             .join(hash[..8].iter().map(|byte| format!("{byte:02x}")).collect::<String>())
     }
 
-    /// Tells the local route the model's context length, so that long conversations are cut to fit.
+    /// Tells the local provider the model's context length, so that long conversations are cut to fit.
     pub fn limit_local_context(&self, tokens: u32) {
         let saved = serde_json::json!({"providers": {"local": {"models": {"scripted": {"contextLength": tokens}}}}});
         self.write(self.workspace_data().join("providers.json"), saved.to_string());
     }
 
-    /// Has the local route take each line of `inputs` as a shell would, with no checkpoints: the quick way to much history.
+    /// Has the local provider take each line of `inputs` as a shell would, with no checkpoints: the quick way to much history.
     #[track_caller]
     pub fn converse(&self, inputs: &str) {
         let shell =
@@ -204,6 +206,17 @@ impl World {
     /// What runs in this world now, however it was started or detached.
     pub fn processes(&self) -> Vec<Process> {
         processes::under(&self.root)
+    }
+
+    /// Whether a process here has exactly this command line.
+    pub fn is_running(&self, command: &str) -> bool {
+        self.processes().iter().any(|process| process.command.trim_end() == command)
+    }
+
+    #[track_caller]
+    pub fn wait_until_running(&self, command: &str) {
+        let started = comes_true(PATIENCE, || self.is_running(command));
+        assert!(started, "{command:?} never started: {:#?}", self.processes());
     }
 
     /// Waits until no process here has `text` in its command line; `""` means none at all.

@@ -6,11 +6,22 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::files::Object;
+use crate::text::{parse_json, pattern, replace_lone_surrogates};
 
 pub const OPEN: &str = "<tool_call>";
 const CLOSE: &str = "</tool_call>";
 /// In one answer. A model that writes more is stuck.
 const MAX_CALLS: usize = 64;
+
+/// How the model is asked to call tools.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum CallForm {
+    /// In the API's own fields.
+    #[default]
+    Native,
+    /// Written in its answer.
+    Text,
+}
 
 #[derive(Debug, PartialEq)]
 pub struct Call {
@@ -35,7 +46,7 @@ fn object_of(arguments: Value) -> Option<Object> {
         Value::Object(object) => Some(object),
         Value::Null => Some(Object::new()),
         Value::String(text) if text.trim().is_empty() => Some(Object::new()),
-        Value::String(text) => object_of(serde_json::from_str(&text).ok()?),
+        Value::String(text) => object_of(parse_json(&text).ok()?),
         _ => None,
     }
 }
@@ -54,7 +65,8 @@ pub struct Fragments(Vec<Partial>);
 impl Fragments {
     /// Returns how much the fragment counts towards the answer's size.
     pub fn push(&mut self, fragment: &Value) -> usize {
-        let (index, function) = (fragment["index"].as_u64(), &fragment["function"]);
+        let index = fragment["index"].as_u64();
+        let function = &fragment["function"];
         let [id, name] =
             [&fragment["id"], &function["name"]].map(|text| text.as_str().unwrap_or_default());
         let arguments = match &function["arguments"] {
@@ -71,7 +83,7 @@ impl Fragments {
             let other_id = !id.is_empty() && !call.id.is_empty() && call.id != id;
             let whole = || {
                 call.arguments.trim_end().ends_with('}')
-                    && serde_json::from_str::<Object>(&call.arguments).is_ok()
+                    && parse_json::<Object>(&call.arguments).is_ok()
             };
             let restarts = || {
                 call.name != name
@@ -119,14 +131,13 @@ pub fn written_in(mut text: &str) -> Vec<Call> {
     calls
 }
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is a constant that the tests compile")
-}
-
 fn json_call(body: &str) -> Option<(Call, &str)> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#""name"\s*:\s*"([^"]*)""#));
-    body.starts_with('{').then_some(())?;
-    let mut values = serde_json::Deserializer::from_str(body).into_iter::<Object>();
+    if !body.starts_with('{') {
+        return None;
+    }
+    let repaired = replace_lone_surrogates(body);
+    let mut values = serde_json::Deserializer::from_str(&repaired).into_iter::<Object>();
     let Some(Ok(mut call)) = values.next() else {
         let name =
             NAME.captures(body).and_then(|found| found.get(1)).map_or("", |name| name.as_str());

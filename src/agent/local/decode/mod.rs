@@ -10,11 +10,12 @@ mod tests;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub use self::calls::Call;
 use self::calls::Fragments;
+pub use self::calls::{Call, CallForm};
 pub use self::refusal::Refusal;
 use self::tags::Tags;
 use crate::event::Usage;
+use crate::text;
 
 /// Of one line, and of all that an answer holds.
 const MAX_BYTES: usize = 16 << 20;
@@ -105,12 +106,12 @@ pub struct Decoder {
     finished: bool,
     done: bool,
     fault: Option<Fault>,
+    skipped: Option<String>,
 }
 
 impl Decoder {
-    /// `calls_as_text` is whether the model was told to write its calls in the answer.
-    pub fn new(calls_as_text: bool) -> Self {
-        Self { tags: Tags::new(calls_as_text), ..Self::default() }
+    pub fn new(form: CallForm) -> Self {
+        Self { tags: Tags::new(form), ..Self::default() }
     }
 
     pub fn is_done(&self) -> bool {
@@ -120,6 +121,11 @@ impl Decoder {
     /// Whether the model wrote anything since the last call. A server's keep-alives do not count.
     pub fn take_progress(&mut self) -> bool {
         std::mem::take(&mut self.progressed)
+    }
+
+    /// The first line of a stream that was neither an event nor a keep-alive.
+    pub fn skipped(&self) -> Option<&str> {
+        self.skipped.as_deref()
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Piece> {
@@ -167,7 +173,7 @@ impl Decoder {
 
     fn end_line(&mut self) {
         let mut bytes = std::mem::take(&mut self.line);
-        let line = crate::text::decode(&bytes);
+        let line = text::decode(&bytes);
         let line = line.trim_end();
         match line.split_once(':').map(|(field, value)| (field, value.trim_start())) {
             Some(("data", "[DONE]")) => self.done = true,
@@ -177,16 +183,23 @@ impl Decoder {
             }
             // Older llama.cpp reports a failure in a field of its own.
             Some(("error", json)) => self.fault = Some(Fault::Refused(Refusal::in_stream(json))),
-            Some(("data" | "event" | "id" | "retry" | "", _)) => {}
-            _ if self.streamed => {}
+            Some(("data", "" | "ping" | "keep-alive") | ("event" | "id" | "retry" | "", _)) => {}
+            Some(("data", _)) => self.skip(line),
+            _ if self.streamed => self.skip(line),
             _ => self.body.push_str(line),
         }
         bytes.clear();
         self.line = bytes;
     }
 
+    fn skip(&mut self, line: &str) {
+        if self.skipped.is_none() && !line.is_empty() {
+            self.skipped = Some(line.to_owned());
+        }
+    }
+
     fn read_json(&mut self, json: &str) {
-        let Ok(chunk) = serde_json::from_str::<Chunk>(json) else {
+        let Ok(chunk) = text::parse_json::<Chunk>(json) else {
             self.fault = Some(not_an_answer(json));
             return;
         };
@@ -199,7 +212,8 @@ impl Decoder {
         }
         let Some(choice) = chunk.choices.into_iter().flatten().next() else { return };
         // Some servers end a stream by repeating the whole message.
-        let whole = choice.message.filter(|_| choice.delta.is_none() && self.content_bytes == 0);
+        let is_whole = choice.delta.is_none() && self.content_bytes == 0;
+        let whole = if is_whole { choice.message } else { None };
         self.finished |= whole.is_some();
         if let Some(delta) = choice.delta.or(whole) {
             self.read_delta(&delta);
@@ -210,7 +224,10 @@ impl Decoder {
                 let message = format!("the answer ended with `{reason}`");
                 self.fault = Some(Fault::Refused(Refusal::of_response(500, message.as_bytes())));
             }
-            Some(reason) => (self.finished, self.reply.hit_limit) = (true, reason == "length"),
+            Some(reason) => {
+                self.finished = true;
+                self.reply.hit_limit = reason == "length";
+            }
         }
     }
 
@@ -242,7 +259,8 @@ fn not_an_answer(text: &str) -> Fault {
 
 fn usage_of(usage: &Value) -> Usage {
     let count = |value: &Value| value.as_u64().unwrap_or_default();
-    let (input, output) = (count(&usage["prompt_tokens"]), count(&usage["completion_tokens"]));
+    let input = count(&usage["prompt_tokens"]);
+    let output = count(&usage["completion_tokens"]);
     Usage {
         input_tokens: input,
         cached_input_tokens: count(&usage["prompt_tokens_details"]["cached_tokens"]),

@@ -17,7 +17,7 @@ impl Refusal {
     }
 
     pub(super) fn in_stream(text: &str) -> Self {
-        let body: Value = serde_json::from_str(text).unwrap_or_default();
+        let body: Value = crate::text::parse_json(text).unwrap_or_default();
         let error = body.get("error").filter(|error| error.is_object()).unwrap_or(&body);
         let message = [&error["message"], &error["error"], &error["detail"]]
             .into_iter()

@@ -1,7 +1,7 @@
 //! Takes `<think>` and `<tool_call>` out of an answer's text, however the stream splits them.
 
 use super::Pieces;
-use super::calls::{self, Call};
+use super::calls::{self, Call, CallForm};
 
 const THINK: &str = "<think>";
 const THINK_END: &str = "</think>";
@@ -24,14 +24,14 @@ enum State {
 pub struct Tags {
     state: State,
     held: String,
-    calls_as_text: bool,
+    form: CallForm,
     /// An odd number of backticks has gone by.
     in_code: bool,
 }
 
 impl Tags {
-    pub fn new(calls_as_text: bool) -> Self {
-        Self { calls_as_text, ..Self::default() }
+    pub fn new(form: CallForm) -> Self {
+        Self { form, ..Self::default() }
     }
 
     pub fn push(&mut self, text: &str, out: &mut Pieces) {
@@ -45,7 +45,7 @@ impl Tags {
         }
     }
 
-    /// Passes on what is settled, and returns the next state if there is more to look at.
+    /// Passes on what later text cannot change, and returns the next state if there is more to look at.
     fn advance(&mut self, out: &mut Pieces) -> Option<State> {
         match self.state {
             State::Start => {
@@ -61,9 +61,9 @@ impl Tags {
                     .then_some(State::Answer)
             }
             State::Thinking => {
-                let (settled, found) = settled_before(&self.held, THINK_END);
-                out.reasoning(&self.held[..settled]);
-                self.held.drain(..settled + if found { THINK_END.len() } else { 0 });
+                let (length, found) = length_before(&self.held, THINK_END);
+                out.reasoning(&self.held[..length]);
+                self.held.drain(..length + if found { THINK_END.len() } else { 0 });
                 found.then_some(State::AfterThinking)
             }
             State::AfterThinking => {
@@ -71,14 +71,14 @@ impl Tags {
                 (!self.held.is_empty()).then_some(State::Answer)
             }
             State::Answer => {
-                let (settled, found) = settled_before(&self.held, calls::OPEN);
-                self.release(settled, out);
+                let (length, found) = length_before(&self.held, calls::OPEN);
+                self.release(length, out);
                 found.then_some(State::Tag)
             }
             State::Tag => {
                 let first = self.held[calls::OPEN.len()..].trim_start().chars().next()?;
                 // Models that were told this form often put it in a code block. For others, that is a quotation.
-                if matches!(first, '{' | '<') && (self.calls_as_text || !self.in_code) {
+                if matches!(first, '{' | '<') && (self.form == CallForm::Text || !self.in_code) {
                     return Some(State::Calls);
                 }
                 self.release(calls::OPEN.len(), out);
@@ -109,7 +109,7 @@ impl Tags {
 }
 
 /// How much of `text` lies before `tag`, or before an ending that may become it, and whether the tag is there.
-fn settled_before(text: &str, tag: &str) -> (usize, bool) {
+fn length_before(text: &str, tag: &str) -> (usize, bool) {
     if let Some(at) = text.find(tag) {
         return (at, true);
     }

@@ -20,8 +20,8 @@ impl Decoded {
     }
 }
 
-fn decode<'a>(parts: impl IntoIterator<Item = &'a [u8]>, calls_as_text: bool) -> Decoded {
-    let mut decoder = Decoder::new(calls_as_text);
+fn decode<'a>(parts: impl IntoIterator<Item = &'a [u8]>, form: CallForm) -> Decoded {
+    let mut decoder = Decoder::new(form);
     let mut pieces: Vec<Piece> = parts.into_iter().flat_map(|part| decoder.push(part)).collect();
     let (last, outcome) = decoder.finish();
     pieces.extend(last);
@@ -36,7 +36,7 @@ fn decode<'a>(parts: impl IntoIterator<Item = &'a [u8]>, calls_as_text: bool) ->
 }
 
 fn whole(body: &str) -> Decoded {
-    decode([body.as_bytes()], false)
+    decode([body.as_bytes()], CallForm::Native)
 }
 
 fn event(delta: Value) -> String {
@@ -47,9 +47,9 @@ fn stream(deltas: impl IntoIterator<Item = Value>) -> String {
     deltas.into_iter().map(event).collect::<String>() + "data: [DONE]\n\n"
 }
 
-fn saying<'a>(parts: impl IntoIterator<Item = &'a str>, calls_as_text: bool) -> Decoded {
+fn saying<'a>(parts: impl IntoIterator<Item = &'a str>, form: CallForm) -> Decoded {
     let body = stream(parts.into_iter().map(|text| json!({"content": text})));
-    decode([body.as_bytes()], calls_as_text)
+    decode([body.as_bytes()], form)
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn an_answer_that_stops_short_is_never_taken_as_finished() {
 
 #[test]
 fn an_endless_line_is_refused() {
-    let mut decoder = Decoder::new(false);
+    let mut decoder = Decoder::new(CallForm::Native);
     let block = vec![b'x'; 1 << 20];
     (0..=MAX_BYTES >> 20).for_each(|_| drop(decoder.push(&block)));
     assert!(matches!(decoder.finish().1, Err(Fault::Garbled(what)) if what.contains("16 MiB")));
@@ -134,8 +134,10 @@ fn reasoning_is_kept_apart() {
 #[test]
 fn calls_are_put_together_however_the_server_numbers_them() {
     let part = |index: Option<u8>, id: &str, name: &str, arguments: &str| json!({"index": index, "id": id, "function": {"name": name, "arguments": arguments}});
-    let (one, two) = (r#"{"n":1}"#, r#"{"n":2}"#);
-    let (first, second) = (Some(0), Some(1));
+    let one = r#"{"n":1}"#;
+    let two = r#"{"n":2}"#;
+    let first = Some(0);
+    let second = Some(1);
     for fragments in [
         vec![part(first, "x", "f", ""), part(second, "y", "f", two), part(first, "", "", one)],
         vec![part(first, "x", "f", one), part(first, "y", "f", two)],
@@ -178,11 +180,11 @@ fn calls_written_as_text_leave_the_answer() {
         (xml.to_owned(), "", vec![r#"g {"s":" a"}"#]),
         (CALL[..40].to_owned(), "", vec!["f broken"]),
     ] {
-        let decoded = saying([&*said], false);
+        let decoded = saying([&*said], CallForm::Native);
         assert_eq!(decoded.text, text);
         assert_eq!(decoded.calls(), calls);
     }
-    assert_eq!(saying([&*format!("```\n{CALL}\n```")], true).calls(), [f]);
+    assert_eq!(saying([&*format!("```\n{CALL}\n```")], CallForm::Text).calls(), [f]);
 }
 
 #[test]
@@ -191,7 +193,7 @@ fn an_answer_can_talk_about_the_tags() {
     for said in
         ["Use <think> here", "<tool_call> is a tag", "<tool_call><b>", "a < b <tool", &quoted]
     {
-        let decoded = saying([said], false);
+        let decoded = saying([said], CallForm::Native);
         assert_eq!((&*decoded.text, decoded.calls().len()), (said, 0));
     }
 }
@@ -227,8 +229,8 @@ fn text_gives_the_same_result_however_it_is_split() {
         let edge = |at| said.floor_char_boundary(at);
         let parts = split_anywhere(said.len(), &mut random);
         let parts = parts.iter().map(|part| &said[edge(part.start)..edge(part.end)]);
-        let as_text = random.bool();
-        assert_eq!(saying(parts, as_text), saying([&*said], as_text), "{said:?}");
+        let form = if random.bool() { CallForm::Text } else { CallForm::Native };
+        assert_eq!(saying(parts, form), saying([&*said], form), "{said:?}");
     }
 }
 
@@ -248,6 +250,6 @@ fn any_bytes_give_the_same_result_however_they_are_split() {
             }
         }
         let parts = split_anywhere(bytes.len(), &mut random).into_iter().map(|part| &bytes[part]);
-        assert_eq!(decode(parts, false), decode([&bytes[..]], false));
+        assert_eq!(decode(parts, CallForm::Native), decode([&bytes[..]], CallForm::Native));
     }
 }

@@ -48,10 +48,12 @@ pub async fn write_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> 
 }
 
 pub async fn edit_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
-    let (from, to) = (arguments.text("old_text")?, arguments.text("new_text")?);
+    let from = arguments.text("old_text")?;
+    let to = arguments.text("new_text")?;
     let target = Target::open(context, arguments.text("path")?)?;
     let old = target.old.as_deref().ok_or_else(|| format!("{} does not exist.", target.typed))?;
-    let new = replace(old, from, to, arguments.switch("replace_all"))?;
+    let places = if arguments.switch("replace_all") { Places::All } else { Places::One };
+    let new = replace(old, from, to, places)?;
     save(context, target, new).await
 }
 
@@ -63,7 +65,13 @@ fn with_crlf(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\n', "\r\n")
 }
 
-fn replace(text: &str, from: &str, to: &str, all: bool) -> Result<String, String> {
+#[derive(PartialEq)]
+enum Places {
+    One,
+    All,
+}
+
+fn replace(text: &str, from: &str, to: &str, places: Places) -> Result<String, String> {
     if from.is_empty() {
         return Err("old_text is empty. Use write_file to make a file.".to_owned());
     }
@@ -74,7 +82,7 @@ fn replace(text: &str, from: &str, to: &str, all: bool) -> Result<String, String
         0 => {
             Err("old_text is not in the file. Read the file, and copy the text exactly.".to_owned())
         }
-        2.. if !all => Err(format!(
+        2.. if places == Places::One => Err(format!(
             "old_text occurs {count} times. Add the lines around it, or set replace_all."
         )),
         _ if count.saturating_mul(to.len()) as u64 > files::MAX_TEXT_FILE => {
@@ -95,7 +103,8 @@ fn is_protected(workspace: &Path, path: &Path) -> bool {
 }
 
 async fn save(context: &ToolContext<'_>, target: Target<'_>, new: String) -> Outcome {
-    let (policy, workspace) = (&context.setup.policy, context.setup.workspace());
+    let policy = &context.setup.policy;
+    let workspace = context.setup.workspace();
     let name = files::relative(workspace, &target.path);
     let changes = vec![FileChange::between(name.clone(), target.old.as_deref(), Some(&new))];
     let reason = if policy.sandbox == Sandbox::ReadOnly {
@@ -138,15 +147,15 @@ mod tests {
             ("a\r\nb\r\n", "a", "c\nd", "c\r\nd\r\nb\r\n"),
             ("a\r\nb\r\nc\nd\n", "c\nd", "e\nf", "a\r\nb\r\ne\nf\n"),
         ] {
-            assert_eq!(replace(text, from, to, false).as_deref(), Ok(edited));
+            assert_eq!(replace(text, from, to, Places::One).as_deref(), Ok(edited));
         }
     }
 
     #[test]
     fn an_edit_must_name_one_place() {
-        assert!(replace("a a", "a", "b", false).unwrap_err().contains("2 times"));
-        assert!(replace("a a", "c", "b", false).unwrap_err().contains("not in the file"));
-        assert!(replace("a a", "", "b", true).unwrap_err().contains("empty"));
-        assert_eq!(replace("a a", "a", "b", true).as_deref(), Ok("b b"));
+        assert!(replace("a a", "a", "b", Places::One).unwrap_err().contains("2 times"));
+        assert!(replace("a a", "c", "b", Places::One).unwrap_err().contains("not in the file"));
+        assert!(replace("a a", "", "b", Places::All).unwrap_err().contains("empty"));
+        assert_eq!(replace("a a", "a", "b", Places::All).as_deref(), Ok("b b"));
     }
 }

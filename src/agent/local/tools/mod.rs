@@ -136,7 +136,8 @@ pub struct ToolContext<'a> {
 impl ToolContext<'_> {
     /// Where `typed` really is, if file tools may go there.
     fn locate(&self, typed: &str) -> Result<PathBuf, String> {
-        let (policy, workspace) = (&self.setup.policy, self.setup.workspace());
+        let policy = &self.setup.policy;
+        let workspace = self.setup.workspace();
         let path = self.setup.config.paths.expand(typed, workspace);
         resolve_links(&path)
             .filter(|real| policy.yolo || policy.covers(workspace, real))

@@ -52,14 +52,16 @@ fn listing(lines: impl Iterator<Item = String>, limit: usize, when_empty: &str) 
 
 pub async fn list_files(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
     let typed = arguments.text("path").unwrap_or(".");
-    let (folder, depth) = (context.locate(typed)?, arguments.number("depth").unwrap_or(1));
+    let folder = context.locate(typed)?;
+    let depth = arguments.number("depth").unwrap_or(1);
     folder.read_dir().map_err(|cause| format!("cannot list {typed}: {cause}"))?;
     blocking(move |_| listing(names_in(&folder, depth), MAX_NAMES, "The folder is empty.")).await
 }
 
 pub async fn read_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
     let typed = arguments.text("path")?.to_owned();
-    let (path, room) = (context.locate(&typed)?, context.room);
+    let path = context.locate(&typed)?;
+    let room = context.room;
     let first = arguments.number("start_line").unwrap_or(1);
     let count = arguments.number("line_count").unwrap_or(usize::MAX);
     blocking(move |_| {
@@ -112,7 +114,8 @@ pub async fn search(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outc
     let pattern = Regex::new(pattern).or_else(|_| Regex::new(&regex::escape(pattern)));
     let pattern = pattern.map_err(|cause| cause.to_string())?;
     let typed = arguments.text("path").unwrap_or(".");
-    let (top, workspace) = (context.locate(typed)?, context.setup.workspace().to_owned());
+    let top = context.locate(typed)?;
+    let workspace = context.setup.workspace().to_owned();
     top.metadata().map_err(|cause| format!("cannot search {typed}: {cause}"))?;
     blocking(move |abandoned| {
         let entries = walk(&top, None).take_while(|_| !abandoned.is_cancelled());

@@ -17,7 +17,8 @@ const MAX_SECONDS: usize = 3600;
 const MAX_OUTPUT: usize = 1 << 20;
 
 pub async fn run_shell(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
-    let (policy, workspace) = (&context.setup.policy, context.setup.workspace());
+    let policy = &context.setup.policy;
+    let workspace = context.setup.workspace();
     let line = arguments.text("command")?;
     let leaving = arguments
         .switch("outside_sandbox")
@@ -38,9 +39,12 @@ pub async fn run_shell(context: &ToolContext<'_>, arguments: Arguments<'_>) -> O
         command.current_dir(workspace).env_remove(KEY_VARIABLE);
         context.setup.withhold_env(&mut command);
         let end = run(context, &mut command, seconds).await?;
-        match restarts.is_due(&command, &end.output).then(confine).flatten() {
-            Some(again) => command = again,
-            None => return Ok(end),
+        if restarts.is_due(&command, &end.output)
+            && let Some(again) = confine()
+        {
+            command = again;
+        } else {
+            return Ok(end);
         }
     }
 }
@@ -88,8 +92,7 @@ async fn run(context: &ToolContext<'_>, command: &mut Command, seconds: usize) -
                 let _ = live.send(decoder.push(bytes));
             }
         };
-        tokio::time::timeout(Duration::from_secs(seconds as u64), process::stream(command, sink))
-            .await
+        process::timeout(Duration::from_secs(seconds as u64), process::stream(command, sink)).await
     };
     let showing = async {
         while let Some(text) = shown.recv().await {
