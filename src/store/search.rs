@@ -1,24 +1,29 @@
 //! Full-text search of a workspace's sessions. The index is brought up to date from the logs at each search.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, Transaction, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 use serde::Serialize;
 
 use super::log;
 use super::memory::sqlite::{self, SqliteContext};
+use super::memory::{unspaced, words};
 use super::sessions::{Sessions, Summary};
 use crate::error::{Code, Error, IoContext, Result};
 use crate::event::Event;
 use crate::paths::Paths;
 use crate::text;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// A turn's rowid has its session's number in the high half, so that a session is one range.
 const SCHEMA: &str = "
+    DROP TABLE IF EXISTS sessions;
+    DROP TABLE IF EXISTS turns;
     CREATE TABLE sessions(number INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, bytes INTEGER NOT NULL);
     CREATE VIRTUAL TABLE turns USING fts5(text, tokenize = 'porter unicode61 remove_diacritics 2')";
+/// The size of the pieces of a turn that a snippet is chosen from.
+const PASSAGE_BYTES: usize = 1000;
 
 #[derive(Serialize)]
 pub struct Hit {
@@ -33,15 +38,16 @@ fn file(paths: &Paths) -> PathBuf {
 
 /// Sessions with a turn that holds every word, best first.
 pub fn search(paths: &Paths, typed: &str, limit: usize) -> Result<Vec<Hit>> {
-    let query = sqlite::quoted_words(typed).join(" ");
-    if query.is_empty() {
+    if sqlite::quoted_words(typed).is_empty() {
         return Err(Error::usage(Code::Usage, "there is no word to search for")
             .hint("for example: codexa sessions search flaky test"));
     }
-    let (store, path) = (Sessions::new(paths), file(paths));
-    match find(&store, &path, &query, limit) {
+    let store = Sessions::new(paths);
+    let path = file(paths);
+    match find(&store, &path, typed, limit) {
         Err(error) if error.code == Code::DamagedDatabase => {
-            forget(paths).and_then(|()| find(&store, &path, &query, limit))
+            forget(paths)?;
+            find(&store, &path, typed, limit)
         }
         found => found,
     }
@@ -53,14 +59,50 @@ pub fn forget(paths: &Paths) -> Result<()> {
     if path.exists() { std::fs::remove_file(&path).at("delete", &path) } else { Ok(()) }
 }
 
-fn find(store: &Sessions, path: &Path, query: &str, limit: usize) -> Result<Vec<Hit>> {
+fn find(store: &Sessions, path: &Path, typed: &str, limit: usize) -> Result<Vec<Hit>> {
     let ids = store.ids(None, usize::MAX);
     if ids.is_empty() {
         return Ok(Vec::new());
     }
     let mut index = sqlite::open(path, VERSION, SCHEMA)?;
     refresh(&mut index, store, &ids).in_file(path)?;
-    best(&index, store, query, limit).in_file(path)
+    let hits = best(&index, store, &Query::exact(typed), limit).in_file(path)?;
+    if hits.is_empty() && unspaced::occurs_in(typed) {
+        return best(&index, store, &Query::by_parts(typed), limit).in_file(path);
+    }
+    Ok(hits)
+}
+
+/// A turn matches if it holds one of the quoted phrases of each group.
+struct Query(Vec<Vec<String>>);
+
+impl Query {
+    fn exact(typed: &str) -> Self {
+        Self(sqlite::quoted_words(typed).into_iter().map(|word| vec![word]).collect())
+    }
+
+    /// For words that were typed with no spaces between them: each letter must be found beside a neighbour.
+    fn by_parts(typed: &str) -> Self {
+        let mut groups = Vec::new();
+        for part in words::significant_parts(typed) {
+            let phrases: Vec<String> = part.iter().map(|word| sqlite::quote(word)).collect();
+            let length = part[0].chars().count();
+            for letter in 0..phrases.len() + length - 1 {
+                let covering = (letter + 1).saturating_sub(length)..phrases.len().min(letter + 1);
+                groups.push(phrases[covering].to_vec());
+            }
+        }
+        groups.dedup();
+        groups.truncate(sqlite::MAX_QUERY_WORDS);
+        Self(groups)
+    }
+
+    /// `operator` is `AND` or `OR`.
+    fn joined_by(&self, operator: &str) -> String {
+        let groups: Vec<String> =
+            self.0.iter().map(|group| format!("({})", group.join(" OR "))).collect();
+        groups.join(&format!(" {operator} "))
+    }
 }
 
 fn refresh(index: &mut Connection, store: &Sessions, ids: &[String]) -> rusqlite::Result<()> {
@@ -80,7 +122,9 @@ fn refresh(index: &mut Connection, store: &Sessions, ids: &[String]) -> rusqlite
         index.execute("INSERT INTO sessions(id, bytes) VALUES (?, ?)", params![id, bytes])?;
         add(&index, index.last_insert_rowid(), store.records(id).into_iter().flatten())?;
     }
-    known.values().try_for_each(|(number, _)| remove(&index, *number))?;
+    for (number, _) in known.values() {
+        remove(&index, *number)?;
+    }
     index.commit()
 }
 
@@ -97,8 +141,10 @@ fn add(
     number: i64,
     records: impl Iterator<Item = log::Record>,
 ) -> rusqlite::Result<()> {
-    let mut insert = index.prepare_cached("INSERT INTO turns(rowid, text) VALUES (?, ?)")?;
-    let (mut rowid, mut turn) = (number << 32, String::new());
+    let mut insert =
+        index.prepare_cached("INSERT INTO turns(rowid, text) VALUES (?, separated(?))")?;
+    let mut rowid = number << 32;
+    let mut turn = String::new();
     for record in records {
         if matches!(record.event, Event::TurnStarted { .. }) && !turn.is_empty() {
             insert.execute(params![rowid, text::redact(&std::mem::take(&mut turn))])?;
@@ -118,22 +164,66 @@ fn add(
 fn best(
     index: &Connection,
     store: &Sessions,
-    query: &str,
+    query: &Query,
     limit: usize,
 ) -> rusqlite::Result<Vec<Hit>> {
-    let mut select = index.prepare("SELECT id, snippet(turns, 0, '', '', '...', 16) FROM turns(?) JOIN sessions ON number = turns.rowid >> 32 ORDER BY rank")?;
-    let (mut rows, mut hits) = (select.query([query])?, Vec::<Hit>::new());
+    let mut hits = Vec::new();
+    if query.0.is_empty() {
+        return Ok(hits);
+    }
+    let mut select = index.prepare(
+        "SELECT id, turns.rowid FROM turns(?) JOIN sessions ON number = turns.rowid >> 32 ORDER BY rank",
+    )?;
+    let mut rows = select.query([query.joined_by("AND")])?;
+    let mut seen = HashSet::new();
     while hits.len() < limit
         && let Some(row) = rows.next()?
     {
-        let (id, snippet): (String, String) = (row.get(0)?, row.get(1)?);
-        if hits.iter().all(|hit| hit.session.id != id) {
-            let snippet = text::abridge(&text::clean(&snippet), 400)
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" ");
-            hits.extend(store.summary(&id).ok().map(|session| Hit { session, snippet }));
+        let id: String = row.get(0)?;
+        if seen.insert(id.clone())
+            && let Ok(session) = store.summary(&id)
+        {
+            let rowid: i64 = row.get(1)?;
+            let turn: String =
+                index.query_row("SELECT text FROM turns WHERE rowid = ?", [rowid], |row| {
+                    row.get(0)
+                })?;
+            hits.push(Hit { session, snippet: snippet(&turn, query)? });
         }
     }
     Ok(hits)
+}
+
+/// SQLite's `snippet` takes quadratic time in a text's matches, so it gets only the best passage of the turn.
+fn snippet(turn: &str, query: &Query) -> rusqlite::Result<String> {
+    let mut scratch = Connection::open_in_memory()?;
+    let scratch = scratch.transaction()?;
+    scratch.execute_batch(SCHEMA)?;
+    let mut insert = scratch.prepare("INSERT INTO turns(text) VALUES (?)")?;
+    for passage in passages(turn) {
+        insert.execute([passage])?;
+    }
+    let phrases = query.joined_by("OR");
+    let tokens = if unspaced::occurs_in(&phrases) { 40 } else { 16 };
+    let select = "SELECT snippet(turns, 0, '', '', '...', ?2) FROM turns(?1)
+        WHERE rowid = (SELECT rowid FROM turns(?1) ORDER BY rank LIMIT 1)";
+    let found: Option<String> =
+        scratch.query_row(select, params![phrases, tokens], |row| row.get(0)).optional()?;
+    // A phrase can lie across two passages.
+    let shown = text::abridge(&text::clean(found.as_deref().unwrap_or(turn)), 400);
+    Ok(shown.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// Cut at the end of a line, or else of a word, where the text has one.
+fn passages(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let mut passage = &rest[..rest.floor_char_boundary(PASSAGE_BYTES)];
+        if passage.len() < rest.len()
+            && let Some(end) = passage.rfind('\n').or_else(|| passage.rfind(' '))
+        {
+            passage = &passage[..=end];
+        }
+        rest = &rest[passage.len()..];
+        (!passage.is_empty()).then_some(passage)
+    })
 }

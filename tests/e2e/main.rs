@@ -24,6 +24,7 @@ mod providers;
 mod review;
 mod run;
 mod schema;
+mod search;
 mod sessions;
 mod shell;
 mod skills;

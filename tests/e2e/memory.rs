@@ -87,7 +87,8 @@ fn entries_are_added_found_and_forgotten_in_their_own_folder() {
 
 #[test]
 fn a_secret_is_never_stored() {
-    let (world, token) = (World::new(), token());
+    let world = World::new();
+    let token = token();
     let text = format!("deploy with {token} and password=hunter22");
     let output = world.codexa(&["memory", "add", &text, "--tags", &token]).run().success();
     let file = std::fs::read(world.workspace_data().join("memory.sqlite")).unwrap();
@@ -148,7 +149,8 @@ fn writers_at_the_same_time_all_land() {
 #[test]
 fn a_damaged_database_is_reported_and_kept_and_the_turn_goes_on() {
     let world = World::new();
-    let (path, damage) = (world.workspace_data().join("memory.sqlite"), "damage ".repeat(100));
+    let path = world.workspace_data().join("memory.sqlite");
+    let damage = "damage ".repeat(100);
     world.write(&path, &damage);
     world.codexa(&["memory", "add", "more"]).run().exits(1).warns("memory.sqlite is damaged");
     world.codexa(&["exec", "--provider", "local", PROMPT]).run().success().warns("is damaged");
@@ -160,6 +162,27 @@ fn the_first_format_opens() {
     let world = World::new();
     restore(&world, "memory/v1.sqlite", "memory.sqlite");
     world.codexa(&["memory", "search", "ports"]).run().says("6543  [fact, #db, wiki]");
+}
+
+#[test]
+fn the_second_format_opens() {
+    let world = World::new();
+    restore(&world, "memory/v2.sqlite", "memory.sqlite");
+    world.codexa(&["memory", "search", "ports"]).run().says("6543  [fact, #db, wiki]");
+    world.codexa(&["exec", "--provider", "local", "怎么部署？"]).run().success();
+    assert!(world.model.last_request().text().contains("部署前必须先运行数据库迁移"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs user namespaces; run tests/run"]
+fn the_first_format_is_read_where_it_cannot_be_upgraded() {
+    let world = World::new();
+    restore(&world, "memory/v1.sqlite", "memory.sqlite");
+    let script =
+        r#"mount --bind -o ro "$CODEXA_DATA_DIR" "$CODEXA_DATA_DIR" && codexa memory search ports"#;
+    let read_only = world.command("unshare", &["--map-root-user", "--mount", "sh", "-c", script]);
+    read_only.run().success().says("6543");
 }
 
 const NEEDS_REPAIR: &str = "test -f schema.sql || { echo 'error: no schema yet'; exit 1; }";

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::store::memory::{Entry, Memory, words};
 
 const STALE_DAYS: i64 = 180;
-/// `t` is what is left of "don't" and its kin.
+/// `t` is what is left of "don't" and the like.
 const NEGATIONS: &[&str] =
     &["never", "not", "no", "t", "cannot", "avoid", "disable", "disabled", "off", "false"];
 const AFFIRMATIONS: &[&str] = &["enable", "enabled", "true"];
@@ -93,13 +93,13 @@ fn files_named(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Entries with the same telling words, where one denies what another says or they give different numbers.
+/// Entries with the same significant words, where one denies what another says or they give different numbers.
 fn conflicts(entries: &[Entry]) -> Vec<Conflict> {
     let is_number = |word: &String| word.bytes().all(|byte| byte.is_ascii_digit());
     let mut by_subject: BTreeMap<BTreeSet<String>, Vec<&Entry>> = BTreeMap::new();
     for entry in entries {
         let is_stance = |word: &str| NEGATIONS.contains(&word) || AFFIRMATIONS.contains(&word);
-        let subject = words::telling(&entry.note.text)
+        let subject = words::significant(&entry.note.text)
             .filter(|word| !is_number(word) && !is_stance(word))
             .map(|word| word.trim_end_matches('s').to_owned());
         by_subject.entry(subject.collect()).or_default().push(entry);

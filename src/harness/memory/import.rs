@@ -35,7 +35,8 @@ struct Foreign {
 
 /// `folder` is a Codexus folder or the project that holds one.
 pub fn import(config: &Config, folder: &Path) -> Result<Import> {
-    let (mut report, mut notes) = (Import::default(), Vec::new());
+    let mut report = Import::default();
+    let mut notes = Vec::new();
     for path in FOLDERS.iter().chain(&[""]).map(|name| folder.join(name).join(ENTRIES)) {
         let Some(content) = files::read_text_up_to(&path, MAX_FILE)? else { continue };
         let name = files::relative(&config.workspace, &path);
@@ -64,7 +65,7 @@ pub fn import(config: &Config, folder: &Path) -> Result<Import> {
 }
 
 fn note_of(line: &str) -> std::result::Result<Note, String> {
-    let foreign: Foreign = serde_json::from_str(line).map_err(|cause| {
+    let foreign: Foreign = text::parse_json(line).map_err(|cause| {
         let said = cause.to_string();
         text::redact(said.split(" at line ").next().unwrap_or_default())
     })?;

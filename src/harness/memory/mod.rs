@@ -25,11 +25,15 @@ pub fn forget(paths: &Paths, ids: &[i64]) -> Result<Vec<Entry>> {
             .hint("`codexa memory list` shows the ids")
     };
     let Some(mut memory) = Memory::existing(paths)? else {
-        return ids.first().map_or(Ok(Vec::new()), |id| Err(unknown(id)));
+        return match ids.first() {
+            Some(id) => Err(unknown(id)),
+            None => Ok(Vec::new()),
+        };
     };
     let found = ids.iter().map(|id| memory.get(*id)?.ok_or_else(|| unknown(id)));
     let forgotten = found.collect::<Result<_>>()?;
-    memory.revise(ids, &[]).map(|()| forgotten)
+    memory.revise(ids, &[])?;
+    Ok(forgotten)
 }
 
 /// Returns the entries from before `cutoff`, which are deleted unless this is a dry run.
@@ -80,24 +84,24 @@ impl Lesson<'_> {
             safe[..safe.floor_char_boundary(limit)].to_owned()
         };
         let output = text::redact(&text::clean(self.failure));
-        let symptom = telling_line(&output).map(|line| format!(" with \"{}\"", short(line, 300)));
+        let symptom = likely_cause(&output).map(|line| format!(" with \"{}\"", short(line, 300)));
         let mut files: Vec<String> =
             self.mended.iter().take(LESSON_FILES).map(|path| short(path, 200)).collect();
         if self.mended.len() > LESSON_FILES {
             files.push(format!("{} more", self.mended.len() - LESSON_FILES));
         }
-        let cure = if files.is_empty() {
+        let fix = if files.is_empty() {
             "It passed again with no file changed".to_owned()
         } else {
             format!("It was fixed by changing {}", files.join(", "))
         };
         let check = short(self.check, 300);
-        format!("The check `{check}` failed{}. {cure}.", symptom.unwrap_or_default())
+        format!("The check `{check}` failed{}. {fix}.", symptom.unwrap_or_default())
     }
 }
 
 /// The line that most likely says what went wrong.
-fn telling_line(output: &str) -> Option<&str> {
+fn likely_cause(output: &str) -> Option<&str> {
     let lines = || output.lines().map(str::trim).filter(|line| !line.is_empty());
     let with_any = |signs: &[&str]| {
         lines().find(|line| signs.iter().any(|sign| line.to_lowercase().contains(sign)))

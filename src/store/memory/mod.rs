@@ -4,6 +4,7 @@ mod relevance;
 pub mod sqlite;
 #[cfg(test)]
 mod tests;
+pub mod unspaced;
 pub mod words;
 
 use std::fmt;
@@ -19,33 +20,35 @@ use crate::error::{Code, Error, Result};
 use crate::paths::Paths;
 use crate::text;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const FILE: &str = "memory.sqlite";
 const MAX_TEXT: usize = 4000;
 const MAX_LABELS: usize = 1000;
 
 /// Ids are never used twice, because conversations remember which they were sent.
+/// Versions differ only in the index, so this also upgrades a file: it keeps the entries, and indexes them again.
 const SCHEMA: &str = "
-    CREATE TABLE entries (
+    CREATE TABLE IF NOT EXISTS entries (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         text TEXT NOT NULL, kind TEXT, tags TEXT NOT NULL, source TEXT,
         created_at INTEGER NOT NULL,
         origin TEXT UNIQUE
     );
-    CREATE VIRTUAL TABLE words USING fts5(
-        text, tags, content = entries, content_rowid = id,
-        tokenize = 'porter unicode61 remove_diacritics 2'
-    );
+    DROP TRIGGER IF EXISTS added;
+    DROP TRIGGER IF EXISTS deleted;
+    DROP TRIGGER IF EXISTS changed;
+    DROP TABLE IF EXISTS words;
+    CREATE VIRTUAL TABLE words USING fts5(text, tags, tokenize = 'porter unicode61 remove_diacritics 2');
     INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
+    INSERT INTO words (rowid, text, tags) SELECT id, separated(text), separated(tags) FROM entries;
     CREATE TRIGGER added AFTER INSERT ON entries BEGIN
-        INSERT INTO words (rowid, text, tags) VALUES (new.id, new.text, new.tags);
+        INSERT INTO words (rowid, text, tags) VALUES (new.id, separated(new.text), separated(new.tags));
     END;
     CREATE TRIGGER deleted AFTER DELETE ON entries BEGIN
-        INSERT INTO words (words, rowid, text, tags) VALUES ('delete', old.id, old.text, old.tags);
+        DELETE FROM words WHERE rowid = old.id;
     END;
     CREATE TRIGGER changed AFTER UPDATE ON entries BEGIN
-        INSERT INTO words (words, rowid, text, tags) VALUES ('delete', old.id, old.text, old.tags);
-        INSERT INTO words (rowid, text, tags) VALUES (new.id, new.text, new.tags);
+        UPDATE words SET text = separated(new.text), tags = separated(new.tags) WHERE rowid = old.id;
     END";
 
 const SELECT: &str = "SELECT id, entries.text, kind, entries.tags, source, created_at FROM entries";
@@ -115,7 +118,8 @@ impl Note {
             tags.iter().flat_map(|tags| tags.split(',')).filter_map(safe).collect();
         tags.sort();
         tags.dedup();
-        let (kind, source) = (kind.and_then(safe), source.and_then(safe));
+        let kind = kind.and_then(safe);
+        let source = source.and_then(safe);
         Ok(Self { text, kind, tags, source, created_at: Timestamp::now(), origin: None })
     }
 }
@@ -137,10 +141,10 @@ impl Memory {
         Self::existing_within(paths, None)
     }
 
-    /// Like `existing`, for a caller that would sooner go without than wait long for a writer.
+    /// Like `existing`, for a caller that would rather go without than wait long for a writer.
     pub fn existing_within(paths: &Paths, patience: Option<Duration>) -> Result<Option<Self>> {
         let path = paths.workspace_data.join(FILE);
-        let connection = sqlite::open_existing(&path, VERSION, patience)?;
+        let connection = sqlite::open_existing(&path, VERSION, SCHEMA, patience)?;
         Ok(connection.map(|connection| Self { connection, path }))
     }
 
@@ -154,7 +158,8 @@ impl Memory {
             let mut added = Vec::new();
             for note in notes {
                 if !known.exists([&note.origin])? {
-                    let (tags, time) = (note.tags.join(","), note.created_at.as_millisecond());
+                    let tags = note.tags.join(",");
+let time = note.created_at.as_millisecond();
                     let values = params![note.text, note.kind, tags, note.source, time, note.origin];
                     added.push(Entry { id: insert.insert(values)?, note });
                 }
@@ -176,11 +181,18 @@ impl Memory {
         Ok(self.select("WHERE id = ?", [id])?.pop())
     }
 
-    /// Best first. Where no word matches, looks for `typed` inside words, as in a script with no spaces.
+    /// Best first. Where no word matches, looks for `typed` inside words.
     pub fn search(&self, typed: &str, limit: usize) -> Result<Vec<Entry>> {
-        let telling: Vec<&str> =
-            typed.split_whitespace().filter(|word| words::telling(word).next().is_some()).collect();
-        let wanted = if telling.is_empty() { typed.to_owned() } else { telling.join(" ") };
+        let mut wanted: Vec<String> = Vec::new();
+        for word in typed.split_whitespace() {
+            if words::significant(word).next().is_some() {
+                wanted.push(word.to_owned());
+            }
+            if unspaced::occurs_in(word) {
+                wanted.extend(words::significant(word));
+            }
+        }
+        let wanted = if wanted.is_empty() { typed.to_owned() } else { wanted.join(" ") };
         let ranked = self.ranked(&sqlite::quoted_words(&wanted), limit)?;
         if !ranked.is_empty() || typed.trim().is_empty() {
             return Ok(ranked);
@@ -193,14 +205,16 @@ impl Memory {
 
     /// Deletes the entries and overwrites their text in the file. `retagged` get new tags in the same step.
     pub fn revise(&mut self, deleted: &[i64], retagged: &[Entry]) -> Result<()> {
-        self.connection.execute_batch("PRAGMA secure_delete = ON").in_file(&self.path)?;
         self.write(|transaction| {
             for entry in retagged {
                 let values = params![entry.note.tags.join(","), entry.id];
                 transaction.execute("UPDATE entries SET tags = ? WHERE id = ?", values)?;
             }
             let mut delete = transaction.prepare("DELETE FROM entries WHERE id = ?")?;
-            deleted.iter().try_for_each(|id| delete.execute([id]).map(drop))
+            for id in deleted {
+                delete.execute([id])?;
+            }
+            Ok(())
         })
     }
 
@@ -232,7 +246,8 @@ impl Memory {
             .transaction_with_behavior(TransactionBehavior::Immediate)
             .in_file(&self.path)?;
         let changed = change(&transaction).in_file(&self.path)?;
-        transaction.commit().in_file(&self.path).map(|()| changed)
+        transaction.commit().in_file(&self.path)?;
+        Ok(changed)
     }
 }
 

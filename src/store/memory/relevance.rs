@@ -1,4 +1,4 @@
-//! Which entries bear on a prompt.
+//! Which entries are relevant to a prompt.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ const PROMPT_BYTES: usize = 8 << 10;
 const PROMPT_WORDS: usize = 48;
 const MAX_RANKED: usize = 1000;
 const CANDIDATES: usize = 20;
-/// With more telling words than these on both sides, a single shared one is likely chance.
+/// With more significant words than these on both sides, a single shared one is likely chance.
 const SHORT_PROMPT: usize = 12;
 const SHORT_ENTRY: usize = 5;
 
@@ -19,22 +19,28 @@ impl Memory {
     /// Best first. A word counts only if it is common neither in English nor in this memory.
     pub fn relevant_to(&self, prompt: &str) -> Result<Vec<Entry>> {
         let start = &prompt[..prompt.floor_char_boundary(PROMPT_BYTES)];
-        let phrases: Vec<String> =
-            words::telling(start).take(PROMPT_WORDS).map(|word| sqlite::quote(&word)).collect();
-        let prompt_is_short = phrases.len() <= SHORT_PROMPT;
+        let wanted = first_words(start);
+        let prompt_is_short = words::count(&wanted) <= SHORT_PROMPT;
+        let phrases = wanted.iter().map(|word| sqlite::quote(word)).collect();
         // One read lock for all of the queries, in place of one each.
         let _snapshot = self.connection.unchecked_transaction().in_file(&self.path)?;
-        let (mut shared, mut rarest, mut ranked) = (HashMap::<i64, usize>::new(), Vec::new(), 0);
+        let mut shared = HashMap::<i64, usize>::new();
+        let mut rarest = Vec::new();
+        let mut ranked = 0;
         for (phrase, holders) in self.rare(phrases).in_file(&self.path)? {
             ranked += holders.len();
-            rarest.extend((ranked <= MAX_RANKED).then_some(phrase));
-            holders.into_iter().for_each(|id| *shared.entry(id).or_default() += 1);
+            if ranked <= MAX_RANKED {
+                rarest.push(phrase);
+            }
+            for id in holders {
+                *shared.entry(id).or_default() += 1;
+            }
         }
         let mut entries = self.ranked(&rarest, CANDIDATES)?;
         entries.retain(|entry| {
             prompt_is_short
                 || shared.get(&entry.id).is_some_and(|count| *count > 1)
-                || words::telling(&entry.note.text).count() <= SHORT_ENTRY
+                || words::count(&first_words(&entry.note.text)) <= SHORT_ENTRY
         });
         Ok(entries)
     }
@@ -60,4 +66,15 @@ impl Memory {
         rare.sort_by_key(|(_, holders)| holders.len());
         Ok(rare)
     }
+}
+
+fn first_words(text: &str) -> Vec<String> {
+    let mut first = Vec::new();
+    for word in words::significant(text) {
+        if words::count(&first) == PROMPT_WORDS {
+            break;
+        }
+        first.push(word);
+    }
+    first
 }

@@ -5,33 +5,28 @@
 use std::path::Path;
 use std::time::Duration;
 
+use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
+use super::unspaced;
 use crate::error::{Code, Error, Result};
 use crate::files;
 
 /// How long one process waits for another's write.
 const PATIENCE: Duration = Duration::from_secs(30);
-const MAX_QUERY_WORDS: usize = 64;
+pub const MAX_QUERY_WORDS: usize = 64;
 
-/// Opens the file, and creates it with `schema` if need be.
+/// Opens the file. `schema` is run on one that is new, or of an older version.
 pub fn open(path: &Path, version: u32, schema: &str) -> Result<Connection> {
     if !path.exists() {
-        path.parent().map(files::create_private_folder).transpose()?;
+        if let Some(folder) = path.parent() {
+            files::create_private_folder(folder)?;
+        }
         // SQLite gives its journal the mode of this file.
         files::open_append(path)?;
     }
     let mut connection = connect(path, PATIENCE)?;
-    if !has_tables(&connection, path, version)? {
-        let setup =
-            connection.transaction_with_behavior(TransactionBehavior::Immediate).in_file(path)?;
-        if !has_tables(&setup, path, version)? {
-            setup
-                .execute_batch(&format!("{schema}; PRAGMA user_version = {version}"))
-                .in_file(path)?;
-        }
-        setup.commit().in_file(path)?;
-    }
+    upgrade(&mut connection, path, version, schema)?;
     Ok(connection)
 }
 
@@ -39,29 +34,61 @@ pub fn open(path: &Path, version: u32, schema: &str) -> Result<Connection> {
 pub fn open_existing(
     path: &Path,
     version: u32,
+    schema: &str,
     patience: Option<Duration>,
 ) -> Result<Option<Connection>> {
     if !path.exists() {
         return Ok(None);
     }
-    let connection = connect(path, patience.unwrap_or(PATIENCE))?;
-    Ok(has_tables(&connection, path, version)?.then_some(connection))
+    let mut connection = connect(path, patience.unwrap_or(PATIENCE))?;
+    if stored_version(&connection, path, version)? == 0 {
+        return Ok(None);
+    }
+    match upgrade(&mut connection, path, version, schema) {
+        // An older file that cannot be written, as in a sandbox, can still be read.
+        Err(error) if error.code != Code::Io => Err(error),
+        _ => Ok(Some(connection)),
+    }
 }
 
 fn connect(path: &Path, patience: Duration) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags).in_file(path)?;
     connection.busy_timeout(patience).in_file(path)?;
+    // Deleted text is overwritten, and so is that of an index which an upgrade drops.
+    connection.pragma_update(None, "secure_delete", true).in_file(path)?;
+    let pure = FunctionFlags::SQLITE_UTF8
+        | FunctionFlags::SQLITE_DETERMINISTIC
+        | FunctionFlags::SQLITE_INNOCUOUS;
+    connection
+        .create_scalar_function("separated", 1, pure, |call| {
+            Ok(unspaced::separated(&call.get::<String>(0)?))
+        })
+        .in_file(path)?;
     Ok(connection)
 }
 
-fn has_tables(connection: &Connection, path: &Path, version: u32) -> Result<bool> {
-    let found: i64 =
+fn upgrade(connection: &mut Connection, path: &Path, version: u32, schema: &str) -> Result<()> {
+    if stored_version(connection, path, version)? == version {
+        return Ok(());
+    }
+    let setup =
+        connection.transaction_with_behavior(TransactionBehavior::Immediate).in_file(path)?;
+    // Another process may have done it while we waited for the lock.
+    if stored_version(&setup, path, version)? < version {
+        setup.execute_batch(&format!("{schema}; PRAGMA user_version = {version}")).in_file(path)?;
+    }
+    setup.commit().in_file(path)
+}
+
+/// 0 for a file with no tables yet.
+fn stored_version(connection: &Connection, path: &Path, newest: u32) -> Result<u32> {
+    let found: u32 =
         connection.query_row("PRAGMA user_version", [], |row| row.get(0)).in_file(path)?;
-    if found > version.into() {
+    if found > newest {
         return Err(Error::newer_format(path));
     }
-    Ok(found != 0)
+    Ok(found)
 }
 
 pub trait SqliteContext<T> {
@@ -88,7 +115,9 @@ impl<T> SqliteContext<T> for rusqlite::Result<T> {
                     Code::DamagedDatabase,
                     format!("{} is damaged: {cause}", path.display()),
                 )
-                .hint("it is kept as it is; restore it from a backup, or move it away to start afresh"),
+                .hint(
+                    "it is kept as it is; restore it from a backup, or move it away to start again",
+                ),
             }
         })
     }
@@ -96,7 +125,7 @@ impl<T> SqliteContext<T> for rusqlite::Result<T> {
 
 /// An FTS5 string that matches `text` as a phrase, whatever it holds.
 pub fn quote(text: &str) -> String {
-    format!("\"{}\"", text.replace('"', "\"\"").replace('\0', " "))
+    format!("\"{}\"", unspaced::separated(text).replace('"', "\"\"").replace('\0', " "))
 }
 
 /// Each word of `typed`, quoted. Joined with spaces they all must match, and with ` OR ` any.
@@ -131,7 +160,8 @@ mod tests {
     #[test]
     fn a_damaged_or_newer_file_is_reported_and_kept() {
         let folder = tempfile::tempdir().unwrap();
-        let (damaged, newer) = (folder.path().join("damaged"), folder.path().join("newer"));
+        let damaged = folder.path().join("damaged");
+        let newer = folder.path().join("newer");
         std::fs::write(&damaged, "not a database").unwrap();
         assert_eq!(open(&damaged, 1, SCHEMA).unwrap_err().code, Code::DamagedDatabase);
         assert_eq!(std::fs::read(&damaged).unwrap(), b"not a database");

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use super::unspaced::{self, Script};
+
 /// English function words, and the words that any request to a coding agent may hold.
 const COMMON: &str = "
     a about above after again against all almost already also always am an and another any anything
@@ -30,16 +32,55 @@ fn is_common(word: &str) -> bool {
     stems.chain(with_its_e.as_deref()).any(|stem| SET.contains(stem))
 }
 
-/// Every word, in lower case.
+/// Every word, in lower case. In a script with no spaces, that is each run of its letters.
 pub fn all(text: &str) -> impl Iterator<Item = String> {
     // A combining accent belongs to its letter.
-    let separates = |c: char| !c.is_alphanumeric() && !('\u{300}'..='\u{36f}').contains(&c);
-    text.split(separates).filter(|word| !word.is_empty()).map(str::to_lowercase)
+    let is_letter = |c: char| {
+        c.is_alphanumeric() || ('\u{300}'..='\u{36f}').contains(&c) || Script::of(c).is_some()
+    };
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|c| !is_letter(c));
+        let script = Script::of(rest.chars().next()?);
+        let end = rest.find(|c| !is_letter(c) || Script::of(c) != script).unwrap_or(rest.len());
+        let word = rest[..end].to_lowercase();
+        rest = &rest[end..];
+        Some(word)
+    })
 }
 
-/// Each word once, but for common ones, single letters and small numbers.
-pub fn telling(text: &str) -> impl Iterator<Item = String> {
-    let mut seen = HashSet::new();
-    let is_slight = |word: &str| word.len() < 2 || (word.len() < 3 && word.parse::<u8>().is_ok());
-    all(text).filter(move |word| !is_slight(word) && !is_common(word) && seen.insert(word.clone()))
+fn script_of(word: &str) -> Option<Script> {
+    Script::of(word.chars().next()?)
 }
+
+/// What is left of `text` without common words, single letters and small numbers. A part is one word, or in a script
+/// with no spaces, the overlapping groups of letters that may be words.
+pub fn significant_parts(text: &str) -> Vec<Vec<String>> {
+    let is_slight = |word: &str| word.len() < 2 || (word.len() < 3 && word.parse::<u8>().is_ok());
+    // Beside other scripts, hiragana spells endings and particles.
+    let only_hiragana = all(text).all(|word| script_of(&word) == Some(Script::Hiragana));
+    let mut parts = Vec::new();
+    for word in all(text) {
+        match script_of(&word) {
+            Some(Script::Hiragana) if !only_hiragana => {}
+            Some(script) => parts.extend(unspaced::parts(&word, script)),
+            None if is_slight(&word) || is_common(&word) => {}
+            None => parts.push(vec![word]),
+        }
+    }
+    parts
+}
+
+/// Each significant word once.
+pub fn significant(text: &str) -> impl Iterator<Item = String> {
+    let mut seen = HashSet::new();
+    significant_parts(text).into_iter().flatten().filter(move |word| seen.insert(word.clone()))
+}
+
+/// About how many real words these are. Overlapping groups of letters cover each word more than once.
+pub fn count(words: &[String]) -> usize {
+    let groups = words.iter().filter(|word| unspaced::occurs_in(word)).count();
+    words.len() - groups + groups.div_ceil(3)
+}
+
+pub use significant as telling;
