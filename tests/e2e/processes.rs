@@ -38,7 +38,14 @@ fn daemons_end_with_codexa(new_world: fn() -> World, args: &[&str]) {
 }
 
 fn turn(provider: &str) -> [&str; 6] {
-    ["exec", "--sandbox", "danger-full-access", "--provider", provider, "@@ run daemons wait"]
+    [
+        "exec",
+        "--sandbox",
+        "danger-full-access",
+        "--provider",
+        provider,
+        "@@ run ../bin/daemons wait",
+    ]
 }
 
 #[test]

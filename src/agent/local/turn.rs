@@ -108,7 +108,7 @@ async fn run_calls(
         local.history.set_result(index, result);
         if times >= MAX_REPEATS {
             let message = format!(
-                "the model is stuck in a loop: it called {} {times} times with the same result",
+                "the model is going in circles: it called {} {times} times with the same result",
                 call.name
             );
             return Err(Error::failed(Code::ToolLoop, message)
