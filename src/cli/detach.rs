@@ -12,8 +12,9 @@ use crate::error::{Code, Error, ErrorKind, IoContext, Outcome, Result};
 use crate::event::Event;
 use crate::process::{self, Command};
 use crate::session::Session;
+use crate::store;
 use crate::store::log::{Reader, Record};
-use crate::store::sessions::{self, Sessions};
+use crate::store::sessions::Sessions;
 
 const POLL: Duration = Duration::from_millis(10);
 
@@ -37,7 +38,7 @@ impl DetachArgs {
     pub fn id_for_new_run(&self, config: &Config) -> String {
         match &self.detached_as {
             Some(id) if !Sessions::new(&config.paths).folder(id).exists() => id.clone(),
-            _ => sessions::new_id(),
+            _ => store::id::generate(),
         }
     }
 
@@ -57,7 +58,7 @@ pub async fn start(
     stdin: Option<&str>,
     cx: &mut Context,
 ) -> Result<u8> {
-    let id = id.unwrap_or_else(sessions::new_id);
+    let id = id.unwrap_or_else(store::id::generate);
     let folder = Sessions::new(&config.paths).folder(&id);
     let mut log = Reader::open(&folder).ok();
     log.iter_mut().flatten().for_each(drop);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use toml::Value;
 
-use super::{Choice, Config, Layer, LayerState, Provider, ProviderSource, keys};
+use super::{Choice, Config, Layer, LayerState, Provider, keys};
 use crate::text;
 
 #[derive(Serialize)]
@@ -25,31 +25,27 @@ struct Row {
     key: &'static str,
     value: Option<Value>,
     source: String,
+    /// How to clear a saved choice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
     about: &'static str,
 }
 
 impl Listing {
     /// The model and the reasoning level are those of `provider`.
     pub fn of(config: &Config, provider: &Provider) -> Self {
+        let saved = config.saved_choice_of(provider);
         let row = |key: &&'static keys::Key| {
             let choice = [Choice::Model, Choice::Reasoning]
                 .into_iter()
                 .find(|choice| choice.key().name == key.name);
-            let saved_provider = match config.source_of(provider) {
-                Some(source @ (ProviderSource::Saved | ProviderSource::FolderDefault))
-                    if key.name == keys::PROVIDER.name =>
-                {
-                    Some(source)
-                }
-                _ => None,
-            };
+            let saved_provider = saved.as_ref().filter(|_| key.name == keys::PROVIDER.name);
             let set = match (choice, saved_provider) {
                 (Some(choice), _) => config
                     .chosen(provider, choice)
                     .map(|(value, source)| (value.into(), source.label)),
-                (_, Some(source)) => {
-                    let label = format!("{} ({source})", config.routes.path.display());
-                    Some((provider.name.as_str().into(), label))
+                (_, Some((name, _))) => {
+                    Some(((*name).into(), config.routes.path.display().to_string()))
                 }
                 _ => config
                     .winner(key)
@@ -59,7 +55,8 @@ impl Listing {
                 || (key.default_value(), "default".to_owned()),
                 |(value, source)| (Some(value), source),
             );
-            Row { key: key.name, value: value.map(without_secrets), source, about: key.about }
+            let note = saved_provider.map(|(_, source)| source.to_string());
+            Row { key: key.name, value: value.map(without_secrets), source, note, about: key.about }
         };
         Self {
             project_root: config.project_root.clone(),
@@ -103,6 +100,9 @@ impl fmt::Display for Listing {
                 |value| format!(" = {value}  ({})", row.source),
             );
             writeln!(f, "  {}{value}", row.key)?;
+            if let Some(note) = &row.note {
+                writeln!(f, "    This is {note}.")?;
+            }
         }
         if !self.passed_to_codex.is_empty() {
             writeln!(f, "\nPassed on to Codex: {}", self.passed_to_codex.join(", "))?;

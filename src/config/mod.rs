@@ -24,7 +24,6 @@ use self::keys::Key;
 pub use self::listing::Listing;
 pub use self::model_cache::Model;
 pub use self::provider::{NamedAgents, Plugin, Provider, Section, split_command};
-pub use self::provider_choice::ProviderSource;
 pub use self::routes::{Choice, Routes, loose};
 pub use self::settings::Settings;
 pub use self::toml_file::TomlFile;

@@ -59,8 +59,16 @@ impl Config {
 
     /// `None` if nothing names it: it was the first that is ready, or a fallback.
     pub fn source_of(&self, provider: &Provider) -> Option<ProviderSource> {
-        let mut named = self.named_providers().into_iter();
-        named.find(|(name, _)| self.means(name, provider)).map(|(_, source)| source)
+        self.naming_of(provider).map(|(_, source)| source)
+    }
+
+    /// The name that `provider` is saved under, if that is why it is used.
+    pub(super) fn saved_choice_of(&self, provider: &Provider) -> Option<(&str, ProviderSource)> {
+        self.naming_of(provider).filter(|(_, source)| !matches!(source, ProviderSource::Key(_)))
+    }
+
+    fn naming_of(&self, provider: &Provider) -> Option<(&str, ProviderSource)> {
+        self.named_providers().into_iter().find(|(name, _)| self.means(name, provider))
     }
 
     /// What the user should hear about the config before the first turn on `provider`.

@@ -32,8 +32,8 @@ async fn probe(config: &Arc<Config>, provider: &Provider, depth: Depth) -> Check
     let chosen = config.chosen_provider_name().and_then(|name| config.provider(name).ok());
     let is_chosen = chosen.is_some_and(|chosen| chosen.name == provider.name);
     let mut details: Vec<String> = whereabouts(config, provider).await.into_iter().collect();
-    if is_chosen {
-        details.push("the chosen provider here".to_owned());
+    if is_chosen && let Some(source) = config.source_of(provider) {
+        details.push(format!("the chosen provider here, from {source}"));
     }
     let check = match started {
         Ok(mut agent) => {

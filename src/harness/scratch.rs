@@ -8,7 +8,7 @@ use crate::error::{Code, Error, IoContext, Result};
 use crate::event::tree::ObjectId;
 use crate::session::{Frontend, Session, frontend};
 use crate::store::checkpoint::{Store, symlink};
-use crate::store::sessions::new_id;
+use crate::store::id;
 use crate::{files, git, process, text};
 
 const LOCK_FILE: &str = "in-use.lock";
@@ -125,7 +125,7 @@ fn claim(parent: &Path) -> Result<(PathBuf, File)> {
             remove(&left);
         }
     }
-    let top = crate::paths::existing_folder(parent, "CODEXA_DATA_DIR")?.join(new_id());
+    let top = crate::paths::existing_folder(parent, "CODEXA_DATA_DIR")?.join(id::generate());
     files::create_private_folder(&top)?;
     let lock = files::open_append(&top.join(LOCK_FILE))?;
     lock.lock().at("lock", &top)?;

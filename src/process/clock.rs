@@ -14,12 +14,12 @@ pub async fn timeout<T>(limit: Duration, work: impl Future<Output = T>) -> Resul
     tokio::select! {
         biased;
         result = work => Ok(result),
-        () = run_for(limit) => Err(TimedOut),
+        () = sleep_while_awake(limit) => Err(TimedOut),
     }
 }
 
 /// Each tick counts for its own length, however late it comes.
-async fn run_for(mut left: Duration) {
+pub async fn sleep_while_awake(mut left: Duration) {
     let tick = (left / FEWEST_TICKS).clamp(Duration::from_millis(1), LONGEST_TICK);
     while !left.is_zero() {
         tokio::time::sleep(tick.min(left)).await;

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 pub use tokio::process::Command;
 
 pub use self::capture::{Bounded, Output, output, output_with_input, stream};
-pub use self::clock::timeout;
+pub use self::clock::{sleep_while_awake, timeout};
 pub use self::json_lines::JsonLines;
 pub use self::tree::{Orphan, end_all};
 

@@ -10,12 +10,13 @@ use super::failover::Retries;
 use super::frontend::{Control, Frontend};
 use super::recorder::Recorder;
 use super::slot::Slot;
-use super::stop::{Stop, sleep_while_awake};
+use super::stop::Stop;
 use super::stream::Stream;
 use crate::agent::{Agent, Input, Link, Setup, Signal};
 use crate::config::keys;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
+use crate::process::sleep_while_awake;
 use crate::text;
 
 /// How long an agent gets to stop by itself before it is killed.

@@ -20,7 +20,7 @@ mod request;
 mod route;
 mod slot;
 mod state;
-pub mod stop;
+mod stop;
 mod stream;
 mod turn;
 pub mod undo_notes;

@@ -15,8 +15,8 @@ use crate::agent::Agent;
 use crate::config::{Config, Model, Provider, keys};
 use crate::error::{Error, Result};
 use crate::event::{Event, SessionKind};
+use crate::store;
 use crate::store::checkpoint::Store;
-use crate::store::sessions;
 use crate::text;
 
 pub struct Session {
@@ -30,7 +30,7 @@ pub struct Session {
 impl Session {
     /// Starts nothing and writes nothing.
     pub fn new(config: Config, kind: SessionKind) -> Result<Self> {
-        Self::with_id(config, kind, sessions::new_id())
+        Self::with_id(config, kind, store::id::generate())
     }
 
     /// A new session whose id another process has chosen.
@@ -65,7 +65,7 @@ impl Session {
 
     /// A new conversation on this one's provider, under the same limits.
     pub fn successor(&self) -> Self {
-        let recorder = Recorder::new(self.config(), sessions::new_id(), SessionKind::Chat);
+        let recorder = Recorder::new(self.config(), store::id::generate(), SessionKind::Chat);
         Self::of(recorder, self.route.successor())
     }
 

@@ -10,7 +10,6 @@ use crate::store::sessions::Sessions;
 
 const CANCEL_POLL: Duration = Duration::from_millis(200);
 const GRACE: Duration = Duration::from_secs(1);
-const TICK: Duration = Duration::from_millis(250);
 
 /// Clones share one reason, and the first that is raised stays.
 #[derive(Clone, Default)]
@@ -103,13 +102,4 @@ impl Stop {
 
 fn is_timeout(reason: &Error) -> bool {
     reason.kind == ErrorKind::TimedOut
-}
-
-/// Sleeps in short steps, so that time spent suspended, as by Ctrl-Z, does not count.
-pub async fn sleep_while_awake(mut left: Duration) {
-    while !left.is_zero() {
-        let step = left.min(TICK);
-        tokio::time::sleep(step).await;
-        left -= step;
-    }
 }

@@ -75,7 +75,7 @@ impl Log {
 
     /// Saves a long output, capped, and returns its path relative to the session's folder.
     pub fn save_output(&self, output: &str) -> Result<String> {
-        let name = format!("outputs/{}.txt", super::sessions::new_id());
+        let name = format!("outputs/{}.txt", super::id::generate());
         files::create_private_folder(&self.folder.join("outputs"))?;
         files::write_atomic(
             &self.folder.join(&name),

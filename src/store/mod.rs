@@ -3,6 +3,7 @@
 pub mod activity;
 pub mod checkpoint;
 pub mod export;
+pub mod id;
 pub mod legacy;
 pub mod log;
 pub mod memory;

@@ -14,11 +14,6 @@ use crate::{files, text};
 const CANCEL_FILE: &str = "cancel-request";
 const TITLE_BYTES: usize = 200;
 
-/// Random, so that a few characters name it.
-pub fn new_id() -> String {
-    uuid::Uuid::new_v4().simple().to_string()[..12].to_owned()
-}
-
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
     pub id: String,
@@ -45,7 +40,7 @@ impl Sessions {
         }
     }
 
-    /// `id` comes from `find`, a listing or `new_id`, never straight from the user.
+    /// `id` comes from `find`, a listing or `id::generate`, never straight from the user.
     pub fn folder(&self, id: &str) -> PathBuf {
         self.root.join(id)
     }

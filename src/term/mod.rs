@@ -8,7 +8,7 @@ mod input;
 mod keyboard;
 mod keys;
 mod lend;
-mod outlet;
+mod output;
 mod printer;
 mod run_lines;
 mod screen;

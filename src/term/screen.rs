@@ -1,7 +1,7 @@
 //! The output streams, and the little that we must know about the cursor.
 
 use super::keyboard;
-use super::outlet::Outlet;
+use super::output::OutputStream;
 use crate::error::Result;
 use crate::paths::env_text;
 use crate::session::Stop;
@@ -17,7 +17,7 @@ pub enum Sink {
 }
 
 struct Stream {
-    outlet: Outlet,
+    output: OutputStream,
     mid_line: bool,
 }
 
@@ -38,18 +38,18 @@ impl Screen {
         let name = env_text("TERM");
         let dumb =
             name.as_deref().map_or(cfg!(unix), |name| ["dumb", "emacs", "cons25"].contains(&name));
-        let out = Outlet::stdout();
+        let out = OutputStream::stdout();
         let prompt = if out.is_terminal {
-            Outlet::stdout()
+            OutputStream::stdout()
         } else {
-            Outlet::terminal().unwrap_or_else(Outlet::stderr)
+            OutputStream::terminal().unwrap_or_else(OutputStream::stderr)
         };
         Self {
             plain: plain || (dumb && env_text("CODEXA_FORCE_VT").as_deref() != Some("1")),
             out_is_file: out.is_file(),
             stop: Stop::default(),
-            streams: [out, Outlet::stderr(), prompt]
-                .map(|outlet| Stream { outlet, mid_line: false }),
+            streams: [out, OutputStream::stderr(), prompt]
+                .map(|output| Stream { output, mid_line: false }),
             terminal_mid_line: false,
             status: None,
         }
@@ -60,7 +60,7 @@ impl Screen {
     }
 
     pub fn is_terminal(&self, sink: Sink) -> bool {
-        self.streams[sink as usize].outlet.is_terminal
+        self.streams[sink as usize].output.is_terminal
     }
 
     pub fn width(&self) -> usize {
@@ -143,6 +143,6 @@ impl Screen {
     }
 
     fn send(&mut self, sink: Sink, text: &str) -> Result<()> {
-        self.streams[sink as usize].outlet.send(text, &self.stop)
+        self.streams[sink as usize].output.send(text, &self.stop)
     }
 }

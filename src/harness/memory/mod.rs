@@ -55,7 +55,7 @@ pub struct Lesson<'a> {
     /// Its output.
     pub failure: &'a str,
     /// The files that the repairs changed.
-    pub mended: &'a [String],
+    pub fixed: &'a [String],
 }
 
 /// Never fails, because bookkeeping must not change a run's outcome. Returns a line for the user, if there is news.
@@ -86,9 +86,9 @@ impl Lesson<'_> {
         let output = text::redact(&text::clean(self.failure));
         let symptom = likely_cause(&output).map(|line| format!(" with \"{}\"", short(line, 300)));
         let mut files: Vec<String> =
-            self.mended.iter().take(LESSON_FILES).map(|path| short(path, 200)).collect();
-        if self.mended.len() > LESSON_FILES {
-            files.push(format!("{} more", self.mended.len() - LESSON_FILES));
+            self.fixed.iter().take(LESSON_FILES).map(|path| short(path, 200)).collect();
+        if self.fixed.len() > LESSON_FILES {
+            files.push(format!("{} more", self.fixed.len() - LESSON_FILES));
         }
         let fix = if files.is_empty() {
             "It passed again with no file changed".to_owned()
@@ -120,7 +120,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let config = Config::under(folder.path());
         let failure = "running 2 tests\n\x1b[31mError: expected 3, token=abcd1234\x1b[0m\nbye\n";
-        let lesson = Lesson { run: "r1", check: "npm test", failure, mended: &["sum.js".into()] };
+        let lesson = Lesson { run: "r1", check: "npm test", failure, fixed: &["sum.js".into()] };
         assert!(record_lesson(&config, &lesson).is_some());
         assert_eq!(record_lesson(&config, &Lesson { run: "r2", ..lesson }), None);
         let entries = Memory::open(&config.paths).unwrap().list(9).unwrap();

@@ -7,7 +7,6 @@ use crate::error::{Code, Error, Result};
 use crate::event::run::{CheckResult, CheckStatus, Rules, RunEvent};
 use crate::policy::{Policy, Sandbox};
 use crate::process::{self, Bounded, Command, sandbox};
-use crate::session::stop::sleep_while_awake;
 use crate::session::{Frontend, Session, Work};
 use crate::text;
 
@@ -76,11 +75,9 @@ fn unconfined(line: &str, folder: &Path) -> Command {
 async fn run(line: &str, command: &mut Command, seconds: u64) -> Result<CheckResult> {
     let started = Instant::now();
     let mut kept = Bounded::new(MAX_KEPT);
-    let exit_code = tokio::select! {
-        biased;
-        ended = process::stream(command, |bytes| kept.push(bytes)) => Some(ended?),
-        () = sleep_while_awake(Duration::from_secs(seconds)), if seconds > 0 => None,
-    };
+    let limit = if seconds == 0 { Duration::MAX } else { Duration::from_secs(seconds) };
+    let ended = process::timeout(limit, process::stream(command, |bytes| kept.push(bytes))).await;
+    let exit_code = ended.ok().transpose()?;
     Ok(CheckResult {
         command: line.to_owned(),
         status: match exit_code {

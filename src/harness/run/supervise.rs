@@ -178,7 +178,7 @@ async fn close(
             store.changes(*failed_on, latest)?.iter().map(Change::name).collect();
         let run = work.session.id();
         let lesson =
-            Lesson { run, check: &failure.command, failure: &failure.output, mended: &fixed };
+            Lesson { run, check: &failure.command, failure: &failure.output, fixed: &fixed };
         if let Some(news) = record_lesson(work.config(), &lesson) {
             work.record(news, ui)?;
         }

@@ -11,11 +11,11 @@ const PROCEDURE: &str = "\n## Procedure\n";
 const CHECKS: &str = "\n## Checks\n";
 pub const TRIGGER: &str = "Use when";
 
-/// The task's first telling words. The end keeps skills of different folders apart in an agent's home.
+/// The task's first significant words. The end keeps skills of different folders apart in an agent's home.
 pub fn new_id(task: &str) -> String {
     let mut slug = String::new();
     let plain = |word: &String| word.len() < 20 && word.bytes().all(|b| b.is_ascii_alphanumeric());
-    for word in words::telling(&summary(task)).filter(plain).take(4) {
+    for word in words::significant(&summary(task)).filter(plain).take(4) {
         if slug.len() + word.len() < MAX_SLUG {
             slug.extend([&word, "-"]);
         }

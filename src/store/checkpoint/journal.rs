@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ObjectId, Store};
 use crate::error::{Error, IoContext, Result};
-use crate::store::{log, sessions};
+use crate::store::{id, log};
 use crate::{files, text};
 
 const VERSION: u32 = 1;
@@ -53,7 +53,7 @@ impl Checkpoint {
         let label = text::clean(&label[..label.floor_char_boundary(LABEL_BYTES)]);
         Self {
             version: VERSION,
-            id: sessions::new_id()[..8].to_owned(),
+            id: id::generate()[..8].to_owned(),
             at: log::now(),
             kind,
             label: label.split_whitespace().collect::<Vec<_>>().join(" "),

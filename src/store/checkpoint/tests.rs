@@ -166,13 +166,22 @@ async fn an_edit_that_keeps_the_size_and_the_time_is_seen() {
     project.write("a", "one");
     let path = project.store.workspace.join("a");
     let modified = fs::metadata(&path).unwrap().modified().unwrap();
-    // Long enough for the file's stamp to be trusted.
-    tokio::time::sleep(std::time::Duration::from_millis(100)).await;
-    let before = project.store.snapshot().await.unwrap();
+    // Only a stamp that is old enough is saved, and only then could it hide an edit.
+    let stamps = project.store.folder.join("stamps");
+    let snapshot_with_stamp = async || {
+        let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
+        loop {
+            let tree = project.store.snapshot().await.unwrap();
+            if fs::read(&stamps).unwrap().len() > "codexa-stamps 1\n".len() + tree.0.len() {
+                return tree;
+            }
+            assert!(std::time::Instant::now() < deadline, "the stamp was never saved");
+        }
+    };
+    let before = snapshot_with_stamp().await;
     project.write("a", "two");
     File::open(&path).unwrap().set_modified(modified).unwrap();
-    tokio::time::sleep(std::time::Duration::from_millis(100)).await;
-    assert_ne!(project.store.snapshot().await.unwrap(), before);
+    assert_ne!(snapshot_with_stamp().await, before);
 }
 
 #[tokio::test]

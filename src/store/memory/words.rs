@@ -82,5 +82,3 @@ pub fn count(words: &[String]) -> usize {
     let groups = words.iter().filter(|word| unspaced::occurs_in(word)).count();
     words.len() - groups + groups.div_ceil(3)
 }
-
-pub use significant as telling;

@@ -108,7 +108,6 @@ fn a_cancelled_race_cleans_up_and_so_does_the_one_after_a_kill() {
         run
     };
     drop(start());
-    world.processes().iter().for_each(|left| left.signal(crate::support::Signal::KILL));
     world.wait_until_gone("");
     let run = start();
     world.codexa(&["cancel"]).run().success();

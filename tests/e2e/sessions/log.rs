@@ -91,7 +91,7 @@ fn a_version_1_run_opens_whole_and_goes_on() {
     assert_eq!(world.codexa(&["events"]).run().success().json_lines(), stored);
     assert_eq!(status(&world, &[])["error"]["code"], "outage");
 
-    turn(&world, &["--resume", id, "go on"]);
+    turn(&world, &["--resume", id, "@@9 say fine"]);
     let sent = last_prompt(&world);
     assert!(sent.contains("made it") && sent.contains("the good answer"), "{sent}");
     assert_eq!(sent.matches("ended as failed").count(), 1, "{sent}");

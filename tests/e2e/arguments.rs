@@ -1,6 +1,6 @@
 //! What on a command line is a command, a flag or a prompt, and the limits of a prompt.
 
-use super::exec;
+use crate::exec::exec;
 use crate::shell::last_prompt;
 use crate::support::World;
 

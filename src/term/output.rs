@@ -11,14 +11,14 @@ const POLL: Duration = Duration::from_millis(100);
 /// After a stop, how long the reader gets to take the next byte.
 const LAST_CHANCE: Duration = Duration::from_secs(1);
 
-pub struct Outlet {
+pub struct OutputStream {
     writer: os::Writer,
     pub is_terminal: bool,
     /// Since when the reader has taken nothing, counted only after a stop.
     stuck_since: Option<Instant>,
 }
 
-impl Outlet {
+impl OutputStream {
     pub fn stdout() -> Self {
         Self::new(os::Writer::new(io::stdout()), io::stdout().is_terminal())
     }

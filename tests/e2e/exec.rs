@@ -1,15 +1,13 @@
 //! `codexa exec`, pipes and exit codes.
 
-mod arguments;
-mod failover;
-mod stopping;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::conformance::fields;
 use crate::shell::last_prompt;
 use crate::support::command::Cmd;
 use crate::support::{Signal, World, wait_until};
 
-fn exec(world: &World) -> Cmd {
+pub fn exec(world: &World) -> Cmd {
     world.codexa(&["exec", "--provider", "local"])
 }
 
@@ -112,7 +110,18 @@ fn a_closed_pipe_exits_141_and_a_slow_reader_gets_every_byte() {
         world.sh("{ codexa exec --json '@@ stream 9000 20'; echo $? >&2; } | head -1").run();
     assert_eq!(output.stderr, "141\n");
     world.wait_until_gone("");
-    let output = world.sh("codexa exec '@@ lines 12000 0' | { sleep 2; cat; }").run();
+    world.sh("mkfifo ../pipe").run().success();
+    let reader = "until test -e ../read; do sleep 0.05; done; cat";
+    let slow = world
+        .sh(&format!("codexa exec '@@ lines 12000 0' > ../pipe & {{ {reader}; }} < ../pipe; wait"))
+        .spawn();
+    let pipe = std::fs::File::options().write(true).open(world.path("../pipe")).unwrap();
+    wait_until("the pipe to fill", || {
+        poll(&mut [PollFd::new(&pipe, PollFlags::OUT)], Some(&Timespec::default())) == Ok(0)
+    });
+    drop(pipe);
+    world.write("../read", "");
+    let output = slow.wait();
     assert_eq!(
         output.stdout.trim_end().lines().collect::<Vec<_>>(),
         (1..=12000).map(|n| format!("line {n}.")).collect::<Vec<_>>()
@@ -125,9 +134,7 @@ fn an_interrupt_or_a_timeout_ends_the_command_tree() {
     let world = World::with_agents();
     let prompt = "@@ run sh -c 'sleep $((900 + 1)) & sleep $((900 + 2))'";
     let mut turn = world.codexa(&["exec", "--json", "--yolo", prompt]).spawn();
-    wait_until("the command", || {
-        world.processes().iter().any(|process| process.command == "sleep 902")
-    });
+    world.wait_until_running("sleep 902");
     turn.signal(Signal::INT);
     assert_eq!(turn.wait().exits(130).result()["outcome"], "cancelled");
     world.wait_until_gone("");

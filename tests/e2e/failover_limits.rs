@@ -1,6 +1,6 @@
 //! What a failover may and may not change.
 
-use super::exec;
+use crate::exec::exec;
 use crate::support::World;
 
 fn with_agents_named(world: World, tables: &str) -> World {

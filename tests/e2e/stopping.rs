@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::time::{Duration, Instant};
 
-use super::exec;
 use crate::common::runs::status;
+use crate::exec::exec;
 use crate::support::{Signal, World, wait_until};
 
 /// A snapshot needs this lock, so while it is held, one lasts for ever.
