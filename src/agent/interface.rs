@@ -49,12 +49,14 @@ fn saved_command(setup: &Setup) -> Option<Vec<String>> {
                 .collect::<Option<_>>()?
         }
     };
-    Some(words).filter(|words| !words.is_empty())
+    (!words.is_empty()).then_some(words)
 }
 
 /// The agent's own interface. Codex gets the model and the limits; any other applies its own permissions.
 pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> {
-    let (config, provider, saved) = (&setup.config, &setup.provider, saved_command(setup));
+    let config = &setup.config;
+    let provider = &setup.provider;
+    let saved = saved_command(setup);
     let takes_limits = provider.plugin == Plugin::Codex && saved.is_none();
     let is_limited = !setup.policy.may_write() || setup.policy.demands_sandbox;
     if setup.policy.approval == ApprovalPolicy::Untrusted || (is_limited && !takes_limits) {
@@ -81,12 +83,9 @@ pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> 
                 Some(&setup.policy),
             )?;
             command.args(["--sandbox", &setup.policy.sandbox.to_string()]);
-            command.args(
-                (setup.policy.approval == ApprovalPolicy::Never)
-                    .then_some(["-c", "approval_policy=\"never\""])
-                    .into_iter()
-                    .flatten(),
-            );
+            if setup.policy.approval == ApprovalPolicy::Never {
+                command.args(["-c", "approval_policy=\"never\""]);
+            }
             command
         }
         None => own_program(config, provider, name).await?.command(&config.workspace),
@@ -96,6 +95,8 @@ pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> 
         (Some(model), _) => _ = command.arg(format!("--model={model}")),
         (None, _) => {}
     }
-    command.args(prompt.into_iter().flat_map(|prompt| ["--", prompt]));
+    if let Some(prompt) = prompt {
+        command.args(["--", prompt]);
+    }
     Ok(command)
 }

@@ -1,4 +1,4 @@
-//! An agent's line to the session during one turn.
+//! An agent's link to the session during one turn.
 
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -56,7 +56,7 @@ impl Outlet {
         let _ = self.0.send(Signal::SteeringBlocked(reason)).await;
     }
 
-    /// Asks for consent. Keep reading the agent while this is pending; dropping it withdraws the request.
+    /// Asks for permission. Keep reading the agent while this is pending; dropping it withdraws the request.
     pub fn approve(&self, approval: Approval) -> impl Future<Output = bool> + Send + use<> {
         self.request(move |reply| Signal::Approve(approval, reply))
     }

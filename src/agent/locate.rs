@@ -35,7 +35,9 @@ impl Program {
             self.path.parent().filter(|beside| !search.iter().any(|known| known == beside))
         {
             search.push(beside.to_owned());
-            command.envs(std::env::join_paths(search).map(|path| ("PATH", path)));
+            if let Ok(path) = std::env::join_paths(search) {
+                command.env("PATH", path);
+            }
         }
         command
     }
@@ -49,10 +51,8 @@ impl Program {
             self.path.canonicalize().ok()?,
             metadata.modified().ok()?
         );
-        let (file, key) = (
-            config.paths.data.join("agent-versions.json"),
-            format!("{} {}", self.path.display(), self.args.join(" ")),
-        );
+        let file = config.paths.data.join("agent-versions.json");
+        let key = format!("{} {}", self.path.display(), self.args.join(" "));
         let cache: Value = files::read_json(&file).ok().flatten().unwrap_or_default();
         let cached = &cache["programs"][key.trim()];
         if cached["stamp"] == *stamp {
@@ -65,8 +65,11 @@ impl Program {
                 .await
                 .ok()?
                 .ok()?;
+        if output.code != 0 {
+            return None;
+        }
         let printed = text::clean(&format!("{}\n{}", output.text(), output.stderr));
-        let says = printed.trim().lines().next().filter(|_| output.code == 0)?.to_owned();
+        let says = printed.trim().lines().next()?.to_owned();
         if !config.invocation.ephemeral {
             // Without the cache, the next start only asks again.
             let _ = files::update_json(&file, |cache| {
@@ -90,7 +93,7 @@ impl Program {
         let hint = match install {
             "" => "run `codexa doctor`".to_owned(),
             _ => format!(
-                "mend what it reports, or update it with `{install}`; `codexa doctor` checks the set-up"
+                "fix the error above, or update it with `{install}`; `codexa doctor` checks the set-up"
             ),
         };
         Error::unavailable(
@@ -120,12 +123,9 @@ fn overridden(config: &Config, provider: &Provider) -> Option<(Vec<String>, Stri
             .iter()
             .find_map(|name| Some((env_text(name)?, (*name).to_owned())))
     };
-    let explicit = configured().filter(|_| config.is_explicit(key));
-    explicit
-        .or_else(saved)
-        .or_else(variable)
-        .or_else(configured)
-        .map(|(path, source)| (vec![path], source))
+    let explicit = if config.is_explicit(key) { configured() } else { None };
+    let (path, source) = explicit.or_else(saved).or_else(variable).or_else(configured)?;
+    Some((vec![path], source))
 }
 
 /// Every installed copy of `program`, in the order that they are tried. It runs nothing.

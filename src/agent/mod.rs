@@ -3,11 +3,17 @@
 mod acp;
 mod claude;
 pub mod codex;
-mod hosted;
+mod connection;
+mod consent;
+mod guidance;
+mod inbox;
 pub mod interface;
+mod json;
 mod link;
 mod local;
 pub mod locate;
+#[cfg(test)]
+mod recordings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,6 +22,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 
+pub use self::json::items;
 pub use self::link::{Link, Outlet, Question, Signal};
 use crate::config::{Choice, Config, Model, Plugin, Provider, keys};
 use crate::error::{Code, Error, Result};
@@ -129,7 +136,16 @@ impl Setup {
 
     /// For the agent's process, or for a command that we run on its behalf.
     fn withhold_env(&self, command: &mut crate::process::Command) {
-        self.provider.withheld_env.iter().for_each(|name| _ = command.env_remove(name));
+        for name in &self.provider.withheld_env {
+            command.env_remove(name);
+        }
+    }
+
+    fn login_hint(&self) -> String {
+        match self.driver().login {
+            "" => format!("sign in to {} with its own command", self.provider.name),
+            login => format!("sign in with `{login}`"),
+        }
     }
 
     pub fn driver(&self) -> &'static Driver {
@@ -138,7 +154,8 @@ impl Setup {
 
     /// A policy is enforced or refused, never assumed.
     pub fn check(&self) -> Result<()> {
-        let (driver, name) = (self.driver(), &self.provider.name);
+        let driver = self.driver();
+        let name = &self.provider.name;
         if !self.policy.may_write() && !driver.guarantees_suggest {
             let message = format!(
                 "{name} cannot guarantee that nothing is written, so it refuses suggest mode"
@@ -234,10 +251,10 @@ pub trait Agent: Send {
 
     fn fit(&mut self, setup: &Setup) -> Fit;
 
-    /// Runs one turn to its end, reporting through `link`.
+    /// Runs one turn, and any model work that it starts, to the end. It reports through `link`.
     ///
     /// When `link.cancel` fires, it stops the turn and its commands and returns `Error::cancelled()`. If that takes
-    /// too long, the session drops the future and the agent. Whatever the protocol says of a rate limit or an outage
+    /// too long, the session drops the future and the agent. A rate limit or an outage that the protocol reports
     /// becomes that `ErrorKind`. The session itself closes open messages and tool calls, and remembers "always".
     async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()>;
 
@@ -255,9 +272,4 @@ pub trait Agent: Send {
 
     /// Ends it as fast as is safe for its transcript.
     async fn close(self: Box<Self>);
-}
-
-/// The elements of a wire value, or none if it is no array.
-pub fn items(value: &serde_json::Value) -> impl Iterator<Item = &serde_json::Value> {
-    value.as_array().into_iter().flatten()
 }

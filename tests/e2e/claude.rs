@@ -182,21 +182,11 @@ fn inherit_goes_back_to_the_users_own_model_and_a_mention_attaches_a_workspace_f
 
 #[test]
 #[ignore = "needs the real agents; run tests/run"]
-fn a_cut_stream_is_abandoned_and_a_background_commands_turn_is_no_answer() {
+fn a_cut_stream_is_abandoned() {
     let route = claude();
     let output = route.exec(&["@@ cut half"]).run().success();
     assert_eq!(fields(&output, "message_abandoned", "reason").len(), 1);
     assert_eq!(fields(&output, "message", "text"), ["half"]);
-
-    let mut shell = route.shell(&[]).term("dumb").pty();
-    let call = json!({"command": "until [ -e go ]; do sleep 0.1; done", "run_in_background": true});
-    shell.ask(&format!("@@ tool Bash {call} ;; say begun"));
-    let before = route.world.model.request_count();
-    route.world.write("go", "");
-    wait_until("its own turn", || route.world.model.request_count() > before);
-    let shown = shell.ask("@@1 say next");
-    assert!(shown.lines().any(|line| line == "next"), "{shown}");
-    assert!(!shown.lines().any(|line| line == "begun"), "{shown}");
 }
 
 #[test]

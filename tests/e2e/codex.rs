@@ -225,3 +225,38 @@ fn a_command_that_the_sandbox_stops_is_shown_once() {
     assert_eq!(fields(&output, "tool_started", "title"), ["touch a"; 6]);
     assert_eq!(fields(&output, "tool_finished", "status"), ["failed"; 6]);
 }
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_command_that_the_sandbox_stops_is_shown_on_a_resumed_thread() {
+    let world = World::with_agents();
+    world.codexa(&["exec", "--mode", "suggest", "@@ run touch old"]).run().success();
+    let prompt = format!("@@ {}say over", "run touch a ;; ".repeat(6));
+    let args = ["exec", "--json", "--continue", "--mode", "suggest", &prompt];
+    let output = world.codexa(&args).run().success();
+    assert!(fields(&output, "handoff", "to").is_empty());
+    assert_eq!(fields(&output, "tool_started", "title"), ["touch a"; 6]);
+    assert_eq!(fields(&output, "tool_finished", "status"), ["failed"; 6]);
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn the_native_binary_gets_the_environment_that_the_launcher_would_give_it() {
+    let world = World::with_agents();
+    let line = r#"odd=$(printf '/a\377'); PATH="$PATH:$odd" ODD="$odd" codexa exec "$0""#;
+    world.sh(line).args(&["@@ run env > seen"]).run().success();
+    let seen = world.read("seen");
+    assert!(seen.contains("ODD=/a\u{fffd}\n"), "{seen}");
+    assert!(seen.contains("CODEX_MANAGED_BY_NPM=1\n"), "{seen}");
+    assert!(seen.contains("CODEX_MANAGED_PACKAGE_ROOT=/"), "{seen}");
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_prompt_at_the_input_limit_is_sent_and_a_longer_one_is_refused() {
+    let world = World::with_agents();
+    let exec = |characters| world.codexa(&["exec", "--json", "-"]).stdin("é".repeat(characters));
+    assert_eq!(fields(&exec((1 << 20) + 1).run(), "error", "code"), ["prompt_too_large"]);
+    assert_eq!(world.model.request_count(), 0);
+    exec(1 << 20).run().success();
+}

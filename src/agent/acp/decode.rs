@@ -1,4 +1,4 @@
-//! An ACP agent's notifications and requests in, events out. It does no I/O.
+//! Turns an ACP agent's notifications and requests into events. It does no I/O.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -10,12 +10,14 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::meter::Meter;
-use super::options::Options;
-use super::tools;
-use crate::agent::hosted::{items, string};
+use super::selectors::Selectors;
+use super::{tools, vibe};
+use crate::agent::connection::Incoming;
+use crate::agent::inbox::unreadable;
+use crate::agent::json::{items, string};
 use crate::event::{Event, PlanStep, StepStatus, ToolStatus};
 
-pub enum Step {
+pub enum AgentAction {
     Event(Event),
     /// A request's id, the call as far as it is known, and the possible replies.
     Permission(Value, Box<ToolCall>, Vec<PermissionOption>),
@@ -30,19 +32,20 @@ pub enum Step {
 #[derive(Default)]
 pub struct Decoder {
     workspace: PathBuf,
-    pub options: Options,
+    pub selectors: Selectors,
     pub meter: Meter,
     pub can_compact: bool,
     /// Set when the agent has shortened its history.
     pub compacted: bool,
     /// The message that is streaming: its id and its text so far.
     message: Option<(Value, String)>,
-    calls: HashMap<String, Call>,
+    calls: HashMap<String, KnownCall>,
     plan: Vec<PlanStep>,
 }
 
-struct Call {
+struct KnownCall {
     call: ToolCall,
+    has_started: bool,
     shown: bool,
     declined: bool,
 }
@@ -52,37 +55,68 @@ impl Decoder {
         Self { workspace, ..Self::default() }
     }
 
-    pub fn decode(&mut self, message: &Value) -> Vec<Step> {
-        let (id, params) = (message["id"].clone(), &message["params"]);
+    pub fn decode(&mut self, message: Incoming) -> Vec<AgentAction> {
         let mut events = Vec::new();
-        let step = match (message["method"].as_str(), id.is_null()) {
-            (Some("session/update"), true) => {
-                self.update(&params["update"], &mut events);
+        let action = match message {
+            Incoming::Notification { method, params } => {
+                self.notification(&method, &params, &mut events)
+            }
+            Incoming::Request { id, method, params } => {
+                Some(self.request(id, &method, params, &mut events))
+            }
+            Incoming::Reply { .. } => None,
+        };
+        events.into_iter().map(AgentAction::Event).chain(action).collect()
+    }
+
+    fn notification(
+        &mut self,
+        method: &str,
+        params: &Value,
+        events: &mut Vec<Event>,
+    ) -> Option<AgentAction> {
+        match method {
+            "session/update" => {
+                self.update(&params["update"], events);
                 None
             }
-            (Some("_session/retrying"), true) => {
+            "_session/retrying" => {
                 // The text comes again from its start, under the same id.
-                let reason = "the model's stream was cut".to_owned();
-                events.extend(self.message.take().map(|_| Event::restarted(reason)));
+                if self.message.take().is_some() {
+                    events.push(Event::restarted("the model's stream was cut"));
+                }
                 let status = if params["category"] == "rate_limited" { 429 } else { 500 };
-                Some(Step::Retry(status, string(&params["detail"])))
+                Some(AgentAction::Retry(status, string(&params["detail"])))
             }
-            (Some("$/cancel_request"), true) => Some(Step::Withdrawn(params["requestId"].clone())),
-            (Some("session/request_permission"), false) => {
-                Some(match RequestPermissionRequest::deserialize(params) {
-                    Ok(request) => {
-                        let call = self.merge(request.tool_call).call.clone();
-                        self.report(&call.tool_call_id.to_string(), true, &mut events);
-                        Step::Permission(id, Box::new(call), request.options)
-                    }
-                    Err(_) => Step::Unsupported(id),
-                })
-            }
-            (Some("elicitation/create"), false) => Some(Step::Form(id, params.clone())),
-            (Some(_), false) => Some(Step::Unsupported(id)),
+            "$/cancel_request" => Some(AgentAction::Withdrawn(params["requestId"].clone())),
             _ => None,
-        };
-        events.into_iter().map(Step::Event).chain(step).collect()
+        }
+    }
+
+    fn request(
+        &mut self,
+        id: Value,
+        method: &str,
+        params: Value,
+        events: &mut Vec<Event>,
+    ) -> AgentAction {
+        match method {
+            "session/request_permission" => match RequestPermissionRequest::deserialize(params) {
+                Ok(request) => {
+                    let known = self.merge(request.tool_call);
+                    known.has_started = true;
+                    let call = known.call.clone();
+                    self.report(&call.tool_call_id.to_string(), events);
+                    AgentAction::Permission(id, Box::new(call), request.options)
+                }
+                Err(cause) => {
+                    events.push(unreadable("the agent", method, &cause));
+                    AgentAction::Unsupported(id)
+                }
+            },
+            "elicitation/create" => AgentAction::Form(id, params),
+            _ => AgentAction::Unsupported(id),
+        }
     }
 
     /// The message that has been streaming, whole.
@@ -96,7 +130,9 @@ impl Decoder {
     }
 
     pub fn decline(&mut self, id: &str) {
-        self.calls.get_mut(id).into_iter().for_each(|call| call.declined = true);
+        if let Some(call) = self.calls.get_mut(id) {
+            call.declined = true;
+        }
     }
 
     fn update(&mut self, raw: &Value, events: &mut Vec<Event>) {
@@ -108,6 +144,10 @@ impl Decoder {
                     return;
                 };
                 let id = &raw["messageId"];
+                if vibe::is_mcp_warning(id, text) {
+                    events.push(Event::warning(text));
+                    return;
+                }
                 if self.message.as_ref().is_some_and(|(open, _)| open != id) {
                     events.extend(self.finish_message());
                 }
@@ -125,15 +165,17 @@ impl Decoder {
                 self.compacted |= raw["_meta"]["checkpoint_kind"] == "compaction";
                 let id = call.tool_call_id.to_string();
                 let shown = self.calls.get(&id).is_some_and(|known| known.shown);
-                self.calls.insert(id.clone(), Call { call, shown, declined: false });
+                let has_started = raw["status"] == "in_progress";
+                self.calls
+                    .insert(id.clone(), KnownCall { call, has_started, shown, declined: false });
                 events.extend(self.finish_message());
-                self.report(&id, raw["status"] == "in_progress", events);
+                self.report(&id, events);
             }
             SessionUpdate::ToolCallUpdate(update) => {
                 let id = update.tool_call_id.to_string();
                 if self.calls.contains_key(&id) || update.fields.title.is_some() {
-                    self.merge(update);
-                    self.report(&id, raw["status"] == "in_progress", events);
+                    self.merge(update).has_started |= raw["status"] == "in_progress";
+                    self.report(&id, events);
                 }
             }
             SessionUpdate::Plan(_) => {
@@ -152,7 +194,7 @@ impl Decoder {
                 self.can_compact = update.available_commands.iter().any(|c| c.name == "compact");
             }
             SessionUpdate::CurrentModeUpdate(_) | SessionUpdate::ConfigOptionUpdate(_) => {
-                self.options.read(raw);
+                self.selectors.read(raw);
             }
             SessionUpdate::UsageUpdate(update) => self.meter.update(&update, &raw["_meta"]),
             SessionUpdate::CompactionUpdate(_) => self.compacted = true,
@@ -165,24 +207,29 @@ impl Decoder {
         }
     }
 
-    fn merge(&mut self, update: ToolCallUpdate) -> &Call {
-        let known = self.calls.entry(update.tool_call_id.to_string()).or_insert_with(|| Call {
-            call: ToolCall::new(update.tool_call_id, ""),
-            shown: false,
-            declined: false,
-        });
+    fn merge(&mut self, update: ToolCallUpdate) -> &mut KnownCall {
+        let known =
+            self.calls.entry(update.tool_call_id.to_string()).or_insert_with(|| KnownCall {
+                call: ToolCall::new(update.tool_call_id, ""),
+                has_started: false,
+                shown: false,
+                declined: false,
+            });
         known.call.update(update.fields);
         known
     }
 
-    /// Shows a call once it `runs` or has ended. While it is pending, its arguments may be yet to come.
-    fn report(&mut self, id: &str, runs: bool, events: &mut Vec<Event>) {
+    /// Shows a call once it has started or ended. While it is pending, its arguments may be yet to come.
+    fn report(&mut self, id: &str, events: &mut Vec<Event>) {
         let Some(known) = self.calls.get_mut(id) else { return };
         let mut end = tools::finished(&self.workspace, &known.call);
-        if let Some(end) = end.as_mut().filter(|_| known.declined) {
-            (end.status, end.changes) = (ToolStatus::Declined, Vec::new());
+        if known.declined
+            && let Some(end) = &mut end
+        {
+            end.status = ToolStatus::Declined;
+            end.changes.clear();
         }
-        if (runs || end.is_some()) && !std::mem::replace(&mut known.shown, true) {
+        if (known.has_started || end.is_some()) && !std::mem::replace(&mut known.shown, true) {
             let (kind, title) = tools::describe(&self.workspace, &known.call);
             events.extend(self.finish_message());
             events.push(Event::ToolStarted { id: id.to_owned(), kind, title, parent: None });

@@ -1,8 +1,7 @@
-//! Classes an ACP agent's errors by their codes.
+//! Classifies an ACP agent's errors by their codes.
 
-use super::wire::Refusal;
 use crate::agent::Setup;
-use crate::agent::hosted::login_hint;
+use crate::agent::connection::RpcError;
 use crate::config::Plugin;
 use crate::error::{Code, Error};
 
@@ -13,28 +12,30 @@ const VIBE_BAD_KEY_OR_CONFIG: i64 = -31002;
 const VIBE_CONTEXT_FULL: i64 = -31004;
 
 /// `retried` is the status that Vibe last retried after. Only that tells an outage from a bad request.
-pub fn refused(setup: &Setup, Refusal { code, message }: Refusal, retried: Option<u16>) -> Error {
-    let (name, is_vibe) = (&setup.provider.name, setup.provider.plugin == Plugin::Vibe);
-    let message = format!("{name}: {message}");
+pub fn refused(setup: &Setup, RpcError { code, message }: RpcError, retried: Option<u16>) -> Error {
+    let is_vibe = setup.provider.plugin == Plugin::Vibe;
+    let message = format!("{}: {message}", setup.provider.name);
     let status = match (code, retried) {
         (AUTHENTICATION_REQUIRED, _) => 401,
         (VIBE_RATE_LIMITED, _) if is_vibe => 429,
         (VIBE_BAD_KEY_OR_CONFIG, _) if is_vibe => {
-            let hint = format!("{}, or mend Vibe's config", login_hint(setup));
+            let hint = format!("{}, or fix Vibe's config", setup.login_hint());
             return Error::unavailable(Code::SignedOut, message).hint(hint);
         }
         (VIBE_CONTEXT_FULL, _) if is_vibe => {
             return Error::failed(Code::ContextFull, message).hint("use /compact or /clear");
         }
+        // Vibe has no code for it, and quotes the response's status line.
+        (INTERNAL, _) if is_vibe && message.contains("402 Payment Required") => 402,
         (INTERNAL, Some(status)) => status,
         // Gemini passes the model's HTTP status on as the code.
         (400..600, _) => code as u16,
         _ => {
             return Error::failed(Code::AgentError, message)
-                .hint("mend what it reports, then try again");
+                .hint("fix the error above, then try again");
         }
     };
-    Error::of_http_status(status, message, &login_hint(setup))
+    Error::of_http_status(status, message, &setup.login_hint())
 }
 
 /// Why a prompt ended early, if it did.

@@ -3,9 +3,8 @@
 use semver::Version;
 
 use super::Acp;
-use crate::agent::hosted::consent;
 use crate::agent::locate::{self, Program};
-use crate::agent::{Driver, Setup};
+use crate::agent::{Driver, Setup, consent};
 use crate::config::Plugin;
 use crate::error::{Code, Error, Result};
 use crate::policy::ApprovalPolicy;
@@ -18,9 +17,12 @@ pub static VIBE: Driver = Driver {
     login: "vibe --setup",
     interface: "vibe",
     guarantees_suggest: true,
-    enforcement: |policy| match policy.may_write() {
-        true => consent::enforcement(policy),
-        false => "Vibe may use only its reading tools, with hooks and MCP servers off.",
+    enforcement: |policy| {
+        if policy.may_write() {
+            consent::enforcement(policy)
+        } else {
+            "Vibe may use only its reading tools, with hooks and MCP servers off."
+        }
     },
     ..ANY
 };
@@ -58,9 +60,10 @@ pub static ANY: Driver = Driver {
     guarantees_suggest: false,
     keeps_threads: true,
     steers: false,
-    enforcement: |policy| match policy.yolo {
-        true => consent::enforcement(policy),
-        false => {
+    enforcement: |policy| {
+        if policy.yolo {
+            consent::enforcement(policy)
+        } else {
             "Codexa applies the mode to what the agent asks about. Nothing limits what it does unasked, and commands are not sandboxed."
         }
     },
@@ -68,7 +71,7 @@ pub static ANY: Driver = Driver {
 };
 
 const FIRST_AGY_WITH_ACP: Version = Version::new(1, 5, 0);
-const FIRST_SOUND_AGY: Version = Version::new(1, 5, 4);
+const FIRST_RELIABLE_AGY: Version = Version::new(1, 5, 4);
 
 /// The argument that selects the protocol, unless a named agent's `command` has it.
 pub fn protocol_argument(setup: &Setup, program: &Program) -> Option<&'static str> {
@@ -78,7 +81,7 @@ pub fn protocol_argument(setup: &Setup, program: &Program) -> Option<&'static st
         _ => return None,
     };
     let given = program.args.iter().any(|argument| spellings.contains(&argument.as_str()));
-    spellings.first().copied().filter(|_| !given)
+    if given { None } else { Some(spellings[0]) }
 }
 
 /// The agent's own mode that has it ask us about whatever the policy may restrict.
@@ -97,14 +100,14 @@ pub async fn check_version(setup: &Setup, program: &Program) -> Result<Option<St
     }
     let bare = Program { path: program.path.clone(), args: Vec::new() };
     let version = bare.version(&setup.config).await.as_deref().and_then(locate::version_in);
-    let upgrade = format!("upgrade to {FIRST_SOUND_AGY} or later with `agy update`");
+    let upgrade = format!("upgrade to {FIRST_RELIABLE_AGY} or later with `agy update`");
     match version {
         Some(version) if version < FIRST_AGY_WITH_ACP => {
             let message =
                 format!("agy {version} is too old: `agy acp` came in {FIRST_AGY_WITH_ACP}");
             Err(Error::unavailable(Code::AgentTooOld, message).hint(upgrade))
         }
-        Some(version) if version < FIRST_SOUND_AGY => {
+        Some(version) if version < FIRST_RELIABLE_AGY => {
             Ok(Some(format!("agy {version} can hang on an approval or lose a turn; {upgrade}")))
         }
         _ => Ok(None),

@@ -42,8 +42,8 @@ impl Meter {
 
     /// What was used since the last call.
     pub fn take(&mut self) -> Usage {
-        let (now, before) = (self.total.clone(), std::mem::take(&mut self.reported));
-        self.reported = now.clone();
+        let now = self.total.clone();
+        let before = std::mem::replace(&mut self.reported, now.clone());
         // A total that falls has started again.
         let since = |now: u64, before: u64| now.checked_sub(before).unwrap_or(now);
         Usage {

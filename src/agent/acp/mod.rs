@@ -5,16 +5,14 @@ mod errors;
 mod flavor;
 mod meter;
 mod open;
-mod options;
+mod protocol;
 mod requests;
+mod selectors;
 #[cfg(test)]
 mod tests;
 mod tools;
 mod turn;
 mod vibe;
-mod wire;
-
-use std::time::Duration;
 
 use agent_client_protocol::v1::schema::{ContentBlock, ImageContent};
 use async_trait::async_trait;
@@ -23,15 +21,14 @@ use tempfile::TempDir;
 
 use self::decode::Decoder;
 pub use self::flavor::{ANTIGRAVITY, ANY, GEMINI, VIBE};
-use self::wire::Wire;
-use super::hosted::guidance;
-use super::{Agent, Fit, Input, Link, Setup};
+use super::connection::Connection;
+use super::{Agent, Fit, Input, Link, Setup, guidance};
 use crate::config::{Model, Plugin};
 use crate::error::{Error, Result};
 use crate::event::Event;
 
 struct Acp {
-    wire: Wire,
+    connection: Connection,
     decoder: Decoder,
     /// What the session runs under now.
     setup: Setup,
@@ -45,7 +42,7 @@ struct Acp {
     is_flawed: bool,
     /// For the next turn to report.
     notices: Vec<Event>,
-    broken: bool,
+    needs_restart: bool,
     _scratch: Option<TempDir>,
 }
 
@@ -62,7 +59,7 @@ impl Agent for Acp {
     }
 
     fn model(&self) -> Option<String> {
-        self.decoder.options.model.current.clone()
+        self.decoder.selectors.model.current.clone()
     }
 
     fn account(&self) -> String {
@@ -82,8 +79,8 @@ impl Agent for Acp {
         let other_model = setup.model != self.setup.model && setup.model != self.model();
         if self.is_vibe() && other_model {
             Fit::NewThread
-        } else if self.broken
-            || !self.wire.lines.peer.is_running()
+        } else if self.needs_restart
+            || !self.connection.is_open()
             || (self.is_vibe() && fixed(setup) != fixed(&self.setup))
         {
             Fit::Restart
@@ -98,43 +95,47 @@ impl Agent for Acp {
             content.push(ContentBlock::Image(ImageContent::new(image.base64()?, image.media_type)));
         }
         // The agent may have changed its own mode since the last turn.
-        self.report_backlog(&link.out).await;
+        self.report_backlog(&link).await;
         let Some(selected) = link.cancel.run_until_cancelled(self.select_all(setup)).await else {
-            self.broken = true;
+            self.needs_restart = true;
             return Err(Error::cancelled());
         };
         selected?;
         self.setup = setup.clone();
         content.splice(..0, self.briefing().map(ContentBlock::from));
-        self.report_backlog(&link.out).await;
+        self.report_backlog(&link).await;
         let ended = self.converse(content, link).await;
         // A turn that failed may be missing from the agent's history, and the instructions with it.
-        ended.inspect_err(|_| self.briefed = None)
+        if ended.is_err() {
+            self.briefed = None;
+        }
+        ended
     }
 
     async fn compact(&mut self, link: Link) -> Result<bool> {
-        self.report_backlog(&link.out).await;
+        self.report_backlog(&link).await;
         if !self.decoder.can_compact {
             return Ok(false);
         }
         self.briefed = None;
-        self.converse(vec!["/compact".to_owned().into()], link).await.map(|()| true)
+        self.converse(vec!["/compact".to_owned().into()], link).await?;
+        Ok(true)
     }
 
     async fn models(&mut self) -> Result<Vec<Model>> {
-        let options = &self.decoder.options;
+        let selectors = &self.decoder.selectors;
+        let mut models = selectors.model.choices.clone();
         // Setting Vibe's level would rewrite its config, so it offers none.
-        let levels = Some(&options.reasoning).filter(|_| !self.is_vibe());
-        let complete = |model: &Model| Model {
-            reasoning_levels: levels.map(|levels| levels.ids()).unwrap_or_default(),
-            default_reasoning: levels.and_then(|levels| levels.usual.clone()),
-            ..model.clone()
-        };
-        Ok(options.model.choices.iter().map(complete).collect())
+        if !self.is_vibe() {
+            for model in &mut models {
+                model.reasoning_levels = selectors.reasoning.ids();
+                model.default_reasoning.clone_from(&selectors.reasoning.usual);
+            }
+        }
+        Ok(models)
     }
 
     async fn close(self: Box<Self>) {
-        // With its stdin closed, it ends its commands and saves the session.
-        self.wire.lines.stop(Duration::from_secs(3)).await;
+        self.connection.close().await;
     }
 }

@@ -9,16 +9,15 @@ use agent_client_protocol::v1::schema::{
 use serde_json::Value;
 
 use super::decode::Decoder;
-use super::options::{Options, Selector};
-use super::wire::Wire;
+use super::protocol::{self, PROTOCOL, VIBE_PROTOCOL};
+use super::selectors::{Selector, Selectors};
 use super::{Acp, errors, flavor, vibe};
-use crate::agent::hosted::{guidance, login_hint};
+use crate::agent::connection::Connection;
 use crate::agent::locate::{self, Program};
-use crate::agent::{Agent, Setup};
+use crate::agent::{Agent, Setup, guidance};
 use crate::config::Plugin;
 use crate::error::{Code, Error, ErrorKind, Result};
-use crate::event::Event;
-use crate::process::Orphan;
+use crate::event::{Event, Level};
 
 impl Acp {
     pub(super) async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
@@ -43,13 +42,11 @@ impl Acp {
     ) -> Result<Self> {
         let is_vibe = setup.provider.plugin == Plugin::Vibe;
         let mut command = program.command(setup.workspace());
-        setup.withhold_env(&mut command);
         command.args(flavor::protocol_argument(setup, program));
         let scratch = if is_vibe { vibe::configure(&mut command, setup)? } else { None };
-        // A signal in the midst of Vibe's clean-up can leave it hanging, with its command still running.
-        let orphan = if is_vibe { Orphan::Unsignalled } else { Orphan::Signalled };
+        let protocol = if is_vibe { &VIBE_PROTOCOL } else { &PROTOCOL };
         let mut agent = Self {
-            wire: Wire::spawn(&setup.provider.name, &mut command, orphan)?,
+            connection: Connection::start(&setup.provider.name, command, setup, protocol)?,
             decoder: Decoder::new(setup.workspace().to_owned()),
             setup: setup.clone(),
             session: String::new(),
@@ -58,7 +55,7 @@ impl Acp {
             briefed: None,
             is_flawed: warning.is_some(),
             notices: warning.map(Event::warning).into_iter().collect(),
-            broken: false,
+            needs_restart: false,
             _scratch: scratch,
         };
         agent.initialize().await?;
@@ -82,10 +79,11 @@ impl Acp {
         let request = InitializeRequest::new(ProtocolVersion::V1)
             .client_capabilities(ClientCapabilities::new().elicitation(forms))
             .client_info(Implementation::new("codexa", env!("CARGO_PKG_VERSION")));
-        let reply = self.wire.call(request).await?;
+        let reply = protocol::call(&mut self.connection, request).await?;
         let about = reply.map_err(|refusal| errors::refused(&self.setup, refusal, None))?;
         if about["protocolVersion"] != 1 {
-            let (name, version) = (&self.setup.provider.name, &about["protocolVersion"]);
+            let name = &self.setup.provider.name;
+            let version = &about["protocolVersion"];
             let message = format!("{name} speaks version {version} of ACP, and Codexa speaks 1");
             return Err(Error::failed(Code::ProtocolVersion, message));
         }
@@ -94,14 +92,16 @@ impl Acp {
     }
 
     async fn create(&mut self) -> Result<()> {
-        let reply = self.wire.call(NewSessionRequest::new(self.setup.workspace())).await?;
+        let reply =
+            protocol::call(&mut self.connection, NewSessionRequest::new(self.setup.workspace()))
+                .await?;
         let session = reply.map_err(|refusal| {
             let error = errors::refused(&self.setup, refusal, None);
             match &self.setup.model {
                 Some(model) if self.is_vibe() && error.code == Code::SignedOut => {
                     error.hint(format!(
                         "{}, and check that {model} is a model's alias in Vibe's config",
-                        login_hint(&self.setup)
+                        self.setup.login_hint()
                     ))
                 }
                 _ => error,
@@ -111,8 +111,8 @@ impl Acp {
             Error::failed(Code::BadReply, format!("{} named no session", self.setup.provider.name))
         })?;
         self.session = id.to_owned();
-        self.decoder.options = Options::default();
-        self.decoder.options.read(&session);
+        self.decoder.selectors = Selectors::default();
+        self.decoder.selectors.read(&session);
         self.reads_notes = session["_meta"]["workspace_trust"]["status"] != "untrusted";
         Ok(())
     }
@@ -121,32 +121,38 @@ impl Acp {
     async fn resume(&mut self, id: String) -> Result<bool> {
         let workspace = self.setup.workspace();
         // Vibe can resume without a replay, though it does not say so.
-        let reply =
-            if self.is_vibe() || self.capabilities["sessionCapabilities"]["resume"].is_object() {
-                self.wire.call(ResumeSessionRequest::new(id.clone(), workspace)).await?
-            } else if self.capabilities["loadSession"] == true {
-                self.wire.call(LoadSessionRequest::new(id.clone(), workspace)).await?
-            } else {
-                return Ok(false);
-            };
+        let reply = if self.is_vibe()
+            || self.capabilities["sessionCapabilities"]["resume"].is_object()
+        {
+            protocol::call(&mut self.connection, ResumeSessionRequest::new(id.clone(), workspace))
+                .await?
+        } else if self.capabilities["loadSession"] == true {
+            protocol::call(&mut self.connection, LoadSessionRequest::new(id.clone(), workspace))
+                .await?
+        } else {
+            return Ok(false);
+        };
         let Ok(session) = reply else { return Ok(false) };
-        self.decoder.options.read(&session);
+        self.decoder.selectors.read(&session);
         if self.is_vibe() {
             // The session has the mode that it was saved with, and only this reply tells its model.
             let mode = flavor::mode(&self.setup);
             let request = SetSessionConfigOptionRequest::new(id.clone(), "mode", mode);
-            let Ok(options) = self.wire.call(request).await? else { return Ok(false) };
-            self.decoder.options.read(&options);
-            if self.setup.model.is_some() && self.setup.model != self.decoder.options.model.current
+            let Ok(options) = protocol::call(&mut self.connection, request).await? else {
+                return Ok(false);
+            };
+            self.decoder.selectors.read(&options);
+            if self.setup.model.is_some()
+                && self.setup.model != self.decoder.selectors.model.current
             {
                 self.catch_up();
                 self.decoder = Decoder::new(self.setup.workspace().to_owned());
                 return Ok(false);
             }
         } else if self.setup.provider.plugin == Plugin::Antigravity
-            && self.decoder.options.mode.current.is_none()
+            && self.decoder.selectors.mode.current.is_none()
         {
-            // With no word of its modes, we could not tell that it still asks.
+            // Without its modes, we could not tell that it still asks.
             return Ok(false);
         }
         self.session = id;
@@ -155,18 +161,20 @@ impl Acp {
         Ok(true)
     }
 
-    /// Takes in what arrived outside a turn, for its state alone.
+    /// Reads what arrived while the session opened, and keeps only the state and the warnings.
     fn catch_up(&mut self) {
-        for message in std::mem::take(&mut self.wire.backlog) {
-            self.decoder.decode(&message);
-        }
+        let is_warning =
+            |event: &Event| matches!(event, Event::Notice { level: Level::Warning, .. });
+        let events = self.read_backlog();
+        self.notices.extend(events.into_iter().filter(is_warning));
         self.decoder.forget_turn();
     }
 
     /// Restates the mode, model and reasoning level. When nothing has changed, it sends nothing.
     pub(super) async fn select_all(&mut self, setup: &Setup) -> Result<()> {
-        let (name, mode) = (&setup.provider.name, flavor::mode(setup));
-        let modes = &self.decoder.options.mode;
+        let name = &setup.provider.name;
+        let mode = flavor::mode(setup);
+        let modes = &self.decoder.selectors.mode;
         let mode = [mode, "default"].into_iter().find(|id| modes.ids().iter().any(|one| one == id));
         // An agent with modes of other names is kept in the one that it began in.
         let mode = mode.map(str::to_owned).or_else(|| modes.usual.clone());
@@ -180,14 +188,16 @@ impl Acp {
         self.select("mode", |options| &mut options.mode, mode.as_deref()).await?;
         if !self.is_vibe() {
             self.select("model", |options| &mut options.model, setup.model.as_deref()).await?;
-            if self.decoder.options.reasoning.current.is_some() {
+            if self.decoder.selectors.reasoning.current.is_some() {
                 let level = setup.reasoning.as_deref();
                 return self.select("reasoning level", |all| &mut all.reasoning, level).await;
             }
         }
         // Given an alias that it does not know, Vibe takes its default model and says nothing.
-        let models = &self.decoder.options.model;
-        if let Some(model) = setup.model.as_ref().filter(|_| setup.model != models.current) {
+        let models = &self.decoder.selectors.model;
+        if let Some(model) = &setup.model
+            && setup.model != models.current
+        {
             return Err(not_offered(name, "model", model, models));
         }
         if setup.reasoning.is_some()
@@ -206,22 +216,25 @@ impl Acp {
     async fn select(
         &mut self,
         what: &str,
-        selector: fn(&mut Options) -> &mut Selector,
+        selector: fn(&mut Selectors) -> &mut Selector,
         value: Option<&str>,
     ) -> Result<()> {
-        let offered = selector(&mut self.decoder.options);
+        let offered = selector(&mut self.decoder.selectors);
         let wanted = value.map(str::to_owned).or_else(|| offered.usual.clone());
         let Some(wanted) = wanted.filter(|wanted| offered.current.as_ref() != Some(wanted)) else {
             return Ok(());
         };
         let Some(request) = offered.request(&self.session, &wanted) else {
             let name = &self.setup.provider.name;
-            return value.map_or(Ok(()), |_| Err(not_offered(name, what, &wanted, offered)));
+            return match value {
+                Some(value) => Err(not_offered(name, what, value, offered)),
+                None => Ok(()),
+            };
         };
-        let reply = self.wire.call(request).await?;
+        let reply = protocol::call(&mut self.connection, request).await?;
         let reply = reply.map_err(|refusal| errors::refused(&self.setup, refusal, None))?;
-        selector(&mut self.decoder.options).current = Some(wanted);
-        self.decoder.options.read(&reply);
+        selector(&mut self.decoder.selectors).current = Some(wanted);
+        self.decoder.selectors.read(&reply);
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! Answers an ACP agent's requests for consent and for input.
+//! Answers an ACP agent's requests for permission and for input.
 
 use std::path::Path;
 
@@ -6,26 +6,34 @@ use agent_client_protocol::v1::schema::{
     PermissionOption, PermissionOptionKind as Kind, RequestPermissionOutcome,
     RequestPermissionResponse, SelectedPermissionOutcome, ToolCall,
 };
+use futures_util::FutureExt;
 use serde_json::{Map, Value, json};
 
 use super::tools;
-use crate::agent::hosted::{consent, items, string};
-use crate::agent::{Outlet, Question, Setup};
+use crate::agent::inbox::Pending;
+use crate::agent::json::{items, string};
+use crate::agent::{Outlet, Question, Setup, consent};
 use crate::event::ApprovalKind;
 use crate::files;
 
-pub struct Answer {
+pub struct RequestAnswer {
     pub result: Value,
     /// The call that it refuses.
     pub declines: Option<String>,
 }
 
-/// The reply to a request that the turn's end leaves unanswered.
-pub fn cancelled(is_form: bool) -> Value {
-    match is_form {
-        true => json!({"action": "cancel"}),
-        false => json!(RequestPermissionResponse::new(RequestPermissionOutcome::Cancelled)),
+impl From<Value> for RequestAnswer {
+    fn from(result: Value) -> Self {
+        Self { result, declines: None }
     }
+}
+
+pub fn permission_cancelled() -> RequestAnswer {
+    json!(RequestPermissionResponse::new(RequestPermissionOutcome::Cancelled)).into()
+}
+
+pub fn form_cancelled() -> RequestAnswer {
+    json!({"action": "cancel"}).into()
 }
 
 pub fn permission(
@@ -33,7 +41,7 @@ pub fn permission(
     out: &Outlet,
     call: &ToolCall,
     options: Vec<PermissionOption>,
-) -> impl Future<Output = Answer> + Send + use<> {
+) -> Pending<RequestAnswer> {
     let workspace = setup.workspace();
     let before = |path: &Path| {
         let file = workspace.join(path);
@@ -45,14 +53,15 @@ pub fn permission(
         approval.kind = ApprovalKind::Edit;
         approval.subject = format!("call {}, which the agent does not describe", call.tool_call_id);
     }
-    let (decision, id) =
-        (consent::decide(setup, out, approval, &paths), call.tool_call_id.to_string());
-    async move {
+    let decision = consent::decide(setup, out, approval, &paths);
+    let id = call.tool_call_id.to_string();
+    let answer = async move {
         let allowed = decision.await;
         // "Always" comes last: the agent would stop asking, or save it in its config.
-        let kinds = match allowed {
-            true => [Kind::AllowOnce, Kind::AllowAlways],
-            false => [Kind::RejectOnce, Kind::RejectAlways],
+        let kinds = if allowed {
+            [Kind::AllowOnce, Kind::AllowAlways]
+        } else {
+            [Kind::RejectOnce, Kind::RejectAlways]
         };
         let chosen = kinds.iter().find_map(|kind| options.iter().find(|one| one.kind == *kind));
         let outcome = chosen.map_or(RequestPermissionOutcome::Cancelled, |option| {
@@ -61,16 +70,21 @@ pub fn permission(
             ))
         });
         let result = json!(RequestPermissionResponse::new(outcome));
-        Answer { result, declines: (!allowed).then_some(id) }
-    }
+        RequestAnswer { result, declines: (!allowed).then_some(id) }
+    };
+    Pending { answer: answer.boxed(), otherwise: permission_cancelled() }
+}
+
+pub fn form(out: &Outlet, params: Value) -> Pending<RequestAnswer> {
+    let answer = fill_in(out.clone(), params).map(RequestAnswer::from).boxed();
+    Pending { answer, otherwise: form_cancelled() }
 }
 
 /// Asks one question for each field of a form.
-pub async fn form(out: Outlet, params: Value) -> Answer {
-    let answer = |result| Answer { result, declines: None };
+async fn fill_in(out: Outlet, params: Value) -> Value {
     let fields = params["requestedSchema"]["properties"].as_object();
     let Some(fields) = fields.filter(|fields| !fields.is_empty()) else {
-        return answer(json!({"action": "decline"}));
+        return json!({"action": "decline"});
     };
     let mut content = Map::new();
     for (key, field) in fields {
@@ -81,7 +95,7 @@ pub async fn form(out: Outlet, params: Value) -> Answer {
             options: choices.iter().map(|(label, _)| label.clone()).collect(),
         };
         let Some(typed) = out.ask(question).await else {
-            return answer(json!({"action": "decline"}));
+            return json!({"action": "decline"});
         };
         let chosen = choices.into_iter().find(|(label, _)| *label == typed);
         let value = match (chosen, field["type"].as_str()) {
@@ -91,7 +105,7 @@ pub async fn form(out: Outlet, params: Value) -> Answer {
         };
         content.insert(key.clone(), if field["type"] == "array" { json!([value]) } else { value });
     }
-    answer(json!({"action": "accept", "content": content}))
+    json!({"action": "accept", "content": content})
 }
 
 /// Each label that a field offers, with its value.

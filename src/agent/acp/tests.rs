@@ -4,27 +4,38 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::decode::{Decoder, Step};
-use super::{tools, wire};
-use crate::agent::hosted::transcript::{self, WORKSPACE, brief};
+use super::decode::{AgentAction, Decoder};
+use super::tools;
+use crate::agent::connection::{Incoming, RpcResult, read_json_rpc};
+use crate::agent::recordings::{self, WORKSPACE, brief};
 
 fn load(name: &str) -> Vec<Value> {
-    transcript::load(&format!("acp/vibe-{name}"))
+    recordings::load(&format!("acp/vibe-{name}"))
 }
 
 fn play(decoder: &mut Decoder, messages: &[Value]) -> Vec<String> {
-    let steps: Vec<Step> = messages.iter().flat_map(|message| decoder.decode(message)).collect();
+    let steps: Vec<AgentAction> = messages
+        .iter()
+        .flat_map(|message| decoder.decode(read_json_rpc(message.clone())))
+        .collect();
     let line = |step| match step {
-        Step::Event(event) => brief(&event),
-        Step::Permission(_, call, _) => {
+        AgentAction::Event(event) => brief(&event),
+        AgentAction::Permission(_, call, _) => {
             let (approval, _) = tools::approval(Path::new(WORKSPACE), &call, |_| None);
             format!("asks {:?} {}", approval.kind, approval.subject)
         }
-        Step::Retry(status, _) => format!("retry {status}"),
-        Step::Unsupported(id) => format!("unsupported {id}"),
-        Step::Form(..) | Step::Withdrawn(_) => "other".to_owned(),
+        AgentAction::Retry(status, _) => format!("retry {status}"),
+        AgentAction::Unsupported(id) => format!("unsupported {id}"),
+        AgentAction::Form(..) | AgentAction::Withdrawn(_) => "other".to_owned(),
     };
-    steps.into_iter().chain(decoder.finish_message().map(Step::Event)).map(line).collect()
+    steps.into_iter().chain(decoder.finish_message().map(AgentAction::Event)).map(line).collect()
+}
+
+fn as_reply(message: &Value) -> Option<RpcResult> {
+    match read_json_rpc(message.clone()) {
+        Incoming::Reply { result, .. } => Some(result),
+        _ => None,
+    }
 }
 
 fn decoder() -> Decoder {
@@ -77,12 +88,13 @@ fn a_retried_stream_abandons_its_text() {
 
 #[test]
 fn the_start_gives_modes_models_and_commands() {
-    let (mut decoder, messages) = (decoder(), load("start"));
-    for (_, reply) in messages.iter().filter_map(wire::as_reply) {
-        decoder.options.read(&reply.unwrap());
+    let mut decoder = decoder();
+    let messages = load("start");
+    for reply in messages.iter().filter_map(as_reply) {
+        decoder.selectors.read(&reply.unwrap());
     }
     play(&mut decoder, &messages);
-    let options = &decoder.options;
+    let options = &decoder.selectors;
     assert_eq!(options.model.current.as_deref(), Some("scripted"));
     assert_eq!(options.mode.request("s", "ask").unwrap().method(), "session/set_config_option");
     assert!(options.mode.request("s", "plan").is_none());
@@ -107,7 +119,7 @@ fn unknown_notifications_are_skipped_and_unknown_requests_are_not() {
     let request = json!({"id": 1, "method": "fs/write_text_file"});
     let messages = [update(json!({"sessionUpdate": "new"})), json!({"method": "_new"}), request];
     assert_eq!(play(&mut decoder(), &messages), ["unsupported 1"]);
-    assert!(wire::as_reply(&messages[2]).is_none());
+    assert!(as_reply(&messages[2]).is_none());
 }
 
 #[test]
@@ -118,10 +130,10 @@ fn damaged_messages_cause_no_panic_and_leave_the_decoder_usable() {
     for messages in ["start", "tools", "cut"].map(load) {
         for _ in 0..60 {
             let mut decoder = decoder();
-            for message in messages.iter().map(|message| transcript::damaged(message, &mut random))
+            for message in messages.iter().map(|message| recordings::damaged(message, &mut random))
             {
-                if let Some((_, Ok(result))) = wire::as_reply(&message) {
-                    decoder.options.read(&result);
+                if let Some(Ok(result)) = as_reply(&message) {
+                    decoder.selectors.read(&result);
                     decoder.meter.reply(&result["usage"]);
                 }
                 play(&mut decoder, &[message]);

@@ -7,7 +7,7 @@ use agent_client_protocol::v1::schema::{
 };
 use serde_json::Value;
 
-use crate::agent::hosted::items;
+use crate::agent::json::items;
 use crate::event::{Approval, ApprovalKind, FileChange, ToolEnd, ToolKind, ToolStatus};
 use crate::files;
 

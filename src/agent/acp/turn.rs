@@ -1,185 +1,185 @@
-//! One prompt to an ACP agent, followed to its reply.
+//! Sends one prompt to an ACP agent, and follows it to its reply.
 
 use std::time::Duration;
 
-use agent_client_protocol::Error as RpcError;
 use agent_client_protocol::v1::schema::{CancelNotification, ContentBlock, PromptRequest};
-use serde_json::Value;
 
-use super::decode::Step;
-use super::requests::{self, Answer};
-use super::wire::{Reply, as_reply};
-use super::{Acp, errors};
-use crate::agent::hosted::{Waiting, gives_up, guidance, string};
-use crate::agent::{Link, Outlet};
+use super::decode::AgentAction;
+use super::requests::{self, RequestAnswer};
+use super::{Acp, errors, protocol};
+use crate::agent::connection::{Incoming, RpcError, RpcResult};
+use crate::agent::inbox::{Arrival, Inbox};
+use crate::agent::json::string;
+use crate::agent::{Link, guidance};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Event;
 
 /// How long an `agy` with known faults may go on sending after its reply.
 const LATE_UPDATES: Duration = Duration::from_millis(300);
 
-struct Turn {
-    /// The prompts that have no reply yet.
-    owed: Vec<u64>,
-    waiting: Waiting<Answer>,
-    /// The requests that are for input, and not for consent.
-    forms: Vec<Value>,
-    /// Why we are ending the turn.
-    stopped: Option<Error>,
+struct PromptTurn {
+    inbox: Inbox<RequestAnswer>,
+    /// The ids of the prompts that have no reply yet.
+    unanswered: Vec<u64>,
     failure: Option<Error>,
-    /// The status that the agent is retrying after, and how often it has since a call last worked.
-    retried: Option<(u16, u64)>,
+    /// The status that the agent has retried after, since a model request last worked.
+    retried: Option<u16>,
 }
 
 impl Acp {
-    pub(super) async fn converse(
-        &mut self,
-        prompt: Vec<ContentBlock>,
-        mut link: Link,
-    ) -> Result<()> {
-        let owed = vec![self.prompt(prompt)?];
-        let mut turn = Turn {
-            owed,
-            waiting: Waiting::new(),
-            forms: Vec::new(),
-            stopped: None,
+    pub(super) async fn converse(&mut self, prompt: Vec<ContentBlock>, link: Link) -> Result<()> {
+        let mut turn = PromptTurn {
+            inbox: Inbox::new(link),
+            unanswered: vec![self.send_prompt(prompt)?],
             failure: None,
             retried: None,
         };
-        let steers = self.setup.driver().steers;
-        while !turn.owed.is_empty() || self.is_flawed {
-            tokio::select! {
-                biased;
-                () = link.cancel.cancelled(), if turn.stopped.is_none() => {
-                    self.stop(&mut turn, Error::cancelled())?;
+        while let Some(arrival) = self.next_arrival(&mut turn).await? {
+            match arrival {
+                Arrival::Cancel => {
+                    let cancel = CancelNotification::new(self.session.clone());
+                    protocol::notify(&self.connection, &cancel)?;
                 }
-                Some(text) = link.steer.recv(), if steers && turn.stopped.is_none() => {
-                    turn.owed.push(self.prompt(vec![guidance::as_prose(&text).into()])?);
+                Arrival::Steering(text) => {
+                    turn.unanswered.push(self.send_prompt(vec![guidance::as_prose(&text).into()])?);
                 }
-                (id, answer) = turn.waiting.next() => {
-                    answer.declines.iter().for_each(|call| self.decoder.decline(call));
-                    self.wire.reply(id, answer.result);
+                Arrival::Answer(id, answer) => {
+                    if let Some(call) = &answer.declines {
+                        self.decoder.decline(call);
+                    }
+                    self.connection.reply(id, Ok(answer.result));
                 }
-                message = self.wire.lines.next() => {
-                    let message = message.inspect_err(|_| self.broken = true)?;
-                    self.receive(&message, &mut turn, &link.out).await?;
-                }
-                () = tokio::time::sleep(LATE_UPDATES), if turn.owed.is_empty() => break,
+                Arrival::Message(message) => self.receive(message, &mut turn).await,
             }
         }
-        self.cancel_requests(&mut turn);
-        // Such an `agy` lets a cancel stop the next prompt too.
-        self.broken |= self.is_flawed && turn.stopped.is_some();
-        let failure = turn.stopped.or(turn.failure);
-        if let Some(message) = self.decoder.finish_message().filter(|_| failure.is_none()) {
-            link.out.emit(message).await;
+        for (id, answer) in turn.inbox.withdraw_all() {
+            self.connection.reply(id, Ok(answer.result));
+        }
+        if turn.inbox.is_cancelled() {
+            turn.failure = Some(Error::cancelled());
+            // Such an `agy` lets a cancel stop the next prompt too.
+            self.needs_restart |= self.is_flawed;
+        }
+        let out = turn.inbox.out();
+        if turn.failure.is_none()
+            && let Some(message) = self.decoder.finish_message()
+        {
+            out.emit(message).await;
         }
         self.decoder.forget_turn();
-        link.out.emit(Event::Usage(self.decoder.meter.take())).await;
-        failure.map_or(Ok(()), Err)
+        out.emit(Event::Usage(self.decoder.meter.take())).await;
+        match turn.failure {
+            Some(failure) => Err(failure),
+            None => Ok(()),
+        }
     }
 
-    /// Reports what came between turns, where text is the agent's own and no answer.
-    pub(super) async fn report_backlog(&mut self, out: &Outlet) {
-        while let Some(message) =
-            self.wire.backlog.pop_front().or_else(|| self.wire.lines.next_ready())
-        {
-            for step in self.decoder.decode(&message) {
-                match step {
-                    Step::Event(Event::Message { text }) => self.notices.push(Event::info(text)),
-                    Step::Event(notice @ Event::Notice { .. }) => self.notices.push(notice),
-                    Step::Permission(id, ..) => self.wire.reply(id, requests::cancelled(false)),
-                    Step::Form(id, _) => self.wire.reply(id, requests::cancelled(true)),
-                    Step::Unsupported(id) => self.wire.refuse(id, &RpcError::method_not_found()),
-                    _ => {}
+    /// `None` once there is nothing more to wait for.
+    async fn next_arrival(
+        &mut self,
+        turn: &mut PromptTurn,
+    ) -> Result<Option<Arrival<RequestAnswer>>> {
+        if !turn.unanswered.is_empty() {
+            turn.inbox.next(&mut self.connection).await.map(Some)
+        } else if self.is_flawed {
+            turn.inbox.next_within(LATE_UPDATES, &mut self.connection).await
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// Decodes what has arrived outside a turn, where nobody can answer a request.
+    pub(super) fn read_backlog(&mut self) -> Vec<Event> {
+        let mut events = Vec::new();
+        while let Some(message) = self.connection.next_ready() {
+            for action in self.decoder.decode(message) {
+                match action {
+                    AgentAction::Event(event) => events.push(event),
+                    AgentAction::Permission(id, ..) => {
+                        self.connection.reply(id, Ok(requests::permission_cancelled().result));
+                    }
+                    AgentAction::Form(id, _) => {
+                        self.connection.reply(id, Ok(requests::form_cancelled().result));
+                    }
+                    AgentAction::Unsupported(id) => {
+                        self.connection.reply(id, Err(RpcError::unknown_method()));
+                    }
+                    AgentAction::Withdrawn(_) | AgentAction::Retry(..) => {}
                 }
             }
         }
-        if let Some(Event::Message { text }) = self.decoder.finish_message() {
-            self.notices.push(Event::info(text));
+        events.extend(self.decoder.finish_message());
+        events
+    }
+
+    /// Reports what came between turns. Text from then is a notice, and not an answer.
+    pub(super) async fn report_backlog(&mut self, link: &Link) {
+        for event in self.read_backlog() {
+            match event {
+                Event::Message { text } => self.notices.push(Event::info(text)),
+                Event::Notice { .. } => self.notices.push(event),
+                _ => {}
+            }
         }
         for notice in std::mem::take(&mut self.notices) {
-            out.emit(notice).await;
+            link.out.emit(notice).await;
         }
     }
 
-    fn prompt(&mut self, prompt: Vec<ContentBlock>) -> Result<u64> {
-        self.wire.request(&PromptRequest::new(self.session.clone(), prompt))
+    fn send_prompt(&mut self, prompt: Vec<ContentBlock>) -> Result<u64> {
+        protocol::request(&mut self.connection, &PromptRequest::new(self.session.clone(), prompt))
     }
 
-    fn stop(&mut self, turn: &mut Turn, why: Error) -> Result<()> {
-        turn.stopped = Some(why);
-        self.wire.notify(&CancelNotification::new(self.session.clone()))?;
-        self.cancel_requests(turn);
-        Ok(())
-    }
-
-    fn cancel_requests(&self, turn: &mut Turn) {
-        for id in turn.waiting.withdraw_all() {
-            let is_form = turn.forms.contains(&id);
-            self.wire.reply(id, requests::cancelled(is_form));
+    async fn receive(&mut self, message: Incoming, turn: &mut PromptTurn) {
+        if let Incoming::Reply { id, result } = message {
+            if let Some(at) = turn.unanswered.iter().position(|sent| Some(*sent) == id) {
+                turn.unanswered.remove(at);
+                turn.failure = self.failure_in(result, turn.retried);
+            }
+            return;
         }
-    }
-
-    async fn receive(&mut self, message: &Value, turn: &mut Turn, out: &Outlet) -> Result<()> {
-        if let Some((id, reply)) = as_reply(message).filter(|(id, _)| turn.owed.contains(id)) {
-            turn.owed.retain(|owed| *owed != id);
-            turn.failure = self.failure_in(reply, turn);
-            return Ok(());
-        }
-        for step in self.decoder.decode(message) {
-            match step {
-                Step::Event(event) => {
+        let inbox = &mut turn.inbox;
+        for action in self.decoder.decode(message) {
+            match action {
+                AgentAction::Event(event) => {
                     if matches!(event, Event::ToolStarted { .. }) {
                         turn.retried = None;
                     }
-                    out.emit(event).await;
+                    inbox.out().emit(event).await;
                 }
-                Step::Permission(id, call, options) => {
-                    turn.waiting.push(id, requests::permission(&self.setup, out, &call, options));
+                AgentAction::Permission(id, call, options) => {
+                    inbox.push(id, requests::permission(&self.setup, inbox.out(), &call, options));
                 }
-                Step::Form(id, params) => {
-                    turn.forms.push(id.clone());
-                    turn.waiting.push(id, requests::form(out.clone(), params));
+                AgentAction::Form(id, params) => {
+                    inbox.push(id, requests::form(inbox.out(), params))
                 }
-                Step::Unsupported(id) => self.wire.refuse(id, &RpcError::method_not_found()),
-                Step::Withdrawn(id) => {
-                    if turn.waiting.withdraw(&id) {
-                        self.wire.refuse(id, &RpcError::request_cancelled());
+                AgentAction::Unsupported(id) => {
+                    self.connection.reply(id, Err(RpcError::unknown_method()));
+                }
+                AgentAction::Withdrawn(id) => {
+                    if inbox.withdraw(&id) {
+                        self.connection.reply(id, Err(RpcError::cancelled()));
                     }
                 }
-                Step::Retry(..) if turn.stopped.is_some() => {}
-                Step::Retry(status, detail) => {
-                    let attempt = turn.retried.map_or(1, |(_, attempts)| attempts + 1);
-                    turn.retried = Some((status, attempt));
+                AgentAction::Retry(status, detail) => {
+                    turn.retried = Some(status);
                     let text = format!("{} got {detail} from the model", self.setup.provider.name);
-                    let error = Error::of_http_status(status, text, "");
-                    if gives_up(&self.setup, &error, attempt) {
-                        self.stop(turn, error)?;
-                    } else {
-                        out.emit(Event::warning(format!("{}; retry {attempt}", error.message)))
-                            .await;
-                    }
+                    inbox.out().retrying(Error::of_http_status(status, text, "")).await;
                 }
             }
         }
-        if turn.stopped.is_some() {
-            self.cancel_requests(turn);
-        }
-        Ok(())
     }
 
-    fn failure_in(&mut self, reply: Reply, turn: &Turn) -> Option<Error> {
+    fn failure_in(&mut self, reply: RpcResult, retried: Option<u16>) -> Option<Error> {
         match reply {
             Ok(result) => {
                 self.decoder.meter.reply(&result["usage"]);
                 errors::stopped_early(&self.setup.provider.name, &string(&result["stopReason"]))
             }
-            Err(refusal) => {
-                let retried = turn.retried.map(|(status, _)| status);
-                let error = errors::refused(&self.setup, refusal, retried);
+            Err(error) => {
+                let error = errors::refused(&self.setup, error, retried);
                 // After a refused key, Vibe fails every prompt without trying again.
-                self.broken |= error.kind == ErrorKind::Unavailable;
+                self.needs_restart |= error.kind == ErrorKind::Unavailable;
                 Some(error)
             }
         }

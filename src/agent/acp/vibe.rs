@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
 use crate::agent::Setup;
@@ -15,6 +15,14 @@ const WRITING_TOOLS: [&str; 5] = ["bash", "powershell", "git_bash", "write_file"
 const HOOK_SOURCES: [&str; 2] = ["hooks.toml", "plugins"];
 const TRUST_LIST: &str = "trusted_folders.toml";
 
+/// Vibe reports a broken MCP server in a message chunk. Its id is a bare UUID, unlike those of the model's messages.
+pub fn is_mcp_warning(message_id: &Value, text: &str) -> bool {
+    const OPENINGS: [&str; 2] =
+        ["The following MCP servers failed to connect:", "MCP OAuth login is required for:"];
+    OPENINGS.iter().any(|opening| text.starts_with(opening))
+        && message_id.as_str().is_some_and(|id| uuid::Uuid::parse_str(id).is_ok())
+}
+
 /// Returns a folder that has to last as long as the process.
 pub fn configure(command: &mut Command, setup: &Setup) -> Result<Option<TempDir>> {
     let home = env_path("VIBE_HOME").unwrap_or_else(|| setup.config.paths.home.join(".vibe"));
@@ -23,7 +31,7 @@ pub fn configure(command: &mut Command, setup: &Setup) -> Result<Option<TempDir>
     command.envs([
         ("VIBE_DEFAULT_AGENT", "ask"),
         ("VIBE_BYPASS_TOOL_PERMISSIONS", "false"),
-        // A subagent asks for consent without saying to what, and works on after the turn.
+        // A subagent asks for permission without saying to what, and works on after the turn.
         ("VIBE_ENABLE_SUBAGENTS", "false"),
         // A title costs a model request.
         ("VIBE_SESSION_LOGGING__GENERATE_TITLES", "false"),

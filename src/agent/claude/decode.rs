@@ -1,24 +1,22 @@
-//! Claude Code's stream-json messages in, events out. It does no I/O.
+//! Turns Claude Code's stream-json messages into events. It does no I/O.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::report;
-use super::tools::{self, Tasks};
-use crate::agent::hosted::{items, string};
+use super::messages::{
+    ApiEvent, AssistantMessage, BlockDelta, HookOutcome, HookVerdict, MessageBlock, SessionState,
+    StreamMessage, SystemMessage, TaskEnd, TaskStatus, TaskType, UserMessage,
+};
+use super::plan::Tasks;
+use super::prompts::Prompts;
+use super::report::TurnResult;
+use super::tools::{self, ToolInput};
+use crate::agent::inbox::{Decoded, unreadable};
+use crate::agent::json;
 use crate::error::{Code, Error};
 use crate::event::{Event, ToolEnd, ToolStatus, Usage};
-
-pub enum Step {
-    Event(Event),
-    /// A control request: its id, then its body.
-    Request(Value, Value),
-    Withdrawn(Value),
-    /// It is about to retry after this error, for this many times.
-    Retry(Error, u64),
-}
 
 #[derive(Default)]
 pub struct Decoder {
@@ -29,25 +27,32 @@ pub struct Decoder {
     context_tokens: Option<u64>,
     /// The name and input of each call that has no result yet.
     calls: HashMap<String, (String, Value)>,
+    /// The calls whose subagents are working in the background.
+    background_calls: HashSet<String>,
     tasks: Tasks,
+    failed_servers: HashSet<String>,
     /// Whether this version says when it takes up a prompt.
     tracks_prompts: bool,
     /// Whether it has work in hand, which includes subagents that outlive a `result`.
-    busy: bool,
-    pub turn: Turn,
+    is_busy: bool,
+    pub turn: TurnState,
+    decoded: Vec<Decoded>,
 }
 
 #[derive(Default)]
-pub struct Turn {
-    /// The prompts that no `result` has answered yet.
-    pub owed: Vec<String>,
-    /// The background commands and subagents that it started.
+pub struct TurnState {
+    pub prompts: Prompts,
+    /// The ids of the background commands and subagents that it started.
     pub background: Vec<String>,
+    /// The requests that Claude Code no longer needs answered.
+    pub withdrawn: Vec<Value>,
     pub failure: Option<Error>,
-    pub interrupted: bool,
-    started: bool,
-    delegated: bool,
-    streaming: bool,
+    /// A prompt that a hook stopped, which is now the last message of the history.
+    pub kept_prompt: Option<String>,
+    pub is_interrupted: bool,
+    has_reached_model: bool,
+    has_subagents: bool,
+    is_streaming: bool,
     error_class: String,
 }
 
@@ -58,199 +63,257 @@ impl Decoder {
 
     pub fn is_done(&self) -> bool {
         let turn = &self.turn;
-        turn.owed.is_empty() && (turn.interrupted || !turn.delegated || !self.busy)
+        let outlasts_result =
+            turn.has_subagents || turn.is_interrupted || turn.prompts.ended_unanswered;
+        turn.prompts.all_answered() && !(outlasts_result && self.is_busy)
     }
 
-    /// A background command that ends starts a turn by itself, whose words are no answer to our prompt.
+    /// A background command that ends starts a turn by itself, whose text does not answer our prompt.
     fn is_unprompted(&self) -> bool {
-        self.tracks_prompts && !self.turn.started
+        self.tracks_prompts && !self.turn.prompts.any_started()
     }
 
-    pub fn decode(&mut self, message: &Value) -> Vec<Step> {
-        let id = || message["request_id"].clone();
-        let events = match message["type"].as_str().unwrap_or_default() {
-            "control_request" => return vec![Step::Request(id(), message["request"].clone())],
-            "control_cancel_request" => return vec![Step::Withdrawn(id())],
-            "system" if message["subtype"] == "api_retry" && !self.is_unprompted() => {
-                let attempt = message["attempt"].as_u64().unwrap_or(1);
-                return vec![Step::Retry(report::retried(message), attempt)];
-            }
-            "system" => self.system(message).into_iter().collect(),
-            "stream_event" => self.fragment(message).into_iter().collect(),
-            "assistant" => self.assistant(message),
-            "user" => items(&message["message"]["content"])
-                .filter_map(|block| self.tool_result(block, message))
-                .collect(),
-            "result" => self.result(message),
-            "rate_limit_event" => {
-                vec![Event::Quota { windows: report::quota(&message["rate_limit_info"]) }]
-            }
-            "command_lifecycle" => {
-                self.lifecycle(message);
-                Vec::new()
-            }
-            _ => Vec::new(),
-        };
-        events.into_iter().map(Step::Event).collect()
-    }
-
-    fn lifecycle(&mut self, message: &Value) {
-        self.tracks_prompts = true;
-        let turn = &mut self.turn;
-        let Some(at) = turn.owed.iter().position(|id| message["command_uuid"] == *id) else {
-            return;
-        };
-        match message["state"].as_str() {
-            Some("started") => turn.started = true,
-            // A prompt that was still queued gets no result.
-            Some("cancelled") if turn.interrupted => _ = turn.owed.remove(at),
-            _ => {}
-        }
-    }
-
-    fn system(&mut self, message: &Value) -> Option<Event> {
-        match message["subtype"].as_str()? {
-            "init" => {
-                self.model = message["model"].as_str().map(str::to_owned);
-                self.tools = Some(items(&message["tools"]).map(string).collect());
-            }
-            "session_state_changed" => self.busy = message["state"] != "idle",
-            "task_started" if message["is_backgrounded"] != false => {
-                self.turn.background.push(string(&message["task_id"]));
-                let kind = message["task_type"].as_str();
-                self.turn.delegated |= matches!(kind, Some("local_agent" | "local_workflow"));
-            }
-            "task_notification" => return self.task_ended(message),
-            "status" if message["compact_result"] == "failed" => {
-                let error = Error::failed(Code::CompactFailed, string(&message["compact_error"]));
-                self.turn.failure = Some(error.hint("try again, or start afresh with /clear"));
-            }
-            "compact_boundary" => {
-                let about = &message["compact_metadata"];
-                self.context_tokens = about["post_tokens"].as_u64();
-                return (about["trigger"] == "auto")
-                    .then(|| Event::info("claude compacted its context"));
-            }
-            _ => {}
-        }
-        None
-    }
-
-    fn task_ended(&mut self, message: &Value) -> Option<Event> {
-        let (id, output) = (string(&message["tool_use_id"]), string(&message["summary"]));
-        self.turn.background.retain(|task| message["task_id"] != *task);
-        // Only a subagent in the background has no other end.
-        self.calls.get(&id).filter(|(name, _)| name.is_empty())?;
-        self.calls.remove(&id);
-        let status = match message["status"].as_str() {
-            Some("completed") => ToolStatus::Completed,
-            Some("stopped") => ToolStatus::Interrupted,
-            _ => ToolStatus::Failed,
-        };
-        Some(Event::ToolFinished(ToolEnd { id, status, output, ..ToolEnd::default() }))
-    }
-
-    fn fragment(&mut self, message: &Value) -> Option<Event> {
-        if !message["parent_tool_use_id"].is_null() || self.is_unprompted() {
-            return None;
-        }
-        let event = &message["event"];
-        if let Some(text) = event["delta"]["text"].as_str() {
-            self.turn.streaming = true;
-            return Some(Event::TextDelta { text: text.to_owned() });
-        }
-        if let Some(text) = event["delta"]["thinking"].as_str() {
-            return Some(Event::ReasoningDelta { text: text.to_owned() });
-        }
-        let restarts = !message["abandoned_blocks"].is_null() || event["type"] == "message_start";
-        (restarts && std::mem::take(&mut self.turn.streaming))
-            .then(|| Event::restarted("the model's stream was cut"))
-    }
-
-    fn assistant(&mut self, message: &Value) -> Vec<Event> {
-        // The result repeats such a text as its error.
-        if let Some(class) = message["error"].as_str() {
-            self.turn.error_class = class.to_owned();
-            return Vec::new();
-        }
-        let parent = message["parent_tool_use_id"].as_str();
-        if parent.is_none() {
-            let tokens = report::context_tokens(&message["message"]["usage"]);
-            self.context_tokens = tokens.or(self.context_tokens);
-        }
-        let speaks = parent.is_none() && message["local_command_run"].is_null();
-        let read = |block: &Value| match block["type"].as_str()? {
-            "text" if speaks => {
-                let text = string(&block["text"]);
-                if self.is_unprompted() {
-                    return Some(Event::info(format!(
-                        "claude, after a background command: {text}"
-                    )));
+    /// `kind` is the message's `type`.
+    pub fn decode(&mut self, kind: &str, message: Value) -> Vec<Decoded> {
+        let is_state = message.get("subtype").is_some_and(|one| one == "session_state_changed");
+        match json::parse(message) {
+            Ok(message) => self.message(message),
+            // Not one of its messages: launchers and version managers print lines too.
+            Err(_) if kind.is_empty() => {}
+            Err(cause) => {
+                self.emit(unreadable("claude", kind, &cause));
+                // The turn must not wait for an end that we could not read.
+                self.is_busy &= !is_state;
+                if kind == "result" && !self.is_unprompted() {
+                    let error = Error::failed(Code::BadReply, "cannot tell how claude's turn went");
+                    self.turn.failure = Some(error.hint("run `codexa update`, or `codexa doctor`"));
+                    self.turn.prompts.answer_all();
                 }
-                self.turn.streaming = false;
-                Some(Event::Message { text })
             }
-            "tool_use" => {
-                let (id, name) = (string(&block["id"]), block["name"].as_str()?);
-                self.calls.insert(id.clone(), (name.to_owned(), block["input"].clone()));
-                let (kind, title) = tools::describe(&self.workspace, name, &block["input"]);
-                let parent = parent.map(str::to_owned);
-                (!tools::UNSHOWN.contains(&name)).then_some(Event::ToolStarted {
-                    id,
-                    kind,
-                    title,
-                    parent,
-                })
+        }
+        std::mem::take(&mut self.decoded)
+    }
+
+    fn emit(&mut self, event: Event) {
+        self.decoded.push(event.into());
+    }
+
+    fn message(&mut self, message: StreamMessage) {
+        match message {
+            StreamMessage::System(message) => self.system(message),
+            StreamMessage::StreamEvent { event, parent_tool_use_id: None, abandoned_blocks }
+                if !self.is_unprompted() =>
+            {
+                if abandoned_blocks.is_some() {
+                    self.abandon_message();
+                }
+                self.fragment(event);
             }
-            _ => None,
+            StreamMessage::Assistant(message) => self.assistant(message),
+            StreamMessage::User(message) => self.tool_results(*message),
+            StreamMessage::Result(result) => self.result(&result),
+            StreamMessage::RateLimitEvent { rate_limit_info } => {
+                self.emit(Event::Quota { windows: rate_limit_info.into_windows() });
+            }
+            StreamMessage::CommandLifecycle { command_uuid, state } => {
+                self.tracks_prompts = true;
+                self.turn.prompts.state_changed(command_uuid, &state);
+            }
+            StreamMessage::ControlCancelRequest { request_id } => {
+                self.turn.withdrawn.push(request_id);
+            }
+            StreamMessage::StreamEvent { .. } | StreamMessage::Unknown => {}
+        }
+    }
+
+    fn system(&mut self, message: SystemMessage) {
+        use SystemMessage::*;
+        match message {
+            Init { model, tools, mcp_servers } => {
+                self.model = model;
+                self.tools = Some(tools);
+                for server in mcp_servers.into_iter().filter(|server| server.status == "failed") {
+                    let text = format!("claude: MCP server `{}` failed to start", server.name);
+                    if self.failed_servers.insert(server.name) {
+                        self.emit(Event::warning(text));
+                    }
+                }
+            }
+            SessionStateChanged { state } => self.is_busy = state == SessionState::Busy,
+            TaskStarted { task_id, task_type, is_backgrounded: None | Some(true) } => {
+                self.turn.background.push(task_id);
+                self.turn.has_subagents |= task_type == TaskType::Subagent;
+            }
+            // It can be moved to the background later.
+            TaskStarted { task_id, task_type: TaskType::Subagent, .. } => {
+                self.turn.background.push(task_id);
+                self.turn.has_subagents = true;
+            }
+            TaskNotification(end) => self.task_ended(end),
+            Status { compact_result: Some(result), compact_error } if result == "failed" => {
+                let error = Error::failed(Code::CompactFailed, compact_error);
+                self.turn.failure = Some(error.hint("try again, or start again with /clear"));
+            }
+            CompactBoundary { compact_metadata } => {
+                self.context_tokens = compact_metadata.post_tokens;
+                if compact_metadata.trigger == "auto" {
+                    self.emit(Event::info("claude compacted its context"));
+                }
+            }
+            ApiRetry(retry) => self.decoded.push(Decoded::Retrying(retry.cause())),
+            ModelFallback { original_model, fallback_model, content } => {
+                self.emit(Event::warning(match content {
+                    Some(content) => format!("claude: {content}"),
+                    None => format!("claude switched from {original_model} to {fallback_model}"),
+                }));
+                self.model = Some(fallback_model);
+            }
+            Informational { prompt_submit_outcome: Some(outcome) } => self.hook_ran(outcome),
+            TaskStarted { .. } | Status { .. } | Informational { .. } | Unknown => {}
+        }
+    }
+
+    fn hook_ran(&mut self, outcome: HookOutcome) {
+        if outcome.kind != HookVerdict::Blocked || self.is_unprompted() || self.turn.is_interrupted
+        {
+            return;
+        }
+        if outcome.prompt_kept {
+            self.turn.kept_prompt = self.turn.prompts.latest().map(str::to_owned);
+        }
+        let reason = outcome.reason.unwrap_or_else(|| "no reason given".to_owned());
+        if self.turn.prompts.latest_is_steering() {
+            self.decoded.push(Decoded::SteeringBlocked(reason));
+        } else if !self.turn.has_reached_model {
+            self.turn.failure = Some(Error::prompt_blocked(&reason));
+        }
+    }
+
+    fn task_ended(&mut self, end: TaskEnd) {
+        self.turn.background.retain(|task| *task != end.task_id);
+        // Any other call has ended with its result.
+        let Some(id) = self.background_calls.take(&end.tool_use_id) else { return };
+        let status = match end.status {
+            TaskStatus::Completed => ToolStatus::Completed,
+            TaskStatus::Stopped => ToolStatus::Interrupted,
+            TaskStatus::Failed => ToolStatus::Failed,
         };
-        items(&message["message"]["content"]).filter_map(read).collect()
+        let end = ToolEnd { id, status, output: end.summary, ..ToolEnd::default() };
+        self.emit(Event::ToolFinished(end));
     }
 
-    fn tool_result(&mut self, block: &Value, message: &Value) -> Option<Event> {
-        let (id, (name, input)) = self.calls.remove_entry(block["tool_use_id"].as_str()?)?;
-        let details = &message["tool_use_result"];
-        if details["status"] == "async_launched" {
-            self.calls.insert(id, Default::default());
-            return None;
+    fn fragment(&mut self, event: ApiEvent) {
+        match event {
+            ApiEvent::MessageStart => self.abandon_message(),
+            ApiEvent::ContentBlockDelta { delta: BlockDelta::TextDelta { text } } => {
+                self.turn.is_streaming = true;
+                self.emit(Event::TextDelta { text });
+            }
+            ApiEvent::ContentBlockDelta { delta: BlockDelta::ThinkingDelta { thinking } } => {
+                self.emit(Event::ReasoningDelta { text: thinking });
+            }
+            _ => {}
         }
-        if tools::UNSHOWN.contains(&name.as_str()) {
-            let applies = block["is_error"] != true && message["parent_tool_use_id"].is_null();
-            return applies.then(|| self.tasks.apply(&name, &input, details)).flatten();
-        }
-        let mut end = tools::finished(&self.workspace, &name, block, message);
-        if self.turn.interrupted && end.status != ToolStatus::Completed {
-            end = ToolEnd { id, status: ToolStatus::Interrupted, ..ToolEnd::default() };
-        }
-        Some(Event::ToolFinished(end))
     }
 
-    fn result(&mut self, result: &Value) -> Vec<Event> {
-        let model = &result["modelUsage"][self.model.as_deref().unwrap_or_default()];
-        self.context_window = model["contextWindow"].as_u64().or(self.context_window);
-        let (context_tokens, context_window) = (self.context_tokens, self.context_window);
-        let mut events =
-            vec![Event::Usage(Usage { context_tokens, context_window, ..report::usage(result) })];
-        let unprompted = self.is_unprompted();
-        let turn = &mut self.turn;
-        let owed = turn.owed.len();
-        match result["user_message_uuids"].as_array() {
-            Some(answered) => turn.owed.retain(|id| !answered.iter().any(|one| one == id)),
-            None if result["origin"].is_null() && !unprompted => turn.owed.clear(),
+    fn abandon_message(&mut self) {
+        if std::mem::take(&mut self.turn.is_streaming) {
+            self.emit(Event::restarted("the model's stream was cut"));
+        }
+    }
+
+    fn assistant(&mut self, assistant: AssistantMessage) {
+        // The result repeats the text of an error.
+        if let Some(class) = assistant.error {
+            self.turn.error_class = class;
+            return;
+        }
+        let parent = assistant.parent_tool_use_id;
+        if parent.is_none() {
+            self.context_tokens = assistant.message.usage.context_tokens().or(self.context_tokens);
+            self.turn.has_reached_model |= !self.is_unprompted();
+            self.turn.kept_prompt = None;
+        }
+        let is_shown = parent.is_none() && assistant.local_command_run.is_none();
+        for block in assistant.message.content.into_blocks() {
+            match block {
+                MessageBlock::Text { text } if is_shown && self.is_unprompted() => {
+                    self.emit(Event::info(format!("claude, after a background command: {text}")));
+                }
+                MessageBlock::Text { text } if is_shown => {
+                    self.turn.is_streaming = false;
+                    self.emit(Event::Message { text });
+                }
+                MessageBlock::ToolUse { id, name, input } => {
+                    if !tools::UNSHOWN.contains(&name.as_str()) {
+                        let (kind, title) =
+                            ToolInput::read(&input).describe(&self.workspace, &name);
+                        let parent = parent.clone();
+                        self.emit(Event::ToolStarted { id: id.clone(), kind, title, parent });
+                    }
+                    self.calls.insert(id, (name, input));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn tool_results(&mut self, user: UserMessage) {
+        let details = user.tool_use_result;
+        let mut decisions = user.tool_result_meta.into_iter().filter_map(|m| m.permission_decision);
+        let was_denied = decisions.any(|permission| permission.decision == "reject");
+        for block in user.message.content.into_blocks() {
+            let MessageBlock::ToolResult(result) = block else { continue };
+            let Some((name, input)) = self.calls.remove(&result.tool_use_id) else { continue };
+            if details.status == "async_launched" {
+                self.background_calls.insert(result.tool_use_id);
+            } else if !tools::UNSHOWN.contains(&name.as_str()) {
+                let mut end = tools::finished(&self.workspace, &name, result, &details);
+                if end.status == ToolStatus::Failed && self.turn.is_interrupted {
+                    end = ToolEnd {
+                        id: end.id,
+                        status: ToolStatus::Interrupted,
+                        ..Default::default()
+                    };
+                } else if end.status == ToolStatus::Failed && was_denied {
+                    end.status = ToolStatus::Declined;
+                }
+                self.emit(Event::ToolFinished(end));
+            } else if !result.is_error
+                && user.parent_tool_use_id.is_none()
+                && let Some(plan) = self.tasks.apply(&name, &input, &details)
+            {
+                self.emit(plan);
+            }
+        }
+    }
+
+    fn result(&mut self, result: &TurnResult) {
+        let model = self.model.as_deref().unwrap_or_default();
+        self.context_window = result.context_window(model).or(self.context_window);
+        self.emit(Event::Usage(Usage {
+            context_tokens: self.context_tokens,
+            context_window: self.context_window,
+            ..result.usage()
+        }));
+        let mut is_ours = !self.is_unprompted();
+        match &result.user_message_uuids {
+            Some(answered) => is_ours |= self.turn.prompts.answer(answered),
+            None if is_ours && result.origin.is_none() => self.turn.prompts.answer_all(),
             None => {}
         }
-        let class = std::mem::take(&mut turn.error_class);
-        if unprompted && turn.owed.len() == owed {
-            return events;
+        let class = std::mem::take(&mut self.turn.error_class);
+        let was_blocked = self.turn.failure.as_ref().is_some_and(|e| e.code == Code::PromptBlocked);
+        if !is_ours || was_blocked {
+            return;
         }
-        if result["is_error"] == true {
-            turn.failure = Some(report::failure(result, &class));
-        } else if result["num_turns"] != 0 {
-            turn.failure = None;
+        if result.is_error {
+            self.turn.failure = Some(result.failure(&class));
+        } else if result.num_turns != Some(0) {
+            self.turn.failure = None;
         }
-        if !result["structured_output"].is_null() {
-            events.push(Event::Message { text: result["structured_output"].to_string() });
+        if let Some(output) = &result.structured_output {
+            self.emit(Event::Message { text: output.to_string() });
         }
-        events
     }
 }

@@ -4,35 +4,68 @@ use std::path::{Path, PathBuf};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::tools;
-use crate::agent::hosted::{consent, items, string};
-use crate::agent::{Outlet, Question, Setup};
+use super::tools::ToolInput;
+use crate::agent::inbox::Pending;
+use crate::agent::{Outlet, Question, Setup, consent};
 use crate::event::{Approval, ApprovalKind, FileChange, ToolKind};
 use crate::files;
 use crate::policy::{ApprovalPolicy, resolve_links};
 
-pub fn answer(setup: &Setup, out: &Outlet, request: &Value) -> BoxFuture<'static, Value> {
-    let (name, input) = (string(&request["tool_name"]), request["input"].clone());
-    if name == "AskUserQuestion" {
-        return ask(out.clone(), input).boxed();
-    }
-    let (kind, title) = tools::describe(setup.workspace(), &name, &input);
-    let path = tools::path_in(&input).filter(|_| kind == ToolKind::Edit).map(PathBuf::from);
-    let (kind, subject, changes) = match (kind, &path) {
-        (ToolKind::Command, _) => (ApprovalKind::Command, title, Vec::new()),
-        (_, Some(path)) if is_memory(setup, path) => return async { allow(input) }.boxed(),
-        (_, Some(path)) => {
-            let change = proposed(&setup.workspace().join(path), title.clone(), &input);
-            (ApprovalKind::Edit, title, vec![change])
-        }
-        _ => (ApprovalKind::Tool, format!("{name} {input}"), Vec::new()),
+#[derive(Deserialize)]
+pub struct ToolRequest {
+    tool_name: String,
+    #[serde(default)]
+    input: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+struct AskedQuestion {
+    question: String,
+    #[serde(default)]
+    options: Vec<AskedOption>,
+}
+
+#[derive(Deserialize)]
+struct AskedOption {
+    label: String,
+}
+
+pub fn answer(setup: &Setup, out: &Outlet, request: ToolRequest) -> Pending<Value> {
+    let answer = if request.tool_name == "AskUserQuestion" {
+        ask(out.clone(), request.input).boxed()
+    } else {
+        decide(setup, out, &request.tool_name, request.input.into())
     };
-    let approval = Approval { kind, subject, changes, reason: None };
-    let refusal = json!({"behavior": "deny", "message": "The user did not allow this."});
-    consent::decide(setup, out, approval, path.as_slice())
-        .map(|allowed| if allowed { allow(input) } else { refusal })
+    Pending { answer, otherwise: deny("The turn was interrupted.") }
+}
+
+fn decide(setup: &Setup, out: &Outlet, name: &str, input: Value) -> BoxFuture<'static, Value> {
+    let arguments = ToolInput::read(&input);
+    let (tool, subject) = arguments.describe(setup.workspace(), name);
+    let mut approval =
+        Approval { kind: ApprovalKind::Command, subject, changes: Vec::new(), reason: None };
+    let mut paths = Vec::new();
+    match (tool, arguments.path().map(PathBuf::from)) {
+        (ToolKind::Command, _) => {}
+        (ToolKind::Edit, Some(path)) if is_memory(setup, &path) => {
+            return async { allow(input) }.boxed();
+        }
+        (ToolKind::Edit, Some(path)) => {
+            let file = setup.workspace().join(&path);
+            approval.kind = ApprovalKind::Edit;
+            approval.changes.push(proposed(&file, approval.subject.clone(), &arguments));
+            paths.push(path);
+        }
+        _ => {
+            approval.kind = ApprovalKind::Tool;
+            approval.subject = format!("{name} {input}");
+        }
+    }
+    consent::decide(setup, out, approval, &paths)
+        .map(|allowed| if allowed { allow(input) } else { deny("The user did not allow this.") })
         .boxed()
 }
 
@@ -40,54 +73,61 @@ fn allow(input: Value) -> Value {
     json!({"behavior": "allow", "updatedInput": input})
 }
 
-/// Claude Code keeps notes of its own in `projects/NAME/memory`, named after the project, as freely as it keeps a transcript.
+fn deny(message: &str) -> Value {
+    json!({"behavior": "deny", "message": message})
+}
+
+/// Whether `path` is among Claude Code's own notes for this project, which it writes as freely as its transcript.
 fn is_memory(setup: &Setup, path: &Path) -> bool {
-    let inside = || {
-        let projects = setup.config.paths.claude_home().join("projects").canonicalize().ok()?;
-        let (path, folders) = (resolve_links(path)?, setup.config.project_folders());
-        let name = |folder: &Path| {
-            folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
-        };
-        Some(
-            folders
-                .into_iter()
-                .any(|folder| path.starts_with(projects.join(name(folder)).join("memory"))),
-        )
+    if !setup.policy.may_write() || setup.policy.approval == ApprovalPolicy::Untrusted {
+        return false;
+    }
+    let Ok(projects) = setup.config.paths.claude_home().join("projects").canonicalize() else {
+        return false;
     };
-    let policy = &setup.policy;
-    policy.may_write() && policy.approval != ApprovalPolicy::Untrusted && inside() == Some(true)
+    let Some(path) = resolve_links(path) else { return false };
+    setup.config.project_folders().into_iter().any(|folder| {
+        let name = folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        path.starts_with(projects.join(name).join("memory"))
+    })
 }
 
 /// What an edit would do to the file as it is now.
-fn proposed(file: &Path, name: String, input: &Value) -> FileChange {
+fn proposed(file: &Path, name: String, edit: &ToolInput) -> FileChange {
     let now = file.is_file().then(|| files::read_text(file).ok().flatten().unwrap_or_default());
-    let Some(old) = input["old_string"].as_str() else {
-        let new = input["content"].as_str().or(input["new_source"].as_str());
-        let now = if input["content"].is_string() { now } else { Some(String::new()) };
-        return FileChange::between(name, now.as_deref(), new.or(Some("")));
-    };
-    let new = string(&input["new_string"]);
-    match now.filter(|text| !old.is_empty() && text.contains(old)) {
-        Some(text) => {
-            let times = if input["replace_all"] == true { usize::MAX } else { 1 };
-            FileChange::between(name, Some(&text), Some(&text.replacen(old, &new, times)))
+    if let Some(old) = &edit.old_string {
+        let new = edit.new_string.as_deref().unwrap_or_default();
+        return match now.filter(|text| !old.is_empty() && text.contains(old)) {
+            Some(text) => {
+                let times = if edit.replace_all { usize::MAX } else { 1 };
+                FileChange::between(name, Some(&text), Some(&text.replacen(old, new, times)))
+            }
+            None => FileChange::between(name, Some(old), Some(new)),
+        };
+    }
+    match &edit.content {
+        Some(content) => FileChange::between(name, now.as_deref(), Some(content)),
+        None => {
+            let cell = edit.new_source.as_deref().unwrap_or_default();
+            FileChange::between(name, Some(""), Some(cell))
         }
-        None => FileChange::between(name, Some(old), Some(&new)),
     }
 }
 
-async fn ask(out: Outlet, input: Value) -> Value {
-    let read = |question: &Value| Question {
-        text: string(&question["question"]),
-        options: items(&question["options"]).map(|option| string(&option["label"])).collect(),
+async fn ask(out: Outlet, mut input: Map<String, Value>) -> Value {
+    let questions = input.get("questions").unwrap_or(&Value::Null);
+    let questions = match Vec::<AskedQuestion>::deserialize(questions) {
+        Ok(questions) => questions,
+        Err(cause) => return deny(&format!("The questions could not be shown: {cause}")),
     };
     let mut answers = Map::new();
-    for question in items(&input["questions"]).map(read).collect::<Vec<_>>() {
-        let text = question.text.clone();
-        let Some(answer) = out.ask(question).await else { break };
-        answers.insert(text, answer.into());
+    for AskedQuestion { question, options } in questions {
+        let options = options.into_iter().map(|option| option.label).collect();
+        let Some(answer) = out.ask(Question { text: question.clone(), options }).await else {
+            break;
+        };
+        answers.insert(question, answer.into());
     }
-    let mut input = input.as_object().cloned().unwrap_or_default();
     input.insert("answers".to_owned(), answers.into());
     allow(input.into())
 }

@@ -1,100 +1,195 @@
-//! Reads usage, quota and errors from Claude Code's messages.
+//! Usage, quota and errors, as Claude Code reports them.
 
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::agent::hosted::{items, string};
+use crate::agent::json::or_default;
 use crate::error::Error;
 use crate::event::{QuotaWindow, Usage};
 
 const LOGIN: &str = "sign in with `claude auth login`, or check ANTHROPIC_API_KEY";
 
-fn sum(usage: &Value, keys: &[&str]) -> u64 {
-    keys.iter().filter_map(|key| usage[key].as_u64()).fold(0, u64::saturating_add)
+/// The `result` message that ends each of Claude Code's turns.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct TurnResult {
+    subtype: String,
+    pub is_error: bool,
+    result: String,
+    pub errors: Vec<String>,
+    api_error_status: Option<u16>,
+    pub num_turns: Option<u64>,
+    /// The prompts that it answers.
+    pub user_message_uuids: Option<Vec<String>>,
+    /// Present if Claude Code started the turn by itself.
+    pub origin: Option<IgnoredAny>,
+    pub structured_output: Option<Value>,
+    #[serde(deserialize_with = "or_default")]
+    usage: ApiUsage,
+    #[serde(deserialize_with = "or_default")]
+    model_usage_since_last_result: Option<BTreeMap<String, ModelUsage>>,
+    #[serde(rename = "modelUsage", deserialize_with = "or_default")]
+    model_totals: BTreeMap<String, ModelUsage>,
 }
 
-const INPUT: [&str; 3] = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
-
-/// How full the context is, from the usage of one model response.
-pub fn context_tokens(usage: &Value) -> Option<u64> {
-    Some(sum(usage, &INPUT).saturating_add(sum(usage, &["output_tokens"]))).filter(|sum| *sum > 0)
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ApiUsage {
+    input_tokens: u64,
+    cache_read_input_tokens: u64,
+    cache_creation_input_tokens: u64,
+    output_tokens: u64,
 }
 
-/// What a `result` used. The totals in it run on across turns and processes, so they are of no use.
-pub fn usage(result: &Value) -> Usage {
-    let Some(models) = result["model_usage_since_last_result"].as_object() else {
-        let usage = &result["usage"];
-        return Usage {
-            input_tokens: sum(usage, &INPUT),
-            cached_input_tokens: sum(usage, &["cache_read_input_tokens"]),
-            output_tokens: sum(usage, &["output_tokens"]),
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ModelUsage {
+    input_tokens: u64,
+    cache_read_input_tokens: u64,
+    cache_creation_input_tokens: u64,
+    output_tokens: u64,
+    #[serde(rename = "costUSD")]
+    cost_usd: Option<f64>,
+    context_window: Option<u64>,
+}
+
+impl ApiUsage {
+    fn total(&self) -> Usage {
+        let cached = self.cache_read_input_tokens.saturating_add(self.cache_creation_input_tokens);
+        Usage {
+            input_tokens: self.input_tokens.saturating_add(cached),
+            cached_input_tokens: self.cache_read_input_tokens,
+            output_tokens: self.output_tokens,
             ..Usage::default()
-        };
-    };
-    let mut total = Usage::default();
-    for usage in models.values() {
-        let input = ["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"];
-        total.add(&Usage {
-            input_tokens: sum(usage, &input),
-            cached_input_tokens: sum(usage, &["cacheReadInputTokens"]),
-            output_tokens: sum(usage, &["outputTokens"]),
-            cost_usd: usage["costUSD"].as_f64(),
-            ..Usage::default()
-        });
-    }
-    total
-}
-
-/// From a subscription's `rate_limit_event`, which names the window that binds and may list the others.
-pub fn quota(info: &Value) -> Vec<QuotaWindow> {
-    let listed = info["unifiedWindows"].as_object().into_iter().flatten();
-    let mut windows: Vec<(&str, &Value)> = listed.map(|(name, one)| (name.as_str(), one)).collect();
-    let binding = info["rateLimitType"].as_str();
-    if let Some(name) = binding.filter(|name| windows.iter().all(|(listed, _)| listed != name)) {
-        windows.push((name, info));
-    }
-    let read = |(name, window): (&str, &Value)| {
-        let spent = (binding == Some(name) && info["status"] == "rejected").then_some(1.0);
-        QuotaWindow {
-            label: name.replace("five_hour", "5 h").replace("seven_day", "7 d").replace('_', " "),
-            used_percent: spent.or(window["utilization"].as_f64()).map(|share| share * 100.0),
-            resets_at: window["resetsAt"].as_i64(),
         }
-    };
-    windows.into_iter().map(read).collect()
+    }
+
+    /// How full the context is after the response that used this.
+    pub fn context_tokens(&self) -> Option<u64> {
+        let total = self.total();
+        let tokens = total.input_tokens.saturating_add(total.output_tokens);
+        (tokens > 0).then_some(tokens)
+    }
 }
 
-/// Classes an API error by its HTTP status or, where none came, by Claude Code's word for it.
-pub fn api_error(status: &Value, class: &str, message: String) -> Error {
-    let by_class = match class {
-        "authentication_failed" => 401,
-        "rate_limit" => 429,
-        "server_error" | "overloaded" => 500,
+impl TurnResult {
+    /// What this turn used. The totals in a result also cover earlier turns and processes.
+    pub fn usage(&self) -> Usage {
+        let Some(models) = &self.model_usage_since_last_result else { return self.usage.total() };
+        let mut total = Usage::default();
+        for model in models.values() {
+            let tokens = ApiUsage {
+                input_tokens: model.input_tokens,
+                cache_read_input_tokens: model.cache_read_input_tokens,
+                cache_creation_input_tokens: model.cache_creation_input_tokens,
+                output_tokens: model.output_tokens,
+            };
+            total.add(&Usage { cost_usd: model.cost_usd, ..tokens.total() });
+        }
+        total
+    }
+
+    pub fn context_window(&self, model: &str) -> Option<u64> {
+        self.model_totals.get(model)?.context_window
+    }
+
+    /// The error, when `is_error` is set. `class` comes from the message before the result.
+    pub fn failure(&self, class: &str) -> Error {
+        let mut message = self.result.clone();
+        if message.is_empty() {
+            message = [std::slice::from_ref(&self.subtype), &self.errors].concat().join(": ");
+        }
+        api_error(self.api_error_status, class, message)
+    }
+}
+
+#[derive(Deserialize)]
+pub struct ApiRetry {
+    error_status: Option<u16>,
+    #[serde(default)]
+    error: String,
+}
+
+impl ApiRetry {
+    pub fn cause(&self) -> Error {
+        let class = self.error.as_str();
+        let message = match self.error_status {
+            Some(status) => format!("claude got HTTP {status} ({class}) from the model"),
+            None if class == "unknown" => {
+                let message = "claude lost its connection to the model".to_owned();
+                return api_error(None, "server_error", message);
+            }
+            None => format!("claude got {class} from the model"),
+        };
+        api_error(self.error_status, class, message)
+    }
+}
+
+/// Classifies an API error by its HTTP status, or else by Claude Code's `class` for it.
+fn api_error(status: Option<u16>, class: &str, message: String) -> Error {
+    let status = match (class, status) {
+        // A low credit balance comes as HTTP 400.
+        ("billing_error", _) => 402,
+        (_, Some(status @ 400..)) => status,
+        ("authentication_failed", _) => 401,
+        ("rate_limit", _) => 429,
+        ("server_error" | "overloaded", _) => 500,
         _ => 400,
     };
-    let status = status.as_u64().and_then(|status| status.try_into().ok());
-    Error::of_http_status(
-        status.filter(|status| *status >= 400).unwrap_or(by_class),
-        message,
-        LOGIN,
-    )
+    Error::of_http_status(status, message, LOGIN)
 }
 
-/// The error of a `result` whose `is_error` is set. `class` is from the message before it.
-pub fn failure(result: &Value, class: &str) -> Error {
-    let errors = items(&result["errors"]).map(string);
-    let message = match result["result"].as_str() {
-        Some(text) if !text.is_empty() => text.to_owned(),
-        _ => [string(&result["subtype"])].into_iter().chain(errors).collect::<Vec<_>>().join(": "),
-    };
-    api_error(&result["api_error_status"], class, message)
+/// A subscription's limits. It names the window that binds, and may list the others.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RateLimitInfo {
+    status: String,
+    rate_limit_type: Option<String>,
+    unified_windows: BTreeMap<String, WindowUse>,
+    #[serde(flatten)]
+    binding: WindowUse,
 }
 
-/// The error that an `api_retry` is about to retry.
-pub fn retried(retry: &Value) -> Error {
-    let (status, class) = (&retry["error_status"], string(&retry["error"]));
-    if status.is_null() && class == "unknown" {
-        return api_error(status, "server_error", "claude lost its connection to the model".into());
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WindowUse {
+    utilization: Option<f64>,
+    resets_at: Option<i64>,
+}
+
+impl RateLimitInfo {
+    pub fn into_windows(self) -> Vec<QuotaWindow> {
+        let mut windows: Vec<(String, WindowUse)> = self.unified_windows.into_iter().collect();
+        if let Some(name) = &self.rate_limit_type
+            && windows.iter().all(|(listed, _)| listed != name)
+        {
+            windows.push((name.clone(), self.binding));
+        }
+        let read = |(name, window): (String, WindowUse)| {
+            let is_spent =
+                self.status == "rejected" && self.rate_limit_type.as_ref() == Some(&name);
+            let share = if is_spent { Some(1.0) } else { window.utilization };
+            QuotaWindow {
+                label: window_label(&name),
+                used_percent: share.map(|share| share * 100.0),
+                resets_at: window.resets_at,
+            }
+        };
+        windows.into_iter().map(read).collect()
     }
-    let cause = if status.is_null() { class.clone() } else { format!("HTTP {status} ({class})") };
-    api_error(status, &class, format!("claude got {cause} from the model"))
+}
+
+/// A side limit is named in brackets, as in `7 d (opus)`.
+fn window_label(name: &str) -> String {
+    for (prefix, length) in [("five_hour", "5 h"), ("seven_day", "7 d")] {
+        match name.strip_prefix(prefix) {
+            Some("") => return length.to_owned(),
+            Some(side) => return format!("{length} ({})", side.trim_start_matches('_')),
+            None => {}
+        }
+    }
+    format!("current ({name})")
 }

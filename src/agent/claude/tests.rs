@@ -2,26 +2,37 @@
 
 use serde_json::{Value, json};
 
-use super::decode::{Decoder, Step};
-use super::report;
-use crate::agent::hosted::transcript::{self, WORKSPACE, brief};
-use crate::error::ErrorKind;
+use super::decode::Decoder;
+use super::protocol;
+use super::report::{RateLimitInfo, TurnResult};
+use crate::agent::connection::Incoming;
+use crate::agent::inbox::Decoded;
+use crate::agent::json::parse;
+use crate::agent::recordings::{self, WORKSPACE, brief};
+use crate::error::{Code, ErrorKind};
 use crate::event::Event;
 
 const RECORDINGS: [&str; 6] =
     ["tools", "denial-and-plan", "subagent", "cut", "rate-limit", "background"];
 
 fn load(name: &str) -> Vec<Value> {
-    transcript::load(&format!("claude/{name}"))
+    recordings::load(&format!("claude/{name}"))
 }
 
-/// A decoder whose turn owes an answer to the recording's prompt.
+fn decode(decoder: &mut Decoder, message: &Value) -> Vec<Decoded> {
+    match protocol::read(message.clone()) {
+        Incoming::Notification { method, params } => decoder.decode(&method, params),
+        _ => Vec::new(),
+    }
+}
+
+/// A decoder whose turn waits for the answer to the recording's prompt.
 fn prompted(messages: &[Value]) -> Decoder {
     let queued = messages.iter().find(|message| message["state"] == "queued").unwrap();
     let mut decoder = Decoder::new(WORKSPACE.into());
     // A process tells of its first prompt before anything else.
-    decoder.decode(&json!({"type": "command_lifecycle"}));
-    decoder.turn.owed.push(queued["command_uuid"].as_str().unwrap().to_owned());
+    decode(&mut decoder, &json!({"type": "command_lifecycle"}));
+    decoder.turn.prompts.sent(queued["command_uuid"].as_str().unwrap().to_owned());
     decoder
 }
 
@@ -30,11 +41,13 @@ fn play(name: &str) -> (Vec<String>, Decoder) {
     let messages = load(name);
     let (mut lines, mut decoder) = (Vec::new(), prompted(&messages));
     for message in &messages {
-        lines.extend(decoder.decode(message).iter().map(|step| match step {
-            Step::Event(event) => brief(event),
-            Step::Request(_, request) => format!("asks {}", request["tool_name"].as_str().unwrap()),
-            Step::Withdrawn(_) => "withdrawn".to_owned(),
-            Step::Retry(error, attempt) => format!("retry {attempt} {}", error.code),
+        if message["type"] == "control_request" {
+            lines.push(format!("asks {}", message["request"]["tool_name"].as_str().unwrap()));
+        }
+        lines.extend(decode(&mut decoder, message).iter().map(|decoded| match decoded {
+            Decoded::Event(event) => brief(event),
+            Decoded::Retrying(error) => format!("retry {} {}", message["attempt"], error.code),
+            Decoded::SteeringBlocked(reason) => format!("blocked {reason}"),
         }));
         if decoder.is_done() {
             return (lines, decoder);
@@ -113,7 +126,7 @@ fn a_turn_that_a_background_command_starts_does_not_answer_the_prompt() {
 #[test]
 fn cost_is_the_turns_own_and_not_the_running_total() {
     let result = load("denial-and-plan").into_iter().find(|line| line["type"] == "result").unwrap();
-    let cost = report::usage(&result).cost_usd.unwrap();
+    let cost = parse::<TurnResult>(result.clone()).unwrap().usage().cost_usd.unwrap();
     assert!((cost - 0.0024).abs() < 1e-9 && result["total_cost_usd"].as_f64() > Some(0.005));
 }
 
@@ -121,7 +134,7 @@ fn cost_is_the_turns_own_and_not_the_running_total() {
 fn errors_are_classed_by_the_protocol_and_never_by_their_words() {
     let class = |status: Value, class: &str| {
         let result = json!({"result": "429 rate limit", "api_error_status": status});
-        report::failure(&result, class).kind
+        parse::<TurnResult>(result).unwrap().failure(class).kind
     };
     assert_eq!(class(Value::Null, ""), ErrorKind::Failed);
     assert_eq!(class(Value::Null, "authentication_failed"), ErrorKind::Unavailable);
@@ -133,7 +146,11 @@ fn errors_are_classed_by_the_protocol_and_never_by_their_words() {
 fn quota_covers_every_window_and_marks_the_spent_one() {
     let info = json!({"status": "rejected", "rateLimitType": "five_hour", "resetsAt": 9,
         "unifiedWindows": {"seven_day": {"utilization": 0.5, "resetsAt": 70}}});
-    let windows = report::quota(&info).into_iter().map(|w| (w.label, w.used_percent, w.resets_at));
+    let windows = parse::<RateLimitInfo>(info)
+        .unwrap()
+        .into_windows()
+        .into_iter()
+        .map(|w| (w.label, w.used_percent, w.resets_at));
     let expected = [("7 d".into(), Some(50.0), Some(70)), ("5 h".into(), Some(100.0), Some(9))];
     assert_eq!(windows.collect::<Vec<_>>(), expected);
 }
@@ -147,12 +164,54 @@ fn damaged_messages_cause_no_panic_and_leave_the_decoder_usable() {
         for _ in 0..40 {
             let mut decoder = prompted(&messages);
             for message in &messages {
-                decoder.decode(&transcript::damaged(message, &mut random));
+                decode(&mut decoder, &recordings::damaged(message, &mut random));
             }
             assert!(matches!(
-                decoder.decode(&answer)[..],
-                [Step::Event(Event::ToolStarted { .. })]
+                decode(&mut decoder, &answer)[..],
+                [Decoded::Event(Event::ToolStarted { .. })]
             ));
         }
     }
+}
+
+#[test]
+fn a_side_limit_is_named_in_its_label() {
+    let info = json!({"rateLimitType": "seven_day_opus", "utilization": 0.9});
+    assert_eq!(parse::<RateLimitInfo>(info).unwrap().into_windows()[0].label, "7 d (opus)");
+}
+
+#[test]
+fn a_billing_error_is_no_credit_whatever_its_status() {
+    let result = json!({"result": "Credit balance is too low", "api_error_status": 400});
+    let error = parse::<TurnResult>(result).unwrap().failure("billing_error");
+    assert_eq!(error.code, Code::OutOfCredit);
+}
+
+#[test]
+fn a_fallback_model_is_announced_and_becomes_the_model() {
+    let mut decoder = Decoder::new(WORKSPACE.into());
+    let fallback = json!({"type": "system", "subtype": "model_fallback", "original_model": "a",
+        "fallback_model": "b"});
+    let warning = Event::warning("claude switched from a to b");
+    assert_eq!(decode(&mut decoder, &fallback), [warning.into()]);
+    assert_eq!(decoder.model.as_deref(), Some("b"));
+}
+
+#[test]
+fn unknown_messages_are_skipped_and_an_unreadable_result_ends_the_turn() {
+    let mut decoder = Decoder::new(WORKSPACE.into());
+    decoder.turn.prompts.sent("prompt".to_owned());
+    for unknown in [
+        json!({"type": "new", "message": 1}),
+        json!({"type": "system", "subtype": "new"}),
+        json!({"type": "assistant", "error": null, "message": {"content": [{"type": "new"}]}}),
+    ] {
+        assert_eq!(decode(&mut decoder, &unknown), [], "{unknown}");
+    }
+    let decoded = decode(&mut decoder, &json!({"type": "result", "is_error": "perhaps"}));
+    assert!(
+        matches!(&decoded[..], [Decoded::Event(Event::Notice { text, .. })] if text.contains("`result`"))
+    );
+    assert!(decoder.is_done());
+    assert_eq!(decoder.turn.failure.unwrap().code, Code::BadReply);
 }

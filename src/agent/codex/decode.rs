@@ -1,349 +1,305 @@
-//! The app-server's notifications as events. No I/O.
+//! Turns the app-server's notifications into events. It does no I/O.
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::unreported::Unreported;
-use super::{items, text};
-use crate::event::{
-    ChangeKind, Event, FileChange, Level, PlanStep, QuotaWindow, StepStatus, ToolEnd, ToolKind,
-    ToolStatus, Usage,
+use super::calls::UnreportedCalls;
+use super::items::{Item, ItemKind};
+use super::messages::{
+    self, Goal, GoalStatus, HookEntryKind, HookEvent, HookRun, HookStatus, McpStatus, Notification,
+    TokenCounts, TokenUsage, Turn, TurnStatus,
 };
-use crate::files;
+use super::notices::{self, Warnings};
+use super::subagents::Subagents;
+use crate::agent::inbox::{Decoded, unreadable};
+use crate::error::{Code, Error};
+use crate::event::{Event, FileChange, Level, PlanStep, StepStatus, ToolKind, Usage};
 
+#[derive(Default)]
 pub struct Decoder {
     pub thread: String,
-    /// The running turn, once the server has named it.
-    pub turn: Option<String>,
     pub workspace: PathBuf,
     pub context_window: Option<u64>,
-    /// The message that is streaming. A steer or a dropped stream leaves it with no `item/completed`.
+    /// Codex starts one turn after another while it has an active goal.
+    pub has_goal: bool,
+    pub subagents: Subagents,
+    pub progress: TurnProgress,
+    total_tokens: TokenCounts,
+    warnings: Warnings,
+    decoded: Vec<Decoded>,
+}
+
+/// The state of one of our turns, which can span several of Codex's.
+#[derive(Default)]
+pub struct TurnProgress {
+    /// The id of the main thread's running turn.
+    pub running: Option<String>,
+    /// Whether a turn has been requested and has not started.
+    pub is_starting: bool,
+    pub failure: Option<Error>,
+    /// The model that answered, if it is not the one requested.
+    pub rerouted_to: Option<String>,
+    /// Codex cuts the answer for steering, and does not go on with it if a hook then blocks the steering.
+    pub was_cut_short: bool,
+    pub calls: UnreportedCalls,
+    /// The requests that the server no longer needs answered.
+    pub resolved: Vec<Value>,
+    prompt_accepted: bool,
+    /// The id of the streaming message. Steering or a dropped stream leaves it with no `item/completed`.
     streaming: Option<String>,
-    reasoning_part: Option<(String, Value)>,
-    /// An edit's approval names only its item.
+    reasoning_part: Option<(String, Option<u64>)>,
+    /// By item id, since an edit's approval names only its item.
     proposed: HashMap<String, Vec<FileChange>>,
-    unreported: Unreported,
-    total_tokens: Value,
-    warned: HashSet<String>,
 }
 
 impl Decoder {
     pub fn new(thread: String, workspace: PathBuf) -> Self {
-        Self {
-            thread,
-            turn: None,
-            workspace,
-            context_window: None,
-            streaming: None,
-            reasoning_part: None,
-            proposed: HashMap::new(),
-            unreported: Unreported::default(),
-            total_tokens: Value::Null,
-            warned: HashSet::new(),
-        }
+        Self { thread, workspace, ..Self::default() }
     }
 
-    pub fn end_turn(&mut self) {
-        (self.turn, self.streaming, self.reasoning_part) = (None, None, None);
-        self.proposed.clear();
-        self.unreported = Unreported::default();
+    pub fn begin_turn(&mut self) {
+        // If Codex has started a turn by itself, our prompt joins that one.
+        let running = self.progress.running.take();
+        self.progress =
+            TurnProgress { is_starting: running.is_none(), running, ..TurnProgress::default() };
+        self.subagents.were_used = false;
     }
 
     pub fn proposed_changes(&self, item: &str) -> Vec<FileChange> {
-        self.proposed.get(item).cloned().unwrap_or_default()
+        self.progress.proposed.get(item).cloned().unwrap_or_default()
     }
 
-    pub fn decode(&mut self, method: &str, params: &Value) -> Vec<Event> {
-        // Any other thread is a subagent's: its tools are shown under it, and its talk is not.
-        let subagent = params["threadId"].as_str().filter(|thread| *thread != self.thread);
-        let (item, delta) = (&params["item"], || text(&params["delta"]).to_owned());
-        match method {
-            "configWarning" => {
-                self.warning(&format!("{}\n{}", text(&params["summary"]), text(&params["details"])))
+    pub fn decode(&mut self, method: &str, params: Value) -> Vec<Decoded> {
+        // Any other thread is a subagent's: its tool calls are shown under it, and its text is not.
+        let thread = params.get("threadId").and_then(Value::as_str);
+        let subagent = thread.filter(|thread| *thread != self.thread).map(str::to_owned);
+        let subagent = subagent.as_deref();
+        match messages::parse(method, params) {
+            Ok(notification) => self.notification(notification, subagent),
+            Err(cause) => {
+                self.emit(unreadable("codex", method, &cause));
+                self.recover(method, subagent);
             }
-            "warning" => self.warning(text(&params["message"])),
-            "account/rateLimits/updated" => quota(&params["rateLimits"]),
-            "turn/started" if subagent.is_none() => {
-                self.turn = params["turn"]["id"].as_str().map(str::to_owned);
-                Vec::new()
+        }
+        std::mem::take(&mut self.decoded)
+    }
+
+    /// A turn that we cannot follow fails, where it would otherwise hang.
+    fn recover(&mut self, method: &str, subagent: Option<&str>) {
+        match (method, subagent) {
+            ("turn/completed", Some(thread)) => {
+                let ended = self.subagents.turn_ended(thread, TurnStatus::Failed);
+                self.emit(ended);
             }
-            _ if self.turn.is_none() => Vec::new(),
-            "item/started" | "item/completed" if item["type"] == "subAgentActivity" => {
-                subagent_activity(item, subagent)
+            ("turn/started" | "turn/completed", _) => {
+                let error = Error::failed(Code::BadReply, "cannot tell how codex's turn went");
+                self.progress.failure = Some(error.hint("run `codexa update`, or `codexa doctor`"));
+                self.progress.running = None;
+                self.progress.is_starting = false;
             }
-            "item/started" => self.tool_started(item, subagent).into_iter().collect(),
-            "item/completed" if item["type"] == "agentMessage" || item["type"] == "plan" => {
-                self.message(item, subagent)
-            }
-            // A web search has its query only by now.
-            "item/completed" if item["type"] == "webSearch" => vec![
-                tool(item, ToolKind::Web, text(&item["query"]), subagent),
-                self.tool_finished(item),
-            ],
-            "item/completed" if describe(item, &self.workspace).is_some() => {
-                vec![self.tool_finished(item)]
-            }
-            "item/completed" if item["type"] == "contextCompaction" => vec![Event::Notice {
-                level: Level::Debug,
-                text: "codex compacted its context".to_owned(),
-            }],
-            "rawResponseItem/completed" => {
-                self.unreported.decode(item, subagent).into_iter().flatten().collect()
-            }
-            "item/commandExecution/outputDelta" => {
-                vec![Event::ToolOutput { id: text(&params["itemId"]).to_owned(), text: delta() }]
-            }
-            _ if subagent.is_some() => Vec::new(),
-            "item/agentMessage/delta" => {
-                let id = text(&params["itemId"]);
-                let cut =
-                    self.streaming.replace(id.to_owned()).is_some_and(|earlier| earlier != id);
-                cut.then(|| abandoned("restarted"))
-                    .into_iter()
-                    .chain([Event::TextDelta { text: delta() }])
-                    .collect()
-            }
-            "item/reasoning/summaryTextDelta" | "item/reasoning/textDelta" => {
-                let part = (text(&params["itemId"]).to_owned(), params["summaryIndex"].clone());
-                let is_next_part = self
-                    .reasoning_part
-                    .replace(part.clone())
-                    .is_some_and(|earlier| earlier.0 == part.0 && earlier != part);
-                vec![Event::ReasoningDelta {
-                    text: if is_next_part { format!("\n{}", delta()) } else { delta() },
-                }]
-            }
-            "turn/plan/updated" => {
-                let step = |step: &Value| PlanStep {
-                    text: text(&step["step"]).to_owned(),
-                    status: StepStatus::from_wire(text(&step["status"])),
-                };
-                vec![Event::Plan { steps: items(&params["plan"]).map(step).collect() }]
-            }
-            "thread/tokenUsage/updated" => {
-                self.usage(&params["tokenUsage"], params["turnId"].as_str())
-            }
-            "error" if params["willRetry"] == true => {
-                let cut = self.streaming.take().map(|_| abandoned("retry"));
-                cut.into_iter()
-                    .chain([Event::warning(format!(
-                        "codex: {}",
-                        text(&params["error"]["message"])
-                    ))])
-                    .collect()
-            }
-            _ => Vec::new(),
+            _ => {}
         }
     }
 
-    /// Each once, and without the complaints about keys and trust that are ours to handle.
-    fn warning(&mut self, message: &str) -> Vec<Event> {
-        let is_ours = |line: &str| {
-            let key =
-                line.split('`').nth(1).filter(|_| line.contains("is ignored")).unwrap_or_default();
-            key == "codexa"
-                || key.starts_with("profiles")
-                || crate::config::keys::find(key).is_some()
-        };
-        let lines: Vec<&str> = message.trim().lines().collect();
-        let is_key_list = lines.iter().any(|line| line.contains("is ignored"));
-        let kept: Vec<&str> = lines
-            .into_iter()
-            .filter(|line| !is_ours(line) && (!is_key_list || line.contains("is ignored")))
-            .map(str::trim)
-            .collect();
-        let text = format!("codex: {}", kept.join(" "));
-        // We apply a project's profiles ourselves.
-        let only_profiles = text.contains("project-local config keys")
-            && [": profiles.", ": profile.", ": profile, profiles."]
-                .iter()
-                .any(|keys| text.contains(keys));
-        let level = if only_profiles || text.contains("trusted project") {
-            Level::Debug
+    fn emit(&mut self, event: impl Into<Option<Event>>) {
+        self.decoded.extend(event.into().map(Decoded::Event));
+    }
+
+    fn warn(&mut self, message: &str) {
+        let warning = self.warnings.add(message);
+        self.emit(warning);
+    }
+
+    fn notification(&mut self, notification: Notification, subagent: Option<&str>) {
+        use Notification::*;
+        match notification {
+            Warning { message } => self.warn(&message),
+            ConfigWarning { summary, details } => {
+                self.warn(&format!("{summary}\n{}", details.unwrap_or_default()));
+            }
+            McpServerStatus { name, status: McpStatus::Failed, error } => {
+                self.warn(&match error {
+                    Some(error) if error.contains(&format!("`{name}`")) => error,
+                    Some(error) => format!("MCP server `{name}` failed to start: {error}"),
+                    None => format!("MCP server `{name}` failed to start"),
+                });
+            }
+            RateLimits { rate_limits } => self.emit(notices::quota(rate_limits)),
+            RequestResolved { request_id } => self.progress.resolved.push(request_id),
+            TurnStarted { turn } => self.turn_started(turn, subagent),
+            TurnCompleted { turn } => self.turn_completed(turn, subagent),
+            ItemStarted { item } => self.item_started(&item, subagent),
+            ItemCompleted { item } => self.item_completed(item, subagent),
+            ModelItem { item } => {
+                let events = self.progress.calls.decode(item, subagent);
+                self.decoded.extend(events.into_iter().map(Decoded::Event));
+            }
+            OutputDelta { item_id, delta } => {
+                self.emit(Event::ToolOutput { id: item_id, text: delta });
+            }
+            Error { error, will_retry: Some(true) } => {
+                if subagent.is_none() && self.progress.streaming.take().is_some() {
+                    self.emit(Event::restarted("retry"));
+                }
+                self.decoded.push(Decoded::Retrying(error.classify_retry()));
+            }
+            _ if subagent.is_some() => {}
+            GoalUpdated { goal } => self.goal_updated(&goal),
+            GoalCleared {} => self.has_goal = false,
+            HookCompleted { run } => self.hook_completed(run),
+            Rerouted { from_model, to_model, reason } => {
+                let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+                let text = format!("codex switched from {from_model} to {to_model}{reason}");
+                self.emit(Event::warning(text));
+                self.progress.rerouted_to = Some(to_model);
+            }
+            MessageDelta { item_id, delta } => {
+                self.abandon_other_message(&item_id);
+                self.progress.streaming = Some(item_id);
+                self.emit(Event::TextDelta { text: delta });
+            }
+            ReasoningDelta { item_id, mut delta, summary_index } => {
+                if let Some((item, part)) = &self.progress.reasoning_part
+                    && *item == item_id
+                    && *part != summary_index
+                {
+                    delta.insert(0, '\n');
+                }
+                self.progress.reasoning_part = Some((item_id, summary_index));
+                self.emit(Event::ReasoningDelta { text: delta });
+            }
+            Plan { plan } => {
+                let steps = plan.into_iter().map(|entry| PlanStep {
+                    text: entry.step,
+                    status: StepStatus::from_wire(&entry.status),
+                });
+                self.emit(Event::Plan { steps: steps.collect() });
+            }
+            TokenUsage { token_usage, turn_id } => self.usage(&token_usage, turn_id),
+            McpServerStatus { .. } | Error { .. } | Unknown => {}
+        }
+    }
+
+    fn turn_started(&mut self, turn: Turn, subagent: Option<&str>) {
+        if let Some(thread) = subagent {
+            let started = self.subagents.turn_started(thread);
+            return self.emit(started);
+        }
+        self.progress.running = Some(turn.id);
+        self.progress.is_starting = false;
+    }
+
+    fn turn_completed(&mut self, turn: Turn, subagent: Option<&str>) {
+        if let Some(thread) = subagent {
+            if matches!(turn.status, TurnStatus::Failed) {
+                self.subagents.said(thread, turn.error.classify().message);
+            }
+            let ended = self.subagents.turn_ended(thread, turn.status);
+            return self.emit(ended);
+        }
+        if self.progress.running.take_if(|running| *running == turn.id).is_none() {
+            return;
+        }
+        match turn.status {
+            TurnStatus::Failed => self.progress.failure = Some(turn.error.classify()),
+            TurnStatus::Interrupted => self.progress.failure = Some(Error::cancelled()),
+            TurnStatus::Other => {}
+        }
+    }
+
+    fn goal_updated(&mut self, goal: &Goal) {
+        let is_active = goal.status == GoalStatus::Active;
+        if is_active && !self.has_goal {
+            let text = format!("codex keeps working until it meets this goal: {}", goal.objective);
+            self.emit(Event::info(text));
+        }
+        self.has_goal = is_active;
+    }
+
+    fn hook_completed(&mut self, run: HookRun) {
+        if matches!(run.event_name, HookEvent::Other) || matches!(run.status, HookStatus::Other) {
+            return;
+        }
+        let reason = run.entries.into_iter().find(|one| !matches!(one.kind, HookEntryKind::Other));
+        let reason = reason.map_or_else(|| "no reason given".to_owned(), |entry| entry.text);
+        if !self.progress.prompt_accepted {
+            self.progress.failure.get_or_insert(Error::prompt_blocked(&reason));
+        } else if matches!(run.event_name, HookEvent::UserPromptSubmit) {
+            self.progress.was_cut_short = true;
+            self.decoded.push(Decoded::SteeringBlocked(reason));
         } else {
-            Level::Warning
-        };
-        if kept.is_empty() || !self.warned.insert(text.clone()) {
-            Vec::new()
-        } else {
-            vec![Event::Notice { level, text }]
+            self.emit(Event::warning(format!("a hook stopped the turn: {reason}")));
         }
     }
 
-    fn message(&mut self, item: &Value, subagent: Option<&str>) -> Vec<Event> {
-        if subagent.is_some() {
-            return Vec::new();
+    fn item_started(&mut self, item: &Item, subagent: Option<&str>) {
+        self.subagents.item_started(item);
+        self.progress.calls.mark_reported(&item.id);
+        if subagent.is_none() {
+            self.progress.was_cut_short = false;
         }
-        let cut = self.streaming.take().is_some_and(|streaming| item["id"] != *streaming);
-        cut.then(|| abandoned("restarted"))
-            .into_iter()
-            .chain([Event::Message { text: text(&item["text"]).to_owned() }])
-            .collect()
+        match item.kind {
+            ItemKind::UserMessage {} => self.progress.prompt_accepted = true,
+            // Its query comes only with its end.
+            ItemKind::WebSearch { .. } => {}
+            _ => self.tool_started(item, subagent),
+        }
     }
 
-    fn tool_started(&mut self, item: &Value, subagent: Option<&str>) -> Option<Event> {
-        self.unreported.forget(text(&item["id"]));
-        let (kind, title) = describe(item, &self.workspace)?;
+    fn tool_started(&mut self, item: &Item, subagent: Option<&str>) {
+        let Some((kind, title)) = item.describe(&self.workspace) else { return };
         if kind == ToolKind::Edit {
-            self.proposed.insert(text(&item["id"]).to_owned(), changes(item, &self.workspace));
+            self.progress.proposed.insert(item.id.clone(), item.changes(&self.workspace));
         }
-        Some(tool(item, kind, &title, subagent))
+        let parent = subagent.map(str::to_owned);
+        self.emit(Event::ToolStarted { id: item.id.clone(), kind, title, parent });
     }
 
-    fn tool_finished(&mut self, item: &Value) -> Event {
-        self.proposed.remove(text(&item["id"]));
-        let results = items(&item["result"]["content"]).map(|part| text(&part["text"]));
-        let output: Vec<&str> = [&item["aggregatedOutput"], &item["error"]["message"]]
-            .into_iter()
-            .filter_map(Value::as_str)
-            .chain(results)
-            .collect();
-        Event::ToolFinished(ToolEnd {
-            id: text(&item["id"]).to_owned(),
-            status: match text(&item["status"]) {
-                "failed" => ToolStatus::Failed,
-                "declined" => ToolStatus::Declined,
-                _ => ToolStatus::Completed,
-            },
-            exit_code: item["exitCode"].as_i64().and_then(|code| code.try_into().ok()),
-            duration_ms: item["durationMs"].as_u64().filter(|duration| *duration > 0),
-            output: output.join("\n"),
-            output_file: None,
-            changes: changes(item, &self.workspace),
-        })
+    fn item_completed(&mut self, item: Item, subagent: Option<&str>) {
+        self.subagents.item_completed(&item);
+        if matches!(item.kind, ItemKind::WebSearch { .. }) {
+            self.tool_started(&item, subagent);
+        }
+        if item.describe(&self.workspace).is_some() {
+            self.progress.proposed.remove(&item.id);
+            return self.emit(Event::ToolFinished(item.into_end(&self.workspace)));
+        }
+        match (item.kind, subagent) {
+            (ItemKind::AgentMessage { text }, Some(thread)) => self.subagents.said(thread, text),
+            (ItemKind::AgentMessage { text }, None) => {
+                self.abandon_other_message(&item.id);
+                self.emit(Event::Message { text });
+            }
+            (ItemKind::ContextCompaction {}, _) => {
+                let text = "codex compacted its context".to_owned();
+                self.emit(Event::Notice { level: Level::Debug, text });
+            }
+            _ => {}
+        }
     }
 
-    fn usage(&mut self, usage: &Value, turn: Option<&str>) -> Vec<Event> {
-        self.context_window = usage["modelContextWindow"].as_u64();
+    fn abandon_other_message(&mut self, id: &str) {
+        if self.progress.streaming.take().is_some_and(|streaming| streaming != id) {
+            self.emit(Event::restarted("restarted"));
+        }
+    }
+
+    fn usage(&mut self, usage: &TokenUsage, turn: Option<String>) {
+        self.context_window = usage.model_context_window;
         // The same totals are sent again with rate limits, and on a resume.
-        if std::mem::replace(&mut self.total_tokens, usage["total"].clone()) == usage["total"]
-            || turn != self.turn.as_deref()
-        {
-            return Vec::new();
+        let is_repeat = std::mem::replace(&mut self.total_tokens, usage.total) == usage.total;
+        if is_repeat || turn.is_none() || turn != self.progress.running {
+            return;
         }
-        let last = |name: &str| usage["last"][name].as_u64().unwrap_or(0);
-        vec![Event::Usage(Usage {
-            input_tokens: last("inputTokens"),
-            cached_input_tokens: last("cachedInputTokens"),
-            output_tokens: last("outputTokens"),
+        self.emit(Event::Usage(Usage {
+            input_tokens: usage.last.input_tokens,
+            cached_input_tokens: usage.last.cached_input_tokens,
+            output_tokens: usage.last.output_tokens,
             cost_usd: None,
-            context_tokens: Some(last("totalTokens")),
+            context_tokens: Some(usage.last.total_tokens),
             context_window: self.context_window,
-        })]
+        }));
     }
-}
-
-fn abandoned(reason: &str) -> Event {
-    Event::restarted(reason)
-}
-
-fn tool(item: &Value, kind: ToolKind, title: &str, parent: Option<&str>) -> Event {
-    Event::ToolStarted {
-        id: text(&item["id"]).to_owned(),
-        kind,
-        title: title.to_owned(),
-        parent: parent.map(str::to_owned),
-    }
-}
-
-/// A subagent is a tool call named by its thread, so that the thread's own calls find their parent.
-fn subagent_activity(item: &Value, parent: Option<&str>) -> Vec<Event> {
-    let id = text(&item["agentThreadId"]).to_owned();
-    vec![match text(&item["kind"]) {
-        "completed" => Event::ToolFinished(ToolEnd { id, ..ToolEnd::default() }),
-        "interrupted" => Event::ToolFinished(ToolEnd {
-            id,
-            status: ToolStatus::Interrupted,
-            ..ToolEnd::default()
-        }),
-        _ => Event::ToolStarted {
-            id,
-            kind: ToolKind::Subagent,
-            title: text(&item["agentPath"]).to_owned(),
-            parent: parent.map(str::to_owned),
-        },
-    }]
-}
-
-fn describe(item: &Value, workspace: &Path) -> Option<(ToolKind, String)> {
-    Some(match text(&item["type"]) {
-        "commandExecution" => (ToolKind::Command, command_line(text(&item["command"]))),
-        "fileChange" => (
-            ToolKind::Edit,
-            items(&item["changes"])
-                .map(|change| path_of(change, workspace))
-                .collect::<Vec<_>>()
-                .join(", "),
-        ),
-        "mcpToolCall" => {
-            (ToolKind::Other, format!("{}.{}", text(&item["server"]), text(&item["tool"])))
-        }
-        "dynamicToolCall" => (ToolKind::Other, text(&item["tool"]).to_owned()),
-        "collabAgentToolCall" => (
-            ToolKind::Subagent,
-            format!("{} {}", text(&item["tool"]), text(&item["prompt"])).trim_end().to_owned(),
-        ),
-        "imageView" => (ToolKind::Read, files::relative(workspace, text(&item["path"]))),
-        "imageGeneration" => (ToolKind::Other, "generate an image".to_owned()),
-        _ => return None,
-    })
-}
-
-fn path_of(change: &Value, workspace: &Path) -> String {
-    let path = files::relative(workspace, text(&change["path"]));
-    match change["kind"]["move_path"].as_str() {
-        Some(moved) => format!("{path} -> {}", files::relative(workspace, moved)),
-        None => path,
-    }
-}
-
-/// For an added or deleted file, `diff` is its content.
-fn changes(item: &Value, workspace: &Path) -> Vec<FileChange> {
-    let read = |change: &Value| {
-        let (path, diff) = (path_of(change, workspace), text(&change["diff"]));
-        match text(&change["kind"]["type"]) {
-            "add" => FileChange::between(path, None, Some(diff)),
-            "delete" => FileChange::between(path, Some(diff), None),
-            _ => FileChange { path, kind: ChangeKind::Update, diff: diff.to_owned() },
-        }
-    };
-    items(&item["changes"]).map(read).collect()
-}
-
-/// What the model wrote, without the system shell that Codex wraps it in.
-pub fn command_line(command: &str) -> String {
-    let is_system_shell = |program: &str| {
-        let (folder, name) = program.rsplit_once('/').unwrap_or(("/bin", program));
-        ["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"].contains(&folder)
-            && ["sh", "bash", "zsh"].contains(&name)
-    };
-    match shlex::split(command).as_deref() {
-        Some([shell, flag, script])
-            if is_system_shell(shell) && (flag == "-lc" || flag == "-c") =>
-        {
-            script.clone()
-        }
-        _ => command.to_owned(),
-    }
-}
-
-fn quota(limits: &Value) -> Vec<Event> {
-    let window = |window: &Value| {
-        let label = match window["windowDurationMins"].as_u64() {
-            Some(minutes) if minutes % 1440 == 0 => format!("{} d", minutes / 1440),
-            Some(minutes) if minutes % 60 == 0 => format!("{} h", minutes / 60),
-            Some(minutes) => format!("{minutes} min"),
-            None => "current".to_owned(),
-        };
-        Some(QuotaWindow {
-            label,
-            used_percent: Some(window["usedPercent"].as_f64()?),
-            resets_at: window["resetsAt"].as_i64(),
-        })
-    };
-    let windows: Vec<QuotaWindow> =
-        [&limits["primary"], &limits["secondary"]].into_iter().filter_map(window).collect();
-    if windows.is_empty() { Vec::new() } else { vec![Event::Quota { windows }] }
 }

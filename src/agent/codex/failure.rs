@@ -1,36 +1,76 @@
-//! Classes a failed turn by the protocol's `codexErrorInfo`, never by its prose.
+//! Classifies a failed model request by the protocol's `codexErrorInfo`, never by its prose.
 
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::{DRIVER, text};
+use super::DRIVER;
+use crate::agent::json::or_default;
 use crate::error::Error;
 
-pub fn classify(error: &Value) -> Error {
-    let info = &error["codexErrorInfo"];
-    let (name, details) = info
-        .as_object()
-        .and_then(|info| info.iter().next())
-        .map_or((text(info), &Value::Null), |(name, details)| (name, details));
-    let message = format!("codex: {}", readable(text(&error["message"])));
-    let stated = details["httpStatusCode"].as_u64().and_then(|status| u16::try_from(status).ok());
-    let status = stated.unwrap_or(match name {
-        "unauthorized" => 401,
-        "usageLimitExceeded" | "rateLimitExceeded" | "flexUnavailable" => 429,
-        _ if name.ends_with("SpendLimitExceeded") => 429,
-        "serverOverloaded" | "internalServerError" | "httpConnectionFailed" => 503,
-        _ if name.starts_with("response") => 503,
-        _ => 400,
-    });
-    let classed = Error::of_http_status(status, message, &format!("run `{}`", DRIVER.login));
-    match name {
-        "contextWindowExceeded" => {
-            classed.hint("shorten the conversation with /compact, or start anew with /clear")
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TurnError {
+    message: String,
+    additional_details: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    codex_error_info: Option<ErrorInfo>,
+}
+
+/// A name, or a name with the HTTP status.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum ErrorInfo {
+    Name(String),
+    Http(BTreeMap<String, HttpDetails>),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct HttpDetails {
+    http_status_code: Option<u16>,
+}
+
+impl TurnError {
+    pub fn classify(&self) -> Error {
+        self.classify_as(&self.message, 400)
+    }
+
+    /// The message of a retry says only "Reconnecting". Codex retries nothing that it takes for a bad request.
+    pub fn classify_retry(&self) -> Error {
+        self.classify_as(self.additional_details.as_ref().unwrap_or(&self.message), 503)
+    }
+
+    fn classify_as(&self, message: &str, usual_status: u16) -> Error {
+        let (name, stated) = match &self.codex_error_info {
+            Some(ErrorInfo::Name(name)) => (name.as_str(), None),
+            Some(ErrorInfo::Http(info)) => match info.first_key_value() {
+                Some((name, details)) => (name.as_str(), details.http_status_code),
+                None => ("", None),
+            },
+            None => ("", None),
+        };
+        let status = stated.unwrap_or(match name {
+            "unauthorized" => 401,
+            _ if name.ends_with("SpendLimitExceeded") => 402,
+            "usageLimitExceeded" | "rateLimitExceeded" | "flexUnavailable" => 429,
+            "serverOverloaded" | "internalServerError" | "httpConnectionFailed" => 503,
+            _ if name.starts_with("response") => 503,
+            _ => usual_status,
+        });
+        let message = format!("codex: {}", readable(message));
+        let error = Error::of_http_status(status, message, &format!("run `{}`", DRIVER.login));
+        match name {
+            "contextWindowExceeded" => {
+                error.hint("shorten the conversation with /compact, or start again with /clear")
+            }
+            "modelNotFound" => error.hint("`codexa models` lists the models"),
+            "other" => {
+                error.hint("try again; if it repeats, check the model's name and the connection")
+            }
+            _ => error,
         }
-        "modelNotFound" => classed.hint("`codexa models` lists the models"),
-        "other" => {
-            classed.hint("try again; if it repeats, check the model's name and the connection")
-        }
-        _ => classed,
     }
 }
 
@@ -65,11 +105,8 @@ mod tests {
             (json!("internalServerError"), Outage),
             (json!("other"), Failed),
         ] {
-            assert_eq!(
-                classify(&json!({"message": "429 rate limit", "codexErrorInfo": info})).kind,
-                kind,
-                "{info}"
-            );
+            let error = json!({"message": "429 rate limit", "codexErrorInfo": info});
+            assert_eq!(TurnError::deserialize(error).unwrap().classify().kind, kind, "{info}");
         }
     }
 

@@ -48,8 +48,8 @@ pub fn stand_in(config: &Config, policy: &Policy) -> Result<Option<PathBuf>> {
     // Threads must land in the real home, even the very first.
     files::create_private_folder(&real.join("sessions"))?;
     for entry in std::fs::read_dir(real).at("read", real)?.flatten() {
-        let (name, link) =
-            (entry.file_name().to_string_lossy().into_owned(), home.join(entry.file_name()));
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let link = home.join(entry.file_name());
         if name != "tmp" && !name.contains(".sqlite") && link.symlink_metadata().is_err() {
             files::symlink(&entry.path(), &link).at("create", &link)?;
         }

@@ -1,12 +1,14 @@
 //! Starts the app-server: which binary, under which config, and signed in how.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::rpc::Rpc;
-use super::{DRIVER, home, text};
+use super::protocol::{self, PROTOCOL};
+use super::{DRIVER, home, native};
 use crate::agent::Setup;
+use crate::agent::connection::Connection;
 use crate::agent::locate::Program;
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, Result};
@@ -18,8 +20,10 @@ use crate::process::Command;
 const LOCAL_URL_VARIABLES: [&str; 2] = ["OPENAI_BASE_URL", "OPENAI_API_BASE"];
 
 fn stand_in_key() -> Option<String> {
+    if LOCAL_URL_VARIABLES.into_iter().any(|name| env_text(name).is_some()) {
+        return None;
+    }
     env_text("OPENAI_API_KEY")
-        .filter(|_| LOCAL_URL_VARIABLES.into_iter().all(|name| env_text(name).is_none()))
 }
 
 /// A guess that runs nothing. A sign-in can also live in the keyring, and a custom model provider needs none.
@@ -32,55 +36,77 @@ pub fn may_be_signed_in(config: &Config) -> bool {
 }
 
 /// A running server, and how it is signed in.
-pub async fn signed_in(setup: &Setup, program: &Program) -> Result<(Rpc, String)> {
+pub async fn signed_in(setup: &Setup, program: &Program) -> Result<(Connection, String)> {
     let (variable, key) = match env_text("CODEX_API_KEY") {
         Some(key) => ("CODEX_API_KEY", key),
         None => {
-            let mut rpc = Rpc::spawn(app_server(setup, program)?.arg("app-server")).await?;
-            if let Some(account) = describe_account(&rpc.call("account/read", json!({})).await?) {
-                return Ok((rpc, account));
+            let mut connection = app_server(setup, program, &[]).await?;
+            let reply: AccountReply =
+                protocol::call(&mut connection, "account/read", json!({})).await?;
+            if let Some(account) = reply.describe() {
+                return Ok((connection, account));
             }
-            let signed_out = || {
-                Error::unavailable(Code::SignedOut, "Codex is not signed in")
-                    .hint(format!("run `{}`, or set CODEX_API_KEY", DRIVER.login))
+            let Some(key) = stand_in_key() else {
+                return Err(Error::unavailable(Code::SignedOut, "Codex is not signed in")
+                    .hint(format!("run `{}`, or set CODEX_API_KEY", DRIVER.login)));
             };
-            ("OPENAI_API_KEY", stand_in_key().ok_or_else(signed_out)?)
+            ("OPENAI_API_KEY", key)
         }
     };
-    // The server reads neither variable. With this store, the key that we give it is never written down.
-    let mut rpc = Rpc::spawn(app_server(setup, program)?.args([
-        "-c",
-        "cli_auth_credentials_store=\"ephemeral\"",
-        "app-server",
-    ]))
-    .await?;
-    rpc.call("account/login/start", json!({"type": "apiKey", "apiKey": key})).await?;
-    Ok((rpc, format!("API key from {variable}")))
+    // The server reads neither variable. With this store, the key that we give it is never saved.
+    let store = ["-c", "cli_auth_credentials_store=\"ephemeral\""];
+    let mut connection = app_server(setup, program, &store).await?;
+    let login = json!({"type": "apiKey", "apiKey": key});
+    protocol::call::<Value>(&mut connection, "account/login/start", login).await?;
+    Ok((connection, format!("API key from {variable}")))
 }
 
-fn describe_account(reply: &Value) -> Option<String> {
-    let account = &reply["account"];
-    Some(match text(&account["type"]) {
-        _ if reply["requiresOpenaiAuth"] == false => {
-            "custom model provider, no sign-in needed".to_owned()
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AccountReply {
+    account: Option<CodexAccount>,
+    requires_openai_auth: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CodexAccount {
+    #[serde(rename = "type")]
+    kind: String,
+    plan_type: Option<String>,
+}
+
+impl AccountReply {
+    /// `None` when it is signed out.
+    fn describe(self) -> Option<String> {
+        if self.requires_openai_auth == Some(false) {
+            return Some("custom model provider, no sign-in needed".to_owned());
         }
-        "" => return None,
-        "apiKey" => "API key".to_owned(),
-        "chatgpt" => format!("ChatGPT {}", text(&account["planType"])).trim_end().to_owned(),
-        other => other.to_owned(),
-    })
+        let account = self.account?;
+        Some(match (account.kind.as_str(), account.plan_type) {
+            ("apiKey", _) => "API key".to_owned(),
+            ("chatgpt", Some(plan)) => format!("ChatGPT {plan}"),
+            ("chatgpt", None) => "ChatGPT".to_owned(),
+            _ => account.kind,
+        })
+    }
 }
 
-fn app_server(setup: &Setup, program: &Program) -> Result<Command> {
+async fn app_server(setup: &Setup, program: &Program, flags: &[&str]) -> Result<Connection> {
     let mut command = command(&setup.config, program, Some(&setup.policy))?;
-    setup.withhold_env(&mut command);
     for (key, value) in setup.config.codex_overrides.iter().filter(|(key, _)| !may_be_secret(key)) {
         command.arg("-c").arg(format!("{key}={value}"));
     }
     for name in LOCAL_URL_VARIABLES {
         command.env_remove(name);
     }
-    Ok(command)
+    command.args(flags).arg("app-server");
+    let mut connection = Connection::start("codex", command, setup, &PROTOCOL)?;
+    let client = json!({"name": "codexa", "version": env!("CARGO_PKG_VERSION")});
+    // Ending a turn's commands is part of the experimental API.
+    let params = json!({"clientInfo": client, "capabilities": {"experimentalApi": true}});
+    protocol::call::<Value>(&mut connection, "initialize", params).await?;
+    Ok(connection)
 }
 
 /// Any user of the machine can read a command line, so these go over the pipe instead.
@@ -100,14 +126,28 @@ pub fn thread_config(config: &Config) -> Value {
     for (key, value) in config.codex_overrides.iter().filter(|(key, _)| may_be_secret(key)) {
         values[key] = json!(value);
     }
+    if let Some(key) = silent_retries_key(config) {
+        values[key] = 0.into();
+    }
     values
+}
+
+/// Codex retries a failed request in silence, for as long as `Retry-After` says, before it starts the retries that it
+/// reports. With a fallback we need to hear at once. Only a custom provider's silent retries can be turned off.
+fn silent_retries_key(config: &Config) -> Option<String> {
+    if config.list(keys::FALLBACK).is_empty() {
+        return None;
+    }
+    let provider = config.codex_value("model_provider")?.as_str()?;
+    config.codex_value(&format!("model_providers.{provider}.name"))?;
+    let key = format!("model_providers.{provider}.request_max_retries");
+    config.codex_value(&key).is_none().then_some(key)
 }
 
 /// A `codex` command that gets past the settings which today's Codex refuses, with the user's file untouched.
 /// `policy` is `None` for signing in and out, which must act on the real home.
 pub fn command(config: &Config, program: &Program, policy: Option<&Policy>) -> Result<Command> {
-    let native = native_binary(&program.path).map(|path| Program { path, ..program.clone() });
-    let mut command = native.as_ref().unwrap_or(program).command(&config.workspace);
+    let mut command = native::command(program, &config.workspace);
     if config
         .entries_of(keys::APPROVAL)
         .any(|entry| matches!(entry.value.as_str(), Some("untrusted" | "on-failure")))
@@ -123,11 +163,12 @@ pub fn command(config: &Config, program: &Program, policy: Option<&Policy>) -> R
         }
     }
     // For this process alone; nothing is written. Distrust is the one way to keep a project's rules out.
-    let rule_folders = home::project_rule_folders(config).filter(|_| !policy.may_write());
-    let distrusted: Vec<&Path> = rule_folders.collect();
-    let level =
-        if distrusted.is_empty() { config.trusted.then_some("trusted") } else { Some("untrusted") };
-    if let Some(level) = level {
+    let mut distrusted: Vec<&Path> = Vec::new();
+    if !policy.may_write() {
+        distrusted.extend(home::project_rule_folders(config));
+    }
+    if config.trusted || !distrusted.is_empty() {
+        let level = if distrusted.is_empty() { "trusted" } else { "untrusted" };
         let entry = |folder: &Path| {
             (folder.to_string_lossy().into_owned(), toml::toml! { trust_level = level }.into())
         };
@@ -136,33 +177,4 @@ pub fn command(config: &Config, program: &Program, policy: Option<&Policy>) -> R
         command.arg("-c").arg(format!("projects={}", toml::Value::Table(projects)));
     }
     Ok(command)
-}
-
-/// The binary that npm's launcher would start, which saves a Node process.
-fn native_binary(launcher: &Path) -> Option<PathBuf> {
-    let resolved = launcher.canonicalize().ok()?;
-    let package = match resolved.file_name()?.to_str()? {
-        "codex.js" => resolved.parent()?.parent()?.to_owned(),
-        "codex.cmd" => resolved.with_file_name("node_modules").join("@openai/codex"),
-        _ => return None,
-    };
-    let os = match std::env::consts::OS {
-        "macos" => "darwin",
-        "windows" => "win32",
-        other => other,
-    };
-    let platform =
-        format!("codex-{os}-{}", if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" });
-    let holders =
-        [package.join("node_modules/@openai").join(&platform), package.with_file_name(&platform)];
-    let triples = holders
-        .into_iter()
-        .filter_map(|holder| std::fs::read_dir(holder.join("vendor")).ok())
-        .flatten()
-        .flatten();
-    triples
-        .map(|triple| {
-            triple.path().join("bin").join(format!("codex{}", std::env::consts::EXE_SUFFIX))
-        })
-        .find(|binary| binary.is_file())
 }

@@ -1,26 +1,39 @@
 //! Codex, over one long-lived `codex app-server`.
 
+mod calls;
 mod decode;
 mod failure;
 mod home;
+mod items;
 mod launch;
+mod messages;
+mod native;
+mod notices;
+mod protocol;
 mod requests;
-mod rpc;
+mod rollout;
+mod subagents;
 #[cfg(test)]
 mod tests;
+mod thread;
 mod turn;
-mod unreported;
 
 use async_trait::async_trait;
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 
 use self::decode::Decoder;
 pub use self::launch::{command, may_be_signed_in};
-use self::rpc::Rpc;
-use super::{Agent, Driver, Fit, Input, Link, Setup, items};
+use self::rollout::Rollout;
+use super::connection::Connection;
+use super::locate::{self, Program};
+use super::{Agent, Driver, Fit, Input, Link, Setup};
 use crate::config::{Model, keys};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
 use crate::policy::{Policy, Sandbox};
+
+/// The most characters that the app-server takes as a prompt, or as steering.
+const INPUT_LIMIT: usize = 1 << 20;
 
 pub static DRIVER: Driver = Driver {
     label: "Codex",
@@ -35,9 +48,7 @@ pub static DRIVER: Driver = Driver {
     keeps_threads: true,
     steers: true,
     enforcement,
-    start: |setup, resume| {
-        Box::pin(async move { Ok(Box::new(Codex::start(setup, resume).await?) as Box<dyn Agent>) })
-    },
+    start: |setup, resume| Box::pin(Codex::start(setup, resume)),
 };
 
 fn enforcement(policy: &Policy) -> &'static str {
@@ -52,85 +63,65 @@ fn enforcement(policy: &Policy) -> &'static str {
 }
 
 struct Codex {
-    rpc: Rpc,
+    connection: Connection,
     decoder: Decoder,
+    /// Only for a resumed thread.
+    rollout: Option<Rollout>,
+    /// Whether we learn of every tool call that the model makes, from raw items or from `rollout`.
+    sees_calls: bool,
     account: String,
     /// What the thread was opened with, and then what the last turn asked for.
     setup: Setup,
     model: Option<String>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ListedModel {
+    id: Option<String>,
+    model: Option<String>,
+    display_name: Option<String>,
+    description: Option<String>,
+    supported_reasoning_efforts: Vec<ListedEffort>,
+    default_reasoning_effort: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedEffort {
+    reasoning_effort: String,
+}
+
 impl Codex {
-    async fn start(setup: Setup, resume: Option<String>) -> Result<Self> {
-        let program = super::locate::find(&setup.config, &setup.provider).await?;
+    async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
+        let program = locate::find(&setup.config, &setup.provider).await?;
         match Self::open(&setup, &program, resume).await {
-            Err(error)
-                if error.code == Code::AgentExited
-                    || error.code == Code::AgentRefused
-                    || error.code == Code::CannotStart =>
-            {
-                Err(program.refused_to_start(&setup.config, &setup.provider, error).await)
-            }
-            opened => opened,
+            Ok(codex) => Ok(Box::new(codex)),
+            Err(error) => Err(match error.code {
+                Code::AgentExited | Code::AgentRefused | Code::BadReply | Code::CannotStart => {
+                    program.refused_to_start(&setup.config, &setup.provider, error).await
+                }
+                _ => error,
+            }),
         }
     }
 
-    async fn open(
-        setup: &Setup,
-        program: &super::locate::Program,
-        resume: Option<String>,
-    ) -> Result<Self> {
-        let (mut rpc, account) = launch::signed_in(setup, program).await?;
-        let mut params = json!({
-            "model": setup.model,
-            "approvalPolicy": setup.policy.approval,
-            "sandbox": setup.policy.sandbox,
-            "experimentalRawEvents": true,
-            "personality": setup.config.text(keys::PERSONALITY),
-            "config": launch::thread_config(&setup.config),
-        });
-        if let Some(instructions) = &setup.instructions {
-            // Ours would otherwise replace the user's own.
-            let configured = rpc.call("config/read", json!({})).await.unwrap_or_default();
-            let theirs = configured["config"]["developer_instructions"]
-                .as_str()
-                .map(|theirs| format!("{theirs}\n\n"));
-            params["developerInstructions"] =
-                format!("{}{instructions}", theirs.unwrap_or_default()).into();
-        }
-        let mut opened = None;
-        if let Some(thread) = resume {
-            let mut params = params.clone();
-            (params["threadId"], params["excludeTurns"]) = (thread.into(), true.into());
-            opened = rpc.try_call("thread/resume", params).await?.ok();
-        }
-        // A resumed thread ignores `developerInstructions`.
-        if let Some((resumed, text)) = opened.as_ref().zip(setup.instructions.as_ref()) {
-            let content = json!([{"type": "input_text", "text": text}]);
-            let item = json!({"type": "message", "role": "developer", "content": content});
-            let params = json!({"threadId": resumed["thread"]["id"], "items": [item]});
-            if rpc.try_call("thread/inject_items", params).await?.is_err() {
-                opened = None;
-            }
-        }
-        let opened = match opened {
-            Some(resumed) => resumed,
-            None => {
-                // No `cwd`: with one, Codex would record the project as trusted, and start its MCP commands.
-                params["ephemeral"] = setup.ephemeral.into();
-                rpc.call("thread/start", params).await?
-            }
+    async fn open(setup: &Setup, program: &Program, resume: Option<String>) -> Result<Self> {
+        let (mut connection, account) = launch::signed_in(setup, program).await?;
+        let opened = thread::open(&mut connection, setup, resume.as_deref()).await?;
+        let is_resumed = resume.as_ref() == Some(&opened.thread.id);
+        let rollout = match opened.thread.path {
+            Some(path) if is_resumed => Rollout::open(&path).ok(),
+            _ => None,
         };
-        let thread = opened["thread"]["id"]
-            .as_str()
-            .ok_or_else(|| Error::failed(Code::AgentRefused, "codex opened no thread"))?;
-        let decoder = Decoder::new(thread.to_owned(), setup.workspace().to_owned());
         Ok(Self {
-            rpc,
-            decoder,
+            connection,
+            decoder: Decoder::new(opened.thread.id, setup.workspace().to_owned()),
+            sees_calls: !is_resumed || rollout.is_some(),
+            rollout,
             account,
             setup: setup.clone(),
-            model: opened["model"].as_str().map(str::to_owned),
+            model: opened.model,
         })
     }
 }
@@ -142,7 +133,7 @@ impl Agent for Codex {
     }
 
     fn model(&self) -> Option<String> {
-        self.model.clone()
+        self.decoder.progress.rerouted_to.clone().or_else(|| self.model.clone())
     }
 
     fn account(&self) -> String {
@@ -157,12 +148,16 @@ impl Agent for Codex {
         true
     }
 
+    fn input_limit(&self) -> Option<usize> {
+        Some(INPUT_LIMIT)
+    }
+
     fn context_window(&self) -> Option<u64> {
         self.decoder.context_window
     }
 
-    fn fit(&mut self, setup: &Setup) -> Fit {
-        let (then, now) = (&self.setup, setup);
+    fn fit(&mut self, now: &Setup) -> Fit {
+        let then = &self.setup;
         // A thread keeps the last model and effort that it was given, and the instructions that it began with.
         let back_to_default = (then.model.is_some() && now.model.is_none())
             || (then.reasoning.is_some() && now.reasoning.is_none());
@@ -171,7 +166,7 @@ impl Agent for Codex {
             || then.config.text(keys::PERSONALITY) != now.config.text(keys::PERSONALITY)
         {
             Fit::NewThread
-        } else if !self.rpc.is_running()
+        } else if !self.connection.is_open()
             || (then.policy.may_write() != now.policy.may_write() && home::has_rules(&now.config))
             || then.config.trusted != now.config.trusted
             || then.config.codex_overrides != now.config.codex_overrides
@@ -184,39 +179,35 @@ impl Agent for Codex {
 
     async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()> {
         self.setup = setup.clone();
-        self.model = setup.model.clone().or(self.model.take());
+        if setup.model.is_some() {
+            self.model.clone_from(&setup.model);
+        }
         self.run("turn/start", turn::params(&self.decoder.thread, setup, input), link).await
     }
 
     async fn compact(&mut self, link: Link) -> Result<bool> {
-        self.run("thread/compact/start", json!({"threadId": self.decoder.thread}), link)
-            .await
-            .map(|()| true)
+        self.run("thread/compact/start", json!({"threadId": self.decoder.thread}), link).await?;
+        Ok(true)
     }
 
     async fn models(&mut self) -> Result<Vec<Model>> {
-        let text = |value: &Value| value.as_str().map(str::to_owned);
-        let read = |model: &Value| {
-            let id = text(&model["model"]).or_else(|| text(&model["id"]))?;
+        let read = |listed: ListedModel| {
+            let id = listed.model.or(listed.id)?;
+            let efforts = listed.supported_reasoning_efforts.into_iter();
             Some(Model {
                 canonical_id: None,
-                label: text(&model["displayName"]).unwrap_or_else(|| id.clone()),
-                description: text(&model["description"]),
-                reasoning_levels: items(&model["supportedReasoningEfforts"])
-                    .filter_map(|level| text(&level["reasoningEffort"]))
-                    .collect(),
-                default_reasoning: text(&model["defaultReasoningEffort"]),
+                label: listed.display_name.unwrap_or_else(|| id.clone()),
+                description: listed.description,
+                reasoning_levels: efforts.map(|effort| effort.reasoning_effort).collect(),
+                default_reasoning: listed.default_reasoning_effort,
                 id,
             })
         };
-        Ok(self.rpc.list("model/list", json!({})).await?.iter().filter_map(read).collect())
+        let listed = protocol::list(&mut self.connection, "model/list").await?;
+        Ok(listed.into_iter().filter_map(read).collect())
     }
 
     async fn close(self: Box<Self>) {
-        self.rpc.close().await;
+        self.connection.close().await;
     }
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

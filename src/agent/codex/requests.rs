@@ -1,103 +1,151 @@
-//! The server's requests: approvals and questions.
+//! Answers the server's requests: approvals and questions.
+
+use std::path::Path;
 
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
 
-use super::decode::{Decoder, command_line};
-use super::{items, text};
+use super::decode::Decoder;
+use super::items::command_line;
+use crate::agent::inbox::Pending;
 use crate::agent::{Outlet, Question};
 use crate::event::{Approval, ApprovalKind};
 use crate::files;
 
-/// The result to send once the user has decided. `None` for a request that we do not know.
-pub fn answer(
-    method: &str,
-    params: &Value,
-    decoder: &Decoder,
-    out: &Outlet,
-) -> Option<BoxFuture<'static, Value>> {
-    let reason = params["reason"].as_str().map(str::to_owned);
-    let approve = |kind, subject, changes, yes: Value, no: Value| {
-        out.approve(Approval { kind, subject, changes, reason })
-            .map(|allowed| if allowed { yes } else { no })
-            .boxed()
+#[derive(Deserialize)]
+#[serde(tag = "method", rename_all_fields = "camelCase")]
+pub enum ServerRequest {
+    #[serde(rename = "item/commandExecution/requestApproval")]
+    Command(CommandRequest),
+    #[serde(rename = "item/fileChange/requestApproval")]
+    Edit { item_id: String, grant_root: Option<String>, reason: Option<String> },
+    #[serde(rename = "item/permissions/requestApproval")]
+    Permissions { permissions: Value, reason: Option<String> },
+    #[serde(rename = "mcpServer/elicitation/request")]
+    Elicitation(Elicitation),
+    #[serde(rename = "item/tool/requestUserInput")]
+    UserInput { questions: Vec<InputQuestion> },
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CommandRequest {
+    #[serde(default)]
+    command: String,
+    cwd: Option<String>,
+    network_approval_context: Option<NetworkContext>,
+    reason: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct NetworkContext {
+    host: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Elicitation {
+    server_name: String,
+    message: String,
+    url: Option<String>,
+    requested_schema: FormSchema,
+    #[serde(rename = "_meta")]
+    meta: ElicitationMeta,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct FormSchema {
+    required: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct ElicitationMeta {
+    tool_params: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct InputQuestion {
+    id: String,
+    question: String,
+    is_secret: bool,
+    options: Vec<InputOption>,
+}
+
+#[derive(Deserialize)]
+struct InputOption {
+    label: String,
+}
+
+/// `None` for a request that we do not handle.
+pub fn answer(request: ServerRequest, decoder: &Decoder, out: &Outlet) -> Option<Pending<Value>> {
+    let approve = |approval, yes: Value, no: Value| Pending {
+        otherwise: no.clone(),
+        answer: out.approve(approval).map(|allowed| if allowed { yes } else { no }).boxed(),
     };
-    let (accept, decline) = (json!({"decision": "accept"}), json!({"decision": "decline"}));
-    Some(match method {
-        "item/commandExecution/requestApproval" => {
-            let mut subject = command_line(text(&params["command"]));
-            if let Some(folder) =
-                params["cwd"].as_str().filter(|folder| decoder.workspace.as_os_str() != *folder)
-            {
-                subject += &format!("\n(in {})", files::relative(&decoder.workspace, folder));
-            }
-            if let Some(host) = params["networkApprovalContext"]["host"].as_str() {
-                subject += &format!("\n(with network access to {host})");
-            }
-            approve(
-                ApprovalKind::Command,
-                subject.trim_start().to_owned(),
-                Vec::new(),
-                accept,
-                decline,
-            )
+    let accept = json!({"decision": "accept"});
+    let decline = json!({"decision": "decline"});
+    Some(match request {
+        ServerRequest::Command(request) => {
+            approve(request.into_approval(&decoder.workspace), accept, decline)
         }
-        "item/fileChange/requestApproval" => {
-            let changes = decoder.proposed_changes(text(&params["itemId"]));
-            let paths: Vec<&str> = changes
-                .iter()
-                .map(|change| change.path.as_str())
-                .chain(params["grantRoot"].as_str())
-                .collect();
-            approve(ApprovalKind::Edit, paths.join(", "), changes.clone(), accept, decline)
+        ServerRequest::Edit { item_id, grant_root, reason } => {
+            let changes = decoder.proposed_changes(&item_id);
+            let paths = changes.iter().map(|change| change.path.clone()).chain(grant_root);
+            let subject = paths.collect::<Vec<_>>().join(", ");
+            let approval = Approval { kind: ApprovalKind::Edit, subject, changes, reason };
+            approve(approval, accept, decline)
         }
-        "item/permissions/requestApproval" => {
-            let subject = format!("more permissions for this turn: {}", params["permissions"]);
-            approve(
-                ApprovalKind::Tool,
-                subject,
-                Vec::new(),
-                json!({"permissions": params["permissions"]}),
-                json!({"permissions": {}}),
-            )
+        ServerRequest::Permissions { permissions, reason } => {
+            let subject = format!("more permissions for this turn: {permissions}");
+            let approval = Approval { reason, ..tool_approval(subject) };
+            approve(approval, json!({"permissions": permissions}), json!({"permissions": {}}))
         }
-        // A form with fields needs more than a yes.
-        "mcpServer/elicitation/request"
-            if items(&params["requestedSchema"]["required"]).next().is_none() =>
-        {
-            let details = [
-                params["url"].as_str().map(str::to_owned),
-                params["_meta"].get("tool_params").map(Value::to_string),
-            ];
-            let details: String =
-                details.into_iter().flatten().map(|detail| format!("\n{detail}")).collect();
-            let subject =
-                format!("{}: {}{details}", text(&params["serverName"]), text(&params["message"]));
-            approve(
-                ApprovalKind::Tool,
-                subject,
-                Vec::new(),
-                json!({"action": "accept", "content": {}}),
-                json!({"action": "decline"}),
-            )
+        // A form with required fields needs more than a yes.
+        ServerRequest::Elicitation(form) if form.requested_schema.required.is_empty() => {
+            let mut lines = vec![format!("{}: {}", form.server_name, form.message)];
+            lines.extend(form.url);
+            lines.extend(form.meta.tool_params.map(|params| params.to_string()));
+            let accept = json!({"action": "accept", "content": {}});
+            approve(tool_approval(lines.join("\n")), accept, json!({"action": "decline"}))
         }
-        "item/tool/requestUserInput" => {
-            ask_each(items(&params["questions"]).cloned().collect(), out.clone()).boxed()
-        }
-        _ => return None,
+        ServerRequest::UserInput { questions } => Pending {
+            answer: ask_each(questions, out.clone()).boxed(),
+            otherwise: json!({"answers": {}}),
+        },
+        ServerRequest::Elicitation(_) | ServerRequest::Unknown => return None,
     })
 }
 
-async fn ask_each(questions: Vec<Value>, out: Outlet) -> Value {
-    let mut answers = json!({});
+fn tool_approval(subject: String) -> Approval {
+    Approval { kind: ApprovalKind::Tool, subject, changes: Vec::new(), reason: None }
+}
+
+impl CommandRequest {
+    fn into_approval(self, workspace: &Path) -> Approval {
+        let mut subject = command_line(&self.command);
+        if let Some(folder) = self.cwd.filter(|folder| workspace != Path::new(folder)) {
+            subject += &format!("\n(in {})", files::relative(workspace, &folder));
+        }
+        if let Some(network) = self.network_approval_context {
+            subject += &format!("\n(with network access to {})", network.host);
+        }
+        let subject = subject.trim_start().to_owned();
+        Approval { kind: ApprovalKind::Command, subject, changes: Vec::new(), reason: self.reason }
+    }
+}
+
+async fn ask_each(questions: Vec<InputQuestion>, out: Outlet) -> Value {
+    let mut answers = Map::new();
     // A secret would be echoed and logged.
-    for question in questions.iter().filter(|question| question["isSecret"] != true) {
-        let options =
-            items(&question["options"]).map(|option| text(&option["label"]).to_owned()).collect();
-        let answer =
-            out.ask(Question { text: text(&question["question"]).to_owned(), options }).await;
-        answers[text(&question["id"])] = json!({"answers": Vec::from_iter(answer)});
+    for question in questions.into_iter().filter(|question| !question.is_secret) {
+        let options = question.options.into_iter().map(|option| option.label).collect();
+        let answer = out.ask(Question { text: question.question, options }).await;
+        answers.insert(question.id, json!({"answers": answer.as_slice()}));
     }
     json!({"answers": answers})
 }

@@ -1,15 +1,20 @@
-//! Drives one turn: its settings, the server's requests, steering and interrupts.
+//! Runs one turn, with the subagents and goal that it starts, until all of it has ended.
 
-use futures_util::StreamExt;
-use futures_util::stream::{AbortHandle, Abortable, FuturesUnordered};
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
-use super::{Codex, failure, requests, rpc, text};
+use super::{Codex, messages, protocol, requests};
+use crate::agent::connection::{Incoming, RpcError};
+use crate::agent::inbox::{Arrival, Decoded, Inbox, unreadable};
 use crate::agent::{Input, Link, Setup};
 use crate::config::keys;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::policy::Sandbox;
+
+/// How long to wait for a turn that Codex should start by itself, for a goal or a subagent.
+const FOLLOW_UP_WAIT: Duration = Duration::from_secs(5);
 
 /// The policy is restated every time, since a resumed thread does not remember its sandbox.
 pub fn params(thread: &str, setup: &Setup, input: Input) -> Value {
@@ -47,99 +52,189 @@ pub fn params(thread: &str, setup: &Setup, input: Input) -> Value {
     })
 }
 
+/// What we have sent during a turn, or still have to.
+#[derive(Default)]
+struct Outgoing {
+    /// The id of the request that starts the turn.
+    start: u64,
+    /// The ids of the requests that add to it.
+    additions: Vec<u64>,
+    /// Steering that waits for the turn to start.
+    steering: Vec<String>,
+    interrupted_turn: Option<String>,
+}
+
 impl Codex {
     /// Sends a request that starts a turn, and follows that turn to its end.
-    pub(super) async fn run(&mut self, method: &str, params: Value, mut link: Link) -> Result<()> {
-        self.catch_up(&link).await;
-        let thread = self.decoder.thread.clone();
-        let request = self.rpc.send(method, params);
-        let mut answers = FuturesUnordered::new();
-        let mut open_requests: Vec<(Value, AbortHandle)> = Vec::new();
-        let (mut interrupting, mut steering) = (None, None);
-        let ended = loop {
-            let turn = self.decoder.turn.clone();
-            let message = tokio::select! {
-                biased;
-                () = link.cancel.cancelled(), if interrupting.is_none() && turn.is_some() => {
-                    interrupting = Some(self.rpc.send("turn/interrupt", json!({"threadId": thread, "turnId": turn})));
-                    continue;
+    pub(super) async fn run(&mut self, method: &str, params: Value, link: Link) -> Result<()> {
+        let mut inbox = Inbox::new(link);
+        self.catch_up(&mut inbox).await;
+        self.decoder.begin_turn();
+        let start = self.connection.request(method, params);
+        let mut outgoing = Outgoing { start, ..Outgoing::default() };
+        while let Some(arrival) = self.next_arrival(&mut inbox).await? {
+            match arrival {
+                Arrival::Cancel => {
+                    self.read_rollout(&mut inbox).await;
+                    self.decoder.progress.calls.mark_interrupted();
                 }
-                Some(text) = link.steer.recv(), if turn.is_some() => {
-                    let input = json!([{"type": "text", "text": text}]);
-                    steering = Some(self.rpc.send("turn/steer", json!({"threadId": thread, "expectedTurnId": turn, "input": input})));
-                    continue;
-                }
-                Some(answer) = answers.next() => {
-                    if let Ok((id, result)) = answer {
-                        self.rpc.reply(&id, Some(result));
-                    }
-                    continue;
-                }
-                message = self.rpc.next() => message?,
-            };
-            let (method, params) = (text(&message["method"]), &message["params"]);
-            match (method, message.get("id")) {
-                ("", _) => match rpc::refusal(&message) {
-                    Some(refusal) if rpc::is_reply_to(&message, request) => return Err(refusal),
-                    Some(refusal) if steering.is_some_and(|id| rpc::is_reply_to(&message, id)) => {
-                        link.out.emit(Event::warning(refusal.message)).await
-                    }
-                    _ => {}
-                },
-                (_, Some(id)) => match requests::answer(method, params, &self.decoder, &link.out) {
-                    Some(answer) => {
-                        let (handle, registration) = AbortHandle::new_pair();
-                        open_requests.push((id.clone(), handle));
-                        let id = id.clone();
-                        answers
-                            .push(Abortable::new(async move { (id, answer.await) }, registration));
-                    }
-                    None => self.rpc.reply(id, None),
-                },
-                ("serverRequest/resolved", _) => open_requests
-                    .extract_if(.., |(id, _)| *id == params["requestId"])
-                    .for_each(|(_, handle)| handle.abort()),
-                ("turn/completed", _)
-                    if params["threadId"] == *thread
-                        && turn.is_some_and(|turn| params["turn"]["id"] == *turn) =>
-                {
-                    break params["turn"].clone();
-                }
-                _ => {
-                    for event in self.decoder.decode(method, params) {
-                        link.out.emit(event).await;
-                    }
-                }
+                Arrival::Steering(text) => outgoing.steering.push(text),
+                Arrival::Answer(id, answer) => self.connection.reply(id, Ok(answer)),
+                Arrival::Message(message) => self.receive(message, &outgoing, &mut inbox).await?,
             }
-        };
-        drop(answers);
-        self.decoder.end_turn();
-        if link.cancel.is_cancelled() || ended["status"] == "interrupted" {
-            // An interrupt leaves commands running. A server too old to end them is ended with them.
-            if self
-                .rpc
-                .try_call("thread/backgroundTerminals/clean", json!({"threadId": thread}))
-                .await?
-                .is_err()
-            {
-                self.rpc.kill().await;
+            if inbox.is_cancelled() {
+                self.interrupt(&mut outgoing);
+            } else {
+                self.steer(&mut outgoing);
             }
-            return Err(Error::cancelled());
         }
-        if ended["status"] == "failed" { Err(failure::classify(&ended["error"])) } else { Ok(()) }
+        for (id, answer) in inbox.withdraw_all() {
+            self.connection.reply(id, Ok(answer));
+        }
+        if inbox.is_cancelled() {
+            self.decoder.progress.failure = Some(Error::cancelled());
+        }
+        self.stop_leftovers(&mut inbox).await?;
+        match self.decoder.progress.failure.take() {
+            Some(failure) => Err(failure),
+            None => Ok(()),
+        }
     }
 
-    /// Deals with what came between turns: warnings, and news of commands that outlived theirs.
-    async fn catch_up(&mut self, link: &Link) {
-        self.decoder.end_turn();
-        while let Some(message) = self.rpc.next_ready() {
-            match (text(&message["method"]), message.get("id")) {
-                ("" | "turn/started", _) => {}
-                (_, Some(id)) => self.rpc.reply(id, None),
-                (method, None) => {
-                    for event in self.decoder.decode(method, &message["params"]) {
-                        link.out.emit(event).await;
-                    }
+    /// `None` once there is nothing more to wait for.
+    async fn next_arrival(&mut self, inbox: &mut Inbox<Value>) -> Result<Option<Arrival<Value>>> {
+        let progress = &self.decoder.progress;
+        let subagents = &self.decoder.subagents;
+        let may_go_on = progress.failure.is_none() && !inbox.is_cancelled();
+        if progress.is_starting
+            || progress.running.is_some()
+            || (may_go_on && subagents.any_running())
+        {
+            inbox.next(&mut self.connection).await.map(Some)
+        } else if may_go_on && (self.decoder.has_goal || subagents.any_expected()) {
+            inbox.next_within(FOLLOW_UP_WAIT, &mut self.connection).await
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn interrupt(&mut self, outgoing: &mut Outgoing) {
+        let running = &self.decoder.progress.running;
+        if running.is_some() && *running != outgoing.interrupted_turn {
+            let params = json!({"threadId": self.decoder.thread, "turnId": running});
+            self.connection.request("turn/interrupt", params);
+            outgoing.interrupted_turn.clone_from(running);
+        }
+    }
+
+    /// Sends the steering that waits, in a new turn if the main thread is idle.
+    fn steer(&mut self, outgoing: &mut Outgoing) {
+        let progress = &mut self.decoder.progress;
+        let must_go_on = progress.was_cut_short && progress.running.is_none();
+        let has_input = must_go_on || !outgoing.steering.is_empty();
+        if !has_input || progress.is_starting || progress.failure.is_some() {
+            return;
+        }
+        let input = outgoing.steering.drain(..).map(|text| json!({"type": "text", "text": text}));
+        let params = json!({
+            "threadId": self.decoder.thread,
+            "expectedTurnId": progress.running,
+            "input": input.collect::<Value>(),
+        });
+        let method = if progress.running.is_some() { "turn/steer" } else { "turn/start" };
+        progress.is_starting = progress.running.is_none();
+        progress.was_cut_short = false;
+        outgoing.additions.push(self.connection.request(method, params));
+    }
+
+    async fn receive(
+        &mut self,
+        message: Incoming,
+        outgoing: &Outgoing,
+        inbox: &mut Inbox<Value>,
+    ) -> Result<()> {
+        match message {
+            Incoming::Reply { id: Some(id), result: Err(error) } if id == outgoing.start => {
+                return Err(protocol::refused(error));
+            }
+            Incoming::Reply { id: Some(id), result: Err(error) }
+                if outgoing.additions.contains(&id) =>
+            {
+                self.decoder.progress.is_starting = false;
+                let text = format!("codex refused the steering: {}", error.message);
+                inbox.out().emit(Event::warning(text)).await;
+            }
+            Incoming::Reply { .. } => {}
+            Incoming::Request { id, method, params } => match messages::parse(&method, params) {
+                Ok(request) => match requests::answer(request, &self.decoder, inbox.out()) {
+                    Some(pending) => inbox.push(id, pending),
+                    None => self.connection.reply(id, Err(RpcError::unknown_method())),
+                },
+                Err(cause) => {
+                    self.connection.reply(id, Err(RpcError::invalid_params(&cause)));
+                    inbox.out().emit(unreadable("codex", &method, &cause)).await;
+                }
+            },
+            Incoming::Notification { method, params } => {
+                // Usage is reported after each round of tool calls, so these keep the calls in order.
+                if method == "thread/tokenUsage/updated" || method == "turn/completed" {
+                    self.read_rollout(inbox).await;
+                }
+                inbox.report(self.decoder.decode(&method, params)).await;
+                for id in self.decoder.progress.resolved.drain(..) {
+                    inbox.withdraw(&id);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn read_rollout(&mut self, inbox: &mut Inbox<Value>) {
+        let Some(rollout) = &mut self.rollout else { return };
+        let calls = &mut self.decoder.progress.calls;
+        let events = rollout.read().into_iter().flat_map(|item| calls.decode(item, None));
+        inbox.report(events.map(Decoded::Event).collect()).await;
+    }
+
+    /// Ends whatever would otherwise work on after the turn.
+    async fn stop_leftovers(&mut self, inbox: &mut Inbox<Value>) -> Result<()> {
+        let thread = json!({"threadId": self.decoder.thread});
+        let failure = self.decoder.progress.failure.as_ref().map(|failure| failure.code);
+        let subagents = &self.decoder.subagents;
+        let mut must_kill =
+            subagents.any_running() || subagents.any_expected() || failure == Some(Code::BadReply);
+        if std::mem::take(&mut self.decoder.has_goal) {
+            // Its next turn may have started already, and the resume clears a goal that is left.
+            must_kill = true;
+            inbox.out().emit(Event::info("codex's goal is dropped before it was met")).await;
+        }
+        if failure == Some(Code::Cancelled) && !must_kill {
+            // Codex loses track of a command that is interrupted as it starts, and then cannot end it.
+            let may_have_lost_one = self.decoder.progress.calls.any_open() || !self.sees_calls;
+            must_kill = may_have_lost_one
+                || subagents.were_used
+                || self.connection.call("thread/backgroundTerminals/clean", thread).await?.is_err();
+        }
+        if must_kill {
+            // The next turn resumes the thread in a new process.
+            self.connection.kill().await;
+        }
+        Ok(())
+    }
+
+    /// Reports the warnings that came between turns. The rest is about commands that outlived theirs.
+    async fn catch_up(&mut self, inbox: &mut Inbox<Value>) {
+        if let Some(rollout) = &mut self.rollout {
+            rollout.read();
+        }
+        while let Some(message) = self.connection.next_ready() {
+            match message {
+                Incoming::Reply { .. } => {}
+                Incoming::Request { id, .. } => {
+                    self.connection.reply(id, Err(RpcError::unknown_method()));
+                }
+                Incoming::Notification { method, params } => {
+                    inbox.report(self.decoder.decode(&method, params)).await;
                 }
             }
         }

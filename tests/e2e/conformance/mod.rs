@@ -1,5 +1,8 @@
 //! The same scenarios on every provider: the real `codex`, `claude` and `vibe-acp`, and the local route.
 
+mod background;
+mod hooks;
+mod retries;
 mod scenarios;
 
 use base64::prelude::{BASE64_STANDARD, Engine};

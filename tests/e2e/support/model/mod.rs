@@ -172,6 +172,10 @@ fn answer(request: &Request, reply: &Reply, mut response: Response) -> io::Resul
         return response
             .json(*status, &json!({"type": "error", "error": {"type": kind, "message": message}}));
     }
+    if let End::Busy(seconds) = reply.end {
+        let headers = format!("retry-after: {seconds}\r\ncontent-length: 0\r\nconnection: close");
+        return response.write(format!("HTTP/1.1 503 Busy\r\n{headers}\r\n\r\n").as_bytes());
+    }
     let streaming = request.body["stream"] == true;
     match request.api.as_str() {
         _ if !streaming && reply.end == End::Stalled => return response.stall(),

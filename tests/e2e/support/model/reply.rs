@@ -30,6 +30,8 @@ pub enum End {
     Cut,
     Stalled,
     Refused(u16, String),
+    /// HTTP 503, with this many seconds in `Retry-After`.
+    Busy(u32),
 }
 
 impl Reply {

@@ -24,8 +24,15 @@ pub fn stream(reply: &Reply, model: &Value, events: &mut Events) -> io::Result<(
     }
     let index = output.len();
     let item = match &reply.call {
-        Some(call) => json!({"type": "function_call", "id": format!("fc_{serial}"),
-            "call_id": format!("call_{serial}"), "name": call.name, "arguments": call.arguments}),
+        Some(call) => {
+            let mut item = json!({"type": "function_call", "id": format!("fc_{serial}"),
+                "call_id": format!("call_{serial}"), "name": call.name, "arguments": call.arguments});
+            if let Some((namespace, name)) = call.name.split_once('.') {
+                item["namespace"] = namespace.into();
+                item["name"] = name.into();
+            }
+            item
+        }
         None => {
             let mut item = json!({"type": "message", "id": format!("msg_{serial}"), "role": "assistant", "content": []});
             events.send(item_event("added", index, &item))?;

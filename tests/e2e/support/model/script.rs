@@ -17,8 +17,9 @@
 //! | `count REGEX` | answers `count=N`, the matches in the JSON of the conversation |
 //! | `empty` | finishes with no text and no call |
 //! | `run COMMAND` | calls the agent's shell tool |
-//! | `tool NAME ARGUMENTS` | calls a tool; ARGUMENTS go out as written, so they may be broken JSON |
+//! | `tool NAME ARGUMENTS` | calls a tool; ARGUMENTS go out as written, so they may be broken JSON; on Codex, NAME can be `NAMESPACE.NAME` |
 //! | `fail STATUS [MESSAGE]` | answers with that HTTP error |
+//! | `busy SECONDS` | answers HTTP 503 with that `Retry-After` |
 //! | `cut TEXT` | says TEXT and drops the connection |
 //! | `stall [TEXT]` | says TEXT and then nothing, until the client gives up |
 //! | `after PATH STEP` | takes STEP once PATH exists |
@@ -169,6 +170,7 @@ fn try_step(step: &str, request: &Request, workspace: &Path) -> Option<Reply> {
                 if others.is_empty() { format!("scripted {first}") } else { others.into() };
             Reply { end: End::Refused(first.parse().ok()?, message), ..Reply::empty() }
         }
+        "busy" => Reply { end: End::Busy(rest.parse().ok()?), ..Reply::empty() },
         "cut" => Reply { end: End::Cut, ..Reply::saying([rest]) },
         "stall" => Reply { end: End::Stalled, ..word_by_word(&rest.replace("\\n", "\n")) },
         "after" if comes_true(PATIENCE, || workspace.join(first).exists()) => {

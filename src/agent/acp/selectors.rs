@@ -3,11 +3,11 @@
 use agent_client_protocol::UntypedMessage;
 use serde_json::{Value, json};
 
-use crate::agent::hosted::{items, string};
+use crate::agent::json::{items, string};
 use crate::config::Model;
 
 #[derive(Default)]
-pub struct Options {
+pub struct Selectors {
     pub mode: Selector,
     pub model: Selector,
     pub reasoning: Selector,
@@ -31,10 +31,11 @@ enum Setter {
     Method(&'static str, &'static str),
 }
 
-impl Options {
-    /// Takes in whatever a reply or an update says of them.
+impl Selectors {
+    /// Reads whatever a reply or an update says about them.
     pub fn read(&mut self, said: &Value) {
-        let (modes, models) = (&said["modes"], &said["models"]);
+        let modes = &said["modes"];
+        let models = &said["models"];
         if modes.is_object() {
             let setter = Setter::Method("session/set_mode", "modeId");
             self.mode.fill(setter, &modes["currentModeId"], &modes["availableModes"], "id");

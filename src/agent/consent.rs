@@ -1,4 +1,4 @@
-//! Which actions run unasked where no sandbox confines them.
+//! Applies the policy for agents that have no sandbox, and so ask us before they act.
 
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,8 @@ pub fn decide(
     mut approval: Approval,
     paths: &[PathBuf],
 ) -> impl Future<Output = bool> + Send + use<> {
-    let (policy, workspace) = (&setup.policy, setup.workspace());
+    let policy = &setup.policy;
+    let workspace = setup.workspace();
     if !paths.iter().all(|path| is_inside(policy, workspace, path)) {
         approval.reason = Some("it writes outside the workspace".to_owned());
     }

@@ -37,7 +37,7 @@ pub fn mentions_outside(setup: &Setup, text: &str) -> bool {
             None => rest.split(char::is_whitespace).next(),
         };
         let word = word.unwrap_or_default();
-        // `#L3` selects lines, and the sentence's punctuation is no part of the name.
+        // `#L3` selects lines, and the sentence's punctuation is not part of the name.
         let file = word.split('#').next().unwrap_or_default();
         let bare = file.trim_end_matches(|last: char| !last.is_ascii_alphanumeric() && last != '_');
         [word, file, bare].into_iter().any(is_outside)
@@ -49,7 +49,8 @@ pub fn mentions_outside(setup: &Setup, text: &str) -> bool {
 ///
 /// A file that is left out adds to `warnings`.
 pub fn instructions(setup: &Setup, names: &[&str], warnings: &mut Vec<Event>) -> Option<String> {
-    let (mut parts, mut seen) = (Vec::new(), Vec::<PathBuf>::new());
+    let mut parts = Vec::new();
+    let mut seen: Vec<PathBuf> = Vec::new();
     let root = &setup.config.project_root;
     for folder in setup.config.project_folders() {
         for path in names.iter().map(|name| folder.join(name)).filter(|path| path.is_file()) {
@@ -108,8 +109,8 @@ mod tests {
     #[cfg(unix)]
     #[test]
     fn notes_come_once_and_never_from_outside_the_project() {
-        let (top, outside) =
-            (tempfile::tempdir().unwrap(), tempfile::NamedTempFile::new().unwrap());
+        let top = tempfile::tempdir().unwrap();
+        let outside = tempfile::NamedTempFile::new().unwrap();
         let top = top.path().canonicalize().unwrap();
         std::fs::write(top.join("A.md"), "\u{feff}Use tabs.").unwrap();
         std::os::unix::fs::symlink("A.md", top.join("B.md")).unwrap();

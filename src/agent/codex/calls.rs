@@ -1,0 +1,101 @@
+//! Tool calls that the model made and no item has reported.
+//!
+//! A command that the sandbox stops at once often gets no item. Neither does one that is interrupted as it starts.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Deserialize;
+
+use crate::agent::json::or_default;
+use crate::event::{Event, ToolEnd, ToolKind, ToolStatus};
+
+/// What the model wrote or was sent, in the form of the Responses API.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ModelItem {
+    #[serde(alias = "custom_tool_call")]
+    FunctionCall {
+        call_id: String,
+        name: String,
+        #[serde(default)]
+        arguments: String,
+    },
+    #[serde(alias = "custom_tool_call_output")]
+    FunctionCallOutput {
+        #[serde(default)]
+        call_id: String,
+        #[serde(default, deserialize_with = "or_default")]
+        output: String,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct CommandArguments {
+    cmd: String,
+}
+
+#[derive(Default)]
+pub struct UnreportedCalls {
+    /// By call id, with the command line if the call is a command.
+    open: HashMap<String, Option<String>>,
+    /// A call that is read from the transcript can come after its item.
+    reported: HashSet<String>,
+    is_interrupted: bool,
+}
+
+impl UnreportedCalls {
+    pub fn mark_reported(&mut self, id: &str) {
+        self.open.remove(id);
+        self.reported.insert(id.to_owned());
+    }
+
+    /// From here on, an output only says that its call was aborted, and not that its command has ended.
+    pub fn mark_interrupted(&mut self) {
+        self.is_interrupted = true;
+    }
+
+    pub fn any_open(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    pub fn decode(&mut self, item: ModelItem, parent: Option<&str>) -> Vec<Event> {
+        match item {
+            ModelItem::FunctionCall { call_id, name, arguments }
+                if !self.reported.contains(&call_id) =>
+            {
+                let command = match serde_json::from_str(&arguments) {
+                    Ok(CommandArguments { cmd }) if name == "exec_command" => Some(cmd),
+                    _ => None,
+                };
+                self.open.insert(call_id, command);
+            }
+            ModelItem::FunctionCallOutput { call_id: id, output } if !self.is_interrupted => {
+                if let Some(Some(title)) = self.open.remove(&id)
+                    && let Some(end) = failed_command(&id, &output)
+                {
+                    let parent = parent.map(str::to_owned);
+                    let started = Event::ToolStarted { id, kind: ToolKind::Command, title, parent };
+                    return vec![started, Event::ToolFinished(end)];
+                }
+            }
+            _ => {}
+        }
+        Vec::new()
+    }
+}
+
+fn failed_command(id: &str, output: &str) -> Option<ToolEnd> {
+    let (header, output) = output.split_once("\nOutput:\n")?;
+    let code = header
+        .lines()
+        .find_map(|line| line.strip_prefix("Process exited with code ")?.parse().ok())?;
+    (code != 0).then(|| ToolEnd {
+        id: id.to_owned(),
+        status: ToolStatus::Failed,
+        exit_code: Some(code),
+        output: output.to_owned(),
+        ..ToolEnd::default()
+    })
+}

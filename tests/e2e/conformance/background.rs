@@ -1,0 +1,143 @@
+//! Work that a turn starts and does not wait for: it is shown, it stops on an interrupt, or it does not happen.
+
+use serde_json::json;
+
+use super::{Route, fields};
+use crate::support::pty::CTRL_C;
+use crate::support::{Signal, World, wait_until};
+
+const CREATE_GOAL: &str = r#"tool goals.create_goal {"objective":"keep going"}"#;
+
+/// The step that starts a subagent in the background, which then follows `script`.
+fn spawn_subagent(route: &Route, script: &str) -> String {
+    route.world.model.when("dig deep", script);
+    // The escape keeps the rule above from matching the parent's own prompt.
+    let call = match route.provider {
+        "codex" => r#"multi_agent_v1.spawn_agent {"message":"dig\u0020deep"}"#,
+        _ => r#"Agent {"description":"look","prompt":"dig\u0020deep","run_in_background":true}"#,
+    };
+    format!("tool {call}")
+}
+
+fn is_running(world: &World, command: &str) -> bool {
+    world.processes().iter().any(|process| process.command == command)
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_subagent_that_is_not_waited_for_is_shown_and_undone_with_its_turn() {
+    for provider in ["codex", "claude"] {
+        let route = Route::new(provider);
+        let spawn = spawn_subagent(&route, "after ../go run touch dug");
+        let exec = route.exec(&[&format!("@@ {spawn} ;; hex 7a65627261")]).spawn();
+        exec.wait_for_stdout("zebra");
+        route.world.write("../go", "");
+        let output = exec.wait().success();
+        let calls = output.json_lines();
+        let command = calls.iter().find(|event| event["title"] == "touch dug").expect(provider);
+        assert!(fields(&output, "tool_started", "id").contains(&command["parent"]), "{provider}");
+        assert!(route.world.exists("dug"), "{provider}");
+        route.world.codexa(&["undo", "-y"]).run().success();
+        assert!(!route.world.exists("dug"), "{provider}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn an_interrupt_stops_a_subagent_that_outlasts_the_answer() {
+    for provider in ["codex", "claude"] {
+        let route = Route::new(provider);
+        let spawn = spawn_subagent(&route, "run sleep $((900 + 72)) ;; run touch late");
+        let mut shell = route.shell(&[]).term("dumb").pty();
+        shell.wait_for_prompt();
+        shell.send_line(&format!("@@ {spawn} ;; hex 7a65627261"));
+        shell.wait_for("zebra");
+        wait_until("the subagent's command", || is_running(&route.world, "sleep 972"));
+        shell.send(CTRL_C);
+        route.world.wait_until_gone("sleep 972");
+        let shown = shell.ask("@@1 count z[e]bra");
+        assert!(shown.contains("count=") && !shown.contains("count=0"), "{provider}: {shown}");
+        assert!(!route.world.exists("late"), "{provider}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_turn_lasts_until_codexs_goal_is_met() {
+    let route = Route::new("codex");
+    let finish = r#"run touch later ;; tool goals.update_goal {"status":"complete"} ;; say met"#;
+    route.world.model.when("keep going", finish);
+    let create = CREATE_GOAL.replace("keep going", r"keep\u0020going");
+    let output = route.exec(&[&format!("@@ {create} ;; say begun")]).run().success();
+    assert_eq!(fields(&output, "message", "text"), ["begun", "met"]);
+    assert_eq!(fields(&output, "tool_started", "title"), ["touch later"]);
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn codexs_goal_does_not_outlive_an_interrupt_or_a_crash() {
+    for signal in [Signal::INT, Signal::KILL] {
+        let route = Route::new("codex");
+        let world = &route.world;
+        let mut exec = route.exec(&[&format!("@@ {CREATE_GOAL}")]).spawn();
+        wait_until("a turn for the goal", || world.model.request_count() > 3);
+        exec.signal(signal);
+        world.wait_until_gone("");
+        world.model.forget_requests();
+        let output = route.exec(&["--continue", "@@1 say next"]).run().success();
+        assert_eq!(fields(&output, "message", "text"), ["next"]);
+        assert_eq!(world.model.request_count(), 1);
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_command_that_is_interrupted_as_it_starts_does_not_run_on() {
+    let route = Route::new("codex");
+    let world = &route.world;
+    let mut shell = route.shell(&[]).term("dumb").pty();
+    shell.wait_for_prompt();
+    for round in 0..20 {
+        // Codex reports a command a moment after it starts, and the interrupt has to land in between.
+        let marker = format!("began{round}");
+        shell.send_line(&format!("@@ run touch {marker}; sleep $((900 + 73))"));
+        wait_until("the command", || world.exists(&marker));
+        shell.send(CTRL_C);
+        shell.wait_for_prompt();
+        world.wait_until_gone("sleep 973");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn claudes_turn_about_a_background_command_waits_for_the_next_prompt_and_is_no_answer() {
+    let route = Route::new("claude");
+    let world = &route.world;
+    // Claude Code runs the user's hook as it starts that turn.
+    let hook =
+        json!({"type": "command", "command": "grep -q task-notification && touch woke; true"});
+    let settings = json!({"hooks": {"UserPromptSubmit": [{"hooks": [hook]}]}});
+    world.write(world.home.join(".claude/settings.json"), settings.to_string());
+    let call = json!({"command": "until rm go; do sleep 0.1; done", "run_in_background": true});
+    let mut shell = route.shell(&[]).term("dumb").pty();
+    let wake_claude = |shell: &mut crate::support::Pty| {
+        shell.ask(&format!("@@ tool Bash {call} ;; say begun"));
+        world.model.forget_requests();
+        world.write("go", "");
+        wait_until("its own turn", || std::fs::remove_file(world.path("woke")).is_ok());
+    };
+
+    wake_claude(&mut shell);
+    shell.ask("/model sonnet");
+    assert_eq!(world.model.request_count(), 0);
+    let shown = shell.ask("@@1 say next");
+    assert!(shown.contains("after a background command"), "{shown}");
+    assert!(shown.lines().any(|line| line == "next"), "{shown}");
+    assert!(!shown.lines().any(|line| line == "begun"), "{shown}");
+
+    wake_claude(&mut shell);
+    shell.send_line("/exit");
+    assert_eq!(shell.wait(), 0);
+    world.wait_until_gone("");
+    assert_eq!(world.model.request_count(), 0);
+}
