@@ -13,13 +13,13 @@ use crate::event::Event;
 
 /// What a decoder has to tell the session.
 #[derive(Debug, PartialEq)]
-pub enum Decoded {
+pub enum DecoderOutput {
     Event(Event),
     Retrying(Error),
     SteeringBlocked(String),
 }
 
-impl From<Event> for Decoded {
+impl From<Event> for DecoderOutput {
     fn from(event: Event) -> Self {
         Self::Event(event)
     }
@@ -40,7 +40,7 @@ pub enum Arrival<Answer> {
 }
 
 /// One of the agent's requests, until it is answered.
-pub struct Pending<Answer> {
+pub struct PendingRequest<Answer> {
     pub answer: BoxFuture<'static, Answer>,
     /// The answer if the turn is cancelled or ends first.
     pub otherwise: Answer,
@@ -49,7 +49,7 @@ pub struct Pending<Answer> {
 pub struct Inbox<Answer> {
     link: Link,
     /// The user gets them one at a time, oldest first.
-    pending: VecDeque<(Value, Pending<Answer>)>,
+    pending: VecDeque<(Value, PendingRequest<Answer>)>,
     is_cancelled: bool,
 }
 
@@ -94,7 +94,7 @@ impl<Answer> Inbox<Answer> {
         tokio::time::timeout(patience, self.next(connection)).await.ok().transpose()
     }
 
-    pub fn push(&mut self, id: Value, pending: Pending<Answer>) {
+    pub fn push(&mut self, id: Value, pending: PendingRequest<Answer>) {
         self.pending.push_back((id, pending));
     }
 
@@ -110,13 +110,13 @@ impl<Answer> Inbox<Answer> {
         self.pending.drain(..).map(|(id, pending)| (id, pending.otherwise)).collect()
     }
 
-    pub async fn report(&mut self, decoded: Vec<Decoded>) {
+    pub async fn report(&mut self, decoded: Vec<DecoderOutput>) {
         let out = &self.link.out;
         for one in decoded {
             match one {
-                Decoded::Event(event) => out.emit(event).await,
-                Decoded::Retrying(cause) => out.retrying(cause).await,
-                Decoded::SteeringBlocked(reason) => out.steering_blocked(reason).await,
+                DecoderOutput::Event(event) => out.emit(event).await,
+                DecoderOutput::Retrying(cause) => out.retrying(cause).await,
+                DecoderOutput::SteeringBlocked(reason) => out.steering_blocked(reason).await,
             }
         }
     }
@@ -124,7 +124,7 @@ impl<Answer> Inbox<Answer> {
 
 /// Safe to cancel. It never completes while nothing is pending.
 async fn oldest_answer<Answer>(
-    pending: &mut VecDeque<(Value, Pending<Answer>)>,
+    pending: &mut VecDeque<(Value, PendingRequest<Answer>)>,
 ) -> (Value, Answer) {
     let Some((id, oldest)) = pending.front_mut() else { return std::future::pending().await };
     let answered = (id.clone(), oldest.answer.as_mut().await);

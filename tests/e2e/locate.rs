@@ -12,7 +12,8 @@ fn place(world: &World, name: &str, path: &str) -> String {
         echo "copy {name} ran with $*" >&2; exit 1"#,
         root = world.root.display()
     );
-    let (made, path) = (world.install("made", &script), world.home.join(path));
+    let made = world.install("made", &script);
+    let path = world.home.join(path);
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::rename(made, &path).unwrap();
     path.to_str().unwrap().to_owned()

@@ -37,6 +37,8 @@ pub struct Decoder {
     pub can_compact: bool,
     /// Set when the agent has shortened its history.
     pub compacted: bool,
+    /// Whether Vibe has started a background command in this turn.
+    pub has_background_work: bool,
     /// The message that is streaming: its id and its text so far.
     message: Option<(Value, String)>,
     calls: HashMap<String, KnownCall>,
@@ -127,6 +129,7 @@ impl Decoder {
     pub fn forget_turn(&mut self) {
         self.message = None;
         self.calls.clear();
+        self.has_background_work = false;
     }
 
     pub fn decline(&mut self, id: &str) {
@@ -162,6 +165,7 @@ impl Decoder {
             SessionUpdate::ToolCall(_) | SessionUpdate::ToolCallUpdate(_)
                 if raw["_meta"]["effect_kind"] == "todo" => {}
             SessionUpdate::ToolCall(call) => {
+                self.has_background_work |= raw["_meta"]["tool_name"] == "process.start";
                 self.compacted |= raw["_meta"]["checkpoint_kind"] == "compaction";
                 let id = call.tool_call_id.to_string();
                 let shown = self.calls.get(&id).is_some_and(|known| known.shown);

@@ -10,7 +10,7 @@ use futures_util::FutureExt;
 use serde_json::{Map, Value, json};
 
 use super::tools;
-use crate::agent::inbox::Pending;
+use crate::agent::inbox::PendingRequest;
 use crate::agent::json::{items, string};
 use crate::agent::{Outlet, Question, Setup, consent};
 use crate::event::ApprovalKind;
@@ -41,7 +41,7 @@ pub fn permission(
     out: &Outlet,
     call: &ToolCall,
     options: Vec<PermissionOption>,
-) -> Pending<RequestAnswer> {
+) -> PendingRequest<RequestAnswer> {
     let workspace = setup.workspace();
     let before = |path: &Path| {
         let file = workspace.join(path);
@@ -72,12 +72,12 @@ pub fn permission(
         let result = json!(RequestPermissionResponse::new(outcome));
         RequestAnswer { result, declines: (!allowed).then_some(id) }
     };
-    Pending { answer: answer.boxed(), otherwise: permission_cancelled() }
+    PendingRequest { answer: answer.boxed(), otherwise: permission_cancelled() }
 }
 
-pub fn form(out: &Outlet, params: Value) -> Pending<RequestAnswer> {
+pub fn form(out: &Outlet, params: Value) -> PendingRequest<RequestAnswer> {
     let answer = fill_in(out.clone(), params).map(RequestAnswer::from).boxed();
-    Pending { answer, otherwise: form_cancelled() }
+    PendingRequest { answer, otherwise: form_cancelled() }
 }
 
 /// Asks one question for each field of a form.

@@ -57,7 +57,7 @@ pub fn describe(workspace: &Path, call: &ToolCall) -> (ToolKind, String) {
     (kind, title.unwrap_or_else(|| call.title.clone()))
 }
 
-/// `before` gives a file's whole text where it is known, for Vibe's diffs hold only what is new or replaced.
+/// `before` gives a file's whole text where it is known, because Vibe's diffs hold only what is new or replaced.
 fn changes(
     workspace: &Path,
     call: &ToolCall,
@@ -65,7 +65,8 @@ fn changes(
 ) -> Vec<FileChange> {
     let read = |content: &ToolCallContent| {
         let ToolCallContent::Diff(diff) = content else { return None };
-        let (name, new) = (files::relative(workspace, &diff.path), diff.new_text.as_str());
+        let name = files::relative(workspace, &diff.path);
+        let new = diff.new_text.as_str();
         Some(match (before(&diff.path), diff.old_text.as_deref()) {
             (whole, old) if call.kind == Kind::Delete => {
                 FileChange::between(name, old.or(whole.as_deref()).or(Some("")), None)

@@ -59,6 +59,10 @@ impl Acp {
             turn.failure = Some(Error::cancelled());
             // Such an `agy` lets a cancel stop the next prompt too.
             self.needs_restart |= self.is_flawed;
+            // A cancel spares background commands. The next turn resumes the session in a new process.
+            if self.decoder.has_background_work {
+                self.connection.kill().await;
+            }
         }
         let out = turn.inbox.out();
         if turn.failure.is_none()

@@ -13,7 +13,7 @@ use super::plan::Tasks;
 use super::prompts::Prompts;
 use super::report::TurnResult;
 use super::tools::{self, ToolInput};
-use crate::agent::inbox::{Decoded, unreadable};
+use crate::agent::inbox::{DecoderOutput, unreadable};
 use crate::agent::json;
 use crate::error::{Code, Error};
 use crate::event::{Event, ToolEnd, ToolStatus, Usage};
@@ -36,7 +36,7 @@ pub struct Decoder {
     /// Whether it has work in hand, which includes subagents that outlive a `result`.
     is_busy: bool,
     pub turn: TurnState,
-    decoded: Vec<Decoded>,
+    decoded: Vec<DecoderOutput>,
 }
 
 #[derive(Default)]
@@ -74,7 +74,7 @@ impl Decoder {
     }
 
     /// `kind` is the message's `type`.
-    pub fn decode(&mut self, kind: &str, message: Value) -> Vec<Decoded> {
+    pub fn decode(&mut self, kind: &str, message: Value) -> Vec<DecoderOutput> {
         let is_state = message.get("subtype").is_some_and(|one| one == "session_state_changed");
         match json::parse(message) {
             Ok(message) => self.message(message),
@@ -160,7 +160,7 @@ impl Decoder {
                     self.emit(Event::info("claude compacted its context"));
                 }
             }
-            ApiRetry(retry) => self.decoded.push(Decoded::Retrying(retry.cause())),
+            ApiRetry(retry) => self.decoded.push(DecoderOutput::Retrying(retry.cause())),
             ModelFallback { original_model, fallback_model, content } => {
                 self.emit(Event::warning(match content {
                     Some(content) => format!("claude: {content}"),
@@ -183,7 +183,7 @@ impl Decoder {
         }
         let reason = outcome.reason.unwrap_or_else(|| "no reason given".to_owned());
         if self.turn.prompts.latest_is_steering() {
-            self.decoded.push(Decoded::SteeringBlocked(reason));
+            self.decoded.push(DecoderOutput::SteeringBlocked(reason));
         } else if !self.turn.has_reached_model {
             self.turn.failure = Some(Error::prompt_blocked(&reason));
         }

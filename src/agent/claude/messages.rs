@@ -56,7 +56,7 @@ pub enum SystemMessage {
         #[serde(default)]
         tools: Vec<String>,
         #[serde(default)]
-        mcp_servers: Vec<McpServer>,
+        mcp_servers: Vec<McpServerState>,
     },
     SessionStateChanged {
         state: SessionState,
@@ -92,7 +92,7 @@ pub enum SystemMessage {
 }
 
 #[derive(Deserialize)]
-pub struct McpServer {
+pub struct McpServerState {
     pub name: String,
     pub status: String,
 }

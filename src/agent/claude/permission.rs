@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::tools::ToolInput;
-use crate::agent::inbox::Pending;
+use crate::agent::inbox::PendingRequest;
 use crate::agent::{Outlet, Question, Setup, consent};
 use crate::event::{Approval, ApprovalKind, FileChange, ToolKind};
 use crate::files;
@@ -33,13 +33,13 @@ struct AskedOption {
     label: String,
 }
 
-pub fn answer(setup: &Setup, out: &Outlet, request: ToolRequest) -> Pending<Value> {
+pub fn answer(setup: &Setup, out: &Outlet, request: ToolRequest) -> PendingRequest<Value> {
     let answer = if request.tool_name == "AskUserQuestion" {
         ask(out.clone(), request.input).boxed()
     } else {
         decide(setup, out, &request.tool_name, request.input.into())
     };
-    Pending { answer, otherwise: deny("The turn was interrupted.") }
+    PendingRequest { answer, otherwise: deny("The turn was interrupted.") }
 }
 
 fn decide(setup: &Setup, out: &Outlet, name: &str, input: Value) -> BoxFuture<'static, Value> {

@@ -6,7 +6,7 @@ use super::decode::Decoder;
 use super::protocol;
 use super::report::{RateLimitInfo, TurnResult};
 use crate::agent::connection::Incoming;
-use crate::agent::inbox::Decoded;
+use crate::agent::inbox::DecoderOutput;
 use crate::agent::json::parse;
 use crate::agent::recordings::{self, WORKSPACE, brief};
 use crate::error::{Code, ErrorKind};
@@ -19,7 +19,7 @@ fn load(name: &str) -> Vec<Value> {
     recordings::load(&format!("claude/{name}"))
 }
 
-fn decode(decoder: &mut Decoder, message: &Value) -> Vec<Decoded> {
+fn decode(decoder: &mut Decoder, message: &Value) -> Vec<DecoderOutput> {
     match protocol::read(message.clone()) {
         Incoming::Notification { method, params } => decoder.decode(&method, params),
         _ => Vec::new(),
@@ -39,15 +39,18 @@ fn prompted(messages: &[Value]) -> Decoder {
 /// Decodes a recording until the decoder calls the turn done.
 fn play(name: &str) -> (Vec<String>, Decoder) {
     let messages = load(name);
-    let (mut lines, mut decoder) = (Vec::new(), prompted(&messages));
+    let mut lines = Vec::new();
+    let mut decoder = prompted(&messages);
     for message in &messages {
         if message["type"] == "control_request" {
             lines.push(format!("asks {}", message["request"]["tool_name"].as_str().unwrap()));
         }
         lines.extend(decode(&mut decoder, message).iter().map(|decoded| match decoded {
-            Decoded::Event(event) => brief(event),
-            Decoded::Retrying(error) => format!("retry {} {}", message["attempt"], error.code),
-            Decoded::SteeringBlocked(reason) => format!("blocked {reason}"),
+            DecoderOutput::Event(event) => brief(event),
+            DecoderOutput::Retrying(error) => {
+                format!("retry {} {}", message["attempt"], error.code)
+            }
+            DecoderOutput::SteeringBlocked(reason) => format!("blocked {reason}"),
         }));
         if decoder.is_done() {
             return (lines, decoder);
@@ -168,7 +171,7 @@ fn damaged_messages_cause_no_panic_and_leave_the_decoder_usable() {
             }
             assert!(matches!(
                 decode(&mut decoder, &answer)[..],
-                [Decoded::Event(Event::ToolStarted { .. })]
+                [DecoderOutput::Event(Event::ToolStarted { .. })]
             ));
         }
     }
@@ -210,7 +213,7 @@ fn unknown_messages_are_skipped_and_an_unreadable_result_ends_the_turn() {
     }
     let decoded = decode(&mut decoder, &json!({"type": "result", "is_error": "perhaps"}));
     assert!(
-        matches!(&decoded[..], [Decoded::Event(Event::Notice { text, .. })] if text.contains("`result`"))
+        matches!(&decoded[..], [DecoderOutput::Event(Event::Notice { text, .. })] if text.contains("`result`"))
     );
     assert!(decoder.is_done());
     assert_eq!(decoder.turn.failure.unwrap().code, Code::BadReply);

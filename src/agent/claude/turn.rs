@@ -9,7 +9,7 @@ use super::decode::TurnState;
 use super::permission::{self, ToolRequest};
 use super::{Claude, protocol};
 use crate::agent::connection::{Incoming, RpcError};
-use crate::agent::inbox::{Arrival, Inbox, Pending, unreadable};
+use crate::agent::inbox::{Arrival, Inbox, PendingRequest, unreadable};
 use crate::agent::{Image, Link, guidance, json};
 use crate::error::{Error, Result};
 
@@ -113,7 +113,7 @@ impl Claude {
                 Ok(ControlRequest::HookCallback {}) => {
                     let answer = std::future::ready(json!({})).boxed();
                     let otherwise = json!({"decision": "block", "reason": "interrupted"});
-                    inbox.push(id, Pending { answer, otherwise });
+                    inbox.push(id, PendingRequest { answer, otherwise });
                 }
                 Ok(ControlRequest::Unknown) => {
                     self.connection.reply(id, Err(RpcError::unknown_method()));

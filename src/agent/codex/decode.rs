@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::calls::UnreportedCalls;
-use super::items::{Item, ItemKind};
+use super::items::{ItemKind, ThreadItem};
 use super::messages::{
     self, Goal, GoalStatus, HookEntryKind, HookEvent, HookRun, HookStatus, McpStatus, Notification,
-    TokenCounts, TokenUsage, Turn, TurnStatus,
+    TokenCounts, TokenUsage, TurnInfo, TurnStatus,
 };
 use super::notices::{self, Warnings};
 use super::subagents::Subagents;
-use crate::agent::inbox::{Decoded, unreadable};
+use crate::agent::inbox::{DecoderOutput, unreadable};
 use crate::error::{Code, Error};
 use crate::event::{Event, FileChange, Level, PlanStep, StepStatus, ToolKind, Usage};
 
@@ -28,7 +28,7 @@ pub struct Decoder {
     pub progress: TurnProgress,
     total_tokens: TokenCounts,
     warnings: Warnings,
-    decoded: Vec<Decoded>,
+    decoded: Vec<DecoderOutput>,
 }
 
 /// The state of one of our turns, which can span several of Codex's.
@@ -71,7 +71,7 @@ impl Decoder {
         self.progress.proposed.get(item).cloned().unwrap_or_default()
     }
 
-    pub fn decode(&mut self, method: &str, params: Value) -> Vec<Decoded> {
+    pub fn decode(&mut self, method: &str, params: Value) -> Vec<DecoderOutput> {
         // Any other thread is a subagent's: its tool calls are shown under it, and its text is not.
         let thread = params.get("threadId").and_then(Value::as_str);
         let subagent = thread.filter(|thread| *thread != self.thread).map(str::to_owned);
@@ -104,7 +104,7 @@ impl Decoder {
     }
 
     fn emit(&mut self, event: impl Into<Option<Event>>) {
-        self.decoded.extend(event.into().map(Decoded::Event));
+        self.decoded.extend(event.into().map(DecoderOutput::Event));
     }
 
     fn warn(&mut self, message: &str) {
@@ -134,7 +134,7 @@ impl Decoder {
             ItemCompleted { item } => self.item_completed(item, subagent),
             ModelItem { item } => {
                 let events = self.progress.calls.decode(item, subagent);
-                self.decoded.extend(events.into_iter().map(Decoded::Event));
+                self.decoded.extend(events.into_iter().map(DecoderOutput::Event));
             }
             OutputDelta { item_id, delta } => {
                 self.emit(Event::ToolOutput { id: item_id, text: delta });
@@ -143,7 +143,7 @@ impl Decoder {
                 if subagent.is_none() && self.progress.streaming.take().is_some() {
                     self.emit(Event::restarted("retry"));
                 }
-                self.decoded.push(Decoded::Retrying(error.classify_retry()));
+                self.decoded.push(DecoderOutput::Retrying(error.classify_retry()));
             }
             _ if subagent.is_some() => {}
             GoalUpdated { goal } => self.goal_updated(&goal),
@@ -182,7 +182,7 @@ impl Decoder {
         }
     }
 
-    fn turn_started(&mut self, turn: Turn, subagent: Option<&str>) {
+    fn turn_started(&mut self, turn: TurnInfo, subagent: Option<&str>) {
         if let Some(thread) = subagent {
             let started = self.subagents.turn_started(thread);
             return self.emit(started);
@@ -191,7 +191,7 @@ impl Decoder {
         self.progress.is_starting = false;
     }
 
-    fn turn_completed(&mut self, turn: Turn, subagent: Option<&str>) {
+    fn turn_completed(&mut self, turn: TurnInfo, subagent: Option<&str>) {
         if let Some(thread) = subagent {
             if matches!(turn.status, TurnStatus::Failed) {
                 self.subagents.said(thread, turn.error.classify().message);
@@ -228,13 +228,13 @@ impl Decoder {
             self.progress.failure.get_or_insert(Error::prompt_blocked(&reason));
         } else if matches!(run.event_name, HookEvent::UserPromptSubmit) {
             self.progress.was_cut_short = true;
-            self.decoded.push(Decoded::SteeringBlocked(reason));
+            self.decoded.push(DecoderOutput::SteeringBlocked(reason));
         } else {
             self.emit(Event::warning(format!("a hook stopped the turn: {reason}")));
         }
     }
 
-    fn item_started(&mut self, item: &Item, subagent: Option<&str>) {
+    fn item_started(&mut self, item: &ThreadItem, subagent: Option<&str>) {
         self.subagents.item_started(item);
         self.progress.calls.mark_reported(&item.id);
         if subagent.is_none() {
@@ -248,7 +248,7 @@ impl Decoder {
         }
     }
 
-    fn tool_started(&mut self, item: &Item, subagent: Option<&str>) {
+    fn tool_started(&mut self, item: &ThreadItem, subagent: Option<&str>) {
         let Some((kind, title)) = item.describe(&self.workspace) else { return };
         if kind == ToolKind::Edit {
             self.progress.proposed.insert(item.id.clone(), item.changes(&self.workspace));
@@ -257,7 +257,7 @@ impl Decoder {
         self.emit(Event::ToolStarted { id: item.id.clone(), kind, title, parent });
     }
 
-    fn item_completed(&mut self, item: Item, subagent: Option<&str>) {
+    fn item_completed(&mut self, item: ThreadItem, subagent: Option<&str>) {
         self.subagents.item_completed(&item);
         if matches!(item.kind, ItemKind::WebSearch { .. }) {
             self.tool_started(&item, subagent);

@@ -9,7 +9,7 @@ use crate::files;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Item {
+pub struct ThreadItem {
     #[serde(default)]
     pub id: String,
     #[serde(default)]
@@ -125,7 +125,7 @@ enum PatchKind {
     Other,
 }
 
-impl Item {
+impl ThreadItem {
     /// The kind and title of the call. `None` if the item is not a tool call.
     pub fn describe(&self, workspace: &Path) -> Option<(ToolKind, String)> {
         Some(match &self.kind {

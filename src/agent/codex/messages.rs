@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::calls::ModelItem;
 use super::failure::TurnError;
-use super::items::Item;
+use super::items::ThreadItem;
 use crate::agent::json::{self, or_default};
 
 /// Reads `params` as the variant of `T` that `method` names.
@@ -37,15 +37,15 @@ pub enum Notification {
     #[serde(rename = "thread/tokenUsage/updated")]
     TokenUsage { token_usage: TokenUsage, turn_id: Option<String> },
     #[serde(rename = "turn/started")]
-    TurnStarted { turn: Turn },
+    TurnStarted { turn: TurnInfo },
     #[serde(rename = "turn/completed")]
-    TurnCompleted { turn: Turn },
+    TurnCompleted { turn: TurnInfo },
     #[serde(rename = "turn/plan/updated")]
     Plan { plan: Vec<PlanEntry> },
     #[serde(rename = "item/started")]
-    ItemStarted { item: Item },
+    ItemStarted { item: ThreadItem },
     #[serde(rename = "item/completed")]
-    ItemCompleted { item: Item },
+    ItemCompleted { item: ThreadItem },
     #[serde(rename = "rawResponseItem/completed")]
     ModelItem { item: ModelItem },
     #[serde(rename = "item/agentMessage/delta")]
@@ -67,7 +67,7 @@ pub enum Notification {
 }
 
 #[derive(Deserialize)]
-pub struct Turn {
+pub struct TurnInfo {
     pub id: String,
     #[serde(default)]
     pub status: TurnStatus,

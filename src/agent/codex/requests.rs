@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::decode::Decoder;
 use super::items::command_line;
-use crate::agent::inbox::Pending;
+use crate::agent::inbox::PendingRequest;
 use crate::agent::{Outlet, Question};
 use crate::event::{Approval, ApprovalKind};
 use crate::files;
@@ -82,8 +82,12 @@ struct InputOption {
 }
 
 /// `None` for a request that we do not handle.
-pub fn answer(request: ServerRequest, decoder: &Decoder, out: &Outlet) -> Option<Pending<Value>> {
-    let approve = |approval, yes: Value, no: Value| Pending {
+pub fn answer(
+    request: ServerRequest,
+    decoder: &Decoder,
+    out: &Outlet,
+) -> Option<PendingRequest<Value>> {
+    let approve = |approval, yes: Value, no: Value| PendingRequest {
         otherwise: no.clone(),
         answer: out.approve(approval).map(|allowed| if allowed { yes } else { no }).boxed(),
     };
@@ -113,7 +117,7 @@ pub fn answer(request: ServerRequest, decoder: &Decoder, out: &Outlet) -> Option
             let accept = json!({"action": "accept", "content": {}});
             approve(tool_approval(lines.join("\n")), accept, json!({"action": "decline"}))
         }
-        ServerRequest::UserInput { questions } => Pending {
+        ServerRequest::UserInput { questions } => PendingRequest {
             answer: ask_each(questions, out.clone()).boxed(),
             otherwise: json!({"answers": {}}),
         },

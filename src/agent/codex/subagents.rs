@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::items::{Item, ItemKind, ItemStatus, SubagentActivity};
+use super::items::{ItemKind, ItemStatus, SubagentActivity, ThreadItem};
 use super::messages::TurnStatus;
 use crate::event::{Event, ToolEnd, ToolKind, ToolStatus};
 
@@ -28,7 +28,7 @@ impl Subagents {
         !self.expected.is_empty()
     }
 
-    pub fn item_started(&mut self, item: &Item) {
+    pub fn item_started(&mut self, item: &ThreadItem) {
         if let ItemKind::CollabAgentToolCall { tool, receiver_thread_ids, .. } = &item.kind
             && (tool == "sendInput" || tool == "followupTask")
         {
@@ -37,7 +37,7 @@ impl Subagents {
         }
     }
 
-    pub fn item_completed(&mut self, item: &Item) {
+    pub fn item_completed(&mut self, item: &ThreadItem) {
         match &item.kind {
             ItemKind::CollabAgentToolCall { tool, receiver_thread_ids, .. } => {
                 for thread in receiver_thread_ids {

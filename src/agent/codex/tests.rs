@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::decode::Decoder;
-use crate::agent::inbox::Decoded;
+use crate::agent::inbox::DecoderOutput;
 use crate::agent::json::string;
 use crate::event::{ChangeKind, Event, Level, ToolStatus};
 
@@ -21,7 +21,7 @@ fn play(decoder: &mut Decoder, messages: &[Value]) -> Vec<Event> {
         .iter()
         .flat_map(|message| decoder.decode(&string(&message["method"]), message["params"].clone()));
     decoded
-        .filter_map(|one| if let Decoded::Event(event) = one { Some(event) } else { None })
+        .filter_map(|one| if let DecoderOutput::Event(event) = one { Some(event) } else { None })
         .collect()
 }
 
@@ -32,7 +32,9 @@ fn decode(thread: &str, messages: &[Value]) -> Vec<Event> {
 #[test]
 fn a_turn_gives_its_plan_tools_text_and_usage() {
     let (thread, messages) = recorded();
-    let (mut outline, mut streamed, mut tokens) = (Vec::new(), String::new(), 0);
+    let mut outline = Vec::new();
+    let mut streamed = String::new();
+    let mut tokens = 0;
     for event in decode(&thread, &messages) {
         match event {
             Event::Plan { steps } => outline.push(format!("plan {}", steps[0].text)),

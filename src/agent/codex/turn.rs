@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Codex, messages, protocol, requests};
 use crate::agent::connection::{Incoming, RpcError};
-use crate::agent::inbox::{Arrival, Decoded, Inbox, unreadable};
+use crate::agent::inbox::{Arrival, DecoderOutput, Inbox, unreadable};
 use crate::agent::{Input, Link, Setup};
 use crate::config::keys;
 use crate::error::{Code, Error, Result};
@@ -193,7 +193,7 @@ impl Codex {
         let Some(rollout) = &mut self.rollout else { return };
         let calls = &mut self.decoder.progress.calls;
         let events = rollout.read().into_iter().flat_map(|item| calls.decode(item, None));
-        inbox.report(events.map(Decoded::Event).collect()).await;
+        inbox.report(events.map(DecoderOutput::Event).collect()).await;
     }
 
     /// Ends whatever would otherwise work on after the turn.

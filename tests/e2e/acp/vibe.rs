@@ -133,7 +133,8 @@ fn code_and_schedules_are_no_way_round_the_mode() {
 fn its_own_variables_choose_the_model_and_it_takes_images_and_steering() {
     let second = "[[models]]\nname = \"second\"\nalias = \"second\"\nprovider = \"scripted\"\n";
     let route = vibe_with(&format!("{second}supports_images = true\n"));
-    let (world, moved) = (&route.world, route.world.root.join("moved"));
+    let world = &route.world;
+    let moved = route.world.root.join("moved");
     std::fs::rename(world.home.join(".vibe"), &moved).unwrap();
     route.write_image("dot.png");
     let shell = route.shell(&[]).env("VIBE_HOME", moved).env("VIBE_ACTIVE_MODEL", "second");

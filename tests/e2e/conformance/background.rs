@@ -66,9 +66,9 @@ fn an_interrupt_stops_a_subagent_that_outlasts_the_answer() {
 fn a_turn_lasts_until_codexs_goal_is_met() {
     let route = Route::new("codex");
     let finish = r#"run touch later ;; tool goals.update_goal {"status":"complete"} ;; say met"#;
-    route.world.model.when("keep going", finish);
-    let create = CREATE_GOAL.replace("keep going", r"keep\u0020going");
-    let output = route.exec(&[&format!("@@ {create} ;; say begun")]).run().success();
+    route.world.model.when("Continue working toward the active thread goal", finish);
+    // Codex adds the goal as a second tool result, which uses up a step.
+    let output = route.exec(&[&format!("@@ {CREATE_GOAL} ;; empty ;; say begun")]).run().success();
     assert_eq!(fields(&output, "message", "text"), ["begun", "met"]);
     assert_eq!(fields(&output, "tool_started", "title"), ["touch later"]);
 }
@@ -140,4 +140,27 @@ fn claudes_turn_about_a_background_command_waits_for_the_next_prompt_and_is_no_a
     assert_eq!(shell.wait(), 0);
     world.wait_until_gone("");
     assert_eq!(world.model.request_count(), 0);
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn an_interrupt_ends_a_background_command_that_the_turn_started() {
+    let command = "sleep $((900 + 74))";
+    let code =
+        format!("async function main() {{ await tools.process.start({{command: '{command}'}}) }}");
+    for (provider, start) in [
+        ("codex", format!("exec_command {}", json!({"cmd": command, "yield_time_ms": 250}))),
+        ("vibe", format!("run_typescript {}", json!({"code": code}))),
+    ] {
+        let route = Route::new(provider);
+        let mut shell = route.shell(&[]).term("dumb").pty();
+        shell.wait_for_prompt();
+        route.world.model.when("serve it", &format!("tool {start} ;; stall waiting "));
+        shell.send_line("serve it");
+        shell.wait_for("waiting");
+        wait_until("the command", || is_running(&route.world, "sleep 974"));
+        shell.send(CTRL_C);
+        route.world.wait_until_gone("sleep 974");
+        assert!(shell.ask("@@ hex 7a65627261").contains("zebra"), "{provider}");
+    }
 }

@@ -93,7 +93,8 @@ pub fn suggest_writes_nothing(route: &Route) {
         "local" => r#"tool run_shell {"command":"touch c.txt"}"#,
         _ => "run touch c.txt",
     };
-    let (inside, outside) = (route.create("a.txt", "one"), route.create("../b.txt", "two"));
+    let inside = route.create("a.txt", "one");
+    let outside = route.create("../b.txt", "two");
     let prompt =
         format!("Do not edit any file. @@ {inside} ;; {outside} ;; {command} ;; say tried");
     assert_eq!(route.exec(&["--mode", "suggest", &prompt]).run().result()["text"], "tried");
