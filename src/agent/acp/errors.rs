@@ -10,6 +10,8 @@ const INTERNAL: i64 = -32603;
 const VIBE_RATE_LIMITED: i64 = -31001;
 const VIBE_BAD_KEY_OR_CONFIG: i64 = -31002;
 const VIBE_CONTEXT_FULL: i64 = -31004;
+/// Vibe has no error code for HTTP 402. Its message quotes the response's status line.
+const NO_CREDIT: [&str; 2] = ["Client error '402 ", "402 Payment Required"];
 
 /// `retried` is the status that Vibe last retried after. Only that tells an outage from a bad request.
 pub fn refused(setup: &Setup, RpcError { code, message }: RpcError, retried: Option<u16>) -> Error {
@@ -25,8 +27,7 @@ pub fn refused(setup: &Setup, RpcError { code, message }: RpcError, retried: Opt
         (VIBE_CONTEXT_FULL, _) if is_vibe => {
             return Error::failed(Code::ContextFull, message).hint("use /compact or /clear");
         }
-        // Vibe has no code for it, and quotes the response's status line.
-        (INTERNAL, _) if is_vibe && message.contains("402 Payment Required") => 402,
+        (INTERNAL, _) if is_vibe && NO_CREDIT.iter().any(|status| message.contains(status)) => 402,
         (INTERNAL, Some(status)) => status,
         // Gemini passes the model's HTTP status on as the code.
         (400..600, _) => code as u16,

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use agent_client_protocol::v1::schema::{CancelNotification, ContentBlock, PromptRequest};
+use agent_client_protocol::v1::schema::{
+    CancelNotification, CloseSessionRequest, ContentBlock, PromptRequest,
+};
 
 use super::decode::AgentAction;
 use super::requests::{self, RequestAnswer};
@@ -59,9 +61,8 @@ impl Acp {
             turn.failure = Some(Error::cancelled());
             // Such an `agy` lets a cancel stop the next prompt too.
             self.needs_restart |= self.is_flawed;
-            // A cancel spares background commands. The next turn resumes the session in a new process.
             if self.decoder.has_background_work {
-                self.connection.kill().await;
+                self.end_background_work().await?;
             }
         }
         let out = turn.inbox.out();
@@ -76,6 +77,15 @@ impl Acp {
             Some(failure) => Err(failure),
             None => Ok(()),
         }
+    }
+
+    /// A cancel spares background commands, so the process has to end. The next turn resumes the session.
+    async fn end_background_work(&mut self) -> Result<()> {
+        // This saves the session. If it is refused, the next turn gets a handoff.
+        let close = CloseSessionRequest::new(self.session.clone());
+        let _ = protocol::call(&mut self.connection, close).await?;
+        self.connection.kill().await;
+        Ok(())
     }
 
     /// `None` once there is nothing more to wait for.

@@ -155,12 +155,12 @@ fn an_interrupt_ends_a_background_command_that_the_turn_started() {
         let route = Route::new(provider);
         let mut shell = route.shell(&[]).term("dumb").pty();
         shell.wait_for_prompt();
-        route.world.model.when("serve it", &format!("tool {start} ;; stall waiting "));
-        shell.send_line("serve it");
-        shell.wait_for("waiting");
+        shell.send_line(&format!("@@ tool {start} ;; stall wait\\ning "));
+        shell.wait_for("wait\ning");
         wait_until("the command", || is_running(&route.world, "sleep 974"));
         shell.send(CTRL_C);
         route.world.wait_until_gone("sleep 974");
-        assert!(shell.ask("@@ hex 7a65627261").contains("zebra"), "{provider}");
+        let shown = shell.ask("@@1 hex 7a65627261");
+        assert!(shown.contains("zebra") && !shown.contains("handoff"), "{provider}: {shown}");
     }
 }
