@@ -1,6 +1,7 @@
 //! Agents that are missing or broken. Stand-ins show the faults that a real one cannot be made to.
 
-use crate::support::World;
+use crate::support::pty::CTRL_C;
+use crate::support::{World, wait_until};
 
 fn install_codex(world: &World, script: &str) {
     world.install(
@@ -90,4 +91,62 @@ fn a_stalled_agent_ends_the_turn_and_the_conversation_survives() {
         .exits(1)
         .warns("has sent nothing for")
         .says("count=1");
+}
+
+/// Plays an app-server that runs `on_turn` once a turn has started, and accepts every other request.
+fn install_app_server(world: &World, on_turn: &str) {
+    let script = r#"notify() { echo "{\"method\": \"$1\", \"params\": $2}"; }
+        while read -r line; do
+            echo "$line" >> ../received
+            id=${line#*:}
+            reply() { echo "{\"id\": ${id%%,*}, \"result\": $1}"; }
+            case "$line" in
+                *account/read*) reply '{"requiresOpenaiAuth": false}' ;;
+                *thread/start*) reply '{"thread": {"id": "T"}, "model": "big"}' ;;
+                *turn/start*) notify turn/started '{"turn": {"id": "U"}}'; ON_TURN ;;
+                *turn/interrupt*) notify turn/completed '{"turn": {"id": "U", "status": "interrupted"}}' ;;
+                *'"error"'*) notify turn/completed '{"turn": 7}' ;;
+                *) reply '{}' ;;
+            esac
+        done"#;
+    install_codex(world, &script.replace("ON_TURN", on_turn));
+}
+
+/// The real Codex does this only if the interrupt lands within a few milliseconds of the command's start.
+#[test]
+fn a_command_that_codex_loses_track_of_ends_with_the_interrupt() {
+    let world = World::new();
+    let call = r#"{"item": {"type": "function_call", "call_id": "1", "name": "exec_command"}}"#;
+    let start = format!("notify rawResponseItem/completed '{call}'; sleep 973 > /dev/null & true");
+    install_app_server(&world, &start);
+    let mut shell = world.codexa(&["--provider", "codex"]).term("dumb").pty();
+    shell.wait_for_prompt();
+    shell.send_line("hi");
+    wait_until("the command", || world.processes().iter().any(|one| one.command == "sleep 973"));
+    shell.send(CTRL_C);
+    shell.wait_for_prompt();
+    world.wait_until_gone("sleep 973");
+}
+
+#[test]
+fn an_unreadable_request_gets_a_reply_and_an_unreadable_end_fails_the_turn() {
+    let world = World::new();
+    let request =
+        r#"{"id": 0, "method": "item/fileChange/requestApproval", "params": {"itemId": []}}"#;
+    install_app_server(&world, &format!("echo '{request}'"));
+    let output = world.codexa(&["exec", "--provider", "codex", "hi"]).run().exits(1);
+    output.warns("`item/fileChange/requestApproval` message").warns("`turn/completed` message");
+    assert!(world.read("../received").contains(r#"{"id":0,"error":{"code":-32602"#));
+}
+
+#[test]
+fn a_rerouted_turn_is_logged_under_the_model_that_answered() {
+    let world = World::new();
+    let turn = r#"notify model/rerouted '{"fromModel": "big", "toModel": "small"}'
+        notify item/completed '{"item": {"type": "agentMessage", "text": "hello"}}'
+        notify turn/completed '{"turn": {"id": "U"}}'"#;
+    install_app_server(&world, turn);
+    let output = world.codexa(&["exec", "--json", "--provider", "codex", "hi"]).run().success();
+    let output = output.says("switched from big to small");
+    assert_eq!(crate::conformance::fields(&output, "turn_finished", "model"), ["small"]);
 }

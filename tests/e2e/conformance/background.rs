@@ -92,24 +92,6 @@ fn codexs_goal_does_not_outlive_an_interrupt_or_a_crash() {
 
 #[test]
 #[ignore = "needs the real agents; run tests/run"]
-fn a_command_that_is_interrupted_as_it_starts_does_not_run_on() {
-    let route = Route::new("codex");
-    let world = &route.world;
-    let mut shell = route.shell(&[]).term("dumb").pty();
-    shell.wait_for_prompt();
-    for round in 0..20 {
-        // Codex reports a command a moment after it starts, and the interrupt has to land in between.
-        let marker = format!("began{round}");
-        shell.send_line(&format!("@@ run touch {marker}; sleep $((900 + 73))"));
-        wait_until("the command", || world.exists(&marker));
-        shell.send(CTRL_C);
-        shell.wait_for_prompt();
-        world.wait_until_gone("sleep 973");
-    }
-}
-
-#[test]
-#[ignore = "needs the real agents; run tests/run"]
 fn claudes_turn_about_a_background_command_waits_for_the_next_prompt_and_is_no_answer() {
     let route = Route::new("claude");
     let world = &route.world;
@@ -162,5 +144,23 @@ fn an_interrupt_ends_a_background_command_that_the_turn_started() {
         route.world.wait_until_gone("sleep 974");
         let shown = shell.ask("@@1 hex 7a65627261");
         assert!(shown.contains("zebra") && !shown.contains("handoff"), "{provider}: {shown}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn steering_is_answered_while_only_a_subagent_works() {
+    for provider in ["codex", "claude"] {
+        let route = Route::new(provider);
+        let spawn = spawn_subagent(&route, "run touch began; until [ -e go ]; do sleep 0.1; done");
+        let mut shell = route.shell(&[]).term("dumb").pty();
+        shell.wait_for_prompt();
+        shell.send_line(&format!("@@ {spawn} ;; hex 7a656272610a"));
+        shell.wait_for("zebra");
+        wait_until("the subagent's command", || route.world.exists("began"));
+        shell.send_line("/steer @@1 hex 6f6b6170690a");
+        shell.wait_for("okapi");
+        route.world.write("go", "");
+        shell.wait_for_prompt();
     }
 }

@@ -179,9 +179,9 @@ pub fn failures_have_their_exit_codes(route: &Route) {
         [(401, 3, "signed_out"), (429, 6, "rate_limited"), (500, 1, "outage")]
     {
         let mut exec = route.exec(&[&format!("@@ fail {status}")]);
-        // Only a retry shows Vibe's outage, and a busy machine leaves no time for one. A missing fallback ends them.
+        // Only a retry shows Vibe's outage, and on a busy machine one second leaves no time for one.
         if (route.provider, status) == ("vibe", 500) {
-            exec = exec.env_remove("VIBE_API_RETRY_MAX_ELAPSED_TIME").args(&["--fallback", "agy"]);
+            exec = exec.env("VIBE_API_RETRY_MAX_ELAPSED_TIME", "10");
         }
         let output = exec.run().exits(exit);
         assert_eq!(fields(&output, "error", "code"), [code]);
