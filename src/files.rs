@@ -43,7 +43,7 @@ pub fn read_text_up_to(path: &Path, limit: u64) -> Result<Option<String>> {
 pub fn byte_order_mark(path: &Path) -> &'static str {
     let mut start = [0; 3];
     let _ = File::open(path).and_then(|mut file| file.read_exact(&mut start));
-    encoding_rs::Encoding::for_bom(&start).map_or("", |_| text::BYTE_ORDER_MARK)
+    if encoding_rs::Encoding::for_bom(&start).is_some() { text::BYTE_ORDER_MARK } else { "" }
 }
 
 /// `None` if the file is missing or blank.
@@ -65,7 +65,7 @@ pub fn update_json(path: &Path, change: impl FnOnce(&mut Object)) -> Result<()> 
     write_atomic(path, format!("{:#}\n", Value::Object(object)).as_bytes())
 }
 
-/// The object under `key`, made if it is not one.
+/// The object under `key`. A missing value, or one of another type, is replaced by an empty object.
 pub fn object_at<'a>(parent: &'a mut Object, key: &str) -> &'a mut Object {
     let slot = parent.entry(key).or_insert(Value::Null);
     if !slot.is_object() {
@@ -79,7 +79,7 @@ pub fn write_atomic(path: &Path, content: &[u8]) -> Result<()> {
     replace(path, content, &mut tempfile::Builder::new())
 }
 
-/// Like `write_atomic`, for a file that the user asked for: a new one gets the usual mode, and a device is written to.
+/// Like `write_atomic`, for a file that the user asked for. A new file gets the usual mode, and a device is written in place.
 pub fn write_for_user(path: &Path, content: &[u8]) -> Result<()> {
     if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
         return fs::write(path, content).at("write", path);
@@ -150,7 +150,7 @@ pub fn symlink(target: &Path, link: &Path) -> std::io::Result<()> {
     }
 }
 
-/// `path` as the user would name it from `workspace`.
+/// `path` relative to `workspace` if it lies below it, and otherwise as it is.
 pub fn relative(workspace: &Path, path: impl AsRef<Path>) -> String {
     let path = path.as_ref();
     path.strip_prefix(workspace)
@@ -170,7 +170,8 @@ mod tests {
     fn a_save_keeps_the_link_the_mode_and_other_keys() {
         use std::os::unix::fs::{PermissionsExt, symlink};
         let folder = tempfile::tempdir().unwrap();
-        let (real, link) = (folder.path().join("real.json"), folder.path().join("link.json"));
+        let real = folder.path().join("real.json");
+        let link = folder.path().join("link.json");
         fs::write(&real, "\u{feff}{\"z\": \"é\",\r\n\"a\": 1}").unwrap();
         fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
         symlink(&real, &link).unwrap();

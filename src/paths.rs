@@ -77,7 +77,7 @@ pub fn existing_folder(folder: &Path, named_by: &str) -> Result<PathBuf> {
     let resolved = if cfg!(windows) { std::path::absolute(folder) } else { folder.canonicalize() };
     resolved.ok().filter(|path| path.is_dir()).ok_or_else(|| {
         Error::usage(Code::NoSuchFolder, format!("{} is not a folder", folder.display()))
-            .hint(format!("give {named_by} one that exists"))
+            .hint(format!("give {named_by} an existing folder"))
     })
 }
 

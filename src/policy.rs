@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-/// Git, the agents and Codexa run commands that these name, so writing to one is as good as running a command.
+/// These can name commands that git, an agent or Codexa runs, so writing to one amounts to running a command.
 pub const PROTECTED: [&str; 8] =
     [".git", ".codex", ".codexa", ".claude", ".mcp.json", ".vibe", ".gemini", ".ralph-tui"];
 
@@ -19,10 +19,10 @@ pub enum Mode {
     /// No write of any kind
     #[value(alias = "ask")]
     Suggest,
-    /// Edits run unasked; a command asks unless an OS sandbox confines it
+    /// Edits need no approval; commands do, unless an OS sandbox confines them
     #[value(alias = "auto", alias = "add")]
     AutoEdit,
-    /// Edits and commands run unasked; leaving the sandbox or the workspace asks
+    /// Edits and commands need approval only outside the sandbox or workspace
     #[default]
     #[value(alias = "default", alias = "plan")]
     FullAuto,
@@ -39,11 +39,11 @@ pub enum Sandbox {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum ApprovalPolicy {
-    /// Every command and edit asks.
+    /// Every command and edit needs approval.
     Untrusted,
     #[value(alias = "on-failure")]
     OnRequest,
-    /// What would ask is denied.
+    /// Whatever would need approval is denied.
     Never,
 }
 
@@ -58,16 +58,16 @@ macro_rules! display_as_serialized {
 }
 display_as_serialized!(Mode, Sandbox, ApprovalPolicy);
 
-/// The limits of one turn, with every layer already resolved.
+/// The permissions of one turn, with every layer already resolved.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Policy {
     pub mode: Mode,
     pub sandbox: Sandbox,
     pub approval: ApprovalPolicy,
     pub network: bool,
-    /// Writable beside the workspace.
+    /// Writable in addition to the workspace.
     pub writable_roots: Vec<PathBuf>,
-    /// Nothing is confined and nothing asks.
+    /// No sandbox and no approvals.
     pub yolo: bool,
     /// A sandbox or network limit came from a flag or `/permissions`, so an agent with no sandbox is refused.
     pub demands_sandbox: bool,
@@ -85,7 +85,7 @@ pub struct RequestedPolicy {
     pub demands_sandbox: bool,
 }
 
-/// What the log keeps of the user's wishes, so that a resume is no looser.
+/// The part of the requested policy that is logged, so that a resumed session has no looser permissions.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     pub mode: Mode,
@@ -109,7 +109,7 @@ impl RequestedPolicy {
             demands_sandbox: false,
         };
         if self.mode == Mode::Suggest || read_only_without_sandbox {
-            // An approved command could write, so nothing asks.
+            // An approved command could write, so approval is never requested.
             return Policy {
                 mode: Mode::Suggest,
                 sandbox: Sandbox::ReadOnly,

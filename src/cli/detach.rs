@@ -9,18 +9,18 @@ use serde_json::json;
 use crate::cli::context::Context;
 use crate::config::Config;
 use crate::error::{Code, Error, ErrorKind, IoContext, Outcome, Result};
-use crate::event::Event;
+
 use crate::process::{self, Command};
 use crate::session::Session;
 use crate::store;
-use crate::store::log::{Reader, Record};
+use crate::store::log::Reader;
 use crate::store::sessions::Sessions;
 
 const POLL: Duration = Duration::from_millis(10);
 
 #[derive(clap::Args)]
 pub struct DetachArgs {
-    /// Print the id and go on in the background, whatever becomes of this terminal
+    /// Print the id and continue in the background, even if this terminal closes
     #[arg(long, conflicts_with = "ephemeral")]
     pub detach: bool,
     #[arg(long, hide = true, value_parser = session_id)]
@@ -30,11 +30,11 @@ pub struct DetachArgs {
 fn session_id(text: &str) -> std::result::Result<String, &'static str> {
     let is_one_name =
         !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
-    is_one_name.then(|| text.to_owned()).ok_or("not a session's id")
+    if is_one_name { Ok(text.to_owned()) } else { Err("not a session's id") }
 }
 
 impl DetachArgs {
-    /// In the background process, it is the id that the user is told.
+    /// In the background process, this is the id that the foreground process prints.
     pub fn id_for_new_run(&self, config: &Config) -> String {
         match &self.detached_as {
             Some(id) if !Sessions::new(&config.paths).folder(id).exists() => id.clone(),
@@ -42,8 +42,8 @@ impl DetachArgs {
         }
     }
 
-    /// In the background process, starts the agent first, so that the user's terminal hears if it is missing.
-    pub async fn meet_agent(&self, session: &mut Session, cx: &mut Context) -> Result<()> {
+    /// In the background process, starts the agent first, so that a missing one is reported in the user's terminal.
+    pub async fn start_agent_early(&self, session: &mut Session, cx: &mut Context) -> Result<()> {
         if self.detached_as.is_some() && session.config().fallbacks()?.is_empty() {
             session.ready(&mut cx.console).await?;
         }
@@ -61,27 +61,33 @@ pub async fn start(
     let id = id.unwrap_or_else(store::id::generate);
     let folder = Sessions::new(&config.paths).folder(&id);
     let mut log = Reader::open(&folder).ok();
-    log.iter_mut().flatten().for_each(drop);
+    if let Some(log) = &mut log {
+        // Skip the records of earlier work.
+        for _ in log {}
+    }
 
     let prepare = || {
-        let (mut input, output) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let mut input = tempfile::tempfile()?;
+        let output = tempfile::tempfile()?;
         input.write_all(stdin.unwrap_or_default().as_bytes())?;
         input.rewind()?;
         let mut command = Command::new(std::env::current_exe()?);
         command.args(arguments(&id)).stdin(input).stdout(Stdio::null()).stderr(output.try_clone()?);
         std::io::Result::Ok((command, output))
     };
-    let (mut command, mut complaints) = prepare().at("write to", &std::env::temp_dir())?;
+    let (mut command, mut stderr) = prepare().at("write to", &std::env::temp_dir())?;
     let mut child = process::foreground::detach(&mut command)?;
     loop {
         let ended = child.try_wait().ok().flatten();
         log = log.or_else(|| Reader::open(&folder).ok());
-        if log.iter_mut().flatten().any(|Record { event, .. }| Event::begins_work(&event)) {
+        if let Some(log) = &mut log
+            && log.any(|record| record.event.begins_work())
+        {
             break;
         }
         if let Some(status) = ended {
             let mut said = String::new();
-            let _ = complaints.rewind().and_then(|()| complaints.read_to_string(&mut said));
+            let _ = stderr.rewind().and_then(|()| stderr.read_to_string(&mut said));
             let message = format!("the run did not start:\n{}", said.trim_end());
             let error = |kind| Error::new(kind, Code::NotStarted, &message);
             let mut likely = [ErrorKind::Usage, ErrorKind::Unavailable].into_iter().map(error);
@@ -104,7 +110,10 @@ fn arguments(id: &str) -> impl Iterator<Item = std::ffi::OsString> {
     let mut are_flags = true;
     std::env::args_os().skip(1).filter_map(move |word| {
         are_flags &= word != "--";
-        match word.to_str().filter(|_| are_flags) {
+        if !are_flags {
+            return Some(word);
+        }
+        match word.to_str() {
             Some("--detach") => Some(format!("--detached-as={id}").into()),
             Some("--json") => None,
             _ => Some(word),

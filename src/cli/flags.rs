@@ -16,13 +16,13 @@ pub struct GlobalArgs {
     /// Load a config profile
     #[arg(long, global = true, value_name = "NAME")]
     pub profile: Option<String>,
-    /// Set a config key for this run; repeatable
+    /// Set a config key for this command; repeatable
     #[arg(short, long, global = true, value_name = "KEY=VALUE")]
     pub config: Vec<String>,
     /// Work in this folder
     #[arg(short = 'C', long, global = true, value_name = "DIR")]
     pub cd: Option<PathBuf>,
-    /// Write no escape byte, as with TERM=dumb
+    /// Write no escape sequences, as with TERM=dumb
     #[arg(long, global = true)]
     pub plain: bool,
     /// When to use colour
@@ -39,7 +39,7 @@ pub struct GlobalArgs {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Turns")]
 pub struct TurnArgs {
-    /// codex, claude, vibe, antigravity, local, or a named agent
+    /// The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]
     #[arg(long, visible_alias = "agent", value_name = "NAME")]
     pub provider: Option<String>,
     /// The model, by the agent's name for it
@@ -48,7 +48,7 @@ pub struct TurnArgs {
     /// The reasoning level, such as low, medium, high or xhigh
     #[arg(long, value_name = "LEVEL")]
     pub reasoning: Option<String>,
-    /// What the agent may do unasked [default: full-auto]
+    /// What the agent may do without asking [default: full-auto]
     #[arg(long, ignore_case = true, value_parser = mode_name())]
     pub mode: Option<String>,
     /// What commands may write; an agent with no sandbox is refused
@@ -57,7 +57,7 @@ pub struct TurnArgs {
     /// Another writable folder; repeatable
     #[arg(long, value_name = "DIR")]
     pub add_dir: Vec<PathBuf>,
-    /// Lift the sandbox and every approval
+    /// Turn off the sandbox and all approvals
     #[arg(long, conflicts_with = "sandbox")]
     pub yolo: bool,
     /// Providers that take over after a rate limit or an outage
@@ -77,7 +77,7 @@ pub struct TurnArgs {
     pub ephemeral: bool,
 }
 
-/// Keeps the name as typed, since `plan` is more than its mode.
+/// Keeps the name as typed, since `plan` also turns on plan review.
 fn mode_name() -> clap::builder::PossibleValuesParser {
     <Mode as clap::ValueEnum>::value_variants()
         .iter()
@@ -93,20 +93,20 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
         .ok_or("expected a number of seconds")
 }
 
-// Which stored conversation to go on with.
+// Which stored session to continue.
 #[derive(Args, Clone, Default)]
 pub struct ContinueArgs {
-    /// Go on with the newest session in this folder
+    /// Continue the newest session in this folder
     #[arg(long = "continue", conflicts_with = "resume")]
     pub continue_newest: bool,
-    /// Go on with a session; any unique start of its id will do
+    /// Continue the session with this id, or a unique prefix of it
     #[arg(long, value_name = "ID")]
     pub resume: Option<String>,
 }
 
 #[derive(Args)]
 pub struct Stored {
-    /// Any unique start of its id [default: the newest in this folder]
+    /// The session's id, or a unique prefix [default: the newest in this folder]
     pub id: Option<String>,
 }
 

@@ -94,9 +94,9 @@ fn the_command_reference_is_current() {
     let mut page = "\n## Slash commands\n".to_owned();
     for (group, commands) in GROUPS {
         write!(page, "\n| {} | |\n|---|---|\n", group.to_lowercase()).unwrap();
-        commands.iter().for_each(|command| {
-            writeln!(page, "| `{}` | {} |", cell(&command.usage()), cell(command.about)).unwrap()
-        });
+        for command in *commands {
+            writeln!(page, "| `{}` | {} |", cell(&command.usage()), cell(command.about)).unwrap();
+        }
     }
     let definition = definition();
     for (heading, title) in
@@ -114,7 +114,8 @@ fn the_command_reference_is_current() {
     for command in with_descendants(&definition) {
         let takes_turn_flags = command.get_arguments().any(|argument| argument.get_id() == "yolo");
         let note = if takes_turn_flags { " It takes the [turn flags](#turn-flags)." } else { "" };
-        let (name, about) = (command.get_bin_name().unwrap(), command.get_about().unwrap());
+        let name = command.get_bin_name().unwrap();
+        let about = command.get_about().unwrap();
         write!(
             page,
             "\n### `{name}`\n\n{about}.{note}\n{}",
@@ -154,9 +155,11 @@ fn the_completions_are_current() {
 
 #[test]
 fn the_man_pages_are_current() {
-    let (definition, mut expected) = (definition(), Vec::new());
+    let definition = definition();
+    let mut expected = Vec::new();
     for command in with_descendants(&definition) {
-        let (page, mut roff) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        let page = clap_mangen::Man::new(command.clone());
+        let mut roff = Vec::new();
         page.render(&mut roff).unwrap();
         keep_current(&format!("man/{}", page.get_filename()), &String::from_utf8(roff).unwrap());
         expected.push(page.get_filename());

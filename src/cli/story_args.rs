@@ -18,19 +18,19 @@ pub struct StoryArgs {
     /// Work through the stories of this prd.json, in place of a prompt
     #[arg(long, value_name = "FILE")]
     pub prd: Option<PathBuf>,
-    /// Stop after this many conversations; 0 is no limit [default: 10]
+    /// Stop after this many iterations, each one try at a story; 0 is no limit [default: 10]
     #[arg(long, value_name = "N", requires = "prd")]
     iterations: Option<u64>,
-    /// Wait this long between them [default: 1000]
+    /// Wait this long between iterations [default: 1000]
     #[arg(long, value_name = "MS", requires = "prd")]
     delay: Option<u64>,
-    /// What follows a story that fails [default: skip]
+    /// What to do when a story fails [default: skip]
     #[arg(long, value_name = "STRATEGY", requires = "prd")]
     on_error: Option<OnError>,
     /// Commit everything after each story that passes
     #[arg(long, requires = "prd", overrides_with = "no_commit")]
     commit: bool,
-    /// Do not, whatever Ralph's autoCommit says
+    /// Do not commit, even if Ralph's autoCommit is set
     #[arg(long, requires = "prd")]
     no_commit: bool,
     /// Accepted for Ralph's users; a loop always goes on where it stopped

@@ -39,7 +39,8 @@ impl Listing {
             let choice = [Choice::Model, Choice::Reasoning]
                 .into_iter()
                 .find(|choice| choice.key().name == key.name);
-            let saved_provider = saved.as_ref().filter(|_| key.name == keys::PROVIDER.name);
+            let saved_provider =
+                if key.name == keys::PROVIDER.name { saved.as_ref() } else { None };
             let set = match (choice, saved_provider) {
                 (Some(choice), _) => config
                     .chosen(provider, choice)
@@ -51,10 +52,10 @@ impl Listing {
                     .winner(key)
                     .map(|entry| (entry.value.clone(), entry.source.label.clone())),
             };
-            let (value, source) = set.map_or_else(
-                || (key.default_value(), "default".to_owned()),
-                |(value, source)| (Some(value), source),
-            );
+            let (value, source) = match set {
+                Some((value, source)) => (Some(value), source),
+                None => (key.default_value(), "default".to_owned()),
+            };
             let note = saved_provider.map(|(_, source)| source.to_string());
             Row { key: key.name, value: value.map(without_secrets), source, note, about: key.about }
         };
@@ -88,7 +89,9 @@ impl fmt::Display for Listing {
             let (state, next_step) = match layer.state {
                 LayerState::Loaded => ("loaded", ""),
                 LayerState::Missing => ("missing", ""),
-                LayerState::Blocked => ("blocked", " (`codexa config trust on` loads it)"),
+                LayerState::Blocked => {
+                    ("blocked", " (`/config trust on` or `codexa config trust on` loads it)")
+                }
                 LayerState::Error => ("error", ""),
             };
             writeln!(f, "  {state:<8} {}{next_step}", layer.path.display())?;
@@ -107,6 +110,9 @@ impl fmt::Display for Listing {
         if !self.passed_to_codex.is_empty() {
             writeln!(f, "\nPassed on to Codex: {}", self.passed_to_codex.join(", "))?;
         }
-        self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))
+        for warning in &self.warnings {
+            writeln!(f, "warning: {warning}")?;
+        }
+        Ok(())
     }
 }

@@ -250,7 +250,7 @@ impl Config {
         Ok(())
     }
 
-    /// Takes over what `set` did to these keys in another config.
+    /// Copies the values that `set` gave these keys in another config.
     pub fn keep_set_in_shell(&mut self, earlier: &Self, keys: &[&Key]) {
         let entries = keys.iter().flat_map(|key| earlier.entries_of(key));
         self.entries.extend(entries.filter(|entry| entry.source.rank == Rank::Shell).cloned());
@@ -300,7 +300,7 @@ impl Config {
             .collect()
     }
 
-    /// Ties `-m` and `--reasoning` to the first provider, so that they follow no switch or failover.
+    /// Ties `-m` and `--reasoning` to the first provider, so that they do not apply after a switch or failover.
     pub fn bind_flags(&mut self, provider: &Provider) {
         for entry in self.entries.iter_mut().filter(|entry| entry.source.rank == Rank::CommandLine)
         {
@@ -319,11 +319,12 @@ impl Config {
         let layered =
             layered.filter_map(|entry| Some((entry.value.as_str()?, entry.source.clone())));
         let saved = |label: String| Source { rank: Rank::Saved, label };
-        let option = provider
-            .model
-            .as_deref()
-            .filter(|_| choice == Choice::Model)
-            .map(|model| (model, saved(format!("agent {}", provider.name))));
+        let option = match (choice, provider.model.as_deref()) {
+            (Choice::Model, Some(model)) => {
+                Some((model, saved(format!("agent {}", provider.name))))
+            }
+            _ => None,
+        };
         let route = self
             .routes
             .saved(provider, choice)
@@ -361,10 +362,10 @@ impl Config {
         }
     }
 
-    /// `--yolo` counts as a change of mode, so it lifts a file's `suggest` but not that of `--mode` or `/mode`.
+    /// `--yolo` overrides a mode that a file sets, but not one from `--mode` or `/mode`.
     pub fn mode(&self) -> Mode {
         let lifted = self.invocation.yolo && !self.is_explicit(keys::MODE);
-        self.choice(keys::MODE).filter(|_| !lifted).unwrap_or_default()
+        if lifted { Mode::default() } else { self.choice(keys::MODE).unwrap_or_default() }
     }
 
     pub fn requested_policy(&self, provider: &Provider) -> RequestedPolicy {

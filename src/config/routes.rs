@@ -31,13 +31,13 @@ pub fn loose_text<'a>(object: &'a Object, name: &str) -> Option<&'a str> {
 }
 
 impl Routes {
-    /// Reads `path`, or else the project's legacy file. Also returns whether distrust held part of that back.
+    /// Reads `path`, or else the project's legacy file. The flag is whether part of that was ignored as untrusted.
     pub(super) fn load(path: PathBuf, legacy: &Path, trusted: bool) -> Result<(Self, bool)> {
         if let Some(content) = files::read_json(&path)? {
             return Ok((Self { path, content }, false));
         }
         let mut content: Object = files::read_json(legacy)?.unwrap_or_default();
-        let held_back = !trusted && distrust(&mut content);
+        let held_back = !trusted && remove_untrusted(&mut content);
         Ok((Self { path, content }, held_back))
     }
 
@@ -65,10 +65,13 @@ impl Routes {
 
     pub(super) fn saved(&self, provider: &Provider, choice: Choice) -> Option<&str> {
         let (in_route, in_entry) = choice.names();
-        let active = self.active().filter(|_| self.active_id() == Some(provider.stored_id()));
-        active
-            .and_then(|route| loose_text(route, in_route))
-            .or_else(|| self.text(provider, in_entry))
+        if self.active_id() == Some(provider.stored_id())
+            && let Some(route) = self.active()
+            && let Some(value) = loose_text(route, in_route)
+        {
+            return Some(value);
+        }
+        self.text(provider, in_entry)
     }
 
     /// Makes `provider` the active one, and records or clears a choice for it.
@@ -85,14 +88,14 @@ impl Routes {
             let route = object_at(&mut routes.content, "activeRoute");
             route.insert("providerId".to_owned(), provider.stored_id().into());
             route.insert("backendKind".to_owned(), backend_kind(provider.plugin).into());
-            values
-                .iter()
-                .for_each(|(choice, value)| set_loosely(route, choice.names().0, value.as_deref()));
+            for (choice, value) in &values {
+                set_loosely(route, choice.names().0, value.as_deref());
+            }
             let entry =
                 object_at(object_at(&mut routes.content, "providers"), provider.stored_id());
-            values
-                .iter()
-                .for_each(|(choice, value)| set_loosely(entry, choice.names().1, value.as_deref()));
+            for (choice, value) in &values {
+                set_loosely(entry, choice.names().1, value.as_deref());
+            }
         })
     }
 
@@ -126,7 +129,7 @@ impl Routes {
 }
 
 /// Removes what would choose a program or an endpoint, or a provider with no sandbox. Returns whether there was any.
-fn distrust(content: &mut Object) -> bool {
+fn remove_untrusted(content: &mut Object) -> bool {
     let before = content.clone();
     content.retain(|key, value| {
         let provider = match letters(key).as_str() {

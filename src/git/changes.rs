@@ -17,14 +17,12 @@ pub async fn changes(root: &Path, base: Option<&str>) -> Result<String> {
     if !is_repository(root) {
         let message = format!("{} is not in a git repository", root.display());
         return Err(Error::usage(Code::NoRepository, message)
-            .hint("pipe a diff in, as in `codexa diff | codexa review`"));
+            .hint("on the command line, pipe a diff in: `codexa diff | codexa review`"));
     }
     let start = match base {
         Some(base) => {
-            run(root, &["merge-base", "--end-of-options", base, "HEAD"]).await.map_err(|_| {
-                Error::usage(Code::UnknownBase, format!("no branch or commit named {base} shares history with HEAD"))
-                    .hint("`git branch --all` lists the branches; a shallow clone may need `git fetch --unshallow`")
-            })?
+            let found = run(root, &["merge-base", "--end-of-options", base, "HEAD"]).await;
+            found.map_err(|_| unknown_base(base))?
         }
         None => match run(root, &["rev-parse", "--verify", "HEAD"]).await {
             Ok(head) => head,
@@ -44,6 +42,13 @@ pub async fn changes(root: &Path, base: Option<&str>) -> Result<String> {
         let _ = writeln!(diff, "{}", new_file(&root.join(name)).trim_end());
     }
     Ok(diff)
+}
+
+fn unknown_base(base: &str) -> Error {
+    let message = format!("no branch or commit named {base} shares history with HEAD");
+    Error::usage(Code::UnknownBase, message).hint(
+        "`git branch --all` lists the branches; a shallow clone may need `git fetch --unshallow`",
+    )
 }
 
 fn new_file(path: &Path) -> String {

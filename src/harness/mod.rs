@@ -1,4 +1,4 @@
-//! Work that spans turns or stands beside them. It reaches agents only through `session`, and never the terminal.
+//! Features that span several turns or need none. They reach agents only through `session`, and never use the terminal.
 
 pub mod gates;
 pub mod integration;

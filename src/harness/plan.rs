@@ -82,19 +82,22 @@ impl Draft {
         &self.text
     }
 
-    /// Takes up edits that the user has made in the file. Returns whether there were any.
+    /// Loads the edits that the user has made in the file. Returns whether there were any.
     pub fn reread(&mut self) -> Result<bool> {
-        let saved = self.file.as_deref().map(files::read_text).transpose()?.flatten();
-        saved.map_or(Ok(false), |saved| self.replace(&saved))
+        let Some(file) = &self.file else { return Ok(false) };
+        match files::read_text(file)? {
+            Some(saved) => self.replace(&saved),
+            None => Ok(false),
+        }
     }
 
     /// Takes and saves the user's own version. Returns whether it differs.
     pub fn rewrite(&mut self, text: &str) -> Result<bool> {
         let differs = self.replace(text)?;
-        match &self.file {
-            Some(file) => self.write_to(file).map(|()| differs),
-            None => Ok(differs),
+        if let Some(file) = &self.file {
+            self.write_to(file)?;
         }
+        Ok(differs)
     }
 
     fn replace(&mut self, text: &str) -> Result<bool> {
@@ -106,7 +109,7 @@ impl Draft {
         Ok(std::mem::replace(&mut self.text, text) != self.text)
     }
 
-    /// The turn that carries the plan out. It holds all that another provider needs.
+    /// The request that implements the plan. It is self-contained, so another provider can take it.
     pub fn implementation(&self) -> Request {
         Request::new(format!(
             "Planning is over, and this plan is approved as it stands here. Implement it now.\n\n{}",

@@ -55,10 +55,12 @@ impl fmt::Display for Review {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict = if self.approved { "approved" } else { "rejected" };
         write!(f, "Verdict: {verdict}\n\n{}", self.summary.trim())?;
-        let mut gap = "\n\n";
+        if !self.findings.is_empty() {
+            writeln!(f)?;
+        }
         for Finding { file, line, severity, message } in &self.findings {
             let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-            write!(f, "{}- `{file}{line}` ", std::mem::replace(&mut gap, "\n"))?;
+            write!(f, "\n- `{file}{line}` ")?;
             severity.serialize(&mut *f)?;
             write!(f, ": {}", message.trim().replace('\n', "\n  "))?;
         }
@@ -88,7 +90,7 @@ pub fn check_diff_size(diff: &str) -> Result<()> {
     }
     let message = format!("the diff is larger than the limit of {} MiB", MAX_DIFF >> 20);
     Err(Error::usage(Code::TooLarge, message)
-        .hint("review it in parts, as in `git diff -- src | codexa review`"))
+        .hint("review it in parts from the command line: `git diff -- src | codexa review`"))
 }
 
 /// Reviews `diff` in this session, and shows the review as its last message.
@@ -126,7 +128,7 @@ pub async fn review_by(
     config.set(keys::PROVIDER, reviewer.name.as_str(), "--review-with")?;
     // A fallback could hand the review to the author.
     config.set(keys::FALLBACK, Vec::<String>::new(), "--review-with")?;
-    // `--sandbox` is the author's, and would refuse a reviewer that writes nothing but has no sandbox.
+    // `--sandbox` is meant for the author. Left as it is, it would refuse a read-only reviewer that has no sandbox.
     config.set(keys::SANDBOX, "read-only", "--review-with")?;
     let second = Session::new(config, SessionKind::Chat)?;
     let prompt = format!("Review the change above, which was made for this task:\n\n{task}");

@@ -15,7 +15,7 @@ const LOCK_FILE: &str = "in-use.lock";
 const SETUP_OUTPUT: usize = 4000;
 const MAX_LAUNCHER: u64 = 1 << 20;
 
-/// Deleted when dropped. One that a killed process left is deleted when the next is made.
+/// Deleted when dropped. A copy that a killed process left behind is deleted when the next one is made.
 pub struct Scratch {
     config: Config,
     pub store: Store,
@@ -24,7 +24,7 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Holds `tree`, and either what `setup` makes or the workspace's ignored files.
+    /// Copies `tree`, and then runs `setup` or, with none, copies the workspace's ignored files.
     pub async fn new(
         config: &Config,
         tree: ObjectId,
@@ -66,12 +66,12 @@ impl Scratch {
         // The task owns the copy, so an interrupt cannot delete it while it is being written.
         let fill = tokio::task::spawn_blocking(move || {
             source.restore_into(tree, scratch.path())?;
-            let present =
-                to_copy.iter().filter(|path| original.join(path).symlink_metadata().is_ok());
-            present
-                .into_iter()
-                .try_for_each(|path| copy_tree(&original, scratch.path(), path))
-                .map(|()| scratch)
+            for path in &to_copy {
+                if original.join(path).symlink_metadata().is_ok() {
+                    copy_tree(&original, scratch.path(), path)?;
+                }
+            }
+            Ok(scratch)
         });
         let scratch =
             frontend::interruptible(ui, fill).await?.unwrap_or_else(|_| Err(Error::cancelled()))?;
@@ -85,7 +85,7 @@ impl Scratch {
         &self.config.workspace
     }
 
-    /// A session in the copy, which saves nothing. With a `provider`, no fallback stands in for it.
+    /// A session in the copy, which saves nothing. Naming a `provider` turns fallbacks off.
     pub fn session(&self, provider: Option<&str>) -> Result<Session> {
         let mut config = self.config.clone();
         if let Some(provider) = provider {
@@ -112,10 +112,10 @@ async fn run_setup(line: &str, copy: &Path) -> Result<()> {
     let output = text::redact(&text::clean(&output.text()));
     let message = format!("the setup command failed with exit code {code}\n{output}");
     Err(Error::failed(Code::SetupFailed, message.trim_end())
-        .hint("it runs in a copy that has no ignored file"))
+        .hint("it runs in a copy of the workspace without the ignored files"))
 }
 
-/// Makes a folder for one copy, and deletes those that nobody holds.
+/// Makes and locks a folder for one copy, and deletes the folders that no process has locked.
 fn claim(parent: &Path) -> Result<(PathBuf, File)> {
     let _one_at_a_time = files::lock_folder(parent)?;
     for left in fs::read_dir(parent).at("read", parent)?.flatten().map(|entry| entry.path()) {
@@ -156,12 +156,17 @@ async fn make_repository(config: &Config, copy: &Path, ignored: &[PathBuf]) -> R
         // Without git, the copy still serves checks that do not need it.
         let _ = git::init(copy).await;
     }
-    // Rules from outside the workspace do not reach the copy.
+    // Ignore rules from outside the workspace do not apply in the copy, so list the ignored paths there.
     let literal = |path: &PathBuf| {
         let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        let escaped =
-            name.chars().flat_map(|c| "*?[\\ ".contains(c).then_some('\\').into_iter().chain([c]));
-        format!("/{}\n", escaped.collect::<String>())
+        let mut line = String::from("/");
+        for c in name.chars() {
+            if "*?[\\ ".contains(c) {
+                line.push('\\');
+            }
+            line.push(c);
+        }
+        line + "\n"
     };
     let info = copy.join(".git/info");
     files::create_private_folder(&info)?;
@@ -173,7 +178,8 @@ async fn make_repository(config: &Config, copy: &Path, ignored: &[PathBuf]) -> R
 fn copy_tree(from: &Path, to: &Path, path: &Path) -> Result<()> {
     let mut pending = vec![path.to_owned()];
     while let Some(path) = pending.pop() {
-        let (source, target) = (from.join(&path), to.join(&path));
+        let source = from.join(&path);
+        let target = to.join(&path);
         // The data folder, which holds the copy, may lie in an ignored one.
         if to.starts_with(&source) {
             continue;
@@ -205,7 +211,7 @@ fn copy_tree(from: &Path, to: &Path, path: &Path) -> Result<()> {
             std::io::Result::Ok(())
         };
         match copy() {
-            // What we may not read, a check could not either.
+            // A check could not read such a file either.
             Err(cause)
                 if matches!(
                     cause.kind(),
@@ -240,7 +246,7 @@ fn repoint(file: &Path, from: &Path, to: &Path) -> std::io::Result<()> {
     if new == text { Ok(()) } else { fs::write(file, new) }
 }
 
-/// `text` with the folder `to` wherever it names `from`, and not a folder whose path merely holds that one.
+/// Replaces the path `from` with `to` in `text`, except where it is only part of another folder's name.
 pub fn repointed(text: &str, from: &Path, to: &Path) -> String {
     let (Some(from), Some(to)) = (from.to_str(), to.to_str()) else { return text.to_owned() };
     let mut pieces = text.split(from);

@@ -1,4 +1,4 @@
-//! Where agents look for skills, and putting one there without harming a file of the user's.
+//! Where agents look for skills, and installing one there without overwriting the user's own files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,7 +36,7 @@ impl SkillHost {
         }
     }
 
-    /// `name` is one of ours, never text straight from a user or a model.
+    /// `name` must come from Codexa, never straight from a user or a model.
     pub fn skill_file(self, config: &Config, scope: Scope, name: &str) -> PathBuf {
         let top = match (scope, self) {
             (Scope::User, _) => self.home(config),
@@ -89,7 +89,9 @@ pub fn check_free(path: &Path) -> Result<()> {
 }
 
 pub fn put(path: &Path, text: &str) -> Result<()> {
-    path.parent().map(|folder| fs::create_dir_all(folder).at("create", folder)).transpose()?;
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).at("create", folder)?;
+    }
     files::write_for_user(path, stamped(text).as_bytes())
 }
 
@@ -101,10 +103,14 @@ pub fn withdraw(path: &Path) -> Result<bool> {
         Found::Ours => fs::remove_file(path),
     }
     .at("remove", path)?;
-    // Folders go only while they are empty. Codex's home stays, since it refuses to start without the one it is given.
+    // Remove the folders that are now empty, but never Codex's home: Codex does not start if that is missing.
     let top = path.ancestors().nth(3).and_then(Path::file_name);
     let depth = if top.is_some_and(|name| name == ".agents" || name == ".claude") { 3 } else { 2 };
-    let _ = path.ancestors().skip(1).take(depth).try_for_each(fs::remove_dir);
+    for folder in path.ancestors().skip(1).take(depth) {
+        if fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
     Ok(true)
 }
 

@@ -1,4 +1,4 @@
-//! The arguments that a slash command shares with its twin on the command line.
+//! The arguments that a slash command shares with the command-line command of the same name.
 
 use clap::{Args, ValueEnum};
 
@@ -29,7 +29,7 @@ pub struct ListArgs {
 
 #[derive(Args)]
 pub struct DiffArgs {
-    /// A turn's or run's id; or a label, for all that has changed since
+    /// A turn's or run's id; or a label, to show all changes since that checkpoint
     checkpoint: Vec<String>,
     /// Print a line for each file, and no patch
     #[arg(long)]
@@ -44,7 +44,7 @@ impl DiffArgs {
 
 #[derive(Args)]
 pub struct UndoArgs {
-    /// A turn's or run's id; or a label, to go back to that moment
+    /// A turn's or run's id; or a label, to restore that checkpoint
     checkpoint: Vec<String>,
     #[command(flatten)]
     pub confirm: ConfirmArgs,
@@ -58,7 +58,7 @@ impl UndoArgs {
 
 #[derive(Args)]
 pub struct ConfirmArgs {
-    /// Do not ask
+    /// Do not ask for confirmation
     #[arg(short, long)]
     yes: bool,
 }
@@ -123,10 +123,10 @@ pub struct RuleArgs {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Checks")]
 pub struct RepairArgs {
-    /// How many turns may go to repairs [default: 3]
+    /// The most turns to spend on fixing failed checks [default: 3]
     #[arg(long, value_name = "N")]
     max_repairs: Option<u32>,
-    /// Have this agent review the change once the checks pass
+    /// Have this provider review the change once the checks pass
     #[arg(long, value_name = "PROVIDER")]
     review_with: Option<String>,
 }
@@ -136,7 +136,7 @@ impl RuleArgs {
         Self { verify: vec![check], ..Self::default() }
     }
 
-    /// The flags, over a run's `stored` rules or else the config's.
+    /// Applies the flags on top of a run's `stored` rules, or else on top of the config's.
     pub fn rules(
         &self,
         repairs: &RepairArgs,

@@ -24,10 +24,8 @@ pub async fn run(shell: &mut Shell<'_>, line: &str, shared: bool) -> Result<()> 
         shell.console.run_foreground(&mut command).await?
     };
     let note = if shared { "; the output goes with your next prompt" } else { "" };
-    shell
-        .console
-        .out
-        .aside(if code == 0 { Role::Muted } else { Role::Error }, &format!("(exit {code}{note})"));
+    let role = if code == 0 { Role::Muted } else { Role::Error };
+    shell.console.out.aside(role, &format!("(exit {code}{note})"));
     shell.note_exit_code(u8::from(code != 0));
     Ok(())
 }

@@ -28,8 +28,8 @@ pub fn show(shell: &mut Shell) {
     set_title(shell);
     let setup = shell.session.route().setup();
     let config = shell.session.config();
-    let shown = |name: &str, usually: bool, part: Option<String>| {
-        part.filter(|_| config.settings.switch("header", name).unwrap_or(usually))
+    let shown = |name: &str, part: Option<String>| {
+        if config.settings.switch("header", name).unwrap_or(true) { part } else { None }
     };
     let version = format!(
         "Codexa {}{}",
@@ -42,30 +42,26 @@ pub fn show(shell: &mut Shell) {
         folder_name(config)
     };
     let parts = [
-        shown("show_brand", true, Some(version)),
-        shown("show_workspace", true, Some(workspace)),
-        shown("show_provider", true, Some(setup.provider.name.clone())),
-        shown("show_model", true, setup.model),
-        shown("show_reasoning", true, setup.reasoning),
+        shown("show_brand", Some(version)),
+        shown("show_workspace", Some(workspace)),
+        shown("show_provider", Some(setup.provider.name.clone())),
+        shown("show_model", setup.model),
+        shown("show_reasoning", setup.reasoning),
         Some(if setup.policy.yolo { "yolo".to_owned() } else { setup.policy.mode.to_string() }),
     ];
-    shell
-        .console
-        .out
-        .tell(Role::Heading, &parts.into_iter().flatten().collect::<Vec<_>>().join(" | "));
+    let parts: Vec<String> = parts.into_iter().flatten().collect();
+    shell.console.out.tell(Role::Heading, &parts.join(" | "));
     if let Some(warning) = shell.session.route().sandbox_warning() {
         shell.console.out.tell(Role::Warning, &format!("With {}, {warning}.", setup.provider.name));
     }
     if shell.session.conversation().turn_count > 0 {
         shell.console.out.tell(Role::Info, &recap(shell));
     }
-    shell
-        .console
-        .out
-        .tell(Role::Muted, "/help lists the commands. Esc stops a turn; Ctrl-D leaves.");
+    let keys = "/help lists the commands. Esc stops a turn; Ctrl-D leaves.";
+    shell.console.out.tell(Role::Muted, keys);
 }
 
-/// Where a resumed conversation stood.
+/// The last prompt and answer of a resumed session.
 pub fn recap(shell: &Shell) -> String {
     let conversation = shell.session.conversation();
     let mut recap = format!(

@@ -20,14 +20,15 @@ pub struct Typed<'a> {
 }
 
 pub fn completer(session: &Session) -> Complete {
-    let (config, provider) = (Arc::clone(session.config()), session.provider().clone());
+    let config = Arc::clone(session.config());
+    let provider = session.provider().clone();
     Rc::new(move |line| candidates(line, &config, &provider))
 }
 
 fn candidates(line: &str, config: &Config, provider: &Provider) -> (usize, Vec<String>) {
     let start = line.trim_end_matches(|c: char| !c.is_whitespace()).len();
-    let (words, word): (Vec<&str>, _) =
-        (line[..start].split_whitespace().collect(), &line[start..]);
+    let words: Vec<&str> = line[..start].split_whitespace().collect();
+    let word = &line[start..];
     let mut found = match (words.split_first(), word.strip_prefix('@')) {
         (_, Some(path)) => paths(config, path).into_iter().map(|path| format!("@{path}")).collect(),
         (None, _) if word.starts_with('/') => {
@@ -49,7 +50,7 @@ fn candidates(line: &str, config: &Config, provider: &Provider) -> (usize, Vec<S
     (start, found)
 }
 
-/// The entries of the folder that `typed` is in. Hidden ones come only after a dot.
+/// The entries of the folder that `typed` is in. Hidden ones are listed only once a dot is typed.
 pub fn paths(config: &Config, typed: &str) -> Vec<String> {
     let (folder, begun) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
     let entries = std::fs::read_dir(config.paths.expand(folder, &config.workspace))

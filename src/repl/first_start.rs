@@ -16,15 +16,14 @@ pub async fn ensure_an_agent(shell: &mut Shell<'_>) -> Result<()> {
         Err(error) if error.code == Code::NoAgent => shell.console.error(&error),
         other => return other,
     }
-    let (codex, install) = (Provider::from(Plugin::Codex), driver(Plugin::Codex).install);
+    let codex = Provider::from(Plugin::Codex);
+    let install = driver(Plugin::Codex).install;
     if !locate::seems_installed(shell.session.config(), &codex) {
-        if confirm(shell.console, &format!("Codexa can install Codex now, by running `{install}`."))
-            .await?
-            != Some(true)
-        {
+        let offer = format!("Codexa can install Codex now, by running `{install}`.");
+        if confirm(shell.console, &offer).await? != Some(true) {
             return declined(shell);
         }
-        // In the project, its `.npmrc` would choose where the program comes from.
+        // Run it in the home folder, so that the project's `.npmrc` cannot choose the registry.
         let code = shell
             .console
             .run_foreground(process::shell(install).current_dir(&shell.session.config().paths.home))
@@ -38,13 +37,9 @@ pub async fn ensure_an_agent(shell: &mut Shell<'_>) -> Result<()> {
         }
     }
     if shell.session.ready(shell.console).await.is_err() {
-        if confirm(
-            shell.console,
-            &format!("Codexa can sign you in now, by running `{}`.", driver(Plugin::Codex).login),
-        )
-        .await?
-            != Some(true)
-        {
+        let login = driver(Plugin::Codex).login;
+        let offer = format!("Codexa can sign you in now, by running `{login}`.");
+        if confirm(shell.console, &offer).await? != Some(true) {
             return declined(shell);
         }
         commands::sign_in(shell, &codex).await?;
@@ -55,6 +50,8 @@ pub async fn ensure_an_agent(shell: &mut Shell<'_>) -> Result<()> {
 }
 
 fn declined(shell: &mut Shell) -> Result<()> {
-    shell.console.out.tell(Role::Muted, "Nothing was run. Once an agent is set up, just type a prompt; /providers shows where each stands.");
+    let message = "Nothing was run. Once an agent is set up, just type a prompt; \
+                   /providers shows which are installed.";
+    shell.console.out.tell(Role::Muted, message);
     Ok(())
 }

@@ -46,11 +46,11 @@ impl<'a> Shell<'a> {
         let mut update = Some(tokio::spawn(async move { update::notice(&config).await }));
         banner::show(&mut self);
         let usable = first_start::ensure_an_agent(&mut self).await;
-        self.absorb(usable);
+        self.show_failure(usable);
         if let Some(prompt) = first {
             self.console.remember(&prompt);
             let result = self.prompt(&prompt).await;
-            self.absorb(result);
+            self.show_failure(result);
         }
         while !self.leaving {
             if let Some(check) = update.take_if(|check| check.is_finished())
@@ -92,12 +92,12 @@ impl<'a> Shell<'a> {
         self.session.warm_early();
         if let Some(prompt) = first {
             let result = self.prompt(&prompt).await;
-            self.absorb(result);
+            self.show_failure(result);
         }
         while !self.leaving && term::signals::exit_code().is_none() {
             match self.console.read_script_line() {
                 Some(Ok(line)) => self.handle(&line).await,
-                Some(Err(error)) => self.absorb(Err(error)),
+                Some(Err(error)) => self.show_failure(Err(error)),
                 None => break,
             }
         }
@@ -113,17 +113,17 @@ impl<'a> Shell<'a> {
             Ok(Line::Command(command, arguments)) => (command.run)(self, arguments).await,
             Err(error) => Err(error),
         };
-        self.absorb(result);
+        self.show_failure(result);
     }
 
-    fn absorb(&mut self, result: Result<()>) {
+    fn show_failure(&mut self, result: Result<()>) {
         if let Err(error) = result {
             self.console.error(&error);
             self.note_exit_code(error.exit_code());
         }
     }
 
-    /// Counts an input as failed, unless `code` is 0. Whatever failed has been shown.
+    /// Counts an input as failed, unless `code` is 0. The caller has already shown the error.
     pub fn note_exit_code(&mut self, code: u8) {
         let reader_has_gone = code == EXIT_BROKEN_PIPE;
         self.leaving |= reader_has_gone;
@@ -159,7 +159,7 @@ impl<'a> Shell<'a> {
         self.note_exit_code(finished.exit_code());
     }
 
-    /// The one place where settings change. What `change` did holds even if it then failed to save.
+    /// The one place where settings change. The change applies to this session even if saving it fails.
     fn change_config(&mut self, change: impl FnOnce(&mut Config) -> Result<()>) -> Result<()> {
         let mut config = Config::clone(self.session.config());
         let changed = change(&mut config);
@@ -173,7 +173,7 @@ impl<'a> Shell<'a> {
         }
     }
 
-    /// Goes on in another session. This one's agent ends in the background.
+    /// Switches to another session. The old session's agent is ended in the background.
     fn replace_session(&mut self, next: Session) {
         std::mem::replace(&mut self.session, next).end_agent();
         self.plan = None;

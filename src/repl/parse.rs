@@ -32,8 +32,10 @@ pub fn line(input: &str) -> Result<Line<'_>> {
             shared: shared.is_some(),
         });
     }
-    let Some(rest) = trimmed.strip_prefix('/').or_else(|| (trimmed == "?").then_some("")) else {
-        return Ok(Line::Prompt(trimmed));
+    let rest = match trimmed.strip_prefix('/') {
+        Some(rest) => rest,
+        None if trimmed == "?" => "",
+        None => return Ok(Line::Prompt(trimmed)),
     };
     let (name, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
     let name = if rest.is_empty() { "help".to_owned() } else { name.to_lowercase() };

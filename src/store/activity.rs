@@ -40,7 +40,7 @@ impl fmt::Display for Claim {
     }
 }
 
-/// It holds nothing of the prompt or the answer.
+/// The end of a Codex turn. The prompt and the answer are not stored.
 #[derive(Serialize, Deserialize)]
 pub struct TurnEnd {
     pub at: String,
@@ -62,7 +62,7 @@ pub fn read(paths: &Paths) -> Result<Activity> {
 
 pub fn claim(paths: &Paths, role: Option<&str>, said: &str) -> Result<Claim> {
     if said.len() + role.map_or(0, str::len) > MAX_CLAIM {
-        let message = format!("a claim holds up to {MAX_CLAIM} bytes");
+        let message = format!("a claim can be at most {MAX_CLAIM} bytes");
         return Err(Error::usage(Code::TooLarge, message).hint("state the conclusion alone"));
     }
     let safe = |typed: &str| text::redact(text::clean(typed).trim());

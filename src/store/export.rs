@@ -4,7 +4,7 @@ use super::log::Record;
 use crate::event::{Event, ToolStatus};
 use crate::text;
 
-/// Whole lines, a few for each record, so that any length streams.
+/// Yields a few whole lines for each record, so that a log of any length can be streamed.
 pub fn markdown(records: impl Iterator<Item = Record>) -> impl Iterator<Item = String> {
     let part = |Record { event, at }| match event {
         Event::Session { id, .. } => {

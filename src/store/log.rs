@@ -98,7 +98,7 @@ fn take_ownership(folder: &Path) -> Result<File> {
     }
     let id = folder.file_name().unwrap_or_default().display();
     Err(Error::failed(Code::SessionInUse, format!("session {id} is open in another process"))
-        .hint(format!("close it there, or watch it with `codexa attach {id}`")))
+        .hint(format!("close it there, or run `codexa attach {id}` in a terminal to watch it")))
 }
 
 /// Whether a live process holds the log. The OS drops the lock with the process, so this is never stale.

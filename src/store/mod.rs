@@ -7,6 +7,7 @@ pub mod id;
 pub mod legacy;
 pub mod log;
 pub mod memory;
+pub mod prune;
 mod recent;
 pub mod search;
 pub mod sessions;

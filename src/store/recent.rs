@@ -71,14 +71,14 @@ pub fn each_newest_first(
     only: Option<SessionKind>,
     mut visit: impl FnMut(&str) -> bool,
 ) {
-    let read = || fs::read_to_string(index_beside(sessions)).ok().filter(|_| is_current(sessions));
-    let text = read().filter(|text| text.is_empty() || text.ends_with('\n')).unwrap_or_else(|| {
-        if !sessions.is_dir() {
-            return String::new();
+    let text = match fs::read_to_string(index_beside(sessions)) {
+        Ok(text) if is_current(sessions) && (text.is_empty() || text.ends_with('\n')) => text,
+        _ if !sessions.is_dir() => return,
+        _ => {
+            let _lock = files::lock_folder(sessions);
+            rebuild(sessions)
         }
-        let _lock = files::lock_folder(sessions);
-        rebuild(sessions)
-    });
+    };
     let prefix = only.map(|kind| line(kind, "")).unwrap_or_default();
     let mut seen = HashSet::new();
     let ids = text
@@ -86,5 +86,9 @@ pub fn each_newest_first(
         .rev()
         .filter(|line| line.starts_with(prefix.trim_end()))
         .filter_map(|line| line.get(2..));
-    let _ = ids.filter(|id| seen.insert(*id)).all(&mut visit);
+    for id in ids {
+        if seen.insert(id) && !visit(id) {
+            break;
+        }
+    }
 }

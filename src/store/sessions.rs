@@ -46,7 +46,8 @@ impl Sessions {
     }
 
     pub fn create(&self, id: &str, kind: SessionKind, workspace: &Path) -> Result<Log> {
-        let (folder, workspace) = (self.folder(id), workspace.display().to_string());
+        let folder = self.folder(id);
+        let workspace = workspace.display().to_string();
         let created = recent::touch(&self.root, kind, id, || {
             files::create_private_folder(&folder)?;
             let mut log = Log::open(&folder)?;
@@ -58,13 +59,14 @@ impl Sessions {
             })?;
             Ok(log)
         });
-        // What a full disk left would otherwise be the newest session.
+        // A half-made folder, as after a full disk, would otherwise count as the newest session.
         created.inspect_err(|_| drop(std::fs::remove_dir_all(&folder)))
     }
 
-    /// Takes a stored session over, for appending. One of the original Codexa's is copied into our format first.
+    /// Opens a stored session for appending. A conversation of the original Codexa is first copied into our format.
     pub fn reopen(&self, id: &str, workspace: &Path) -> Result<Log> {
-        let (folder, kind) = (self.folder(id), self.summary(id)?.kind);
+        let folder = self.folder(id);
+        let kind = self.summary(id)?.kind;
         if !self.has_log(id) {
             let lines: String = legacy::records(&self.workspace_data, id, workspace)?
                 .iter()
@@ -96,7 +98,9 @@ impl Sessions {
     pub fn ids(&self, only: Option<SessionKind>, limit: usize) -> Vec<String> {
         let mut ids = Vec::new();
         recent::each_newest_first(&self.root, only, |id| {
-            ids.extend((ids.len() < limit && self.has_log(id)).then(|| id.to_owned()));
+            if ids.len() < limit && self.has_log(id) {
+                ids.push(id.to_owned());
+            }
             ids.len() < limit
         });
         if ids.len() < limit && only != Some(SessionKind::Run) {
@@ -122,7 +126,9 @@ impl Sessions {
         };
         let mut matches = Vec::new();
         recent::each_newest_first(&self.root, None, |id| {
-            matches.extend((id.starts_with(prefix) && self.has_log(id)).then(|| id.to_owned()));
+            if id.starts_with(prefix) && self.has_log(id) {
+                matches.push(id.to_owned());
+            }
             true
         });
         matches.extend(
@@ -136,7 +142,7 @@ impl Sessions {
                 Code::UnknownSession,
                 format!("no session in this folder has an id that starts with {prefix:?}"),
             )
-            .hint("`codexa sessions` lists them")),
+            .hint("/resume or `codexa sessions` lists them")),
             many => Err(Error::usage(
                 Code::AmbiguousSession,
                 format!("{many} sessions have an id that starts with {prefix:?}"),
@@ -156,11 +162,13 @@ impl Sessions {
             created_at: String::new(),
             updated_at: String::new(),
         };
-        // Asked first: an owner that finishes in between has then written its result.
-        let alive = log::has_owner(&self.folder(id));
+        // Checked before the log is read, so that an owner that exits in between has already written its result.
+        let unfinished =
+            if log::has_owner(&self.folder(id)) { Outcome::Running } else { Outcome::Crashed };
         for record in self.records(id)?.take(32) {
             if let Event::Session { kind, .. } = record.event {
-                (summary.kind, summary.created_at) = (kind, record.at);
+                summary.kind = kind;
+                summary.created_at = record.at;
             } else if let Some(title) = record.event.title() {
                 let words = text::clean(&title[..title.floor_char_boundary(TITLE_BYTES)]);
                 summary.title = words.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -168,17 +176,18 @@ impl Sessions {
             }
         }
         if !self.has_log(id) {
-            summary.read_end(self.records(id)?, false);
+            summary.read_end(self.records(id)?, Outcome::Crashed);
             return Ok(summary);
         }
         if summary.kind == SessionKind::Run || summary.created_at.is_empty() {
-            // It stands if the process was killed before it recorded any work.
+            // This stays the outcome if the process was killed before it recorded any work.
             summary.outcome = Outcome::Crashed;
         }
-        let (mut reader, mut window) = (Reader::open(&self.folder(id))?, 4 << 10);
+        let mut reader = Reader::open(&self.folder(id))?;
+        let mut window = 4 << 10;
         loop {
             let whole = reader.seek_to_last(window);
-            if summary.read_end(&mut reader, alive) || whole {
+            if summary.read_end(&mut reader, unfinished) || whole {
                 break;
             }
             window *= 16;
@@ -213,7 +222,12 @@ impl Sessions {
 }
 
 impl Summary {
-    /// When, with whom, how it ended and what about, on one line.
+    /// The id, followed by `describe`.
+    pub fn line(&self) -> String {
+        format!("{}  {}", self.id, self.describe())
+    }
+
+    /// The time, provider, outcome and title, on one line.
     pub fn describe(&self) -> String {
         let title = &self.title[..self.title.floor_char_boundary(72)];
         format!(
@@ -224,18 +238,24 @@ impl Summary {
         )
     }
 
-    /// Returns whether the records told the outcome.
-    fn read_end(&mut self, records: impl Iterator<Item = log::Record>, alive: bool) -> bool {
-        let mut told = false;
+    /// Returns whether the records gave an outcome. Work that has no result gets the outcome `unfinished`.
+    fn read_end(
+        &mut self,
+        records: impl Iterator<Item = log::Record>,
+        unfinished: Outcome,
+    ) -> bool {
+        let mut has_outcome = false;
         for record in records {
             self.updated_at = record.at;
             if record.event.begins_work() {
-                self.outcome = if alive { Outcome::Running } else { Outcome::Crashed };
-                told = true;
+                self.outcome = unfinished;
+                has_outcome = true;
             }
             match record.event {
                 Event::Result { outcome, provider, .. } => {
-                    (self.outcome, self.provider, told) = (outcome, provider, true)
+                    self.outcome = outcome;
+                    self.provider = provider;
+                    has_outcome = true;
                 }
                 Event::TurnStarted { provider, .. } | Event::Failover { to: provider, .. } => {
                     self.provider = provider
@@ -243,6 +263,6 @@ impl Summary {
                 _ => {}
             }
         }
-        told
+        has_outcome
     }
 }

@@ -7,7 +7,7 @@ use super::screen::Sink;
 use crate::error::{Code, Error, Result};
 use crate::paths::env_text;
 
-/// Terminals and tmux drop longer sequences without a word.
+/// Terminals and tmux silently drop longer sequences.
 const MAX_OSC_52: usize = 512 << 10;
 
 pub enum Copied {
@@ -38,9 +38,9 @@ impl Console {
         }
         if !can_send || text.len() > MAX_OSC_52 {
             let why = if can_send {
-                "the text is too long for the terminal's"
+                "the text is too long for the terminal's clipboard"
             } else {
-                "this terminal takes no clipboard request"
+                "this terminal cannot set the clipboard"
             };
             return Err(Error::failed(
                 Code::NoClipboard,

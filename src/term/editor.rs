@@ -71,7 +71,7 @@ impl rustyline::Helper for Helper {}
 #[derive(Default)]
 struct Noticed {
     shortcut: Option<Shortcut>,
-    /// The rest of an unmarked paste, gathered unseen: drawing it line by line would take quadratic time.
+    /// The rest of an unmarked paste, collected without echo: drawing it line by line would take quadratic time.
     paste: Option<String>,
 }
 
@@ -111,9 +111,10 @@ impl ConditionalEventHandler for Keys {
                 KeyCode::Char(c) if modifiers.is_empty() => paste.push(c),
                 _ => {}
             }
-            return Some(
-                noticed.paste.take_if(|_| is_over).map_or(Cmd::Noop, |paste| Cmd::Insert(1, paste)),
-            );
+            if is_over && let Some(paste) = noticed.paste.take() {
+                return Some(Cmd::Insert(1, paste));
+            }
+            return Some(Cmd::Noop);
         }
         noticed.shortcut = Some(match (code, modifiers) {
             _ if is_line_feed => return Some(Cmd::Newline),
@@ -178,7 +179,7 @@ impl Editor {
             (Ok(draft), Some(shortcut)) => Read::Shortcut(shortcut, draft),
             (Ok(line), None) => Read::Line(line + &paste.unwrap_or_default()),
             (Err(ReadlineError::Interrupted), _) => Read::Interrupted,
-            // A byte that is not UTF-8 costs the line, not the shell.
+            // Invalid UTF-8 discards the line, and does not end the shell.
             (Err(ReadlineError::Io(cause)), _)
                 if cause.kind() == std::io::ErrorKind::InvalidData =>
             {

@@ -58,7 +58,7 @@ impl Console {
             && self.out.screen.is_rich()
             && Keyboard::READS_DURING_TURNS
         {
-            keyboard::set_paste_mode(true);
+            keyboard::enable_bracketed_paste();
         }
     }
 
@@ -159,8 +159,11 @@ impl Console {
             .enumerate()
             .filter(|(_, (name, _))| name.starts_with(&answer))
             .map(|(at, _)| at);
-        let picked =
-            by_name.or(by_number).or_else(|| by_start.next().filter(|_| by_start.next().is_none()));
+        let only_by_start = match (by_start.next(), by_start.next()) {
+            (Some(at), None) => Some(at),
+            _ => None,
+        };
+        let picked = by_name.or(by_number).or(only_by_start);
         if picked.is_none() && answer.starts_with('/') {
             self.watch.queue.push_front(answer);
             return Ok(None);
@@ -172,7 +175,7 @@ impl Console {
     }
 
     /// Asks something that lines typed ahead must not answer. They stay queued.
-    pub async fn afresh<T>(&mut self, ask: impl AsyncFnOnce(&mut Self) -> T) -> T {
+    pub async fn ignoring_type_ahead<T>(&mut self, ask: impl AsyncFnOnce(&mut Self) -> T) -> T {
         self.absorb_type_ahead();
         let queued = std::mem::take(&mut self.watch.queue);
         let answer = ask(self).await;
@@ -205,8 +208,9 @@ impl Console {
             let _ = self.out.screen.line(Sink::Prompt, &format!("{styled}{}", text::clean(&line)));
             return UserInput::Line(line);
         }
-        let Some(editor) = self.editor.as_mut().filter(|_| self.out.screen.is_rich()) else {
-            return self.read_plainly(&styled).await;
+        let editor = match &mut self.editor {
+            Some(editor) if self.out.screen.is_rich() => editor,
+            _ => return self.read_plainly(&styled).await,
         };
         let read = editor.read(
             (&prompt, &styled),
@@ -258,7 +262,7 @@ impl Console {
         }
     }
 
-    /// A terminal that shows typing by itself has shown the Enter too.
+    /// A terminal that echoes typing itself has already echoed the Enter.
     pub(super) fn end_typed_line(&mut self, by_enter: bool) {
         if by_enter && self.watch.keyboard.as_ref().is_some_and(|keyboard| !keyboard.echoes) {
             self.out.screen.note_line_ended();

@@ -17,9 +17,14 @@ pub fn claim_title() -> bool {
     !TITLE_SAVED.swap(true, Ordering::Relaxed)
 }
 
-pub fn set_paste_mode(on: bool) {
-    if PASTE_MODE.swap(on, Ordering::Relaxed) || on {
-        os::write_to_terminal(if on { "\x1b[?2004h" } else { "\x1b[?2004l" });
+pub fn enable_bracketed_paste() {
+    PASTE_MODE.store(true, Ordering::Relaxed);
+    os::write_to_terminal("\x1b[?2004h");
+}
+
+fn disable_bracketed_paste() {
+    if PASTE_MODE.swap(false, Ordering::Relaxed) {
+        os::write_to_terminal("\x1b[?2004l");
     }
 }
 
@@ -31,7 +36,7 @@ pub fn restore() {
     if TITLE_SAVED.swap(false, Ordering::Relaxed) {
         os::write_to_terminal("\x1b[0m\x1b[23;0t");
     }
-    set_paste_mode(false);
+    disable_bracketed_paste();
     os::restore_modes();
 }
 
@@ -112,10 +117,8 @@ mod os {
             ours.local_modes -=
                 LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG | LocalModes::IEXTEN;
             ours.input_modes -= InputModes::ICRNL;
-            (
-                ours.special_codes[SpecialCodeIndex::VMIN],
-                ours.special_codes[SpecialCodeIndex::VTIME],
-            ) = (1, 0);
+            ours.special_codes[SpecialCodeIndex::VMIN] = 1;
+            ours.special_codes[SpecialCodeIndex::VTIME] = 0;
             USERS_MODES.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(users);
             termios::tcsetattr(stdin(), OptionalActions::Now, &ours).ok()?;
             Some(keyboard)
@@ -123,9 +126,11 @@ mod os {
 
         /// What has been typed, without waiting. Empty at the end of input.
         pub fn read_ready(&mut self) -> Option<Vec<u8>> {
+            if !is_readable(0) {
+                return None;
+            }
             let mut buffer = vec![0; 8192];
-            let length =
-                is_readable(0).then(|| rustix::io::read(stdin(), &mut buffer).unwrap_or(0))?;
+            let length = rustix::io::read(stdin(), &mut buffer).unwrap_or(0);
             buffer.truncate(length);
             Some(buffer)
         }
@@ -151,7 +156,7 @@ mod os {
 
     impl Drop for Keyboard {
         fn drop(&mut self) {
-            super::set_paste_mode(false);
+            super::disable_bracketed_paste();
             restore_modes();
         }
     }

@@ -23,6 +23,13 @@ pub enum Keypress {
     Suspend,
 }
 
+/// Whether the bytes so far may be the start of something longer.
+#[derive(Clone, Copy, PartialEq)]
+enum Input {
+    MayContinue,
+    Paused,
+}
+
 #[derive(Default)]
 pub struct Decoder {
     bytes: Vec<u8>,
@@ -35,7 +42,7 @@ pub struct Decoder {
 impl Decoder {
     pub fn push(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
-        self.decode(false);
+        self.decode(Input::MayContinue);
     }
 
     /// Whether a key or a paste is incomplete.
@@ -48,34 +55,39 @@ impl Decoder {
         !self.bytes.is_empty() && !self.bytes.starts_with(PASTE_START)
     }
 
-    /// No more came for a moment: a lone escape is the Esc key, and a burst is over.
+    /// Call this when input has paused: a lone escape byte is then the Esc key, and an unmarked paste has ended.
     pub fn resolve_pending(&mut self) {
-        self.decode(true);
+        self.decode(Input::Paused);
     }
 
-    fn decode(&mut self, quiet: bool) {
+    fn decode(&mut self, input: Input) {
         if self.bytes.len() >= UNMARKED_PASTE && !self.bytes[..UNMARKED_PASTE].contains(&0x1b) {
-            if quiet {
+            if input == Input::Paused {
                 let text = pasted(&std::mem::take(&mut self.bytes));
                 self.keys.push_back(Keypress::Paste(
                     text.strip_suffix('\n').unwrap_or(&text).to_owned(),
                 ));
-                self.keys.extend(text.ends_with('\n').then_some(Keypress::Enter));
+                if text.ends_with('\n') {
+                    self.keys.push_back(Keypress::Enter);
+                }
             }
             return;
         }
         let mut used = 0;
-        while let Some((length, key)) = self.first_key(used, quiet) {
+        while let Some((length, key)) = self.first_key(used, input) {
             let completes_crlf = self.after_return && self.bytes[used] == b'\n';
             self.after_return = self.bytes[used] == b'\r';
-            self.keys.extend(key.filter(|_| !completes_crlf));
+            if !completes_crlf && let Some(key) = key {
+                self.keys.push_back(key);
+            }
             used += length;
         }
         self.bytes.drain(..used);
     }
 
     /// How many bytes the key at `start` takes, and the key unless it is one that we ignore.
-    fn first_key(&mut self, start: usize, quiet: bool) -> Option<(usize, Option<Keypress>)> {
+    fn first_key(&mut self, start: usize, input: Input) -> Option<(usize, Option<Keypress>)> {
+        let quiet = input == Input::Paused;
         let bytes = &self.bytes[start..];
         if let Some(body) = bytes.strip_prefix(PASTE_START) {
             let from =
@@ -96,7 +108,11 @@ impl Decoder {
             [0x1b, b'[' | b'O', ref rest @ ..] => {
                 let length =
                     rest.iter().position(|byte| !(0x20..0x40).contains(byte)).map(|at| at + 3);
-                return length.or(quiet.then_some(bytes.len())).map(|length| (length, None));
+                return match length {
+                    Some(length) => Some((length, None)),
+                    None if quiet => Some((bytes.len(), None)),
+                    None => None,
+                };
             }
             [b'\r' | b'\n', ..] => Keypress::Enter,
             [0x7f | 0x08, ..] => Keypress::Backspace,
@@ -117,14 +133,11 @@ impl Decoder {
                     }
                     _ => run,
                 };
-                return (length > 0).then(|| {
-                    (
-                        length,
-                        Some(Keypress::Text(
-                            String::from_utf8_lossy(&bytes[..length]).into_owned(),
-                        )),
-                    )
-                });
+                if length == 0 {
+                    return None;
+                }
+                let text = String::from_utf8_lossy(&bytes[..length]).into_owned();
+                return Some((length, Some(Keypress::Text(text))));
             }
         };
         Some((1, Some(key)))
@@ -155,8 +168,11 @@ mod tests {
     use super::*;
 
     fn lines_from(chunks: &[&[u8]]) -> Vec<String> {
-        let (mut decoder, mut lines) = (Decoder::default(), vec![String::new()]);
-        chunks.iter().for_each(|chunk| decoder.push(chunk));
+        let mut decoder = Decoder::default();
+        let mut lines = vec![String::new()];
+        for chunk in chunks {
+            decoder.push(chunk);
+        }
         decoder.resolve_pending();
         for key in decoder.keys {
             match key {

@@ -79,19 +79,13 @@ impl Console {
         files::write_atomic(&path, text.as_bytes())?;
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).arg(&path);
-        if let Some(terminal) = std::fs::File::options()
-            .write(true)
-            .open("/dev/tty")
-            .ok()
-            .filter(|_| !self.out.screen.is_terminal(Sink::Out))
+        if !self.out.screen.is_terminal(Sink::Out)
+            && let Ok(terminal) = std::fs::File::options().write(true).open("/dev/tty")
         {
             command.stdout(terminal);
         }
-        match self
-            .run_foreground(&mut command)
-            .await
-            .map_err(|error| error.hint("set VISUAL or EDITOR to your editor"))?
-        {
+        let ran = self.run_foreground(&mut command).await;
+        match ran.map_err(|error| error.hint("set VISUAL or EDITOR to your editor"))? {
             0 => Ok(files::read_text(&path)?.unwrap_or_default().replace("\r\n", "\n")),
             code => Err(Error::failed(
                 Code::EditorFailed,

@@ -50,14 +50,13 @@ pub(super) fn render(
                 Outcome::Unverified | Outcome::NeedsReview | Outcome::Cancelled => Role::Warning,
                 _ => Role::Error,
             };
-            let [outcome, summary, id] = [
-                (role, format!("{outcome}:")),
-                (Role::Strong, one_line(summary, 300)),
-                (Role::Muted, format!("(run {id})")),
-            ]
-            .map(|(role, text)| out.paint(role, &text));
+            let outcome = out.paint(role, &format!("{outcome}:"));
+            let summary = out.paint(Role::Strong, &one_line(summary, 300));
+            let id = out.paint(Role::Muted, &format!("(run {id})"));
             out.print_styled(&format!("{outcome} {summary} {id}"))?;
-            concerns.iter().try_for_each(|concern| out.print(&format!("  {concern}")))?;
+            for concern in concerns {
+                out.print(&format!("  {concern}"))?;
+            }
         }
         _ => {}
     }

@@ -12,6 +12,7 @@ use super::keyboard;
 
 const GRACE: Duration = Duration::from_secs(3);
 const INTERRUPTED: u8 = 130;
+const HUNG_UP: u8 = 129;
 
 static RAISED: LazyLock<watch::Sender<u64>> = LazyLock::new(|| watch::Sender::new(0));
 static HANDLED: AtomicU64 = AtomicU64::new(0);
@@ -25,10 +26,8 @@ pub fn install() {
     std::panic::set_hook(Box::new(|panic| {
         keyboard::restore();
         crate::process::end_all();
-        let _ = writeln!(
-            std::io::stderr(),
-            "error: Codexa hit a bug: {panic}\nhint: finished turns are saved; `codexa --continue` resumes"
-        );
+        let hint = "finished turns are saved; `codexa --continue` resumes";
+        let _ = writeln!(std::io::stderr(), "error: Codexa hit a bug: {panic}\nhint: {hint}");
         std::process::exit(1);
     }));
     #[cfg(unix)]
@@ -37,10 +36,10 @@ pub fn install() {
         for (kind, code) in [
             (SignalKind::interrupt(), INTERRUPTED),
             (SignalKind::terminate(), 143),
-            (SignalKind::hangup(), 129),
+            (SignalKind::hangup(), HUNG_UP),
             (SignalKind::quit(), 131),
         ] {
-            if code == 129 && is_ignoring_hangups() {
+            if code == HUNG_UP && is_ignoring_hangups() {
                 continue;
             }
             if let Ok(mut signals) = signal(kind) {
@@ -102,7 +101,7 @@ pub fn exit_code() -> Option<u8> {
 
 /// The terminal has gone, whether or not a signal says so.
 pub(super) fn note_hangup() {
-    EXIT_CODE.store(129, SeqCst);
+    EXIT_CODE.store(HUNG_UP, SeqCst);
 }
 
 pub(super) fn set_listening(listening: bool) {

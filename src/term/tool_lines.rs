@@ -83,9 +83,10 @@ impl Tools {
             self.activity =
                 text::redact(line.rsplit('\r').find(|part| !part.is_empty()).unwrap_or(line));
         }
-        let Some(tool) =
-            self.open.iter_mut().find(|tool| tool.id == id).filter(|_| tracing == Tracing::Full)
-        else {
+        if tracing != Tracing::Full {
+            return Ok(());
+        }
+        let Some(tool) = self.open.iter_mut().find(|tool| tool.id == id) else {
             return Ok(());
         };
         tool.output_shown += output.len();
@@ -120,7 +121,9 @@ impl Tools {
         if tracing >= Tracing::Moderate && end.status == ToolStatus::Completed {
             let approved = std::mem::take(&mut self.shown_for_approval);
             let unseen = end.changes.iter().filter(|change| !approved.contains(change));
-            unseen.for_each(|change| diff_lines(out, tracing, change, end.changes.len() > 1));
+            for change in unseen {
+                diff_lines(out, tracing, change, end.changes.len() > 1);
+            }
         }
         let (role, word) = match end.status {
             ToolStatus::Declined => (Role::Warning, "denied"),
@@ -128,16 +131,23 @@ impl Tools {
             _ if failed => (Role::Error, "failed"),
             _ => (Role::Success, "ok"),
         };
-        let exit = end.exit_code.filter(|code| *code != 0).map(|code| format!("exit {code}"));
-        let took = end
-            .duration_ms
-            .filter(|_| tracing >= Tracing::Moderate)
-            .map(|ms| text::duration(Duration::from_millis(ms)));
-        let which = (self.latest != end.id).then(|| one_line(&tool.title, 60));
-        let changed =
-            end.changes.iter().filter(|_| end.status == ToolStatus::Completed).map(describe_change);
-        let details: Vec<String> =
-            [which, exit].into_iter().flatten().chain(changed).chain(took).collect();
+        let mut details = Vec::new();
+        if self.latest != end.id {
+            details.push(one_line(&tool.title, 60));
+        }
+        if let Some(code) = end.exit_code
+            && code != 0
+        {
+            details.push(format!("exit {code}"));
+        }
+        if end.status == ToolStatus::Completed {
+            details.extend(end.changes.iter().map(describe_change));
+        }
+        if tracing >= Tracing::Moderate
+            && let Some(ms) = end.duration_ms
+        {
+            details.push(text::duration(Duration::from_millis(ms)));
+        }
         let details = if details.is_empty() {
             String::new()
         } else {
@@ -172,13 +182,16 @@ pub fn output_lines(out: &mut Printer, tracing: Tracing, indent: &str, output: &
 fn diff_lines(out: &mut Printer, tracing: Tracing, change: &FileChange, named: bool) {
     let diff = text::redact(&text::clean(&change.diff));
     let limit = if tracing == Tracing::Full { usize::MAX } else { DIFF_LINES };
-    let name = named.then(|| format!("--- {}\n", one_line(&change.path, 200)));
-    let shown: String =
-        name.into_iter().chain(diff.lines().take(limit).map(|line| format!("{line}\n"))).collect();
+    let mut shown = String::new();
+    if named {
+        shown = format!("--- {}\n", one_line(&change.path, 200));
+    }
+    shown.extend(diff.lines().take(limit).map(|line| format!("{line}\n")));
     if !shown.is_empty() {
         out.aside_styled(&out.aside_theme.diff(&shown));
     }
-    if let Some(hidden) = diff.lines().count().checked_sub(limit).filter(|hidden| *hidden > 0) {
+    let hidden = diff.lines().count().saturating_sub(limit);
+    if hidden > 0 {
         out.aside(
             Role::Muted,
             &format!("... {} more; /diff shows all", text::count(hidden, "line")),

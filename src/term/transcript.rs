@@ -77,13 +77,10 @@ impl Transcript {
                 out.warn(&format!("the steering was blocked: {reason}"))
             }
             Event::Recalled { entries } => {
-                entries.iter().for_each(|entry| {
-                    out.labelled(
-                        Role::Info,
-                        &format!("memory {}", entry.id),
-                        &one_line(&entry.text, 100),
-                    )
-                });
+                for entry in entries {
+                    let label = format!("memory {}", entry.id);
+                    out.labelled(Role::Info, &label, &one_line(&entry.text, 100));
+                }
             }
             Event::Notice { level: Level::Warning, text } => out.warn(text),
             Event::Notice { level, text }
@@ -159,13 +156,9 @@ impl Transcript {
         if outcome == Outcome::Complete && self.tracing > Tracing::Off {
             let model = model.map(|model| format!(" {model}")).unwrap_or_default();
             let took = text::duration(Duration::from_millis(duration_ms));
-            let used = Some(usage)
-                .filter(|usage| usage.input_tokens + usage.output_tokens > 0)
-                .map(|usage| format!(", {usage}"));
-            out.aside(
-                Role::Muted,
-                &format!("({provider}{model}, {took}{})", used.unwrap_or_default()),
-            );
+            let has_usage = usage.input_tokens + usage.output_tokens > 0;
+            let used = if has_usage { format!(", {usage}") } else { String::new() };
+            out.aside(Role::Muted, &format!("({provider}{model}, {took}{used})"));
         }
         if self.is_in_shell {
             out.leave_a_gap();

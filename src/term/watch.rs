@@ -30,6 +30,12 @@ pub enum Urgent {
     Interrupt,
 }
 
+#[derive(Clone, Copy)]
+enum Listen {
+    KeysAndSignals,
+    SignalsOnly,
+}
+
 struct Question {
     prompt: &'static str,
     /// Whether only a short answer counts; other text was meant for the next prompt.
@@ -72,21 +78,33 @@ impl State {
     }
 
     /// `None` when the terminal has gone. Safe to cancel.
-    async fn next_key(&mut self, reading: bool) -> Option<Keypress> {
+    async fn next_key(&mut self, listen: Listen) -> Option<Keypress> {
         loop {
             if let Some(key) = self.decoder.keys.pop_front() {
                 return Some(key);
             }
-            let keyboard = self.keyboard.as_mut().filter(|_| reading);
+            let keyboard = match listen {
+                Listen::KeysAndSignals => self.keyboard.as_mut(),
+                Listen::SignalsOnly => None,
+            };
+            let read = async {
+                match keyboard {
+                    Some(keyboard) => keyboard.read().await,
+                    None => std::future::pending().await,
+                }
+            };
+            let gap = sleep_until(self.last_typed + KEY_GAP);
             tokio::select! {
                 biased;
                 () = signals::next() => return Some(Keypress::Interrupt),
-                bytes = async { keyboard?.read().await.into() }, if keyboard.is_some() => {
-                    let bytes: Vec<u8> = Option::filter(bytes, |bytes: &Vec<u8>| !bytes.is_empty())?;
+                bytes = read => {
+                    if bytes.is_empty() {
+                        return None;
+                    }
                     self.last_typed = Instant::now();
                     self.decoder.push(&bytes);
                 }
-                () = sleep_until(self.last_typed + KEY_GAP), if self.decoder.is_undecided() => self.decoder.resolve_pending(),
+                () = gap, if self.decoder.is_undecided() => self.decoder.resolve_pending(),
             }
         }
     }
@@ -97,7 +115,7 @@ impl Console {
     pub(super) async fn next_key(&mut self) -> Option<Keypress> {
         self.watch.keyboard.as_ref()?;
         loop {
-            match self.watch.next_key(true).await {
+            match self.watch.next_key(Listen::KeysAndSignals).await {
                 Some(Keypress::Suspend) => self.suspend(),
                 key => return key,
             }
@@ -117,7 +135,7 @@ impl Console {
         self.take_keyboard();
     }
 
-    /// Work has ended.
+    /// Clears the status line and the stop signal once work has ended.
     pub(super) fn rest(&mut self) {
         self.out.screen.hide_status();
         self.out.screen.stop = Stop::default();
@@ -157,11 +175,10 @@ impl Console {
     }
 
     fn type_ahead(&mut self, key: Keypress) -> Option<Control> {
-        let urgent = self
-            .watch
-            .urgent
-            .filter(|_| key == Keypress::Enter)
-            .and_then(|urgent| urgent(&self.watch.draft));
+        let urgent = match self.watch.urgent {
+            Some(urgency_of) if key == Keypress::Enter => urgency_of(&self.watch.draft),
+            _ => None,
+        };
         self.watch.status_due = Instant::now();
         match urgent {
             Some(Urgent::Steer(text)) if self.transcript.in_turn => {
@@ -252,12 +269,13 @@ impl Console {
         };
         let stop =
             if watch.keyboard.is_some() && Keyboard::READS_DURING_TURNS { "Esc" } else { "Ctrl-C" };
-        let detail = match watch.draft.rsplit('\n').next().filter(|_| !watch.draft.is_empty()) {
-            Some(typing) => format!("next: {}", text::tail(typing, room / 2)),
-            None if watch.shows_activity && !self.out.is_mid_message() => {
-                self.transcript.tools.activity.clone()
-            }
-            None => return self.out.screen.hide_status(),
+        let detail = if !watch.draft.is_empty() {
+            let last_line = watch.draft.rsplit('\n').next().unwrap_or_default();
+            format!("next: {}", text::tail(last_line, room / 2))
+        } else if watch.shows_activity && !self.out.is_mid_message() {
+            self.transcript.tools.activity.clone()
+        } else {
+            return self.out.screen.hide_status();
         };
         let line =
             text::clean(&format!("working {}s ({stop} stops{queued}) {detail}", elapsed.as_secs()))
@@ -265,6 +283,18 @@ impl Console {
         self.out
             .screen
             .show_status(self.out.prompt_theme.paint(Role::Muted, &shorten(line.trim_end(), room)));
+    }
+
+    fn open_question_or_draw_status(&mut self) {
+        match &mut self.watch.question {
+            Some(_) if self.watch.last_typed.elapsed() < QUIET => {}
+            Some(question) => {
+                question.opens_at = None;
+                let prompt = self.out.prompt_theme.paint(Role::Prompt, question.prompt);
+                let _ = self.out.screen.write(Sink::Prompt, &prompt);
+            }
+            None => self.draw_status(),
+        }
     }
 
     fn note_busy(&mut self) {
@@ -315,9 +345,9 @@ impl Frontend for Console {
             }
             Ask::Question(question) => {
                 self.out.tell(Role::Warning, &format!("question: {}", question.text));
-                question.options.iter().enumerate().for_each(|(at, option)| {
-                    self.out.tell(Role::Info, &format!("{:>2}. {option}", at + 1))
-                });
+                for (at, option) in question.options.iter().enumerate() {
+                    self.out.tell(Role::Info, &format!("{:>2}. {option}", at + 1));
+                }
                 "Your answer: "
             }
         };
@@ -353,18 +383,16 @@ impl Frontend for Console {
                 .flatten()
                 .map(|at| at.max(self.watch.last_typed + QUIET))
                 .or(shows_status.then_some(self.watch.status_due));
+            let listen = if Keyboard::READS_DURING_TURNS || opens_at == Some(None) {
+                Listen::KeysAndSignals
+            } else {
+                Listen::SignalsOnly
+            };
             let key = tokio::select! {
                 biased;
-                key = self.watch.next_key(Keyboard::READS_DURING_TURNS || opens_at == Some(None)) => key,
+                key = self.watch.next_key(listen) => key,
                 () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {
-                    match &mut self.watch.question {
-                        Some(_) if self.watch.last_typed.elapsed() < QUIET => {}
-                        Some(question) => {
-                            question.opens_at = None;
-                            let _ = self.out.screen.write(Sink::Prompt, &self.out.prompt_theme.paint(Role::Prompt, question.prompt));
-                        }
-                        None => self.draw_status(),
-                    }
+                    self.open_question_or_draw_status();
                     continue;
                 }
             };

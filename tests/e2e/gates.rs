@@ -9,13 +9,13 @@ use crate::support::World;
 #[track_caller]
 fn objections(world: &World, args: &[&str]) -> Vec<String> {
     let args = [&["check"], args].concat();
-    let report = json(world, &args);
-    let findings = report["findings"].as_array().unwrap().iter();
+    let result = json(world, &args);
+    let findings = result["findings"].as_array().unwrap().iter();
     let found: Vec<String> = findings
         .filter(|finding| finding["status"] != "pass")
         .map(|finding| format!("{} {}", finding["status"], finding["rule"]).replace('"', ""))
         .collect();
-    assert_eq!(report["status"] == "pass", found.is_empty(), "{report:#}");
+    assert_eq!(result["status"] == "pass", found.is_empty(), "{result:#}");
     world.codexa(&args).args(&["--gate"]).run().exits(if found.is_empty() { 0 } else { 4 });
     found
 }
@@ -55,7 +55,7 @@ fn the_ledger_gate_names_the_line_that_is_wrong() {
 }
 
 #[test]
-fn slop_wants_checks_that_passed_on_these_very_files() {
+fn slop_wants_checks_that_passed_on_the_current_files() {
     for world in [World::new(), World::new().without_git()] {
         let says = |verdict: &str| drop(world.codexa(&["check", "slop"]).run().says(verdict));
         world.codexa(&["claim", "--role", "tester", "all tests pass"]).run().success();

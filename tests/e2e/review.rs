@@ -137,10 +137,10 @@ fn the_shell_reviews_in_the_conversation_so_that_findings_can_be_fixed() {
 fn a_second_agents_findings_are_repaired_and_its_prose_approves_nothing() {
     let world = with_reviewer(&verdict(false, blocker()));
     world.model.when("+expr 1 + 1", &verdict(true, json!([])));
-    world.model.when("blocker: It subtracts.", "run echo expr 1 + 1 > sum.sh ;; say mended");
+    world.model.when("blocker: It subtracts.", "run echo expr 1 + 1 > sum.sh ;; say fixed it");
     world.model.queue("run echo expr 1 - 1 > sum.sh ;; say private reasons");
     let run = local(&world, &["run", "--verify", "true", "--review-with", "local", "Add up"]);
-    run.clone().run().success().says("mended");
+    run.clone().run().success().says("fixed it");
     let review = world.model.last_request().text();
     assert!(review.contains("Add up") && !review.contains("private reasons"));
 

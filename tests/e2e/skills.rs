@@ -161,7 +161,8 @@ fn only_a_complete_run_gives_a_skill() {
         result["id"].as_str().unwrap().to_owned()
     };
     let only_checks = id_of(&["verify", "--verify", "true"]);
-    let (failed, talked_on) = (run(&world, "false", TASK, 4), run(&world, "false", TASK, 4));
+    let failed = run(&world, "false", TASK, 4);
+    let talked_on = run(&world, "false", TASK, 4);
     id_of(&["exec", "--resume", &talked_on, "Thanks"]);
     let [chat, unverified] =
         ["exec", "run"].map(|verb| id_of(&[verb, "--provider", "local", TASK]));

@@ -27,7 +27,8 @@ fn undo_and_redo_are_exact_in_and_outside_a_repository() {
     for world in [World::new(), World::new().without_git()] {
         add_awkward_files(&world);
         let git_files = || world.sh("find .git -type f -exec cksum {} + | sort").run().stdout;
-        let (before, repository) = (tree(&world), git_files());
+        let before = tree(&world);
+        let repository = git_files();
         world.codexa(&["exec", MESS]).run().success();
         let after = tree(&world);
         world.codexa(&["exec", "@@ say a turn that changes nothing"]).run().success();
@@ -159,7 +160,7 @@ fn undo_reaches_into_a_new_repository_and_names_what_it_leaves() {
 }
 
 #[test]
-fn the_slash_commands_take_the_flags_and_quotes_of_their_twins() {
+fn the_slash_commands_take_the_flags_and_quotes_of_the_command_line() {
     let world = World::new();
     let lines =
         "@@ run echo one > a.txt\n/verify --verify 'test -f a.txt'\n/diff --stat\n/undo --yes\n";

@@ -10,7 +10,7 @@ use crate::term::one_line;
 use crate::term::style::Role;
 use crate::text;
 
-/// Exits as the run did.
+/// Exits with the run's exit code.
 pub async fn run(stored: Stored, cx: &mut Context) -> Result<u8> {
     let (sessions, id) = stored.find(&cx.config()?)?;
     let outcome = follow(&sessions, &id, &mut cx.console, |console, record| {
@@ -24,7 +24,7 @@ pub async fn run(stored: Stored, cx: &mut Context) -> Result<u8> {
     .await?;
     if outcome == Outcome::Crashed {
         return Err(Error::failed(Code::Crashed, format!("{id} crashed: its process has gone"))
-            .hint(format!("`codexa resume {id}` goes on with it")));
+            .hint(format!("`codexa resume {id}` continues it")));
     }
     Ok(outcome.exit_code())
 }

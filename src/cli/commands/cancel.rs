@@ -12,13 +12,13 @@ use crate::text;
 
 /// How many of the newest sessions `cancel` looks through for one that is running.
 const SEARCHED: usize = 100;
-const CANCEL_PATIENCE: Duration = Duration::from_secs(30);
+const MAX_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub struct CancelArgs {
     #[command(flatten)]
     stored: Stored,
-    /// Why, for the log
+    /// A reason to record in the log
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     reason: String,
 }
@@ -34,7 +34,7 @@ pub async fn run(args: CancelArgs, cx: &mut Context) -> Result<u8> {
     if was_running {
         sessions.request_cancel(&id, &args.reason)?;
         let asked = std::time::Instant::now();
-        while outcome == Outcome::Running && asked.elapsed() < CANCEL_PATIENCE {
+        while outcome == Outcome::Running && asked.elapsed() < MAX_WAIT {
             tokio::time::sleep(POLL).await;
             outcome = sessions.summary(&id)?.outcome;
         }
@@ -42,18 +42,18 @@ pub async fn run(args: CancelArgs, cx: &mut Context) -> Result<u8> {
     if outcome == Outcome::Running {
         let message = format!(
             "{id} has been asked to stop, and is still running after {}",
-            text::duration(CANCEL_PATIENCE)
+            text::duration(MAX_WAIT)
         );
         return Err(Error::failed(Code::StillRunning, message)
             .hint("if its process is suspended, it stops once it is continued"));
     }
-    // One that came too late must not stop a shell's next turn.
+    // A request that came too late must not stop a shell's next turn.
     sessions.take_cancel_request(&id);
-    let told = if was_running && outcome == Outcome::Cancelled {
+    let message = if was_running && outcome == Outcome::Cancelled {
         format!("{id} is cancelled")
     } else {
         format!("{id} had already ended as {outcome}")
     };
-    cx.console.out.report(&json!({"id": id, "outcome": outcome}), told)?;
+    cx.console.out.report(&json!({"id": id, "outcome": outcome}), message)?;
     Ok(0)
 }

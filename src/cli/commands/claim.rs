@@ -12,7 +12,7 @@ pub struct ClaimArgs {
     /// The conclusion; `-` reads it from stdin
     #[arg(value_name = "TEXT", required_unless_present = "list")]
     words: Vec<String>,
-    /// Who says so, such as reviewer
+    /// Who makes the claim, such as reviewer
     #[arg(long)]
     role: Option<String>,
     /// List the claims, and the turn ends that the notify hook recorded

@@ -32,7 +32,7 @@ pub fn run(action: Option<ConfigAction>, cx: &mut Context) -> Result<u8> {
 }
 
 fn change_trust(args: &TrustArgs, cx: &mut Context) -> Result<()> {
-    // A broken project file must not stand in the way of distrusting it.
+    // The user must be able to distrust a project whose config is broken.
     let config = cx.config_with_errors(&TurnArgs::default())?;
     let root = &config.project_root;
     if let Some(wanted) = args.wanted() {

@@ -14,11 +14,9 @@ pub async fn run(words: &[String], turn: &TurnArgs, cx: &mut Context) -> Result<
     }
     let config = cx.turn_config(turn)?;
     let setup = cx.new_session(config, SessionKind::Chat)?.route().setup();
-    let mut command = interface::discussion(
-        &setup,
-        Some(words.join(" ")).filter(|prompt| !prompt.is_empty()).as_deref(),
-    )
-    .await?;
+    let prompt = words.join(" ");
+    let prompt = if prompt.is_empty() { None } else { Some(prompt.as_str()) };
+    let mut command = interface::discussion(&setup, prompt).await?;
     cx.console.out.note(&format!(
         "this is {}'s own interface; Codexa keeps no log or checkpoint of it",
         setup.driver().label

@@ -35,7 +35,7 @@ pub struct ExecArgs {
     /// Print how long each phase took, on stderr
     #[arg(long, visible_alias = "benchmark-diagnostics")]
     pub timing: bool,
-    /// Whether working rules go ahead of the prompt
+    /// Send the prompt as it is (raw), or after a short list of working rules (wrapped)
     #[arg(long, value_name = "POLICY", default_value = "raw")]
     pub codexa_prompt_policy: PromptPolicy,
     /// Accepted for scripts written for Codex; no repository is needed
@@ -63,7 +63,7 @@ pub async fn run(args: ExecArgs, cx: &mut Context) -> Result<u8> {
     if schema.is_some() {
         cx.console.out.print_answers_verbatim();
     }
-    // Checked before stdin is waited for.
+    // Check the paths before waiting for stdin.
     attachments::collect("", &args.image, &config)?;
     if let Some(folder) = args.output_last_message.as_deref().and_then(Path::parent)
         && !folder.as_os_str().is_empty()

@@ -4,14 +4,13 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand};
 use jiff::{SignedDuration, Timestamp};
-use serde_json::json;
 
 use crate::cli::context::{Context, lines_or};
 use crate::error::Result;
-use crate::harness::memory::curate::{Curation, curate};
+use crate::harness::memory::curate::curate;
 use crate::harness::memory::import::import;
-use crate::harness::memory::{forget, prune, remember};
-use crate::store::memory::{Entry, Memory, Note};
+use crate::harness::memory::{forget, list, prune, remember, search};
+use crate::store::memory::{Entry, Note};
 
 const LISTED: usize = 50;
 
@@ -28,7 +27,7 @@ enum Action {
         /// The fact; `-` reads it from stdin
         #[arg(required = true, value_name = "TEXT")]
         words: Vec<String>,
-        /// What sort of fact it is, in a word of your own
+        /// A one-word category of your choice
         #[arg(long)]
         kind: Option<String>,
         /// More words to find it by
@@ -38,13 +37,13 @@ enum Action {
         #[arg(long, value_name = "TEXT")]
         source: Option<String>,
     },
-    /// List the newest; this is the default
+    /// List the newest entries; this is the default
     List {
         /// How many to list [default: 50, and all with --json]
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
     },
-    /// List the entries that hold any of these words, best first
+    /// List the entries that contain any of these words, best match first
     Search {
         #[arg(required = true, value_name = "WORD")]
         words: Vec<String>,
@@ -66,17 +65,17 @@ enum Action {
     /// Delete old entries
     #[command(group = ArgGroup::new("age").required(true))]
     Prune {
-        /// Delete those from before this date or RFC 3339 time
-        #[arg(long, group = "age", value_name = "DATE", value_parser = moment)]
+        /// Delete entries from before this date or RFC 3339 time
+        #[arg(long, group = "age", value_name = "DATE", value_parser = parse_time)]
         before: Option<Timestamp>,
-        /// Delete those older than this many days
+        /// Delete entries older than this many days
         #[arg(long, alias = "older-than-days", group = "age", value_name = "DAYS")]
         older_than: Option<u16>,
         /// Only say what would be deleted
         #[arg(long)]
         dry_run: bool,
     },
-    /// Copy the memory of Codexus, and leave its folder as it is
+    /// Import the memory of Codexus, without changing its folder
     Import {
         /// A .codexus or .codex-harness folder, or the project that holds one [default: here]
         folder: Option<PathBuf>,
@@ -84,88 +83,62 @@ enum Action {
 }
 
 /// A date begins at midnight in the user's zone.
-fn moment(typed: &str) -> std::result::Result<Timestamp, &'static str> {
-    let local = |_| {
-        let date: jiff::civil::Date = typed.parse().ok()?;
-        date.to_zoned_datetime(jiff::tz::TimeZone::system()).ok().map(|time| time.timestamp())
-    };
-    typed.parse().map_or_else(local, Some).ok_or("expected a date such as 2026-01-31")
+fn parse_time(typed: &str) -> std::result::Result<Timestamp, &'static str> {
+    if let Ok(time) = typed.parse() {
+        return Ok(time);
+    }
+    let midnight = typed
+        .parse::<jiff::civil::Date>()
+        .ok()
+        .and_then(|date| date.to_zoned_datetime(jiff::tz::TimeZone::system()).ok());
+    midnight.map(|time| time.timestamp()).ok_or("expected a date such as 2026-01-31")
 }
 
-pub async fn run(args: MemoryArgs, cx: &mut Context) -> Result<()> {
+pub async fn run(args: MemoryArgs, cx: &mut Context) -> Result<u8> {
     let config = cx.config()?;
     let paths = &config.paths;
-    let read = |select: &dyn Fn(Memory) -> Result<Vec<Entry>>| {
-        Memory::existing(paths)?.map_or(Ok(Vec::new()), select)
-    };
+
     match args.action.unwrap_or(Action::List { limit: None }) {
         Action::Add { words, kind, tags, source } => {
             let text = cx.text_of(&words).await?;
             let note = Note::new(&text, kind.as_deref(), &tags, source.as_deref())?;
             let entry = remember(paths, note)?;
-            cx.console.out.report(&entry, format!("Remembered as {entry}"))
+            cx.console.out.report(&entry, format!("Remembered as {entry}"))?;
         }
         Action::List { limit } => {
             let limit = limit.unwrap_or(if cx.console.out.json() { usize::MAX } else { LISTED });
-            let mut entries = read(&|memory| memory.list(limit.saturating_add(1)))?;
+            let mut entries = list(paths, limit.saturating_add(1))?;
             let more = (entries.len() > limit).then(|| "--limit N lists more.".to_owned());
             entries.truncate(limit);
             let empty = "Nothing is remembered in this folder yet.";
-            cx.console.out.report(&entries, lines_or(lines(&entries).chain(more), empty))
+            cx.console.out.report(&entries, lines_or(lines(&entries).chain(more), empty))?;
         }
         Action::Search { words, limit } => {
-            let entries = read(&|memory| memory.search(&words.join(" "), limit))?;
-            cx.console.out.report(&entries, lines_or(lines(&entries), "No entry matches."))
+            let entries = search(paths, &words.join(" "), limit)?;
+            cx.console.out.report(&entries, lines_or(lines(&entries), "No entry matches."))?;
         }
         Action::Forget { ids } => {
             let entries = forget(paths, &ids)?;
-            let told = entries.iter().map(|entry| format!("Forgot {entry}"));
-            cx.console.out.report(&entries, lines_or(told, ""))
+            let lines = entries.iter().map(|entry| format!("Forgot {entry}"));
+            cx.console.out.report(&entries, lines_or(lines, ""))?;
         }
         Action::Curate { dry_run } => {
-            let found = curate(&config, dry_run)?;
-            cx.console.out.report(&found, describe(&found, dry_run))
+            let curation = curate(&config, dry_run)?;
+            cx.console.out.report(&curation, &curation)?;
         }
         Action::Prune { before, older_than, dry_run } => {
             let age = SignedDuration::from_hours(i64::from(older_than.unwrap_or(0)) * 24);
-            let old = prune(paths, before.unwrap_or(Timestamp::now() - age), dry_run)?;
-            let verb = if dry_run { "Would delete" } else { "Deleted" };
-            let total = format!("{verb} {}.", count(old.len()));
-            let text = lines_or(lines(&old).chain([total]), "");
-            cx.console.out.report(&json!({"dry_run": dry_run, "deleted": old}), text)
+            let pruned = prune(paths, before.unwrap_or(Timestamp::now() - age), dry_run)?;
+            cx.console.out.report(&pruned, &pruned)?;
         }
         Action::Import { folder } => {
-            let done = import(&config, folder.as_deref().unwrap_or(&config.workspace))?;
-            let total = format!(
-                "Imported {}; {} already here, {} skipped.",
-                count(done.imported),
-                done.already_present,
-                done.skipped.len()
-            );
-            let skipped = done.skipped.iter().map(|why| format!("Skipped {why}"));
-            cx.console.out.report(&done, lines_or(skipped.chain([total]), ""))
+            let imported = import(&config, folder.as_deref().unwrap_or(&config.workspace))?;
+            cx.console.out.report(&imported, &imported)?;
         }
     }
-}
-
-fn count(entries: usize) -> String {
-    format!("{entries} {}", if entries == 1 { "entry" } else { "entries" })
+    Ok(0)
 }
 
 fn lines(entries: &[Entry]) -> impl Iterator<Item = String> {
     entries.iter().map(Entry::to_string)
-}
-
-fn describe(found: &Curation, dry_run: bool) -> String {
-    let verb = if dry_run { "Would merge" } else { "Merged" };
-    let merged = found.merged.iter().map(|merge| {
-        let removed: Vec<String> = merge.removed.iter().map(i64::to_string).collect();
-        format!("{verb} {} into:\n  {}", removed.join(", "), merge.kept)
-    });
-    let stale =
-        found.stale.iter().map(|old| format!("Stale, since {}:\n  {}", old.reason, old.entry));
-    let conflicts = found.conflicts.iter().map(|conflict| {
-        format!("In conflict:\n  {}", lines(&conflict.entries).collect::<Vec<_>>().join("\n  "))
-    });
-    lines_or(merged.chain(stale).chain(conflicts), "No entry is a duplicate, stale or in conflict.")
 }

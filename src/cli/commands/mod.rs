@@ -42,13 +42,13 @@ use crate::repl::args::{CheckpointArgs, ConfirmArgs, DiffArgs, ListArgs, ReviewA
 pub enum Subcommand {
     /// Run one turn and exit
     Exec(exec::ExecArgs),
-    /// Hand a task to an agent, and repair it until your checks pass
+    /// Give an agent a task, and have it fix failures until your checks pass
     Run(run::RunArgs),
-    /// Go on with a run, on the same agent thread
+    /// Continue a run, on the same agent thread
     Resume(resume::ResumeArgs),
     /// Run a session's checks again, with no agent
     Verify(verify::VerifyArgs),
-    /// List this folder's runs and conversations, newest first
+    /// List this folder's runs and other sessions, newest first
     Runs(ListArgs),
     /// Show a run's outcome and evidence
     Status(status::StatusArgs),
@@ -58,15 +58,15 @@ pub enum Subcommand {
     Attach(Stored),
     /// Stop a run from another terminal
     Cancel(cancel::CancelArgs),
-    /// Save the working tree, to compare with or go back to
+    /// Save the working tree, to compare with or restore later
     Checkpoint(CheckpointArgs),
     /// List the checkpoints, newest first
     Checkpoints(ListArgs),
     /// Show what the last turn or run changed
     Diff(DiffArgs),
-    /// Take back what the last turn or run changed
+    /// Undo what the last turn or run changed
     Undo(UndoArgs),
-    /// Take back the last undo
+    /// Reverse the last undo
     Redo(ConfirmArgs),
     /// Plan a task without changing anything, as Markdown, JSON or stories
     Plan(plan::PlanArgs),
@@ -77,11 +77,11 @@ pub enum Subcommand {
         #[command(flatten)]
         turn: TurnArgs,
     },
-    /// Keep notes about this folder, which go to the agent when a prompt bears on them
+    /// Keep notes about this folder, which are sent to the agent when they are relevant to a prompt
     Memory(memory::MemoryArgs),
-    /// Turn a complete run into a skill, which a replay must prove
+    /// Turn a complete run into a skill, and test it with a replay
     Skill(skill::SkillArgs),
-    /// Judge the changes, the package or a stored session: pass, fail or unknown
+    /// Check the changes, the package or a stored session: pass, fail or unknown
     Check(check::CheckArgs),
     /// Record what a subagent concluded; it never counts as verification
     Claim(claim::ClaimArgs),
@@ -89,9 +89,9 @@ pub enum Subcommand {
     Setup(setup::SetupArgs),
     #[command(name = hook::SUBCOMMAND, hide = true)]
     Hook(setup::HookArgs),
-    /// List, read, search, export and prune this folder's conversations
+    /// List, read, search, export and prune this folder's sessions
     Sessions(sessions::SessionsArgs),
-    /// Hand the terminal to the agent's own interface
+    /// Open the agent's own interface
     Discuss {
         /// A first prompt
         #[arg(value_name = "PROMPT")]
@@ -99,11 +99,11 @@ pub enum Subcommand {
         #[command(flatten)]
         turn: TurnArgs,
     },
-    /// Check the agents, the sandbox, git and the config, and give remedies
+    /// Check the agents, the sandbox, git and the config, and suggest fixes
     Doctor,
     /// List your config files, MCP servers, known projects and past Codex sessions
     Inspect(inspect::InspectArgs),
-    /// List an agent's models and their reasoning levels
+    /// List a provider's models and their reasoning levels
     Models {
         /// The provider to ask [default: the active one]
         #[arg(long, visible_alias = "agent", value_name = "NAME")]
@@ -140,7 +140,7 @@ impl Subcommand {
             Self::Redo(args) => redo::run(args, cx).await,
             Self::Plan(args) => plan::run(args, cx).await,
             Self::Review { args, turn } => review::run(args, turn, cx).await,
-            Self::Memory(args) => memory::run(args, cx).await.map(|()| 0),
+            Self::Memory(args) => memory::run(args, cx).await,
             Self::Skill(args) => skill::run(args, cx).await,
             Self::Check(args) => check::run(args, cx).await,
             Self::Claim(args) => claim::run(args, cx).await,

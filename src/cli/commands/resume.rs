@@ -11,7 +11,7 @@ use crate::store::sessions::Sessions;
 
 #[derive(clap::Args)]
 pub struct ResumeArgs {
-    /// Any unique start of its id [default: the newest run in this folder]
+    /// The run's id, or a unique prefix [default: the newest run in this folder]
     id: Option<String>,
     /// What to tell the agent [default: to finish the task]
     #[arg(value_name = "TEXT")]
@@ -48,16 +48,18 @@ pub async fn run(args: ResumeArgs, cx: &mut Context) -> Result<u8> {
     let outcome = earlier.summary.outcome;
     if task.is_none() && matches!(outcome, Outcome::Complete | Outcome::Unverified) {
         let message = format!("{id} ended as {outcome}, so there is nothing to finish");
-        return Err(Error::usage(Code::NoPrompt, message).hint(format!(
-            "say what comes next, as in `codexa resume {id} TEXT`, or talk on with `codexa --resume {id}`"
-        )));
+        let hint = format!(
+            "say what comes next, as in `codexa resume {id} TEXT`, \
+             or open it in the shell with `codexa --resume {id}`"
+        );
+        return Err(Error::usage(Code::NoPrompt, message).hint(hint));
     }
     if args.detach.detach {
         let stdin = task.as_ref().and_then(|task| task.stdin(&args.words));
         return detach::start(&config, Some(id), stdin, cx).await;
     }
     let mut session = cx.resume_session(config, Some(&id))?;
-    args.detach.meet_agent(&mut session, cx).await?;
+    args.detach.start_agent_early(&mut session, cx).await?;
     session.warm();
     let request = task.map(|task| task.into_request(&[], &mut session)).transpose()?;
     let finished = session
@@ -89,12 +91,13 @@ async fn resume_stories(
         args.turn.provider.get_or_insert(earlier.summary.provider);
     }
     let (config, stories) = stories.load(cx, &args.turn)?;
-    // Going on with no record of the checks would pass stories without them.
+    // Without the stored rules, stories would pass unchecked.
     let (stories, rules) = stories.zip(earlier.rules).ok_or_else(|| {
         Error::usage(Code::NotBegun, format!("{id} ended before its first story"))
-            .hint("give its `codexa run --prd` command again")
+            .hint("run its `codexa run --prd` command again")
     })?;
-    let stories = if earlier.concerns.is_empty() { stories } else { stories.under_dispute() };
+    let stories =
+        if earlier.concerns.is_empty() { stories } else { stories.with_earlier_concerns() };
     let rules = args.checks.rules(&args.repairs, Some(rules), &config)?;
     if args.detach.detach {
         return detach::start(&config, Some(id), None, cx).await;

@@ -19,15 +19,23 @@ pub async fn run(args: ReviewArgs, turn: TurnArgs, cx: &mut Context) -> Result<u
     review::check_diff_size(&diff)?;
     let console = &mut cx.console;
     if diff.is_empty() {
-        let nothing = json!({"id": null, "outcome": Outcome::Complete, "approved": null,
-            "summary": NO_CHANGES, "findings": []});
+        let nothing = json!({
+            "id": null,
+            "outcome": Outcome::Complete,
+            "approved": null,
+            "summary": NO_CHANGES,
+            "findings": [],
+        });
         console.out.report(&nothing, NO_CHANGES)?;
         return Ok(0);
     }
     let mut verdict = None;
     let finished = session
         .work(&mut errors_only_in_json(console), async |work, ui| {
-            Ok(verdict.insert(review::review(work, &diff, ui).await?).outcome())
+            let review = review::review(work, &diff, ui).await?;
+            let outcome = review.outcome();
+            verdict = Some(review);
+            Ok(outcome)
         })
         .await;
     let id = session.id().to_owned();
@@ -35,10 +43,13 @@ pub async fn run(args: ReviewArgs, turn: TurnArgs, cx: &mut Context) -> Result<u
     if console.out.json()
         && let Some(review) = verdict
     {
-        console.out.print_json(
-            &json!({"id": id, "outcome": finished.outcome, "approved": review.approved,
-            "summary": review.summary, "findings": review.findings}),
-        )?;
+        console.out.print_json(&json!({
+            "id": id,
+            "outcome": finished.outcome,
+            "approved": review.approved,
+            "summary": review.summary,
+            "findings": review.findings,
+        }))?;
     }
     Ok(code)
 }

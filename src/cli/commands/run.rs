@@ -15,10 +15,11 @@ pub struct RunArgs {
     /// The task. With none, or with `-`, stdin is the task; otherwise piped stdin is its context
     #[arg(value_name = "PROMPT", conflicts_with = "StoryArgs")]
     words: Vec<String>,
-    /// Give the task to these agents at once, each in a copy, and apply the first clean pass
-    #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with_all = ["provider", "model", "fallback", "StoryArgs"])]
+    /// Give the task to these providers at once, each in its own copy, and apply the first complete result
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[arg(conflicts_with_all = ["provider", "model", "fallback", "StoryArgs"])]
     race: Vec<String>,
-    /// Prepare each copy with this command, and copy no ignored file
+    /// Prepare each copy with this command, instead of copying ignored files
     #[arg(long, value_name = "CMD", requires = "race")]
     setup: Option<String>,
     #[command(flatten)]
@@ -44,7 +45,7 @@ pub async fn run(args: RunArgs, cx: &mut Context) -> Result<u8> {
     let id = args.detach.id_for_new_run(&config);
     let mut session = cx.announce(Session::with_id(config, SessionKind::Run, id)?)?;
     if entrants.is_none() {
-        args.detach.meet_agent(&mut session, cx).await?;
+        args.detach.start_agent_early(&mut session, cx).await?;
     }
     if let Some(stories) = stories {
         if args.detach.detach {

@@ -1,19 +1,19 @@
-//! `codexa sessions`: listing, reading, searching and deleting stored conversations.
+//! `codexa sessions`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use serde_json::json;
 
 use crate::cli::context::{Context, lines_or};
-use crate::config::Config;
+
 use crate::error::Result;
 use crate::event::Event;
+use crate::files;
 use crate::session::Frontend;
 use crate::store::sessions::{Sessions, Summary};
-use crate::store::{checkpoint, export, search};
+use crate::store::{export, prune, search};
 use crate::term::style::Role;
-use crate::{files, text};
 
 #[derive(Args)]
 pub struct SessionsArgs {
@@ -26,21 +26,21 @@ pub struct SessionsArgs {
 
 #[derive(Subcommand)]
 enum Action {
-    /// List the newest; this is the default
+    /// List the newest sessions; this is the default
     List,
-    /// Print a conversation as it appeared
+    /// Print a session as it appeared
     Show {
-        /// Any unique start of the id [default: the newest]
+        /// The session's id, or a unique prefix [default: the newest]
         id: Option<String>,
     },
-    /// Find the conversations with a turn that holds all of these words
+    /// Find the sessions with a turn that contains all of these words
     Search {
         #[arg(required = true, value_name = "WORD")]
         words: Vec<String>,
     },
-    /// Print a conversation as Markdown
+    /// Print a session as Markdown
     Export {
-        /// Any unique start of the id [default: the newest]
+        /// The session's id, or a unique prefix [default: the newest]
         id: Option<String>,
         /// Write it to this file instead
         #[arg(short, long, value_name = "FILE")]
@@ -66,44 +66,27 @@ pub async fn run(args: SessionsArgs, cx: &mut Context) -> Result<u8> {
     match args.action.unwrap_or(Action::List) {
         Action::List => {
             let listed = store.list(None, args.limit);
-            cx.console.out.report(
-                &listed,
-                lines_or(listed.iter().map(line), "There is no session in this folder yet."),
-            )?;
+            let text = lines_or(
+                listed.iter().map(Summary::line),
+                "There is no session in this folder yet.",
+            );
+            cx.console.out.report(&listed, text)?;
         }
         Action::Show { id } => show(&store, &store.find(id.as_deref())?, cx)?,
         Action::Search { words } => {
             let hits = search::search(&config.paths, &words.join(" "), args.limit)?;
-            let lines = hits.iter().map(|hit| format!("{}\n  {}", line(&hit.session), hit.snippet));
+            let lines = hits.iter().map(|hit| format!("{}\n  {}", hit.session.line(), hit.snippet));
             cx.console.out.report(&hits, lines_or(lines, "No session matches."))?;
         }
         Action::Export { id, output } => {
-            let id = store.find(id.as_deref())?;
-            let mut parts = export::markdown(store.records(&id)?);
-            match output {
-                Some(file) => {
-                    files::write_for_user(&file, parts.collect::<String>().as_bytes())?;
-                    cx.console.out.report(
-                        &json!({"id": id, "file": file.to_string_lossy()}),
-                        format!("Wrote {}.", file.display()),
-                    )?;
-                }
-                None if cx.console.out.json() => cx
-                    .console
-                    .out
-                    .print_json(&json!({"id": id, "markdown": parts.collect::<String>()}))?,
-                None => parts.try_for_each(|part| cx.console.out.print(&part))?,
-            }
+            export(&store, &store.find(id.as_deref())?, output.as_deref(), cx)?
         }
         Action::Prune { older_than, keep, dry_run } => {
-            prune(&config, older_than, keep, dry_run, cx).await?
+            let pruned = prune::prune(&config, older_than, keep, dry_run).await?;
+            cx.console.out.report(&pruned, &pruned)?;
         }
     }
     Ok(0)
-}
-
-fn line(session: &Summary) -> String {
-    format!("{}  {}", session.id, session.describe())
 }
 
 fn show(store: &Sessions, id: &str, cx: &mut Context) -> Result<()> {
@@ -113,55 +96,30 @@ fn show(store: &Sessions, id: &str, cx: &mut Context) -> Result<()> {
         whole["events"] = store.records(id)?.map(|record| json!(record)).collect();
         return cx.console.out.print_json(&whole);
     }
-    cx.console.out.print(&line(&summary))?;
+    cx.console.out.print(&summary.line())?;
     for record in store.records(id)? {
         if let Event::TurnStarted { provider, prompt, .. } = &record.event {
-            cx.console.out.print_styled(&format!(
-                "\n{}",
-                cx.console.out.paint(Role::Prompt, &format!("{provider}> {prompt}"))
-            ))?;
+            let prompt = cx.console.out.paint(Role::Prompt, &format!("{provider}> {prompt}"));
+            cx.console.out.print_styled(&format!("\n{prompt}"))?;
         }
         cx.console.show(&record.event)?;
     }
     Ok(())
 }
 
-async fn prune(
-    config: &Config,
-    days: u16,
-    keep: usize,
-    dry_run: bool,
-    cx: &mut Context,
-) -> Result<()> {
-    let store = Sessions::new(&config.paths);
-    let cutoff = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(i64::from(days) * 24);
-    let is_old = |session: &Summary| {
-        store.has_log(&session.id)
-            && session.updated_at.parse().is_ok_and(|used: jiff::Timestamp| used < cutoff)
-    };
-    let mut deleted = Vec::new();
-    for session in store.list(None, usize::MAX).into_iter().skip(keep).filter(is_old) {
-        if dry_run || store.remove(&session.id)? {
-            deleted.push(session);
-        }
+fn export(store: &Sessions, id: &str, file: Option<&Path>, cx: &mut Context) -> Result<()> {
+    let out = &mut cx.console.out;
+    let parts = export::markdown(store.records(id)?);
+    if let Some(file) = file {
+        files::write_for_user(file, parts.collect::<String>().as_bytes())?;
+        let value = json!({"id": id, "file": file.to_string_lossy()});
+        return out.report(&value, format!("Wrote {}.", file.display()));
     }
-    let (sessions, age) = (text::count(deleted.len(), "session"), text::count(days.into(), "day"));
-    let (total, checkpoints) = if dry_run {
-        (
-            format!("Would delete {sessions} not used for {age}, and the checkpoints of that age."),
-            None,
-        )
-    } else {
-        search::forget(&config.paths)?;
-        let pruned = checkpoint::Store::new(config).prune(cutoff).await?;
-        (
-            format!(
-                "Deleted {sessions} and {} not used for {age}.",
-                text::count(pruned.checkpoints, "checkpoint")
-            ),
-            Some(pruned),
-        )
-    };
-    let report = json!({"dry_run": dry_run, "deleted": deleted, "checkpoints": checkpoints});
-    cx.console.out.report(&report, lines_or(deleted.iter().map(line).chain([total]), ""))
+    if out.json() {
+        return out.print_json(&json!({"id": id, "markdown": parts.collect::<String>()}));
+    }
+    for part in parts {
+        out.print(&part)?;
+    }
+    Ok(())
 }

@@ -28,14 +28,14 @@ pub struct SetupArgs {
     /// Overwrite a skill named codexa that you wrote or edited
     #[arg(long)]
     force: bool,
-    /// Take out the skill, the block and the hook
+    /// Remove the skill, the block and the hook
     #[arg(long)]
     remove: bool,
 }
 
 pub fn run(args: SetupArgs, cx: &mut Context) -> Result<u8> {
     let SetupArgs { target, scope, always_on, notify_hook, force, remove } = args;
-    // It reads no setting, and has to be able to take itself out of a config that is wrong.
+    // Setup reads no setting, and `--remove` must work even if the config is broken.
     let config = cx.config_with_errors(&TurnArgs::default())?;
     let steps = if remove {
         let scopes = scope.map_or(vec![Scope::Project, Scope::User], |scope| vec![scope]);
@@ -66,7 +66,7 @@ pub struct HookArgs {
     arguments: Vec<OsString>,
 }
 
-/// Loads no config, so that no fault in one keeps the user's own hook from running.
+/// Loads no config, so that a broken one cannot keep the user's own hook from running.
 pub async fn run_hook(args: HookArgs, cx: &Context) -> Result<u8> {
     let code = hook::run(&args.arguments, cx.folder()).await?;
     Ok(code.try_into().unwrap_or(1))

@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use crate::cli::context::{Context, lines_or};
 use crate::cli::flags::TurnArgs;
+use crate::config::Config;
 use crate::error::{Code, Outcome, Result};
 use crate::event::Event;
 use crate::harness::shelf::{Scope, SkillHost};
-use crate::harness::skills::{self, Skill, SkillState};
-use crate::session::Frontend;
-use crate::session::Sieve;
+use crate::harness::skills::{self, Skill};
+use crate::session::{Frontend, Sieve};
 use crate::term::{Console, one_line};
 use crate::text;
 
@@ -24,7 +24,7 @@ pub struct SkillArgs {
 enum Action {
     /// Have an agent draft a skill from a complete run
     Propose {
-        /// Any unique start of the run's id [default: the newest]
+        /// The run's id, or a unique prefix [default: the newest]
         run: Option<String>,
         #[command(flatten)]
         turn: TurnArgs,
@@ -66,10 +66,10 @@ enum Action {
         #[arg(long)]
         force: bool,
     },
-    /// Retire a skill, and withdraw its exported copies
+    /// Retire a skill, and remove its exported copies
     Deprecate {
         id: String,
-        /// Why; it is kept with the skill
+        /// A reason to keep with the skill
         #[arg(value_name = "REASON")]
         words: Vec<String>,
         /// The reason, as a flag
@@ -78,13 +78,11 @@ enum Action {
     },
 }
 
-const GATE_SHUT: Outcome = Outcome::ChecksFailed;
-
 pub async fn run(args: SkillArgs, cx: &mut Context) -> Result<u8> {
     match args.action.unwrap_or(Action::List).run(cx).await {
         Err(error) if error.code == Code::SkillBlocked => {
             cx.console.error(&error);
-            Ok(GATE_SHUT.exit_code())
+            Ok(Outcome::ChecksFailed.exit_code())
         }
         result => result,
     }
@@ -102,42 +100,30 @@ impl Action {
         match self {
             Self::Propose { run, .. } => {
                 let skill = skills::propose(config, run.as_deref(), &mut progress(console)).await?;
-                tell(console, &skill, "Proposed")?;
+                announce(console, &skill, "Proposed")?;
             }
-            Self::List => {
-                let (found, unread) = skills::list(config);
-                unread.iter().for_each(|error| console.out.warn(&error.to_string()));
-                let row = |skill: &Skill| {
-                    [
-                        skill.id.clone(),
-                        skill.status().to_string(),
-                        one_line(&skill.description(), 70),
-                    ]
-                };
-                let table = text::table(&found.iter().map(row).collect::<Vec<_>>());
-                let empty =
-                    "There is no skill in this folder yet; `codexa skill propose` drafts one.";
-                let values: Vec<Value> = found.iter().map(to_json).collect();
-                console.out.report(&values, lines_or(table.lines().map(str::to_owned), empty))?;
+            Self::List => list(config, console)?,
+            Self::Review { id } => {
+                let skill = skills::load(config, &id)?;
+                let mut value = skill.to_json();
+                value["text"] = skill.text.as_str().into();
+                console.out.report(&value, skill.page())?;
             }
-            Self::Review { id } => review(console, &skills::load(config, &id)?)?,
             Self::Replay { id, setup, .. } => {
                 let skill =
                     skills::replay(config, &id, setup.as_deref(), &mut progress(console)).await?;
-                let passed =
-                    skill.record.replay.iter().all(|last| last.outcome == Outcome::Complete);
-                let mut value = to_json(&skill);
+                let passed = !skill.last_replay_failed();
+                let mut value = skill.to_json();
                 value["passed"] = passed.into();
-                console
-                    .out
-                    .report(&value, format!("{}\n{}", replay_line(&skill), next_step(&skill)))?;
-                return Ok(if passed { 0 } else { GATE_SHUT.exit_code() });
+                let text = format!("{}\n{}", skill.replay_line(), skill.next_step());
+                console.out.report(&value, text)?;
+                return Ok(if passed { 0 } else { Outcome::ChecksFailed.exit_code() });
             }
-            Self::Promote { id } => tell(console, &skills::promote(config, &id)?, "Promoted")?,
+            Self::Promote { id } => announce(console, &skills::promote(config, &id)?, "Promoted")?,
             Self::Improve { id, reason, .. } => {
                 let skill =
                     skills::improve(config, &id, reason.as_deref(), &mut progress(console)).await?;
-                tell(console, &skill, "Rewrote")?;
+                announce(console, &skill, "Rewrote")?;
             }
             Self::Export { id, target, scope, force } => {
                 let path = skills::export(config, &id, target, scope, force)?.display().to_string();
@@ -147,7 +133,7 @@ impl Action {
             Self::Deprecate { id, words, reason } => {
                 let reason = reason.unwrap_or_else(|| words.join(" "));
                 let (skill, copies) = skills::deprecate(config, &id, &reason)?;
-                let mut value = to_json(&skill);
+                let mut value = skill.to_json();
                 value["withdrawn"] = json!(copies);
                 let lines = copies.iter().map(|path| format!("Withdrew {}", path.display()));
                 console
@@ -159,7 +145,7 @@ impl Action {
     }
 }
 
-/// Shows an agent's activity and leaves stdout to the command's own result. An error comes back as that result.
+/// Shows the agent's activity, but not its messages or errors: the command prints its own result.
 fn progress(console: &mut Console) -> impl Frontend {
     let json = console.out.json();
     Sieve::new(console, move |event: &Event| {
@@ -172,73 +158,22 @@ fn progress(console: &mut Console) -> impl Frontend {
     })
 }
 
-fn to_json(skill: &Skill) -> Value {
-    let record = &skill.record;
-    json!({
-        "id": skill.id,
-        "status": skill.status(),
-        "description": skill.description(),
-        "path": skill.path.to_string_lossy(),
-        "run": record.origin.run,
-        "checks": record.origin.rules.checks.iter().map(|check| text::redact(check)).collect::<Vec<_>>(),
-        "created_at": record.created_at,
-        "replay": record.replay,
-        "blockers": skill.blockers(),
-        "exports": record.exports,
-        "deprecated": record.deprecated,
-    })
-}
-
-fn tell(console: &mut Console, skill: &Skill, verb: &str) -> Result<()> {
-    let text = format!("{verb} {}\nText: {}\n{}", skill.id, skill.path.display(), next_step(skill));
-    console.out.report(&to_json(skill), text)
-}
-
-fn next_step(skill: &Skill) -> String {
-    let id = &skill.id;
-    let current = skill.record.replay.as_ref().filter(|last| last.text_hash == skill.text_hash());
-    match (skill.status(), current) {
-        (SkillState::Deprecated, _) => {
-            format!("Next: codexa skill propose {}", skill.record.origin.run)
-        }
-        (SkillState::Active, _) => {
-            format!("Next: codexa skill export {id} --target codex (or claude)")
-        }
-        (_, None) => format!("Next: codexa skill replay {id}"),
-        (_, Some(last)) if last.outcome == Outcome::Complete => {
-            format!("Next: codexa skill promote {id}")
-        }
-        _ => format!("Next: codexa skill improve {id}, or edit its text; then replay it"),
+fn list(config: &Config, console: &mut Console) -> Result<()> {
+    let (found, unreadable) = skills::list(config);
+    for error in unreadable {
+        console.out.warn(&error.to_string());
     }
+    let row = |skill: &Skill| {
+        [skill.id.clone(), skill.status().to_string(), one_line(&skill.description(), 70)]
+    };
+    let table = text::table(&found.iter().map(row).collect::<Vec<_>>());
+    let empty = "There is no skill in this folder yet; `codexa skill propose` drafts one.";
+    let values: Vec<Value> = found.iter().map(Skill::to_json).collect();
+    console.out.report(&values, lines_or(table.lines().map(str::to_owned), empty))
 }
 
-fn replay_line(skill: &Skill) -> String {
-    skill.record.replay.as_ref().map_or("Replay: none".to_owned(), |last| {
-        let verdict = if last.outcome == Outcome::Complete { "passed" } else { "failed" };
-        format!(
-            "Replay: {verdict} on {}, {}: {}",
-            last.provider,
-            text::local_time(&last.at),
-            last.summary
-        )
-    })
-}
-
-fn review(console: &mut Console, skill: &Skill) -> Result<()> {
-    let record = &skill.record;
-    let mut lines = vec![
-        skill.text.clone(),
-        format!("Status: {} {}", skill.status(), record.deprecated.as_deref().unwrap_or_default())
-            .trim_end()
-            .to_owned(),
-        format!("Text: {}", skill.path.display()),
-        format!("From run: {}", record.origin.run),
-        replay_line(skill),
-    ];
-    lines.extend(record.exports.iter().map(|path| format!("Exported: {}", path.display())));
-    lines.extend(skill.blockers().iter().map(|blocker| format!("Blocked: {blocker}")));
-    lines.push(next_step(skill));
-    let mut value = to_json(skill);
-    value["text"] = skill.text.as_str().into();
-    console.out.report(&value, lines.join("\n"))
+fn announce(console: &mut Console, skill: &Skill, verb: &str) -> Result<()> {
+    let text =
+        format!("{verb} {}\nText: {}\n{}", skill.id, skill.path.display(), skill.next_step());
+    console.out.report(&skill.to_json(), text)
 }

@@ -84,7 +84,7 @@ impl Status {
             }
         };
         row("task", &one_line(&text::redact(task), 200));
-        row("agent", &summary.provider);
+        row("provider", &summary.provider);
         row("updated", &text::local_time(&summary.updated_at));
         row("evidence", self.explain_evidence());
         for check in verification.iter().flat_map(|round| &round.checks) {
@@ -99,7 +99,9 @@ impl Status {
         if *repairs > 0 {
             row("repairs", &repairs.to_string());
         }
-        concerns.iter().for_each(|concern| row("review", &concern.to_string()));
+        for concern in concerns {
+            row("review", &concern.to_string());
+        }
         if changes.file_count > 0 {
             row("changed", &format!("{changes}\n{}", changes.listing(LISTED_FILES)));
         }

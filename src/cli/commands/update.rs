@@ -6,7 +6,7 @@ use crate::update;
 
 #[derive(clap::Args)]
 pub struct UpdateArgs {
-    /// Only say whether there is one
+    /// Only check for a newer version
     #[arg(long)]
     check: bool,
 }

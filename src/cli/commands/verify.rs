@@ -55,7 +55,7 @@ pub async fn run(args: VerifyArgs, cx: &mut Context) -> Result<u8> {
 /// Whether these checks may decide the outcome of a session that the user has not named.
 fn may_decide(rules: &Rules, newest: &Standing, sessions: &Sessions) -> Result<bool> {
     let Summary { id, outcome, .. } = &newest.summary;
-    // It may be a shell that is still open, or the very run whose agent calls this.
+    // The owner may be an open shell, or the run whose agent is calling this command.
     if log::has_owner(&sessions.folder(id)) {
         return Ok(false);
     }

@@ -4,6 +4,8 @@ pub mod ledger;
 pub mod slop;
 pub mod supply_chain;
 
+use std::fmt;
+
 use globset::{GlobBuilder, GlobSet};
 use serde::Serialize;
 
@@ -12,7 +14,7 @@ use crate::text;
 
 const MAX_EVIDENCE: usize = 50;
 
-/// Worst last.
+/// Ordered from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -20,6 +22,12 @@ pub enum Verdict {
     Pass,
     Unknown,
     Fail,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -57,14 +65,16 @@ impl GateResult {
             let line = text::redact(line);
             line[..line.floor_char_boundary(400)].to_owned()
         };
-        let more = evidence.len().checked_sub(MAX_EVIDENCE).filter(|more| *more > 0);
-        let evidence = evidence.iter().take(MAX_EVIDENCE).map(shown);
-        let evidence = evidence.chain(more.map(|more| format!("and {more} more"))).collect();
+        let omitted = evidence.len().saturating_sub(MAX_EVIDENCE);
+        let mut evidence: Vec<String> = evidence.iter().take(MAX_EVIDENCE).map(shown).collect();
+        if omitted > 0 {
+            evidence.push(format!("and {omitted} more"));
+        }
         self.status = self.status.max(status);
         self.findings.push(GateFinding { rule, status, summary: summary.into(), evidence });
     }
 
-    /// Passes as `clean` if there are no `offences`, and else fails as `broken`.
+    /// Adds a pass with the summary `clean` if there are no `offences`, or else a failure with the summary `broken`.
     fn require(&mut self, rule: &'static str, clean: &str, broken: &str, offences: Vec<String>) {
         if offences.is_empty() {
             self.add(rule, Verdict::Pass, clean, offences);
@@ -74,7 +84,7 @@ impl GateResult {
     }
 }
 
-/// `*` stays within a folder, a folder stands for all in it, and `*.md` matches at any depth.
+/// `*` stays within a folder, a folder matches everything in it, and `*.md` matches at any depth.
 fn globs(patterns: &[String]) -> Result<GlobSet> {
     let bad = |cause: globset::Error| {
         Error::usage(Code::BadGlob, cause.to_string()).hint("write a glob such as 'src/**'")

@@ -17,11 +17,11 @@ fn find(text: &str) -> Result<Option<Range<usize>>, String> {
     match (places(START).as_slice(), places(END).as_slice()) {
         ([], []) => Ok(None),
         ([start], [end]) if start < end => Ok(Some(*start..end + END.len())),
-        _ => Err(format!("it should hold {START} and then {END}, once each")),
+        _ => Err(format!("it should contain {START} and then {END}, once each")),
     }
 }
 
-/// `None` is a file that does not exist. Only there does the block begin the file.
+/// `None` means that the file does not exist. Only a new file starts with the block.
 pub fn add(text: Option<&str>) -> Result<String, String> {
     let newline = line_ending(text.unwrap_or_default());
     let block = format!("{START}\n{ADVICE}\n{END}").replace('\n', newline);
@@ -36,11 +36,15 @@ pub fn add(text: Option<&str>) -> Result<String, String> {
 pub fn remove(text: &str) -> Result<Option<String>, String> {
     let Some(block) = find(text)? else { return Ok(Some(text.to_owned())) };
     let newline = line_ending(text);
-    let (before, after) = (&text[..block.start], &text[block.end..]);
+    let before = &text[..block.start];
+    let after = &text[block.end..];
     let after = after.strip_prefix(newline).unwrap_or(after);
     let would_join_lines = |rest: &str| !after.is_empty() && !rest.ends_with('\n');
     let kept = before.strip_suffix(newline).filter(|rest| !would_join_lines(rest));
-    Ok((!before.is_empty() || !after.is_empty()).then(|| [kept.unwrap_or(before), after].concat()))
+    if before.is_empty() && after.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some([kept.unwrap_or(before), after].concat()))
 }
 
 #[cfg(test)]

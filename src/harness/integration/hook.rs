@@ -1,7 +1,7 @@
 //! Our entry in the `notify` key of Codex's config, and the program that it names.
 //!
-//! The key becomes `[codexa, SUBCOMMAND]`, or `[codexa, SUBCOMMAND, "--", the user's own hook...]`, so it records
-//! its own undoing. The parser only gives positions: printing the document again would change its line endings.
+//! The key becomes `[codexa, SUBCOMMAND]`, or `[codexa, SUBCOMMAND, "--", the user's own hook...]`, so the original
+//! can be restored from it. The parser only gives positions: printing the document again would change its line endings.
 
 use std::ffi::OsString;
 use std::ops::Range;
@@ -55,7 +55,10 @@ pub(super) fn add(text: &str, program: &str) -> Edited<String> {
         }
         None => {
             // An editor's `#:schema` line has to stay first.
-            let at = text.find('\n').filter(|_| text.starts_with("#:")).map_or(0, |end| end + 1);
+            let at = match text.find('\n') {
+                Some(end) if text.starts_with("#:") => end + 1,
+                _ => 0,
+            };
             let line = format!("notify = [{program}, \"{SUBCOMMAND}\"]{}", line_ending(text));
             splice(text, at..at, &line)
         }
@@ -75,15 +78,17 @@ pub(super) fn remove(text: &str) -> Edited<Option<String>> {
         ours.key.start..past(past(ours.array.end, "\r"), "\n")
     };
     let left = splice(text, cut, "");
-    Notify::find(&left).map_err(|_| "notify has been edited; take Codexa's words out of it")?;
+    Notify::find(&left)
+        .map_err(|_| "notify has been edited; remove Codexa's entries from it by hand")?;
     Ok(Some(left).filter(|left| !left.is_empty()))
 }
 
-/// `arguments` are the user's own hook, if any, and then Codex's payload. That hook runs whatever happens to our record.
+/// `arguments` are the user's own hook, if any, and then Codex's payload. That hook runs even if recording fails.
 pub async fn run(arguments: &[OsString], started_in: &Path) -> Result<i32> {
-    let recorded = arguments.last().map_or(Ok(()), |payload| {
-        activity::record_turn_end(&payload.to_string_lossy(), started_in)
-    });
+    let recorded = match arguments.last() {
+        Some(payload) => activity::record_turn_end(&payload.to_string_lossy(), started_in),
+        None => Ok(()),
+    };
     let code = match arguments {
         [program, rest @ ..] if !rest.is_empty() => {
             foreground::run(Command::new(program).args(rest)).await?

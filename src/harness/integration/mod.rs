@@ -3,8 +3,8 @@
 mod block;
 pub mod hook;
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use serde::Serialize;
 
@@ -24,10 +24,39 @@ pub struct InstallOptions {
     pub force: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    Skill,
+    Instructions,
+    #[serde(rename = "notify hook")]
+    NotifyHook,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Installed,
+    Removed,
+    Unchanged,
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 #[derive(Serialize)]
 pub struct InstallStep {
-    pub part: &'static str,
-    pub action: &'static str,
+    pub part: Part,
+    pub action: Action,
     #[serde(serialize_with = "lossily")]
     pub path: PathBuf,
 }
@@ -46,13 +75,14 @@ pub fn install(
         return Err(Error::usage(Code::NoNotifyHook, "--notify-hook is for Codex only")
             .hint("leave the flag out"));
     }
-    let (program, mut edits) = (program()?, Vec::new());
+    let program = program()?;
+    let mut edits = Vec::new();
     if options.always_on {
         let path = target.instructions_file(config, options.scope);
-        edits.push(Edit::plan("instructions", path, |text| block::add(text).map(Some))?);
+        edits.push(Edit::plan(Part::Instructions, path, |text| block::add(text).map(Some))?);
     }
     if options.notify_hook {
-        edits.push(Edit::plan(HOOK, hook_file(config), |text| {
+        edits.push(Edit::plan(Part::NotifyHook, hook_file(config), |text| {
             hook::add(text.unwrap_or_default(), &program).map(Some)
         })?);
     }
@@ -60,41 +90,38 @@ pub fn install(
     if !options.force {
         shelf::check_free(&path)?;
     }
-    // A sandbox can only be opened for a folder that exists.
+    // A sandbox can only allow writes to a folder that exists.
     files::create_private_folder(&config.paths.workspace_data)?;
     shelf::put(&path, &SKILL.replace("{program}", &format!("`{}`", shell_word(&program))))?;
-    let mut steps = vec![InstallStep { part: "skill", action: "installed", path }];
+    let mut steps = vec![InstallStep { part: Part::Skill, action: Action::Installed, path }];
     for edit in edits {
-        steps.push(edit.apply("installed")?);
+        steps.push(edit.apply(Action::Installed)?);
     }
     Ok(steps)
 }
 
-/// Undoes `install` in each of the `scopes`. Returns what was there.
+/// Undoes `install` in each of the `scopes`. Returns what it removed.
 pub fn remove(config: &Config, target: SkillHost, scopes: &[Scope]) -> Result<Vec<InstallStep>> {
     let mut edits = Vec::new();
     for scope in scopes {
         let path = target.instructions_file(config, *scope);
-        edits.push(Edit::plan("instructions", path, |text| text.map_or(Ok(None), block::remove))?);
+        edits.push(Edit::plan_removal(Part::Instructions, path, block::remove)?);
     }
     if target == SkillHost::Codex {
-        let undo = |text: Option<&str>| text.map_or(Ok(None), hook::remove);
-        edits.push(Edit::plan(HOOK, hook_file(config), undo)?);
+        edits.push(Edit::plan_removal(Part::NotifyHook, hook_file(config), hook::remove)?);
     }
     let mut steps = Vec::new();
     for edit in edits.into_iter().filter(|edit| edit.old != edit.new) {
-        steps.push(edit.apply("removed")?);
+        steps.push(edit.apply(Action::Removed)?);
     }
     for scope in scopes {
         let path = target.skill_file(config, *scope, SKILL_NAME);
         if shelf::withdraw(&path)? {
-            steps.push(InstallStep { part: "skill", action: "removed", path });
+            steps.push(InstallStep { part: Part::Skill, action: Action::Removed, path });
         }
     }
     Ok(steps)
 }
-
-const HOOK: &str = "notify hook";
 
 fn hook_file(config: &Config) -> PathBuf {
     config.paths.codex_home.join("config.toml")
@@ -102,7 +129,7 @@ fn hook_file(config: &Config) -> PathBuf {
 
 /// A change to one of the user's files. `None` stands for no file.
 struct Edit {
-    part: &'static str,
+    part: Part,
     path: PathBuf,
     old: Option<String>,
     new: Option<String>,
@@ -110,7 +137,7 @@ struct Edit {
 
 impl Edit {
     fn plan(
-        part: &'static str,
+        part: Part,
         path: PathBuf,
         change: impl FnOnce(Option<&str>) -> std::result::Result<Option<String>, String>,
     ) -> Result<Self> {
@@ -122,10 +149,22 @@ impl Edit {
         Ok(Self { part, path, old, new })
     }
 
-    fn apply(self, action: &'static str) -> Result<InstallStep> {
+    /// A file that does not exist is left alone.
+    fn plan_removal(
+        part: Part,
+        path: PathBuf,
+        remove: fn(&str) -> std::result::Result<Option<String>, String>,
+    ) -> Result<Self> {
+        Self::plan(part, path, |text| match text {
+            Some(text) => remove(text),
+            None => Ok(None),
+        })
+    }
+
+    fn apply(self, action: Action) -> Result<InstallStep> {
         let Self { part, path, old, new } = self;
         if old == new {
-            return Ok(InstallStep { part, action: "unchanged", path });
+            return Ok(InstallStep { part, action: Action::Unchanged, path });
         }
         let mark = files::byte_order_mark(&path);
         if new.is_none() && mark.is_empty() && !path.is_symlink() {
@@ -133,8 +172,11 @@ impl Edit {
             return Ok(InstallStep { part, action, path });
         }
         let content = format!("{mark}{}", new.unwrap_or_default());
-        path.parent().map(files::create_private_folder).transpose()?;
-        let write = if part == HOOK { files::write_atomic } else { files::write_for_user };
+        if let Some(folder) = path.parent() {
+            files::create_private_folder(folder)?;
+        }
+        let write =
+            if part == Part::NotifyHook { files::write_atomic } else { files::write_for_user };
         write(&path, content.as_bytes()).map(|()| InstallStep { part, action, path })
     }
 }
@@ -143,7 +185,7 @@ fn line_ending(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
-/// The name on PATH if it leads here, since a link outlives an upgrade that moves the file.
+/// Prefers the path found on PATH if it is this program, since a link survives an upgrade that moves the file.
 fn program() -> Result<String> {
     let running = std::env::current_exe().at("find", Path::new("the codexa program"))?;
     let linked = which::which("codexa").ok().filter(|link| {
@@ -156,34 +198,36 @@ fn shell_word(text: &str) -> String {
     shlex::try_quote(text).map_or_else(|_| text.to_owned(), Into::into)
 }
 
-/// Exactly what lets a command in Codex's sandbox write this workspace's records.
+/// Tells the user how to let a command in Codex's sandbox write this workspace's records.
 pub fn what_to_allow(paths: &Paths) -> String {
     let folder = paths.workspace_data.display().to_string();
     format!(
-        "approve running the command outside the sandbox, or allow writes to {folder}: start Codex with `--add-dir {}`, \
-         or list the folder in `writable_roots` under [sandbox_workspace_write] in its config.toml",
+        "approve running the command outside the sandbox, or allow writes to {folder}: \
+         start Codex with `--add-dir {}`, or list the folder in `writable_roots` \
+         under [sandbox_workspace_write] in its config.toml",
         shell_word(&folder)
     )
 }
 
-/// Fails before any work where a sandbox would stop its record, so that `explain_sandbox` sees the error.
+/// Fails early if a sandbox would block the log, so that `explain_sandbox` sees the error.
 pub fn require_writable(paths: &Paths) -> Result<()> {
     let folder = &paths.workspace_data;
     files::create_private_folder(folder)?;
     tempfile::tempfile_in(folder).map(drop).at("write to", folder)
 }
 
-/// Gives an error about the data folder the hint that fits, if that folder cannot be written.
+/// Adds a hint about sandboxes to an error that an unwritable data folder caused.
 pub fn explain_sandbox(error: Error, paths: &Paths) -> Error {
     use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
     let names_data = error.message.contains(&paths.data.display().to_string());
-    let is_barred = || {
+    let is_unwritable = || {
         let nearest = paths.workspace_data.ancestors().find(|folder| folder.exists());
         nearest
             .and_then(|folder| tempfile::tempfile_in(folder).err())
             .is_some_and(|cause| matches!(cause.kind(), PermissionDenied | ReadOnlyFilesystem))
     };
-    if error.kind != ErrorKind::Failed || error.code != Code::Io || !names_data || !is_barred() {
+    if error.kind != ErrorKind::Failed || error.code != Code::Io || !names_data || !is_unwritable()
+    {
         return error;
     }
     let first = if paths.workspace_data.exists() {
@@ -191,8 +235,9 @@ pub fn explain_sandbox(error: Error, paths: &Paths) -> Error {
     } else {
         " (create the folder first, outside the sandbox)".to_owned()
     };
+    let allow = what_to_allow(paths);
     error.hint(format!(
-        "the data folder is not writable. Inside an agent's sandbox, {}{first}. Elsewhere, check its permissions or set CODEXA_DATA_DIR",
-        what_to_allow(paths)
+        "the data folder is not writable. Inside an agent's sandbox, {allow}{first}. \
+         Elsewhere, check its permissions or set CODEXA_DATA_DIR"
     ))
 }

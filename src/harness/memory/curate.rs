@@ -1,6 +1,7 @@
 //! Merges duplicate entries, and reports stale and conflicting ones.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -18,6 +19,8 @@ const AFFIRMATIONS: &[&str] = &["enable", "enabled", "true"];
 
 #[derive(Default, Serialize)]
 pub struct Curation {
+    #[serde(skip)]
+    dry_run: bool,
     pub merged: Vec<Merge>,
     pub stale: Vec<Stale>,
     pub conflicts: Vec<Conflict>,
@@ -40,6 +43,28 @@ pub struct Conflict {
     pub entries: Vec<Entry>,
 }
 
+impl fmt::Display for Curation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = if self.dry_run { "Would merge" } else { "Merged" };
+        let mut lines = Vec::new();
+        for Merge { kept, removed } in &self.merged {
+            let removed: Vec<String> = removed.iter().map(i64::to_string).collect();
+            lines.push(format!("{verb} {} into:\n  {kept}", removed.join(", ")));
+        }
+        for Stale { entry, reason } in &self.stale {
+            lines.push(format!("Stale, since {reason}:\n  {entry}"));
+        }
+        for Conflict { entries } in &self.conflicts {
+            lines.push("In conflict:".to_owned());
+            lines.extend(entries.iter().map(|entry| format!("  {entry}")));
+        }
+        if lines.is_empty() {
+            return f.write_str("No entry is a duplicate, stale or in conflict.");
+        }
+        f.write_str(&lines.join("\n"))
+    }
+}
+
 pub fn curate(config: &Config, dry_run: bool) -> Result<Curation> {
     let Some(mut memory) = Memory::existing(&config.paths)? else { return Ok(Curation::default()) };
     let (entries, merged) = merge(memory.list(usize::MAX)?);
@@ -51,7 +76,7 @@ pub fn curate(config: &Config, dry_run: bool) -> Result<Curation> {
     let stale = entries.iter().filter_map(|entry| {
         Some(Stale { reason: staleness(entry, &config.workspace)?, entry: entry.clone() })
     });
-    Ok(Curation { merged, stale: stale.collect(), conflicts: conflicts(&entries) })
+    Ok(Curation { dry_run, merged, stale: stale.collect(), conflicts: conflicts(&entries) })
 }
 
 /// Of entries that differ only in case, spacing or a full stop, the first stays and gets the tags of all.
@@ -75,9 +100,10 @@ fn merge(entries: Vec<Entry>) -> (Vec<Entry>, Vec<Merge>) {
 
 fn staleness(entry: &Entry, workspace: &Path) -> Option<String> {
     let days = Timestamp::now().duration_since(entry.note.created_at).as_hours() / 24;
-    let gone = files_named(&entry.note.text).find(|path| !workspace.join(path).exists());
-    gone.map(|path| format!("it names {path}, which does not exist"))
-        .or_else(|| (days > STALE_DAYS).then(|| format!("it is {days} days old")))
+    if let Some(path) = files_named(&entry.note.text).find(|path| !workspace.join(path).exists()) {
+        return Some(format!("it names {path}, which does not exist"));
+    }
+    (days > STALE_DAYS).then(|| format!("it is {days} days old"))
 }
 
 /// Words like `src/main.rs`. A bare `main.rs` could be in any folder, and `example.com/a.js` is an address.

@@ -1,5 +1,6 @@
 //! Copies the entries of a Codexus folder, which is only read.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -22,9 +23,24 @@ pub struct Import {
     pub skipped: Vec<String>,
 }
 
+impl fmt::Display for Import {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for why in &self.skipped {
+            writeln!(f, "Skipped {why}")?;
+        }
+        write!(
+            f,
+            "Imported {}; {} already here, {} skipped.",
+            super::count(self.imported),
+            self.already_present,
+            self.skipped.len()
+        )
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Foreign {
+struct CodexusEntry {
     text: String,
     id: Option<String>,
     created_at: Option<String>,
@@ -35,7 +51,7 @@ struct Foreign {
 
 /// `folder` is a Codexus folder or the project that holds one.
 pub fn import(config: &Config, folder: &Path) -> Result<Import> {
-    let mut report = Import::default();
+    let mut done = Import::default();
     let mut notes = Vec::new();
     for path in FOLDERS.iter().chain(&[""]).map(|name| folder.join(name).join(ENTRIES)) {
         let Some(content) = files::read_text_up_to(&path, MAX_FILE)? else { continue };
@@ -44,12 +60,12 @@ pub fn import(config: &Config, folder: &Path) -> Result<Import> {
         {
             match note_of(line) {
                 Ok(note) => notes.push(note),
-                Err(why) => report.skipped.push(format!("{name}, line {number}: {why}")),
+                Err(why) => done.skipped.push(format!("{name}, line {number}: {why}")),
             }
         }
-        report.files.push(path);
+        done.files.push(path);
     }
-    if report.files.is_empty() {
+    if done.files.is_empty() {
         let message = format!(
             "there is no {ENTRIES} in {}, or in its {}",
             folder.display(),
@@ -59,24 +75,24 @@ pub fn import(config: &Config, folder: &Path) -> Result<Import> {
             .hint("name the Codexus folder, as in `codexa memory import ../old/.codexus`"));
     }
     let found = notes.len();
-    report.imported = Memory::open(&config.paths)?.add(notes)?.len();
-    report.already_present = found - report.imported;
-    Ok(report)
+    done.imported = Memory::open(&config.paths)?.add(notes)?.len();
+    done.already_present = found - done.imported;
+    Ok(done)
 }
 
 fn note_of(line: &str) -> std::result::Result<Note, String> {
-    let foreign: Foreign = text::parse_json(line).map_err(|cause| {
+    let entry: CodexusEntry = text::parse_json(line).map_err(|cause| {
         let said = cause.to_string();
         text::redact(said.split(" at line ").next().unwrap_or_default())
     })?;
-    let source = format!("codexus {}", foreign.source_run_id.unwrap_or_default());
-    let tags = foreign.tags.unwrap_or_default();
-    let mut note = Note::new(&foreign.text, foreign.kind.as_deref(), &tags, Some(&source))
+    let source = format!("codexus {}", entry.source_run_id.unwrap_or_default());
+    let tags = entry.tags.unwrap_or_default();
+    let mut note = Note::new(&entry.text, entry.kind.as_deref(), &tags, Some(&source))
         .map_err(|error| error.message)?;
-    if let Some(time) = foreign.created_at {
+    if let Some(time) = entry.created_at {
         note.created_at = time.parse().map_err(|_| "createdAt is not an RFC 3339 time")?;
     }
-    let identity = format!("{}\n{}", foreign.id.unwrap_or_default(), note.text);
+    let identity = format!("{}\n{}", entry.id.unwrap_or_default(), note.text);
     note.origin = Some(paths::short_hash(identity.as_bytes()));
     Ok(note)
 }

@@ -1,9 +1,12 @@
-//! Adding to memory and keeping it in order.
+//! Adding, listing and deleting memory entries.
 
 pub mod curate;
 pub mod import;
 
+use std::fmt;
+
 use jiff::Timestamp;
+use serde::Serialize;
 
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
@@ -18,7 +21,22 @@ pub fn remember(paths: &Paths, note: Note) -> Result<Entry> {
     Ok(Memory::open(paths)?.add(vec![note])?.remove(0))
 }
 
-/// All of them, or none if one is unknown.
+/// Newest first. Like `search`, it creates no database.
+pub fn list(paths: &Paths, limit: usize) -> Result<Vec<Entry>> {
+    match Memory::existing(paths)? {
+        Some(memory) => memory.list(limit),
+        None => Ok(Vec::new()),
+    }
+}
+
+pub fn search(paths: &Paths, words: &str, limit: usize) -> Result<Vec<Entry>> {
+    match Memory::existing(paths)? {
+        Some(memory) => memory.search(words, limit),
+        None => Ok(Vec::new()),
+    }
+}
+
+/// Deletes all of these entries, or none if an id is unknown.
 pub fn forget(paths: &Paths, ids: &[i64]) -> Result<Vec<Entry>> {
     let unknown = |id: &i64| {
         Error::usage(Code::UnknownMemory, format!("there is no memory entry {id} in this folder"))
@@ -36,18 +54,40 @@ pub fn forget(paths: &Paths, ids: &[i64]) -> Result<Vec<Entry>> {
     Ok(forgotten)
 }
 
-/// Returns the entries from before `cutoff`, which are deleted unless this is a dry run.
-pub fn prune(paths: &Paths, cutoff: Timestamp, dry_run: bool) -> Result<Vec<Entry>> {
-    let Some(mut memory) = Memory::existing(paths)? else { return Ok(Vec::new()) };
+#[derive(Serialize)]
+pub struct Pruned {
+    dry_run: bool,
+    deleted: Vec<Entry>,
+}
+
+impl fmt::Display for Pruned {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for entry in &self.deleted {
+            writeln!(f, "{entry}")?;
+        }
+        let verb = if self.dry_run { "Would delete" } else { "Deleted" };
+        write!(f, "{verb} {}.", count(self.deleted.len()))
+    }
+}
+
+fn count(entries: usize) -> String {
+    format!("{entries} {}", if entries == 1 { "entry" } else { "entries" })
+}
+
+/// Deletes the entries from before `cutoff`. A dry run only lists them.
+pub fn prune(paths: &Paths, cutoff: Timestamp, dry_run: bool) -> Result<Pruned> {
+    let Some(mut memory) = Memory::existing(paths)? else {
+        return Ok(Pruned { dry_run, deleted: Vec::new() });
+    };
     let mut old = memory.list(usize::MAX)?;
     old.retain(|entry| entry.note.created_at < cutoff);
     if !dry_run {
         memory.revise(&old.iter().map(|entry| entry.id).collect::<Vec<_>>(), &[])?;
     }
-    Ok(old)
+    Ok(Pruned { dry_run, deleted: old })
 }
 
-/// What a run that needed a repair has shown.
+/// A failed check and its fix, from a run that needed a repair.
 pub struct Lesson<'a> {
     pub run: &'a str,
     /// The command of the check that failed.
@@ -58,7 +98,7 @@ pub struct Lesson<'a> {
     pub fixed: &'a [String],
 }
 
-/// Never fails, because bookkeeping must not change a run's outcome. Returns a line for the user, if there is news.
+/// Never fails, because bookkeeping must not change a run's outcome. Returns a notice, unless nothing is new.
 pub fn record_lesson(config: &Config, lesson: &Lesson) -> Option<Event> {
     if config.invocation.ephemeral {
         return None;

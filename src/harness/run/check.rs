@@ -1,4 +1,4 @@
-//! Runs the user's checks, and keeps a bounded part of their output with no secret in it.
+//! Runs the user's checks, and keeps a bounded part of their output with secrets redacted.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -10,11 +10,11 @@ use crate::process::{self, Bounded, Command, sandbox};
 use crate::session::{Frontend, Session, Work};
 use crate::text;
 
-/// What the log and a repair get. A side file keeps up to `MAX_KEPT`.
+/// How much output goes into the log and a repair prompt. A side file keeps up to `MAX_KEPT`.
 const MAX_INLINE: usize = 12 << 10;
 const MAX_KEPT: usize = 1_000_000;
 
-/// In order, up to the first that does not pass.
+/// Runs the checks in order, and stops at the first that does not pass.
 pub async fn run_all(
     work: &mut Work<'_>,
     rules: &Rules,
@@ -60,8 +60,9 @@ pub async fn command(session: &Session, line: &str, rules: &Rules) -> Result<Com
         .await
         .and_then(|found| found.confine(line, workspace, &policy));
     confined.ok_or_else(|| {
+        let hint = "leave out --sandbox-checks; /diagnose or `codexa doctor` says what is missing";
         Error::unavailable(Code::NoSandbox, "no sandbox on this machine can confine the checks")
-            .hint("`codexa doctor` says what is missing; or leave out --sandbox-checks")
+            .hint(hint)
     })
 }
 

@@ -1,4 +1,4 @@
-//! What a run is held to: the defaults, `auto`, and what is refused before any turn.
+//! A run's rules: their defaults, `--verify auto`, and validation before the first turn.
 
 use std::path::Path;
 
@@ -21,15 +21,14 @@ pub fn rules_of(config: &Config) -> Rules {
     }
 }
 
-/// Replaces `auto` with the project's usual check, and refuses rules that cannot be held.
+/// Replaces `auto` with the project's usual check, and refuses invalid rules.
 pub fn validate_rules(mut rules: Rules, config: &Config) -> Result<Rules> {
     for check in &mut rules.checks {
         if check.trim().is_empty() {
-            return Err(Error::usage(
-                Code::EmptyCheck,
-                "a check is empty, so it would always pass",
-            )
-            .hint("give --verify a command, or `auto`"));
+            let message = "a check is empty, so it would always pass";
+            return Err(
+                Error::usage(Code::EmptyCheck, message).hint("give --verify a command, or `auto`")
+            );
         }
         if check.trim() == "auto" {
             *check = usual_check(&config.workspace)?.ok_or_else(|| {
@@ -40,7 +39,9 @@ pub fn validate_rules(mut rules: Rules, config: &Config) -> Result<Rules> {
         }
     }
     guard::protected(&rules.protect, &config.workspace)?;
-    rules.review_with.iter().try_for_each(|name| config.provider(name).map(drop))?;
+    if let Some(reviewer) = &rules.review_with {
+        config.provider(reviewer)?;
+    }
     Ok(rules)
 }
 
@@ -127,9 +128,9 @@ mod tests {
             (&[("package.json", placeholder)], None),
         ] {
             let folder = tempfile::tempdir().unwrap();
-            files
-                .iter()
-                .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+            for (name, text) in files {
+                std::fs::write(folder.path().join(name), text).unwrap();
+            }
             assert_eq!(usual_check(folder.path()).unwrap().as_deref(), check, "{files:?}");
         }
     }

@@ -34,28 +34,31 @@ pub async fn answer_as<T: DeserializeOwned>(
         "Your last message must be one JSON value that matches this JSON Schema, with no other text:\n{}",
         schema.document()
     );
-    let framing = request.framing.iter().chain([&wanted]).cloned().collect::<Vec<_>>().join("\n\n");
+    let framing = match &request.framing {
+        Some(framing) => format!("{framing}\n\n{wanted}"),
+        None => wanted.clone(),
+    };
     // A fallback that takes over the second try has seen nothing of the first one's framing.
     let reminder = if may_fail_over(work.session) { framing.clone() } else { wanted };
     let native = native_form(work.session, schema);
     let read_only = request.read_only;
     let read = |message: &str| {
         let (json, value) = schema.read(message)?;
-        // As written, which keeps every digit of a long number, unless a terminal filter would alter it.
+        // Keep the JSON as written, so that long numbers lose no digit, unless the terminal filter would alter it.
         let json = if text::clean(json) == json { json.to_owned() } else { text::to_json(&value) };
         let value = serde_json::from_value(value).map_err(|cause| cause.to_string())?;
         check(&value).map(|()| (json, value))
     };
 
     let first = Request { framing: Some(framing), schema: native.clone(), ..request };
-    let mut found = read(&unseen_turn(work, first, ui).await?);
+    let mut found = read(&muted_turn(work, first, ui).await?);
     if let Err(problem) = &found {
         let notice = format!("the answer is not valid, so it is asked for once more: {problem}");
         work.record(Event::warning(text::redact(&notice)), ui)?;
         let prompt = format!("Your last message was not accepted: {problem}. Answer again.");
         let second =
             Request { framing: Some(reminder), schema: native, read_only, ..Request::new(prompt) };
-        found = read(&unseen_turn(work, second, ui).await?);
+        found = read(&muted_turn(work, second, ui).await?);
     }
     let (json, value) = found.map_err(|problem| {
         let provider = &work.session.provider().name;
@@ -70,14 +73,14 @@ fn may_fail_over(session: &Session) -> bool {
     session.config().fallbacks().is_ok_and(|fallbacks| !fallbacks.is_empty())
 }
 
-/// Claude takes any schema of an object. Whoever else may serve the turn needs the strict subset.
+/// Claude takes any schema of an object. Every other provider that may serve the turn needs the strict subset.
 fn native_form(session: &Session, schema: &Schema) -> Option<Value> {
     let only_claude = session.provider().plugin == Plugin::Claude && !may_fail_over(session);
     if only_claude { schema.as_object() } else { schema.as_strict() }
 }
 
 /// Returns the agent's last message, or nothing if it used a tool after that.
-async fn unseen_turn(
+async fn muted_turn(
     work: &mut Work<'_>,
     request: Request,
     ui: &mut dyn Frontend,
@@ -103,5 +106,10 @@ async fn unseen_turn(
 pub fn closed_object(properties: Value) -> Value {
     let required: Vec<&String> =
         properties.as_object().into_iter().flat_map(|all| all.keys()).collect();
-    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+    json!({
+        "type": "object",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": false,
+    })
 }

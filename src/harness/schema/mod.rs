@@ -1,4 +1,4 @@
-//! A JSON Schema that answers are held to, and the form of it that agents take natively.
+//! A JSON Schema that answers must match, and the form of it that agents take natively.
 
 mod answer;
 
@@ -10,7 +10,7 @@ pub use self::answer::{answer, answer_as, closed_object};
 use crate::error::{Code, Error, Result};
 use crate::{files, text};
 
-/// A provider may refuse a larger schema, so one is asked for in the prompt alone.
+/// A provider may refuse a larger schema, so that is only stated in the prompt.
 const MAX_NATIVE: usize = 16 << 10;
 const MAX_STRICT_DEPTH: usize = 10;
 const MAX_PROBLEMS: usize = 10;
@@ -35,7 +35,7 @@ impl Schema {
         Self::compile(document).map_err(|cause| bad(format!("is not a usable schema: {cause}")))
     }
 
-    /// One of our own, which a test compiles.
+    /// For Codexa's own schemas, each of which a test compiles.
     pub fn built_in(document: Value) -> Self {
         Self::compile(document).expect("the schema is a constant")
     }
@@ -74,7 +74,7 @@ impl Schema {
         (schema["type"] == "object" && schema.to_string().len() <= MAX_NATIVE).then_some(schema)
     }
 
-    /// The schema in OpenAI's strict subset, if it fits. The API refuses a whole turn over any other.
+    /// The schema in OpenAI's strict subset, if it fits. With any other schema, the API refuses the whole turn.
     pub fn as_strict(&self) -> Option<Value> {
         let mut schema = self.as_object().filter(|schema| schema.get("anyOf").is_none())?;
         make_strict(&mut schema, 0).then_some(schema)
@@ -83,9 +83,10 @@ impl Schema {
 
 /// Closes each object to other keys, and returns whether every part is then in the subset.
 fn make_strict(schema: &mut Value, depth: usize) -> bool {
-    let Some(schema) = schema.as_object_mut().filter(|_| depth <= MAX_STRICT_DEPTH) else {
+    if depth > MAX_STRICT_DEPTH {
         return false;
-    };
+    }
+    let Some(schema) = schema.as_object_mut() else { return false };
     if let Some(target) = schema.get("$ref") {
         let is_definition = |target: &str| {
             target == "#" || target.starts_with("#/$defs/") || target.starts_with("#/definitions/")
@@ -96,7 +97,8 @@ fn make_strict(schema: &mut Value, depth: usize) -> bool {
         let types = schema.get("type").unwrap_or(&Value::Null);
         types == name || types.as_array().is_some_and(|types| types.contains(&name.into()))
     };
-    let (is_object, is_array) = (is_a("object"), is_a("array"));
+    let is_object = is_a("object");
+    let is_array = is_a("array");
     if is_object {
         let required =
             schema.get("required").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
@@ -122,7 +124,7 @@ fn make_strict(schema: &mut Value, depth: usize) -> bool {
         })
 }
 
-/// Those that hold no schema and that the API takes whatever their value.
+/// Keywords that contain no schema, and that the API accepts with any value.
 const STRICT_KEYWORDS: &[&str] = &[
     "type",
     "title",

@@ -11,7 +11,7 @@ const PROCEDURE: &str = "\n## Procedure\n";
 const CHECKS: &str = "\n## Checks\n";
 pub const TRIGGER: &str = "Use when";
 
-/// The task's first significant words. The end keeps skills of different folders apart in an agent's home.
+/// The task's first significant words, and a random suffix so that skills from different folders do not collide.
 pub fn new_id(task: &str) -> String {
     let mut slug = String::new();
     let plain = |word: &String| word.len() < 20 && word.bytes().all(|b| b.is_ascii_alphanumeric());
@@ -24,7 +24,7 @@ pub fn new_id(task: &str) -> String {
     format!("{}{}", if slug.is_empty() { "skill-" } else { &slug }, &end[..6])
 }
 
-/// What the agents call it.
+/// The skill's name as agents see it.
 pub fn name(id: &str) -> String {
     format!("codexa-{id}")
 }
@@ -67,7 +67,7 @@ pub fn fault(text: &str) -> Option<String> {
     if field(text, "name").and(field(text, "description")).is_none() {
         return Some("SKILL.md does not start with a name and a description".to_owned());
     }
-    text::KNOWN_SECRET.is_match(text).then(|| "SKILL.md holds a key or token".to_owned())
+    text::KNOWN_SECRET.is_match(text).then(|| "SKILL.md contains a key or token".to_owned())
 }
 
 impl super::Skill {
@@ -87,13 +87,15 @@ mod tests {
     fn any_task_gives_a_safe_id_and_a_file_that_loads() {
         let pieces =
             ["../", "\n---\n", "name: x", "\"", "é", "<b>", " ", "parser", "\0", "Long123456"];
-        let (mut random, safe) =
-            (fastrand::Rng::with_seed(6), regex::Regex::new("^[a-z0-9]+(-[a-z0-9]+)+$").unwrap());
+        let mut random = fastrand::Rng::with_seed(6);
+        let safe = regex::Regex::new("^[a-z0-9]+(-[a-z0-9]+)+$").unwrap();
         for length in 0..200 {
             let task: String = (0..length).map(|_| pieces[random.usize(..pieces.len())]).collect();
             let id = new_id(&task);
             assert!(safe.is_match(&id) && name(&id).len() <= 64, "{id}");
-            let (run, provider, rules) = (String::new(), String::new(), Rules::default());
+            let run = String::new();
+            let provider = String::new();
+            let rules = Rules::default();
             let origin =
                 SourceRun { run, provider, task: task.clone(), start: ObjectId([0; 32]), rules };
             let text = compose(&id, &origin, &task);

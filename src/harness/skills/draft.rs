@@ -16,7 +16,7 @@ const MAX_QUOTED: usize = 8 << 10;
 const MAX_DIFF: usize = 32 << 10;
 const MAX_DRAFT: usize = 32 << 10;
 
-/// `run` is any unique start of its id.
+/// `run` is a unique prefix of the run's id.
 pub async fn propose(config: &Config, run: Option<&str>, ui: &mut dyn Frontend) -> Result<Skill> {
     let sessions = Sessions::new(&config.paths);
     let newest_run = sessions.ids(Some(SessionKind::Run), 1).pop();
@@ -90,7 +90,7 @@ async fn ask(
     session.close().await;
     let unusable = |why: &str| {
         Error::failed(Code::BadDraft, format!("the agent's procedure is {why}"))
-            .hint("try again, or name another agent with --provider")
+            .hint("try again, or choose another provider with --provider")
     };
     match finished.error {
         Some(error) => Err(error),

@@ -1,5 +1,6 @@
-//! Procedures drawn from runs that passed. One is promoted only after a fresh agent has passed the same checks with it.
+//! Procedures written from runs that passed. A skill is promoted only after a fresh agent passes the same checks with it.
 
+mod describe;
 mod document;
 mod draft;
 mod origin;
@@ -10,27 +11,34 @@ use std::path::PathBuf;
 
 pub use self::draft::{improve, propose};
 pub use self::replay::replay;
-pub use self::store::{Skill, SkillState, list, load};
+use self::store::SkillState;
+pub use self::store::{Skill, list, load};
 use super::shelf::{self, Scope, SkillHost};
 use crate::config::Config;
 use crate::error::{Code, Error, Outcome, Result};
 use crate::text;
 
 impl Skill {
-    /// What stands in the way of promotion.
+    /// The reasons why the skill cannot be promoted.
     pub fn blockers(&self) -> Vec<String> {
-        let replay = match &self.record.replay {
-            None => Some("it has not been replayed".to_owned()),
+        let mut blockers = Vec::new();
+        if self.record.deprecated.is_some() {
+            blockers.push("it is deprecated".to_owned());
+        }
+        if let Some(fault) = document::fault(&self.text) {
+            blockers.push(fault);
+        }
+        match &self.record.replay {
+            None => blockers.push("it has not been replayed".to_owned()),
             Some(replay) if replay.text_hash != self.text_hash() => {
-                Some("its text has changed since its replay".to_owned())
+                blockers.push("its text has changed since its replay".to_owned());
             }
             Some(replay) if replay.outcome != Outcome::Complete => {
-                Some(format!("its replay did not pass: {}", replay.summary))
+                blockers.push(format!("its replay did not pass: {}", replay.summary));
             }
-            Some(_) => None,
-        };
-        let deprecated = self.record.deprecated.as_ref().map(|_| "it is deprecated".to_owned());
-        deprecated.into_iter().chain(document::fault(&self.text)).chain(replay).collect()
+            Some(_) => {}
+        }
+        blockers
     }
 
     fn refuse_if_deprecated(&self) -> Result<()> {
@@ -38,7 +46,7 @@ impl Skill {
             return Ok(());
         }
         Err(Error::usage(Code::SkillDeprecated, format!("{} is deprecated", self.id))
-            .hint(format!("`codexa skill propose {}` starts afresh", self.record.origin.run)))
+            .hint(format!("`codexa skill propose {}` drafts a new one", self.record.origin.run)))
     }
 }
 
@@ -76,7 +84,7 @@ pub fn export(
         )
         .hint(format!("run `codexa skill replay {id}`, then `codexa skill promote {id}`")))
     };
-    // The place is saved before the copy is made, so that no copy can escape withdrawal.
+    // The path is recorded before the copy is written, so that `deprecate` can always find the copy.
     store::update(config, id, |skill| {
         exportable(skill)?;
         if !force {

@@ -1,4 +1,4 @@
-//! The run that a skill comes from: what it was asked, where it began and what it was held to.
+//! The run that a skill comes from: its task, its starting tree and its rules.
 
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,9 @@ impl SourceRun {
             )
         };
         // A later `verify` may name other checks, and a later chat turn has an outcome of its own.
-        let (mut current, mut worked_under, mut verdict) = (None, None, run.summary.outcome);
+        let mut current = None;
+        let mut worked_under = None;
+        let mut verdict = run.summary.outcome;
         for record in Sessions::new(&config.paths).records(id)? {
             match record.event {
                 Event::Run(RunEvent::RunStarted { task, rules, .. }) => {
@@ -38,7 +40,8 @@ impl SourceRun {
                     worked_under = current.take().or(worked_under);
                 }
                 Event::Run(RunEvent::RunFinished { outcome, .. }) => {
-                    (current, verdict) = (None, outcome)
+                    current = None;
+                    verdict = outcome;
                 }
                 _ => {}
             }
@@ -50,15 +53,16 @@ impl SourceRun {
         }
         let (task, rules) = worked_under
             .filter(|(_, rules)| !rules.checks.is_empty())
-            .ok_or_else(|| refuse("no agent worked under a check in it".to_owned()))?;
+            .ok_or_else(|| refuse("none of its turns had a check".to_owned()))?;
         let start = run.start.ok_or_else(|| refuse("it has no starting checkpoint".to_owned()))?;
         let provider = run.summary.provider.clone();
         Ok(Self { run: id.clone(), provider, task, start, rules })
     }
 
-    /// For an agent that saves nothing and is sent no memory. It is the run's own, unless a flag names another.
+    /// A config that saves nothing and sends no memory. It uses the run's provider, unless a flag names another.
     pub(super) fn config_for_agent(&self, config: &Config) -> Result<Config> {
-        let (mut config, by) = (config.clone(), "the skill's run");
+        let mut config = config.clone();
+        let by = "the skill's run";
         config.invocation.ephemeral = true;
         config.set(keys::MEMORY, false, by)?;
         if !config.is_explicit(keys::PROVIDER) && config.provider(&self.provider).is_ok() {

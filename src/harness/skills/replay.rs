@@ -15,7 +15,7 @@ use crate::text;
 
 const KEPT_OUTPUT: usize = 2000;
 
-/// What the events of a replay tell.
+/// What is collected from a replay's events.
 #[derive(Default)]
 struct Seen {
     summary: String,
@@ -23,7 +23,7 @@ struct Seen {
     changed_files: bool,
 }
 
-/// An error is no verdict on the skill, and leaves its record as it was. `setup` stands in for copying ignored files.
+/// An error says nothing about the skill, so its record stays as it was. `setup` replaces the copying of ignored files.
 pub async fn replay(
     config: &Config,
     id: &str,
@@ -39,9 +39,10 @@ pub async fn replay(
     }
     let verdict = attempt(config, &skill, setup, ui).await?;
     store::update(config, id, |skill| {
-        let is_refuted =
-            |hash: &mut String| *hash == verdict.text_hash && verdict.outcome != Outcome::Complete;
-        skill.record.promoted.take_if(is_refuted);
+        let is_promoted_text = skill.record.promoted.as_ref() == Some(&verdict.text_hash);
+        if is_promoted_text && verdict.outcome != Outcome::Complete {
+            skill.record.promoted = None;
+        }
         skill.record.replay = Some(verdict);
         Ok(())
     })
@@ -64,7 +65,7 @@ async fn attempt(
     let scratch = Scratch::new(&origin.config_for_agent(config)?, origin.start, setup, ui).await?;
     // A full path would lead the agent, or a check, back to the finished work.
     let in_copy = |text: &str| scratch::repointed(text, &config.workspace, scratch.path());
-    // A repair would show that the check's output helps, and not that the skill does.
+    // No repairs: a pass after one would show that the check's output helps, not that the skill does.
     let checks = origin.rules.checks.iter().map(|check| in_copy(check)).collect();
     let rules = Rules { checks, max_repairs: 0, review_with: None, ..origin.rules.clone() };
     let mut session = scratch.session(None)?;
@@ -76,7 +77,7 @@ async fn attempt(
     let request = Request { framing: Some(framing), ..Request::new(in_copy(&origin.task)) };
 
     let mut seen = Seen::default();
-    let mut watched = Sieve::new(ui, |event: &Event| seen.take_in(event));
+    let mut watched = Sieve::new(ui, |event: &Event| seen.observe(event));
     let finished = session
         .work(&mut watched, async |work, ui| run::supervise(work, request, &rules, ui).await)
         .await;
@@ -104,7 +105,7 @@ async fn attempt(
 
 impl Seen {
     /// Returns whether the event is shown. The run's own verdict is not, since the replay's may differ.
-    fn take_in(&mut self, event: &Event) -> bool {
+    fn observe(&mut self, event: &Event) -> bool {
         match event {
             Event::Run(RunEvent::FilesChanged { .. }) => self.changed_files = true,
             Event::Run(RunEvent::CheckFinished(check)) if check.status != CheckStatus::Passed => {

@@ -23,7 +23,7 @@ const MAX_RECORD: u64 = 32 << 20;
 pub struct Skill {
     pub id: String,
     pub path: PathBuf,
-    /// With plain line endings, so that saving it in another editor is no change. Empty if the file is gone.
+    /// With LF line endings, so that saving it with CRLF is not a change. Empty if the file is gone.
     pub text: String,
     pub record: SkillRecord,
 }
@@ -33,7 +33,7 @@ pub struct SkillRecord {
     version: u32,
     pub created_at: String,
     pub origin: SourceRun,
-    /// The latest that came to a verdict.
+    /// The latest replay that reached a verdict.
     pub replay: Option<Replay>,
     /// The hash of the text that was promoted.
     pub promoted: Option<String>,
@@ -90,7 +90,7 @@ impl Skill {
         files::write_atomic(&self.path.with_file_name(RECORD_FILE), format!("{json}\n").as_bytes())
     }
 
-    /// Keeps the text that it replaces beside it.
+    /// Keeps the old text as `SKILL.previous.md`.
     pub(super) fn rewrite(&mut self, text: String) -> Result<()> {
         files::write_atomic(&self.path.with_file_name(PREVIOUS_FILE), self.text.as_bytes())?;
         self.text = text;
@@ -109,7 +109,7 @@ fn ids(config: &Config) -> Vec<String> {
     whole.filter_map(|folder| folder.file_name().into_string().ok()).collect()
 }
 
-/// `id` is compared with the folders that exist, and so never becomes a path of its own.
+/// `id` must equal the name of an existing folder, so it cannot be used to reach another path.
 fn folder(config: &Config, id: &str) -> Result<PathBuf> {
     let known = ids(config);
     if known.iter().any(|name| name == id) {
@@ -124,7 +124,8 @@ fn folder(config: &Config, id: &str) -> Result<PathBuf> {
 
 pub fn load(config: &Config, id: &str) -> Result<Skill> {
     let folder = folder(config, id)?;
-    let (file, path) = (folder.join(RECORD_FILE), folder.join(SKILL_FILE));
+    let file = folder.join(RECORD_FILE);
+    let path = folder.join(SKILL_FILE);
     let damaged = |cause: serde_json::Error| {
         Error::failed(Code::DamagedSkill, format!("{} is damaged: {cause}", file.display()))
             .hint("it is kept as it is; correct it, or move its folder away")
@@ -139,9 +140,10 @@ pub fn load(config: &Config, id: &str) -> Result<Skill> {
     Ok(Skill { id: id.to_owned(), path, text, record })
 }
 
-/// Newest first, and then why any others could not be read.
+/// The skills, newest first, and an error for each that could not be read.
 pub fn list(config: &Config) -> (Vec<Skill>, Vec<Error>) {
-    let (mut skills, mut unread) = (Vec::new(), Vec::new());
+    let mut skills = Vec::new();
+    let mut unread = Vec::new();
     for id in ids(config) {
         match load(config, &id) {
             Ok(skill) => skills.push(skill),

@@ -40,7 +40,7 @@ pub fn request(story: &Story) -> Request {
     Request { framing: Some(RULES.to_owned()), ..Request::new(prompt.concat()) }
 }
 
-/// What every story is sent about the whole list.
+/// The description of the whole list, which is sent with every story.
 pub fn background(config: &Config, file: &Path, prd: &Prd) -> Result<String> {
     let source = prd.source.as_deref().map(|name| source(config, file, name)).transpose()?;
     Ok(format!(
@@ -51,7 +51,7 @@ pub fn background(config: &Config, file: &Path, prd: &Prd) -> Result<String> {
     ))
 }
 
-/// The list comes with the project, so it may send nothing from outside to a model.
+/// The list is a project file, so it must not be able to send a file from outside the project to a model.
 fn source(config: &Config, file: &Path, name: &str) -> Result<String> {
     let bad = |problem: &str| {
         Error::usage(

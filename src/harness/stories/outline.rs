@@ -44,7 +44,10 @@ impl Outline {
 
     /// Only an outline that `run --prd` would take is valid.
     fn check(&self) -> std::result::Result<(), String> {
-        Prd::parse(&self.to_prd())?.unknown_dependencies().into_iter().next().map_or(Ok(()), Err)
+        match Prd::parse(&self.to_prd())?.unknown_dependencies().first() {
+            Some(problem) => Err(problem.clone()),
+            None => Ok(()),
+        }
     }
 
     pub fn step_count(&self) -> usize {
@@ -87,9 +90,9 @@ impl fmt::Display for Outline {
         };
         let steps: Vec<String> = self.steps.iter().map(line).collect();
         write!(f, "# {}\n\n{}", self.title, self.summary)?;
-        [("Steps", &steps), ("Assumptions", &self.assumptions), ("Risks", &self.risks)]
-            .iter()
-            .try_for_each(|(heading, items)| f.write_str(&section(heading, items)))
+        f.write_str(&section("Steps", &steps))?;
+        f.write_str(&section("Assumptions", &self.assumptions))?;
+        f.write_str(&section("Risks", &self.risks))
     }
 }
 

@@ -10,11 +10,11 @@ use crate::error::{Code, Error, Result};
 use crate::files::{self, Object};
 use crate::store;
 
-/// Keys of other task formats, whose meaning would be lost without a word.
+/// Keys of other task formats. They are refused, since ignoring them would silently lose their meaning.
 const FOREIGN_STORY_KEYS: [&str; 4] = ["status", "subtasks", "estimated_hours", "files"];
 const FOREIGN_TOP_KEYS: [&str; 2] = ["prd", "tasks"];
 
-/// Says what is wrong, and where.
+/// The error says what is wrong, and where.
 type Parsed<T> = std::result::Result<T, String>;
 
 #[derive(Clone, Debug)]
@@ -75,7 +75,8 @@ impl Prd {
             return Err(format!("two stories have the id {}", twin.id));
         }
         // A walk with its own stack, since a chain of stories can be longer than the call stack.
-        let (mut entered, mut cleared) = (HashSet::new(), HashSet::new());
+        let mut entered = HashSet::new();
+        let mut cleared = HashSet::new();
         for first in &self.stories {
             let mut path = vec![(&first.id, first.depends_on.iter())];
             entered.insert(&first.id);
@@ -85,9 +86,10 @@ impl Prd {
                     path.pop();
                     continue;
                 };
-                let Some(story) = by_id.get(next).filter(|_| !cleared.contains(next)) else {
+                if cleared.contains(next) {
                     continue;
-                };
+                }
+                let Some(story) = by_id.get(next) else { continue };
                 if !entered.insert(next) {
                     let cycle = path.iter().map(|(id, _)| *id).skip_while(|id| *id != next);
                     let cycle: Vec<&str> = cycle.chain([next]).map(String::as_str).collect();
@@ -110,12 +112,12 @@ impl Prd {
             .collect()
     }
 
-    /// Those that do not pass yet.
+    /// The stories that do not pass yet.
     pub fn open(&self) -> impl Iterator<Item = &Story> {
         self.stories.iter().filter(|story| !story.passes)
     }
 
-    /// Of those that wait for no other, the one with the lowest priority number, and then the first.
+    /// The open story whose dependencies are met and whose priority number is lowest. Ties keep the file's order.
     pub fn next(&self, skipped: &HashSet<String>) -> Option<&Story> {
         let open: HashSet<&String> = self.open().map(|story| &story.id).collect();
         self.open()
@@ -125,16 +127,25 @@ impl Prd {
     }
 }
 
-/// Sets `passes` on the stories with these ids, in the file as it is now. All else in it stays.
-pub fn mark(path: &Path, ids: &[String], passes: bool, notes: Option<&str>) -> Result<()> {
+#[derive(Clone, Copy)]
+pub enum Mark<'a> {
+    Open,
+    Passed { notes: &'a str },
+}
+
+/// Sets `passes` on the stories with these ids, in the file as it is now. The rest of the file is kept.
+pub fn mark(path: &Path, ids: &[String], mark: Mark) -> Result<()> {
     files::update_json(path, |document| {
         let listed = document.get_mut("userStories").and_then(Value::as_array_mut);
         for story in
             listed.into_iter().flatten().filter(|story| ids.iter().any(|id| story["id"] == *id))
         {
-            story["passes"] = passes.into();
-            if let Some(notes) = notes {
-                story["completionNotes"] = notes.into();
+            match mark {
+                Mark::Open => story["passes"] = false.into(),
+                Mark::Passed { notes } => {
+                    story["passes"] = true.into();
+                    story["completionNotes"] = notes.into();
+                }
             }
         }
         files::object_at(document, "metadata")
@@ -188,9 +199,11 @@ impl<'a> Fields<'a> {
     }
 
     fn name(&self, key: &str) -> Parsed<String> {
-        Some(self.required::<String>(key, "text")?)
-            .filter(|name| !name.trim().is_empty())
-            .ok_or_else(|| format!("in {}, {key} is empty", self.owner))
+        let name: String = self.required(key, "text")?;
+        if name.trim().is_empty() {
+            return Err(format!("in {}, {key} is empty", self.owner));
+        }
+        Ok(name)
     }
 
     fn refuse(&self, keys: &[&str], instead: &str) -> Parsed<()> {
@@ -231,7 +244,7 @@ mod tests {
         .unwrap();
         let mut order = Vec::new();
         while let Some(id) = prd.next(&HashSet::new()).map(|story| story.id.clone()) {
-            prd.stories.iter_mut().for_each(|story| story.passes |= story.id == id);
+            prd.stories.iter_mut().find(|story| story.id == id).unwrap().passes = true;
             order.push(id);
         }
         assert_eq!(order, ["first", "clamped", "plain", "waits", "last", "tied"]);

@@ -27,15 +27,16 @@ pub struct Progress {
     name: String,
     patterns: Vec<String>,
     entries: Vec<String>,
-    /// The stories that were open when the running turn began. A pass that one has since is not ours.
-    pub unearned: Vec<String>,
-    /// The workspace before the oldest work that has not passed. The next run answers for all that came after.
+    /// The stories that were open when the running turn began. If one of them passes now, Codexa did not mark it.
+    #[serde(rename = "unearned")]
+    pub open_at_turn_start: Vec<String>,
+    /// The workspace before the oldest work that has not passed. The next run's guard covers every change since.
     pub since: Option<ObjectId>,
-    /// What `since` was when the last loop ended and told the user its concerns.
+    /// The value of `since` when the last loop ended and reported its concerns.
     pub reported: Option<ObjectId>,
     /// The file, and the lock that keeps a second loop out. `None` when nothing is saved.
     #[serde(skip)]
-    home: Option<(PathBuf, File)>,
+    storage: Option<(PathBuf, File)>,
 }
 
 impl Progress {
@@ -44,23 +45,24 @@ impl Progress {
         let hash = short_hash(real.as_os_str().as_encoded_bytes());
         let folder = config.paths.data.join("stories").join(hash);
         let file = folder.join("progress.json");
-        let lock = (!config.invocation.ephemeral).then(|| lock(&folder, prd)).transpose()?;
+        let lock = if config.invocation.ephemeral { None } else { Some(lock(&folder, prd)?) };
         let mut progress = match Self::read(&file)? {
             Some(stored) if stored.name == name => stored,
             Some(_) => Self::default(),
             None => {
                 let ralphs = config.workspace.join(".ralph-tui").join("progress.md");
-                // A link could name any file of the user's.
+                // A symlink could point at any of the user's files.
                 let notes = if ralphs.is_symlink() { None } else { files::read_text(&ralphs)? };
                 Self::from_ralph(&notes.unwrap_or_default())
             }
         };
-        (progress.version, progress.name) = (VERSION, name.to_owned());
+        progress.version = VERSION;
+        progress.name = name.to_owned();
         let is_kept = |tree: &ObjectId| {
             config.saves_checkpoints() && Store::new(config).uncovered(None, *tree).is_ok()
         };
         progress.since = progress.since.filter(is_kept);
-        progress.home = lock.map(|lock| (file, lock));
+        progress.storage = lock.map(|lock| (file, lock));
         Ok(progress)
     }
 
@@ -77,7 +79,9 @@ impl Progress {
         for part in format!("\n{}", markdown.replace("\r\n", "\n")).split("\n## ").skip(1) {
             if part.starts_with("Codebase Patterns") {
                 let items = part.lines().filter_map(|line| line.trim().strip_prefix("- "));
-                items.for_each(|pattern| progress.learn(pattern));
+                for pattern in items {
+                    progress.learn(pattern);
+                }
             } else {
                 let entry = part.trim_end().trim_end_matches("---").trim_end();
                 progress.add(&format!("### {entry}"));
@@ -111,7 +115,7 @@ impl Progress {
     }
 
     pub fn save(&self) -> Result<()> {
-        let Some((file, _)) = &self.home else { return Ok(()) };
+        let Some((file, _)) = &self.storage else { return Ok(()) };
         files::write_atomic(file, text::to_json(self).as_bytes())
     }
 }
@@ -146,7 +150,7 @@ mod tests {
         let fixture =
             concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stories/progress-v1.json");
         let progress = Progress::read(fixture.as_ref()).unwrap().unwrap();
-        assert_eq!(progress.unearned, ["CART-3"]);
+        assert_eq!(progress.open_at_turn_start, ["CART-3"]);
         assert_eq!(progress.since, Some(ObjectId([0x3f; 32])));
         assert!(
             progress.notes().contains("- Prices are whole cents.\n\n## Latest work\n\n### CART-1")
@@ -157,7 +161,9 @@ mod tests {
     fn patterns_outlive_their_entries_and_come_once() {
         let mut progress = Progress::default();
         progress.add("### first\n- **Pattern:** use cents\nPattern: use cents\nPattern:");
-        (0..ENTRIES).for_each(|n| progress.add(&format!("### {n}")));
+        for n in 0..ENTRIES {
+            progress.add(&format!("### {n}"));
+        }
         assert_eq!(progress.patterns, ["use cents"]);
         assert_eq!(progress.entries, ["### 0", "### 1", "### 2", "### 3", "### 4"]);
     }

@@ -45,7 +45,7 @@ pub struct LoopSettings {
     /// How often a rate limit is waited for, and for how long at first.
     pub waits: u64,
     pub first_wait: Duration,
-    /// They take over when the waits are used up.
+    /// The providers that take over when the waits are used up.
     pub fallbacks: Vec<String>,
     pub recover_primary: bool,
 }
@@ -71,7 +71,7 @@ impl<'a> Tables<'a> {
         inner.collect::<Result<_>>().map(Self)
     }
 
-    /// An agent's own table, with these to fill its gaps.
+    /// Puts an agent's own table first, so that these tables supply only the keys that it lacks.
     fn behind(&self, entry: Option<&Section<'a>>) -> Self {
         Self(entry.into_iter().chain(&self.0).cloned().collect())
     }
@@ -86,7 +86,7 @@ impl<'a> Tables<'a> {
     }
 }
 
-/// The `[[agents]]` tables. One of a plugin that we lack is an error only when it is chosen.
+/// The `[[agents]]` tables. An entry with an unsupported plugin is an error only when it is chosen.
 struct Entries<'a>(Vec<Section<'a>>);
 
 impl<'a> Entries<'a> {
@@ -126,7 +126,9 @@ pub fn apply(config: &mut Config) -> Result<LoopSettings> {
         let agents = agents(config, chosen.as_ref(), &tops, &entries)?;
         config.adopt_agents(NamedAgents { agents, default: None }, &file.path);
     }
-    if let Some(agent) = chosen.as_ref().filter(|_| !files.is_empty()) {
+    if let Some(agent) = &chosen
+        && !files.is_empty()
+    {
         config.set(keys::PROVIDER, agent.name.as_str(), LABEL)?;
     }
     let flags: Vec<String> =
@@ -137,7 +139,9 @@ pub fn apply(config: &mut Config) -> Result<LoopSettings> {
     let level = |value| keys::TRACING.accept(value, |_| false);
     let tracing =
         tops.find(|top| top.get("subagentTracingDetail", &keys::TRACING.allowed(), level))?;
-    if let Some(tracing) = tracing.filter(|_| !config.is_given(keys::TRACING)) {
+    if let Some(tracing) = tracing
+        && !config.is_given(keys::TRACING)
+    {
         config.set(keys::TRACING, tracing, LABEL)?;
     }
     settings(config, &tops, &tops.behind(entry), &entries)
@@ -147,7 +151,9 @@ pub fn apply(config: &mut Config) -> Result<LoopSettings> {
 fn read_files(config: &mut Config) -> Result<Vec<TomlFile>> {
     let folders = config.project_folders().into_iter().rev();
     let mut project = folders.map(|folder| folder.join(PROJECT_FILE)).find(|path| path.exists());
-    if let Some(path) = project.take_if(|_| !config.trusted) {
+    if !config.trusted
+        && let Some(path) = project.take()
+    {
         config.layers.push(Layer { path, state: LayerState::Blocked });
     }
     let users = config.paths.home.join(".config").join("ralph-tui").join("config.toml");
@@ -168,7 +174,7 @@ fn read_files(config: &mut Config) -> Result<Vec<TomlFile>> {
 
 /// `None` leaves the choice to whichever agent is ready.
 fn choose(config: &Config, tops: &Tables, entries: &Entries) -> Result<Option<Provider>> {
-    let flagged = config.text(keys::PROVIDER).filter(|_| config.is_given(keys::PROVIDER));
+    let flagged = if config.is_given(keys::PROVIDER) { config.text(keys::PROVIDER) } else { None };
     let in_files = tops.get("agent", "text")?.or(tops.get("defaultAgent", "text")?);
     let by_default = entries.having("default", true).or(entries.0.first());
     let mut agent = match (flagged.map(str::to_owned).or(in_files), by_default) {
@@ -213,7 +219,8 @@ fn agents(
 }
 
 fn withheld(plugin: Plugin, tables: &Tables) -> Result<Vec<String>> {
-    let (excluded, passed) = (tables.patterns("envExclude")?, tables.patterns("envPassthrough")?);
+    let excluded = tables.patterns("envExclude")?;
+    let passed = tables.patterns("envPassthrough")?;
     let own_keys: &[&str] = match plugin {
         Plugin::Codex => &["CODEX_API_KEY", "OPENAI_API_KEY"],
         Plugin::Claude => &["ANTHROPIC_API_KEY"],
@@ -230,22 +237,25 @@ fn withheld(plugin: Plugin, tables: &Tables) -> Result<Vec<String>> {
         .collect())
 }
 
-/// `own` is the chosen agent's table with `tops` behind it.
+/// `own` is the chosen agent's table, followed by `tops`.
 fn settings(
     config: &mut Config,
     tops: &Tables,
     own: &Tables,
     entries: &Entries,
 ) -> Result<LoopSettings> {
-    let (errors, limits) = (tops.under("errorHandling")?, own.under("rateLimitHandling")?);
+    let errors = tops.under("errorHandling")?;
+    let limits = own.under("rateLimitHandling")?;
     let handles_limits = limits.get("enabled", SWITCH)?.unwrap_or(true);
     let names: Vec<String> = own.get("fallbackAgents", "a list of text")?.unwrap_or_default();
     let mut fallbacks = Vec::new();
-    for name in names.iter().filter(|_| handles_limits) {
-        match entries.provider(config, name) {
-            Ok(agent) => fallbacks.push(agent.name),
-            Err(Error { message, .. }) => {
-                config.warnings.push(format!("fallback {name} is skipped: {message}"))
+    if handles_limits {
+        for name in &names {
+            match entries.provider(config, name) {
+                Ok(agent) => fallbacks.push(agent.name),
+                Err(Error { message, .. }) => {
+                    config.warnings.push(format!("fallback {name} is skipped: {message}"))
+                }
             }
         }
     }

@@ -13,13 +13,13 @@ use crate::event::run::{Rules, RunEvent};
 use crate::harness::run;
 use crate::session::{Frontend, Sieve, Work};
 
-/// A longer stated wait is no use to a loop, which backs off and fails over instead.
+/// If a provider asks for a longer wait than this, the loop backs off and fails over instead.
 const LONGEST_STATED_WAIT: Duration = Duration::from_secs(3600);
 
 pub struct Worker<'a> {
     rules: &'a Rules,
     settings: &'a LoopSettings,
-    /// The agent of the first story.
+    /// The provider of the first story.
     primary: Option<Provider>,
 }
 
@@ -84,7 +84,8 @@ impl<'a> Worker<'a> {
             match stop.guard(work.session.switch(primary.clone(), ui)).await {
                 Err(error) if error.is_stop() => return Err(error),
                 Err(error) => {
-                    let warning = format!("{} is not back: {}", primary.name, error.message);
+                    let warning =
+                        format!("cannot switch back to {}: {}", primary.name, error.message);
                     work.record(Event::warning(warning), ui)?;
                 }
                 Ok(_) => {}
@@ -105,7 +106,7 @@ async fn supervise(
     let mut watching = Sieve::new(ui, |event| {
         if let (Event::Run(RunEvent::RunStarted { tree, .. }), None) = (event, since) {
             progress.since = *tree;
-            // Saved now, for the loop that follows a kill. The save after the run reports a failure.
+            // Saved now in case the process is killed. If this fails, the save after the run reports the error.
             let _ = progress.save();
         }
         true

@@ -17,7 +17,7 @@ pub struct ListedCheckpoint {
     kind: CheckpointKind,
     label: String,
     session: Option<String>,
-    /// How many it changed. `None` for a moment, and for work that has not ended.
+    /// How many files it changed. `None` for a named checkpoint, and for work that has not ended.
     files: Option<usize>,
     undone: bool,
 }
@@ -72,7 +72,7 @@ pub async fn save(config: &Config, label: &str) -> Result<ListedCheckpoint> {
 pub fn list(config: &Config, limit: usize) -> Result<Vec<ListedCheckpoint>> {
     let store = Store::new(config);
     let history = store.history()?;
-    let standing: HashSet<&str> =
+    let not_undone: HashSet<&str> =
         in_effect(&history).map(|checkpoint| checkpoint.id.as_str()).collect();
     let entry = |checkpoint: &Checkpoint| {
         let files = checkpoint
@@ -84,7 +84,7 @@ pub fn list(config: &Config, limit: usize) -> Result<Vec<ListedCheckpoint>> {
             (CheckpointKind::Named | CheckpointKind::Turn, None) | (_, Some(1..))
         );
         is_listed.then(|| {
-            ListedCheckpoint::new(checkpoint, files, !standing.contains(checkpoint.id.as_str()))
+            ListedCheckpoint::new(checkpoint, files, !not_undone.contains(checkpoint.id.as_str()))
         })
     };
     Ok(history.iter().rev().filter_map(entry).take(limit).collect())

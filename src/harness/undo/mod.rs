@@ -1,4 +1,4 @@
-//! Naming, listing, showing and taking back checkpoints.
+//! Saving, listing, showing and undoing checkpoints.
 
 mod diff;
 mod list;

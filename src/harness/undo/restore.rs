@@ -19,7 +19,7 @@ use crate::text;
 const LISTED_FILES: usize = 200;
 const NOT_COVERED: &str = "Ignored files and nested repositories are not covered.";
 
-/// Whether the user is asked first, where somebody can answer.
+/// Whether to ask before restoring. With nobody to answer, the restore goes ahead.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Confirm {
     Ask,
@@ -42,9 +42,9 @@ impl fmt::Display for Direction {
 #[derive(Serialize)]
 pub struct Restored {
     action: Direction,
-    /// The checkpoint that was taken back.
+    /// The checkpoint that was reverted.
     reverted: String,
-    /// The one that this made. `None` if the user said no.
+    /// The checkpoint of this undo or redo. `None` if the user said no.
     checkpoint: Option<String>,
     changes: ChangeSummary,
 }
@@ -55,7 +55,8 @@ impl fmt::Display for Restored {
         match (&self.checkpoint, self.action) {
             (None, _) => write!(f, "Nothing was changed."),
             (_, Direction::Undo) => {
-                write!(f, "Undid {}: {files} restored. `redo` takes this back.", self.reverted)
+                let hint = "/redo or `codexa redo` reverses this";
+                write!(f, "Undid {}: {files} restored. {hint}.", self.reverted)
             }
             (_, Direction::Redo) => {
                 write!(f, "Redid what {} undid: {files} restored.", self.reverted)
@@ -94,10 +95,10 @@ pub async fn restore(
         return Ok(restored);
     }
 
-    // The user may have saved a file while the question stood.
+    // The user may have saved a file while we waited for the answer.
     let _writing = sole_writer(&store)?;
     let (plan, now) = plan_for(direction, &store, &reverted, after).await?;
-    let taken_back: Vec<&Checkpoint> = match reverted.kind {
+    let to_revert: Vec<&Checkpoint> = match reverted.kind {
         CheckpointKind::Named => {
             let later: HashSet<&str> = history
                 .iter()
@@ -119,8 +120,8 @@ pub async fn restore(
     let kind =
         if direction == Direction::Undo { CheckpointKind::Undo } else { CheckpointKind::Redo };
     let mut made = Checkpoint::new(kind, &reverted.label, reverted.session.as_deref(), now);
-    made.reverts = taken_back.iter().map(|checkpoint| checkpoint.id.clone()).collect();
-    // One that was killed halfway is finished, so that a redo takes back all of it.
+    made.reverts = to_revert.iter().map(|checkpoint| checkpoint.id.clone()).collect();
+    // If the last attempt was killed halfway, finish its checkpoint, so that a redo reverses all of it.
     let halfway = history
         .last()
         .filter(|last| last.kind == kind && last.after.is_none() && last.reverts == made.reverts);
@@ -135,7 +136,7 @@ pub async fn restore(
     })?;
     store.save(&Checkpoint::ending_at(&made, store.snapshot_after(now).await?))?;
 
-    let sessions = taken_back
+    let sessions = to_revert
         .iter()
         .filter_map(|checkpoint| checkpoint.session.as_deref())
         .chain(target.session.as_deref());
@@ -152,7 +153,7 @@ fn sole_writer(store: &Store) -> Result<std::fs::File> {
     match store.join_writers()? {
         (lock, false) => Ok(lock),
         _ => Err(Error::failed(Code::WorkspaceBusy, "an agent is changing this folder now")
-            .hint("wait for it, or stop it with `codexa cancel`")),
+            .hint("wait for it, or run `codexa cancel` in a terminal to stop it")),
     }
 }
 
@@ -167,7 +168,8 @@ async fn choose(
             Direction::Undo => Code::NothingToUndo,
             Direction::Redo => Code::NothingToRedo,
         };
-        Error::failed(code, message).hint("`codexa checkpoints` lists what there is")
+        Error::failed(code, message)
+            .hint("/checkpoints or `codexa checkpoints` lists the checkpoints")
     };
     let kind =
         if direction == Direction::Undo { CheckpointKind::Turn } else { CheckpointKind::Undo };
@@ -194,16 +196,16 @@ async fn plan_for(
         return Ok((plan, now));
     }
     let message = format!(
-        "nothing was changed, because the {direction} clashes with later edits to:{}",
+        "nothing was changed, because the {direction} conflicts with later edits to:{}",
         listed(&plan.conflicts)
     );
-    Err(Error::failed(Code::Conflict, message).hint(format!(
-        "take those edits back first; `codexa diff {}` shows the change",
-        checkpoint.id
-    )))
+    let id = &checkpoint.id;
+    let hint =
+        format!("revert those edits first; `/diff {id}` or `codexa diff {id}` shows the change");
+    Err(Error::failed(Code::Conflict, message).hint(hint))
 }
 
-/// Each on a line of its own.
+/// The paths, each on its own indented line.
 pub fn listed(paths: &[PathBuf]) -> String {
     paths
         .iter()

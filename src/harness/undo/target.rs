@@ -9,7 +9,7 @@ use crate::store::checkpoint::{Checkpoint, CheckpointKind, ObjectId, Store, in_e
 /// Which checkpoint is meant.
 #[derive(Default)]
 pub struct Target {
-    /// A label, or the start of a checkpoint's or session's id. With none, it is the latest.
+    /// A label, or a prefix of a checkpoint's or session's id. `None` means the latest.
     name: Option<String>,
     /// The shell's session, whose own turns come first.
     pub(super) session: Option<String>,
@@ -25,7 +25,8 @@ impl Target {
         Self { session: Some(id.to_owned()), ..self }
     }
 
-    /// Its `after` is filled in from the working tree if it has none. `kind` is what "the latest" means.
+    /// Returns the checkpoint and the tree that it ends at, which is the working tree if it is still open.
+    /// With no name, it finds the latest checkpoint of this `kind`.
     pub(super) async fn find(
         &self,
         kind: CheckpointKind,
@@ -39,13 +40,12 @@ impl Target {
             })
         };
         let Some(name) = self.name.as_deref() else {
-            let own = latest()
-                .filter(|checkpoint| self.session.is_some() && checkpoint.session == self.session);
-            let has_own = history
-                .iter()
-                .any(|checkpoint| self.session.is_some() && checkpoint.session == self.session);
+            let is_own = |checkpoint: &&Checkpoint| {
+                self.session.is_some() && checkpoint.session == self.session
+            };
+            let has_own = history.iter().any(|checkpoint| is_own(&checkpoint));
             return if has_own && kind == CheckpointKind::Turn {
-                first_that_changed(own, store).await
+                first_that_changed(latest().filter(is_own), store).await
             } else {
                 first_that_changed(latest(), store).await
             };
@@ -65,28 +65,24 @@ impl Target {
             .filter_map(|checkpoint| checkpoint.session.as_deref())
             .filter(|id| id.starts_with(name))
             .collect();
-        let hint = "`codexa checkpoints` lists them";
+        let hint = "/checkpoints or `codexa checkpoints` lists them";
         match (labelled, &by_id[..], sessions.len()) {
             (Some(found), ..) | (None, &[found], 0) => {
                 Ok(Some((found.clone(), end_of(found, store).await?)))
             }
             (None, [], 1) => {
-                first_that_changed(
-                    latest().filter(|turn| turn.session.as_deref() == sessions.first().copied()),
-                    store,
-                )
-                .await
+                let session = sessions.first().copied();
+                let turns = latest().filter(|turn| turn.session.as_deref() == session);
+                first_that_changed(turns, store).await
             }
-            (None, [], 0) => Err(Error::usage(
-                Code::UnknownCheckpoint,
-                format!("no checkpoint here has the label or id {name:?}"),
-            )
-            .hint(hint)),
-            _ => Err(Error::usage(
-                Code::AmbiguousCheckpoint,
-                format!("more than one id starts with {name:?}"),
-            )
-            .hint(hint)),
+            (None, [], 0) => {
+                let message = format!("no checkpoint here has the label or id {name:?}");
+                Err(Error::usage(Code::UnknownCheckpoint, message).hint(hint))
+            }
+            _ => {
+                let message = format!("more than one id starts with {name:?}");
+                Err(Error::usage(Code::AmbiguousCheckpoint, message).hint(hint))
+            }
         }
     }
 }

@@ -15,8 +15,12 @@ pub const COMMAND: SlashCommand = SlashCommand {
 
 fn backend(shell: &mut Shell, name: &str) -> Result<()> {
     if !["", "codex-subprocess"].contains(&name.to_lowercase().as_str()) {
-        let hint = "the one backend is codex-subprocess; /provider local talks to an OpenAI-compatible server directly";
+        let hint = "the only backend is codex-subprocess; \
+                    /provider local talks to an OpenAI-compatible server directly";
         return Err(Error::usage(Code::Usage, format!("there is no backend {name}")).hint(hint));
     }
-    shell.console.out.print("backend: codex-subprocess, one warm `codex app-server`. It is the only one; /providers lists the other agents.")
+    shell.console.out.print(
+        "backend: codex-subprocess, one warm `codex app-server`. \
+         It is the only one; /providers lists the other providers.",
+    )
 }

@@ -11,7 +11,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "checkpoint",
     aliases: &[],
     arguments: "[LABEL]",
-    about: "Save the working tree, to compare with or go back to",
+    about: "Save the working tree, to compare with or restore later",
     complete: nothing,
     run: |shell, typed| Box::pin(checkpoint(shell, typed)),
 };

@@ -8,7 +8,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "clear",
     aliases: &["new"],
     arguments: "",
-    about: "Start a new conversation; the old one stays resumable",
+    about: "Start a new session; /resume brings the old one back",
     complete: nothing,
     run: |shell, _| Box::pin(async { clear(shell) }),
 };
@@ -20,5 +20,5 @@ fn clear(shell: &mut Shell) -> Result<()> {
         .folder()
         .map(|_| format!(" /resume {} brings the last one back.", shell.session.id()));
     shell.replace_session(shell.session.successor());
-    shell.console.out.print(&format!("New conversation.{}", old.unwrap_or_default()))
+    shell.console.out.print(&format!("New session.{}", old.unwrap_or_default()))
 }

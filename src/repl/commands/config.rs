@@ -10,7 +10,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "config",
     aliases: &[],
     arguments: "[trust [on | off | status]]",
-    about: "Show each value with its layer; or trust this project's files",
+    about: "Show each config value and where it comes from, or trust this project's files",
     complete: |typed| {
         if typed.before == ["trust"] {
             ["on", "off", "status"].map(str::to_owned).into()

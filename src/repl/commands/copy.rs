@@ -16,44 +16,62 @@ pub const COMMAND: SlashCommand = SlashCommand {
     run: |shell, part| Box::pin(async move { copy(shell, part) }),
 };
 
-/// What the part is called, and its text. With no number, `code` is the last block.
-pub(super) fn select(shell: &Shell, part: &str, number: Option<usize>) -> Result<(String, String)> {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Part {
+    Conversation,
+    LastAnswer,
+    /// A code block of the last answer, counted from 1. `None` is the last block.
+    Code(Option<usize>),
+}
+
+/// Returns the part's name for a message, and its text.
+pub(super) fn select(shell: &Shell, part: Part) -> Result<(String, String)> {
     let conversation = shell.session.conversation();
-    if conversation.last_answer.is_empty() && (part != "all" || conversation.turn_count == 0) {
+    if conversation.last_answer.is_empty()
+        && (part != Part::Conversation || conversation.turn_count == 0)
+    {
         return Err(
             Error::usage(Code::NothingYet, "there is no answer yet").hint("send a prompt first")
         );
     }
     match part {
-        "all" => Ok(("the conversation".to_owned(), shell.session.recorder().export()?)),
-        "code" => {
+        Part::Conversation => {
+            Ok(("the conversation".to_owned(), shell.session.recorder().export()?))
+        }
+        Part::LastAnswer => Ok(("the last answer".to_owned(), conversation.last_answer.clone())),
+        Part::Code(number) => {
             let blocks = code_blocks(&conversation.last_answer);
             let number = number.unwrap_or(blocks.len());
-            let missing = || {
-                Error::usage(
+            let Some(block) = number.checked_sub(1).and_then(|at| blocks.get(at)) else {
+                let count = text::count(blocks.len(), "code block");
+                return Err(Error::usage(
                     Code::NoSuchBlock,
-                    format!("the last answer has {}", text::count(blocks.len(), "code block")),
+                    format!("the last answer has {count}"),
                 )
-                .hint("blocks count from 1; /copy takes the whole answer")
+                .hint("blocks count from 1; /copy takes the whole answer"));
             };
-            let block = number.checked_sub(1).and_then(|at| blocks.get(at)).ok_or_else(missing)?;
             Ok((format!("code block {number} of {}", blocks.len()), block.clone()))
         }
-        _ => Ok(("the last answer".to_owned(), conversation.last_answer.clone())),
     }
 }
 
 fn copy(shell: &mut Shell, arguments: &str) -> Result<()> {
-    let (name, content) = match split(arguments) {
-        (part @ ("" | "last" | "all" | "code"), "") => select(shell, part, None)?,
+    let part = match split(arguments) {
+        ("" | "last", "") => Part::LastAnswer,
+        ("all", "") => Part::Conversation,
+        ("code", "") => Part::Code(None),
         ("code", number) => {
-            select(shell, "code", Some(number.parse().map_err(|_| misuse("copy", arguments))?))?
+            Part::Code(Some(number.parse().map_err(|_| misuse("copy", arguments))?))
         }
         _ => return Err(misuse("copy", arguments)),
     };
+    let (name, content) = select(shell, part)?;
     // With its last newline, a pasted command would run at once.
     match shell.console.copy(content.trim_end_matches('\n'))? {
         Copied::ToClipboard => shell.console.out.print(&format!("Copied {name}.")),
-        Copied::SentToTerminal => shell.console.out.print(&format!("Sent {name} to the terminal's clipboard. If it does not paste, allow OSC 52 there, or use /save.")),
+        Copied::SentToTerminal => shell.console.out.print(&format!(
+            "Sent {name} to the terminal's clipboard. \
+             If it does not paste, allow OSC 52 there, or use /save."
+        )),
     }
 }

@@ -6,7 +6,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "exit",
     aliases: &["quit"],
     arguments: "",
-    about: "Leave; the conversation is saved",
+    about: "Exit; the session is saved",
     complete: nothing,
     run: |shell, _| {
         shell.leaving = true;

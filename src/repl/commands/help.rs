@@ -32,9 +32,12 @@ fn help(shell: &mut Shell, name: &str) -> Result<()> {
         console.out.print_styled(&console.out.paint(Role::Heading, group))?;
         for command in *commands {
             let usage = command.usage();
-            let gap = 30_usize
-                .checked_sub(usage.len() + 2)
-                .map_or(format!("\n{:32}", ""), |room| " ".repeat(room + 2));
+            // A long usage gets a line of its own.
+            let gap = if usage.len() <= 28 {
+                " ".repeat(30 - usage.len())
+            } else {
+                format!("\n{:32}", "")
+            };
             console.out.print_styled(&format!(
                 "  {}{gap}{}",
                 console.out.paint(Role::Accent, &usage),

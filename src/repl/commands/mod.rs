@@ -49,7 +49,7 @@ use super::Shell;
 pub use super::complete::Typed;
 use crate::error::{Code, Error, Result};
 
-/// Gives a choice back to the config files and the agent.
+/// Clears a choice, so that the config files or the agent decide again.
 const INHERIT: &str = "inherit";
 
 pub struct SlashCommand {
@@ -57,7 +57,7 @@ pub struct SlashCommand {
     pub aliases: &'static [&'static str],
     pub arguments: &'static str,
     pub about: &'static str,
-    /// Whatever could stand at the cursor; the caller keeps what matches.
+    /// Returns every candidate for the word at the cursor; the caller keeps those that match.
     pub complete: fn(&Typed) -> Vec<String>,
     /// Takes the text after the name, trimmed, and prints at least one line. The shell shows an `Err`.
     pub run: for<'a> fn(&'a mut Shell<'_>, &'a str) -> LocalBoxFuture<'a, Result<()>>,
@@ -105,7 +105,7 @@ pub const GROUPS: &[(&str, &[SlashCommand])] = &[
     ("Plans and reviews", &[plan::COMMAND, review::COMMAND]),
     ("Memory", &[remember::COMMAND]),
     ("Copying", &[copy::COMMAND, save::COMMAND]),
-    ("Looks", &[theme::COMMAND, setting::COMMAND, verbose::COMMAND, mouse::COMMAND]),
+    ("Appearance", &[theme::COMMAND, setting::COMMAND, verbose::COMMAND, mouse::COMMAND]),
     (
         "Set-up",
         &[status::COMMAND, config::COMMAND, workspace::COMMAND, diagnose::COMMAND, update::COMMAND],
@@ -142,7 +142,7 @@ pub fn misuse(name: &str, arguments: &str) -> Error {
     Error::usage(Code::Usage, message).hint(format!("usage: {usage}"))
 }
 
-/// Reads `typed` as the command line would read the arguments of the command's twin.
+/// Parses `typed` as the command line parses the arguments of the command of the same name.
 pub fn parse_args<T: clap::Args>(name: &'static str, typed: &str) -> Result<T> {
     // A label may hold `#`, `\` or a lone apostrophe, so only text in quotes is read as a shell would.
     let quoted = if typed.contains(['"', '\'']) { shlex::split(typed) } else { None };
@@ -168,7 +168,10 @@ pub fn nothing(_: &Typed) -> Vec<String> {
 impl Typed<'_> {
     /// `words`, if the cursor is at the first argument.
     pub fn first(&self, words: &[&str]) -> Vec<String> {
-        words.iter().filter(|_| self.before.is_empty()).map(|word| (*word).to_owned()).collect()
+        if !self.before.is_empty() {
+            return Vec::new();
+        }
+        words.iter().map(|word| (*word).to_owned()).collect()
     }
 
     pub fn paths(&self) -> Vec<String> {

@@ -11,12 +11,12 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "mode",
     aliases: &[],
     arguments: "[suggest | auto-edit | full-auto | plan]",
-    about: "Choose what the agent may do unasked",
+    about: "Choose what the agent may do without asking",
     complete: |typed| typed.first(&["suggest", "auto-edit", "full-auto", "plan"]),
     run: |shell, name| Box::pin(async move { mode(shell, name) }),
 };
 
-/// Where Shift-Tab leads.
+/// The mode that Shift-Tab switches to.
 pub fn next_mode(shell: &Shell) -> &'static str {
     match shell.session.config().mode() {
         _ if shell.plan_review => "suggest",
@@ -36,19 +36,17 @@ fn mode(shell: &mut Shell, name: &str) -> Result<()> {
     let others = if name.is_empty() { "\nmodes: suggest, auto-edit, full-auto, plan" } else { "" };
     shell.console.out.print(&(mode_line(shell) + others))?;
     shell.warn_if_unconfined();
-    // The mode stands even when it is refused: turns then fail, and none runs under looser limits.
+    // The mode stays set even if the provider refuses it. Turns then fail, so none runs with looser permissions.
     shell.session.route().setup().check()
 }
 
 pub(super) fn mode_line(shell: &Shell) -> String {
     let policy = shell.session.route().setup().policy;
     let meaning = match policy.mode {
-        _ if policy.yolo => "--yolo has lifted every limit",
+        _ if policy.yolo => "--yolo has turned off the sandbox and all approvals",
         Mode::Suggest => "nothing is written",
-        Mode::AutoEdit => "edits run unasked; a command asks unless a sandbox confines it",
-        Mode::FullAuto => {
-            "edits and commands run unasked; leaving the sandbox or the workspace asks"
-        }
+        Mode::AutoEdit => "edits need no approval; commands do, unless a sandbox confines them",
+        Mode::FullAuto => "edits and commands need approval only outside the sandbox or workspace",
     };
     format!(
         "mode: {}{} ({meaning})",

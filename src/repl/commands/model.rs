@@ -64,7 +64,7 @@ async fn model(shell: &mut Shell<'_>, name: &str) -> Result<()> {
 
 pub(super) fn choose(shell: &mut Shell, choice: Choice, value: &str) -> Result<()> {
     let provider = shell.session.provider().clone();
-    let value = (value != INHERIT).then_some(value);
+    let value = if value == INHERIT { None } else { Some(value) };
     let saved = shell.change_config(|config| config.choose(&provider, choice, value));
     let now = shell
         .session

@@ -10,7 +10,8 @@ pub const COMMAND: SlashCommand = SlashCommand {
     complete: nothing,
     run: |shell, _| {
         Box::pin(async {
-            shell.console.out.print("Codexa never captures the mouse, so your terminal keeps both the wheel and selection.")
+            let why = "Codexa never captures the mouse, so scrolling and selection work as usual.";
+            shell.console.out.print(why)
         })
     },
 };

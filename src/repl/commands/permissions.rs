@@ -17,7 +17,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "permissions",
     aliases: &[],
     arguments: "[status | approval-policy | sandbox | network | writable-roots] [VALUE]",
-    about: "Show or set the limits, and see what enforces them",
+    about: "Show or set the agent's permissions, and see what enforces them",
     complete: |typed| complete(typed, &SETTINGS[..4]),
     run: |shell, arguments| Box::pin(permissions(shell, arguments)),
 };
@@ -66,7 +66,7 @@ pub(super) fn complete(typed: &Typed, settings: &[Setting]) -> Vec<String> {
     words.into_iter().map(str::to_owned).collect()
 }
 
-/// The value in force, which `suggest` or `--yolo` can make differ from the one that is set.
+/// Shows the effective value. Under `suggest` or `--yolo`, it can differ from the one that is set.
 fn describe(shell: &Shell, setting: &Setting) -> String {
     let setup = shell.session.route().setup();
     let config = shell.session.config();
@@ -94,10 +94,10 @@ fn describe(shell: &Shell, setting: &Setting) -> String {
 
 fn summary(shell: &Shell, settings: &[Setting]) -> String {
     let setup = shell.session.route().setup();
-    let enforced = setup.check().map_or_else(
-        |refusal| refusal.to_string(),
-        |()| (setup.driver().enforcement)(&setup.policy).to_owned(),
-    );
+    let enforced = match setup.check() {
+        Ok(()) => (setup.driver().enforcement)(&setup.policy).to_owned(),
+        Err(refusal) => refusal.to_string(),
+    };
     let lines = settings.iter().map(|setting| describe(shell, setting));
     std::iter::once(mode_line(shell))
         .chain(lines)
@@ -176,7 +176,10 @@ pub(super) fn change(
     if shell.session.config().mode() == Mode::Suggest
         && SETTINGS[..4].iter().any(|limit| limit.name == setting.name)
     {
-        shell.console.out.note("the mode is suggest, which only /mode lifts");
+        shell
+            .console
+            .out
+            .note("the mode is suggest, so nothing is written until you change it with /mode");
     }
     shell.session.route().setup().check()
 }

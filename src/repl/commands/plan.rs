@@ -18,14 +18,25 @@ pub const COMMAND: SlashCommand = SlashCommand {
     run: |shell, arguments| Box::pin(plan(shell, arguments)),
 };
 
-const CHOICES: [(&str, &str); 5] = [
-    ("implement", "build it as it stands"),
-    ("revise", "plan again, with your feedback"),
-    ("edit", "change it in your editor"),
-    ("provider", "let another agent revise or build it"),
-    ("cancel", "drop it"),
+#[derive(Clone, Copy)]
+enum Action {
+    Implement,
+    Revise,
+    Edit,
+    Show,
+    SwitchProvider,
+    Cancel,
+}
+
+const CHOICES: [(&str, Action, &str); 5] = [
+    ("implement", Action::Implement, "build it as it stands"),
+    ("revise", Action::Revise, "plan again, with your feedback"),
+    ("edit", Action::Edit, "change it in your editor"),
+    ("provider", Action::SwitchProvider, "let another provider revise or build it"),
+    ("cancel", Action::Cancel, "drop it"),
 ];
-const WAITING: &str = "The plan waits: /plan implement, /plan revise FEEDBACK, /plan edit, /plan show or /plan cancel.";
+const WAITING: &str = "The plan is waiting: /plan implement, /plan revise FEEDBACK, \
+                       /plan edit, /plan show or /plan cancel.";
 
 async fn plan(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
     let (word, rest) = split(arguments);
@@ -34,10 +45,11 @@ async fn plan(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
         ("on", "") => true,
         ("off", "") => false,
         ("status", "") => shell.plan_review,
-        (action @ ("show" | "implement" | "edit" | "cancel"), "") | (action @ "revise", _) => {
-            let still_open = act(shell, action, rest).await?;
-            return if still_open { decide(shell).await } else { Ok(()) };
-        }
+        ("show", "") => return act_then_decide(shell, Action::Show, "").await,
+        ("implement", "") => return act_then_decide(shell, Action::Implement, "").await,
+        ("edit", "") => return act_then_decide(shell, Action::Edit, "").await,
+        ("cancel", "") => return act_then_decide(shell, Action::Cancel, "").await,
+        ("revise", feedback) => return act_then_decide(shell, Action::Revise, feedback).await,
         _ => return Err(misuse("plan", arguments)),
     };
     shell.console.out.print(if shell.plan_review {
@@ -48,7 +60,12 @@ async fn plan(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
     if shell.plan.is_some() { shell.console.out.print(WAITING) } else { Ok(()) }
 }
 
-/// Takes each prompt while plan review is on.
+async fn act_then_decide(shell: &mut Shell<'_>, action: Action, feedback: &str) -> Result<()> {
+    let still_open = act(shell, action, feedback).await?;
+    if still_open { decide(shell).await } else { Ok(()) }
+}
+
+/// Handles each prompt while plan review is on.
 pub async fn plan_prompt(shell: &mut Shell<'_>, request: Request) -> Result<()> {
     let mut draft = None;
     shell
@@ -71,11 +88,12 @@ fn adopt(shell: &mut Shell, draft: Option<Draft>) -> bool {
 async fn decide(shell: &mut Shell<'_>) -> Result<()> {
     while shell.console.is_interactive() {
         let options = CHOICES
-            .map(|(name, about)| (name.to_owned(), shell.console.out.paint(Role::Muted, about)));
-        let pick = shell.console.afresh(async |console| console.pick("plan", &options).await);
+            .map(|(name, _, about)| (name.to_owned(), shell.console.out.paint(Role::Muted, about)));
+        let pick =
+            shell.console.ignoring_type_ahead(async |console| console.pick("plan", &options).await);
         let still_open = match pick.await {
             Ok(None) => break,
-            Ok(Some(picked)) => act(shell, CHOICES[picked].0, "").await,
+            Ok(Some(picked)) => act(shell, CHOICES[picked].1, "").await,
             Err(error) => Err(error),
         };
         match still_open {
@@ -89,12 +107,12 @@ async fn decide(shell: &mut Shell<'_>) -> Result<()> {
 }
 
 /// Returns whether the choices should be offered again.
-async fn act(shell: &mut Shell<'_>, action: &str, feedback: &str) -> Result<bool> {
+async fn act(shell: &mut Shell<'_>, action: Action, feedback: &str) -> Result<bool> {
     let draft = shell.plan.as_mut().ok_or_else(|| {
         Error::usage(Code::NoPlan, "there is no plan waiting").hint("type `/plan on`, then a task")
     })?;
     match action {
-        "implement" => {
+        Action::Implement => {
             if draft.reread()? {
                 shell.console.out.note("your edits to the plan's file are included");
             }
@@ -102,13 +120,18 @@ async fn act(shell: &mut Shell<'_>, action: &str, feedback: &str) -> Result<bool
             implement(shell, request).await?;
             return Ok(false);
         }
-        "revise" => {
+        Action::Revise => {
             let feedback = match feedback {
                 "" if !shell.console.is_interactive() => {
                     return Err(Error::usage(Code::Usage, "/plan revise needs your feedback")
                         .hint("usage: /plan revise FEEDBACK"));
                 }
-                "" => shell.console.afresh(async |ask| ask.read_line("feedback> ").await).await,
+                "" => {
+                    shell
+                        .console
+                        .ignoring_type_ahead(async |ask| ask.read_line("feedback> ").await)
+                        .await
+                }
                 given => Some(given.to_owned()),
             };
             let Some(feedback) = feedback else { return Ok(true) };
@@ -123,19 +146,19 @@ async fn act(shell: &mut Shell<'_>, action: &str, feedback: &str) -> Result<bool
                 .await;
             return Ok(adopt(shell, revised));
         }
-        "edit" => {
-            // An emptied file is what the editor is opened to fix.
+        Action::Edit => {
+            // If the file was emptied, open the editor anyway so that the user can fix it.
             let _ = draft.reread();
             let edited = shell.console.edit(&format!("{}\n", draft.text())).await?;
             let shown =
                 if draft.rewrite(&edited)? { draft.text() } else { "The plan is unchanged." };
             shell.console.out.print_markdown(shown)?;
         }
-        "show" => {
+        Action::Show => {
             draft.reread()?;
             shell.console.out.print_markdown(draft.text())?;
         }
-        "cancel" => {
+        Action::Cancel => {
             let file = shell.plan.take().and_then(|draft| draft.file);
             let kept = file.map(|file| format!(" Its text stays in {}.", file.display()));
             shell
@@ -144,19 +167,16 @@ async fn act(shell: &mut Shell<'_>, action: &str, feedback: &str) -> Result<bool
                 .print(&format!("The plan is dropped.{}", kept.unwrap_or_default()))?;
             return Ok(false);
         }
-        command => {
-            let command = super::find(command).ok_or_else(|| misuse("plan", command))?;
-            (command.run)(shell, "").await?;
-        }
+        Action::SwitchProvider => (super::provider::COMMAND.run)(shell, "").await?,
     }
     Ok(true)
 }
 
-/// A plan whose turn fails stays, for another try or another agent.
+/// If the turn fails, the plan is kept for another try or another provider.
 async fn implement(shell: &mut Shell<'_>, request: Request) -> Result<()> {
     if !shell.session.route().setup().policy.may_write() {
         return Err(Error::usage(Code::ReadOnly, "nothing can be built in suggest mode").hint(
-            "the plan waits: change /mode or the read-only sandbox, then `/plan implement`",
+            "the plan is kept: change /mode or the read-only sandbox, then `/plan implement`",
         ));
     }
     if shell.ask(request).await.error.is_some() {

@@ -13,7 +13,8 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "provider",
     aliases: &["providers"],
     arguments: "[NAME | inherit | default [NAME | inherit]]",
-    about: "Switch provider, with the conversation; or set this folder's default",
+    about: "Switch provider and keep the conversation, or set this folder's default; \
+            inherit clears the saved choice",
     complete: |typed| [provider_names(typed), typed.first(&["default", INHERIT])].concat(),
     run: |shell, arguments| Box::pin(provider(shell, arguments)),
 };

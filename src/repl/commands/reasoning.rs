@@ -23,7 +23,7 @@ async fn reasoning(shell: &mut Shell<'_>, level: &str) -> Result<()> {
             "Vibe keeps its thinking level in its own config, which Codexa does not change.",
         );
     }
-    // With no word from the agent, any of the usual levels is taken.
+    // If the agent lists no levels, any of the usual ones is accepted.
     let models = match shell.session.models(shell.console).await {
         Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),
         models => models.unwrap_or_default(),
@@ -51,14 +51,9 @@ async fn reasoning(shell: &mut Shell<'_>, level: &str) -> Result<()> {
                 .accept(&typed.into(), |_| true)
                 .and_then(|level| level.try_into().ok());
             spelt.filter(|level| levels.contains(level)).ok_or_else(|| {
-                Error::usage(
-                    Code::Usage,
-                    format!(
-                        "{} has no reasoning level {typed}",
-                        model.as_deref().unwrap_or("the model")
-                    ),
-                )
-                .hint(format!("levels: {}", levels.join(", ")))
+                let model = model.as_deref().unwrap_or("the model");
+                Error::usage(Code::Usage, format!("{model} has no reasoning level {typed}"))
+                    .hint(format!("levels: {}", levels.join(", ")))
             })?
         }
     };

@@ -11,7 +11,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "redo",
     aliases: &[],
     arguments: "[--yes]",
-    about: "Take back the last undo",
+    about: "Reverse the last undo",
     complete: nothing,
     run: |shell, typed| Box::pin(redo(shell, typed)),
 };

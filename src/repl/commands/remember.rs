@@ -10,7 +10,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "remember",
     aliases: &[],
     arguments: "TEXT",
-    about: "Keep a fact about this folder, for any agent whose prompt bears on it",
+    about: "Save a fact about this folder, for the agent to get when it is relevant",
     complete: nothing,
     run: |shell, text| Box::pin(async move { remember(shell, text) }),
 };
@@ -22,7 +22,7 @@ fn remember(shell: &mut Shell, text: &str) -> Result<()> {
     let config = shell.session.config();
     if config.invocation.ephemeral {
         return Err(Error::usage(Code::Ephemeral, "nothing is saved under --ephemeral")
-            .hint("`codexa memory add` stores it"));
+            .hint("start Codexa without --ephemeral, or type `!codexa memory add TEXT`"));
     }
     let entry = memory::remember(&config.paths, Note::new(text, None, &[], None)?)?;
     shell.console.out.print(&format!("Remembered as {entry}"))

@@ -13,7 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "resume",
     aliases: &[],
     arguments: "[ID]",
-    about: "Go on with a stored conversation",
+    about: "Continue a stored session",
     complete: |typed: &Typed| Sessions::new(&typed.config.paths).ids(None, LISTED_SESSIONS),
     run: |shell, id| Box::pin(resume(shell, id)),
 };
@@ -26,7 +26,7 @@ async fn resume(shell: &mut Shell<'_>, id: &str) -> Result<()> {
         let mut stored = store.list(None, LISTED_SESSIONS + 1);
         stored.retain(|summary| summary.id != shell.session.id());
         if stored.is_empty() {
-            return shell.console.out.print("There is no other conversation in this folder.");
+            return shell.console.out.print("There is no other session in this folder.");
         }
         let options: Vec<_> = stored
             .iter()

@@ -18,11 +18,10 @@ pub(super) fn route(shell: &Shell) -> String {
     let setup = shell.session.route().setup();
     let or_default =
         |value: Option<String>| value.unwrap_or_else(|| "the agent's default".to_owned());
-    let default = config
-        .routes
-        .default_id()
-        .or(config.text(keys::PROVIDER).filter(|_| !config.is_explicit(keys::PROVIDER)))
-        .and_then(|name| config.provider(name).ok());
+    let from_files =
+        if config.is_explicit(keys::PROVIDER) { None } else { config.text(keys::PROVIDER) };
+    let default =
+        config.routes.default_id().or(from_files).and_then(|name| config.provider(name).ok());
     let source = config.source_of(&setup.provider).map(|source| format!(", from {source}"));
     let fallbacks = config.list(keys::FALLBACK);
     format!(

@@ -7,7 +7,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "runtime",
     aliases: &[],
     arguments: "[service-tier | personality | ...] [VALUE]",
-    about: "The same, with Codex's service tier and the tone of answers",
+    about: "Like /permissions, plus Codex's service tier and personality",
     complete: |typed| complete(typed, &SETTINGS),
     run: |shell, arguments| Box::pin(async move { change(shell, "runtime", &SETTINGS, arguments) }),
 };

@@ -1,6 +1,6 @@
 //! `/save`.
 
-use super::copy::select;
+use super::copy::{Part, select};
 use super::{SlashCommand, misuse, path_argument, split};
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
@@ -17,19 +17,21 @@ pub const COMMAND: SlashCommand = SlashCommand {
 };
 
 async fn save(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
-    let (part, number, file) = match split(arguments) {
+    let (part, file) = match split(arguments) {
         ("", _) => return Err(misuse("save", "")),
-        (part @ ("last" | "all" | "code"), rest) if !rest.is_empty() => match split(rest) {
-            (number, file)
-                if part == "code" && !file.is_empty() && number.parse::<usize>().is_ok() =>
-            {
-                (part, number.parse().ok(), file)
+        (_, "") => (Part::Conversation, arguments),
+        ("all", file) => (Part::Conversation, file),
+        ("last", file) => (Part::LastAnswer, file),
+        ("code", rest) => {
+            let (number, file) = split(rest);
+            match number.parse() {
+                Ok(number) if !file.is_empty() => (Part::Code(Some(number)), file),
+                _ => (Part::Code(None), rest),
             }
-            _ => (part, None, rest),
-        },
-        _ => ("all", None, arguments),
+        }
+        _ => (Part::Conversation, arguments),
     };
-    let (name, content) = select(shell, part, number)?;
+    let (name, content) = select(shell, part)?;
     let path = path_argument(shell.session.config(), file);
     if path.is_file()
         && confirm(shell.console, &format!("{file} exists, and would be replaced.")).await?

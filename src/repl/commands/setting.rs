@@ -61,36 +61,22 @@ async fn setting(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
     let arguments = arguments.to_lowercase();
     let (preference, value) = match split(&arguments) {
         ("", _) => {
+            let settings = &shell.session.config().settings;
             let options = PREFERENCES.each_ref().map(|known| {
-                (
-                    known.names[0].to_owned(),
-                    shell
-                        .console
-                        .out
-                        .paint(Role::Muted, &(known.current)(&shell.session.config().settings)),
-                )
+                let current = shell.console.out.paint(Role::Muted, &(known.current)(settings));
+                (known.names[0].to_owned(), current)
             });
-            let Some(preference) =
-                shell.console.pick("setting", &options).await?.map(|picked| &PREFERENCES[picked])
-            else {
+            let Some(picked) = shell.console.pick("setting", &options).await? else {
                 return Ok(());
             };
-            (
-                preference,
-                shell
-                    .console
-                    .pick_word(preference.names[0], preference.values)
-                    .await?
-                    .unwrap_or_default(),
-            )
+            let preference = &PREFERENCES[picked];
+            let value = shell.console.pick_word(preference.names[0], preference.values).await?;
+            (preference, value.unwrap_or_default())
         }
-        (name, value) => (
-            PREFERENCES
-                .iter()
-                .find(|known| known.names.contains(&name))
-                .ok_or_else(|| misuse("setting", name))?,
-            value,
-        ),
+        (name, value) => {
+            let known = PREFERENCES.iter().find(|known| known.names.contains(&name));
+            (known.ok_or_else(|| misuse("setting", name))?, value)
+        }
     };
     let name = preference.names[0];
     let value = match value {
@@ -108,8 +94,6 @@ async fn setting(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
         shell.change_config(|config| config.settings.save("ui", preference.stored_as, stored))?;
         banner::set_title(shell);
     }
-    shell
-        .console
-        .out
-        .print(&format!("{name}: {}", (preference.current)(&shell.session.config().settings)))
+    let current = (preference.current)(&shell.session.config().settings);
+    shell.console.out.print(&format!("{name}: {current}"))
 }

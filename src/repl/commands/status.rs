@@ -10,7 +10,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "status",
     aliases: &[],
     arguments: "",
-    about: "Show the session and the settings in force",
+    about: "Show the session and its current settings",
     complete: nothing,
     run: |shell, _| Box::pin(async { status(shell) }),
 };
@@ -21,7 +21,9 @@ fn status(shell: &mut Shell) -> Result<()> {
     let guides = ["AGENTS.md", ".codex/AGENTS.md", "CLAUDE.md"]
         .into_iter()
         .filter(|name| config.workspace.join(name).is_file());
-    let guides = Some(guides.collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty());
+    let guides: Vec<&str> = guides.collect();
+    let guides =
+        if guides.is_empty() { "none in this folder".to_owned() } else { guides.join(", ") };
     let used = conversation.usage.get(&shell.session.provider().name).map(ToString::to_string);
     let lines = [
         format!(
@@ -35,7 +37,7 @@ fn status(shell: &mut Shell) -> Result<()> {
             config.workspace.display(),
             if config.trusted { "trusted" } else { "not trusted" }
         ),
-        format!("instructions: {}", guides.as_deref().unwrap_or("none in this folder")),
+        format!("instructions: {guides}"),
         route::route(shell),
         permissions::status(shell),
         format!("usage: {}", used.as_deref().unwrap_or("none yet")),

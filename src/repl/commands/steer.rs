@@ -8,7 +8,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "steer",
     aliases: &[],
     arguments: "TEXT",
-    about: "Add to the running turn at once",
+    about: "Send more instructions to the running turn",
     complete: nothing,
     run: |shell, text| Box::pin(steer(shell, text)),
 };

@@ -11,7 +11,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "undo",
     aliases: &[],
     arguments: "[CHECKPOINT] [--yes]",
-    about: "Take back what the last turn changed",
+    about: "Undo what the last turn changed",
     complete: checkpoint_ids,
     run: |shell, typed| Box::pin(undo(shell, typed)),
 };

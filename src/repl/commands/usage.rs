@@ -40,7 +40,7 @@ fn usage(shell: &mut Shell) -> Result<()> {
         }
     }
     shell.console.out.print(&if lines.is_empty() {
-        "No agent has reported any use in this conversation yet.".to_owned()
+        "No provider has reported any usage in this session yet.".to_owned()
     } else {
         lines.join("\n")
     })

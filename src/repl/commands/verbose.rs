@@ -10,7 +10,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "verbose",
     aliases: &["debug"],
     arguments: "[off | minimal | moderate | full]",
-    about: "Choose how much tool activity is shown; alone, switch full on or off",
+    about: "Choose how much tool activity is shown; with no argument, toggle full",
     complete: |typed| typed.first(&LEVELS),
     run: |shell, level| Box::pin(async move { verbose(shell, level) }),
 };

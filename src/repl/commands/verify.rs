@@ -12,7 +12,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "verify",
     aliases: &[],
     arguments: "[COMMAND | auto | FLAGS]",
-    about: "Run a check, and have the agent repair a failure; FLAGS are those of `codexa verify`",
+    about: "Run a check, and have the agent fix a failure; FLAGS are those of `codexa verify`",
     complete: |typed| typed.first(&["auto"]),
     run: |shell, check| Box::pin(verify(shell, check)),
 };

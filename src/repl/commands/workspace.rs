@@ -14,7 +14,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "workspace",
     aliases: &[],
     arguments: "[relaunch PATH]",
-    about: "Show the workspace, or start anew in another",
+    about: "Show the workspace, or start a new session in another",
     complete: |typed| {
         if typed.before.is_empty() { typed.first(&["relaunch"]) } else { typed.paths() }
     },
@@ -43,7 +43,7 @@ fn workspace(shell: &mut Shell, arguments: &str) -> Result<()> {
     shell.replace_session(Session::new(next, SessionKind::Chat)?);
     shell.plan_review |= crate::repl::starts_with_plan_review(&shell.session);
     shell.console.configure(shell.session.config());
-    shell.console.out.print(&format!("New conversation in {}.", folder.display()))?;
+    shell.console.out.print(&format!("New session in {}.", folder.display()))?;
     for notice in shell.session.config().notices(shell.session.provider()) {
         shell.console.out.warn(&notice);
     }

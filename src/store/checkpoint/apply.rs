@@ -1,4 +1,4 @@
-//! Makes the change between two snapshots in the working tree, keeping what has changed there since.
+//! Applies the change between two snapshots to the working tree, and keeps later edits.
 
 use std::collections::BTreeMap;
 use std::fs::{self, OpenOptions};
@@ -6,11 +6,12 @@ use std::io;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
+use super::objects::ObjectKind;
 use super::tree::{self, FILE, FOLDER, Node, SYMLINK, same};
 use super::{Change, ObjectId, Store, platform};
 use crate::error::{IoContext, Result};
 
-/// A file is written under this name and then renamed. The name is fixed, so a second try clears what a killed one left.
+/// A file is written under this name and then renamed. The name is fixed, so a retry removes a leftover one.
 pub const DRAFT: &str = ".codexa-restoring";
 
 #[derive(Default)]
@@ -32,7 +33,7 @@ impl Store {
     /// How to turn `from` into `to`, in a working tree that is at `now`.
     pub fn plan(&self, from: ObjectId, to: ObjectId, now: ObjectId) -> Result<Plan> {
         let drift = tree::differences(&self.objects, Some(from), Some(now))?;
-        // What stands at each path that is no longer as in `from`, once the steps so far are taken.
+        // What each path that differs from `from` will hold after the steps planned so far.
         let mut state: ByPath = drift.into_iter().map(|change| (change.path, change.new)).collect();
         let (uncovered, wanted): (Vec<Change>, Vec<Change>) =
             tree::differences(&self.objects, Some(from), Some(to))?
@@ -91,7 +92,7 @@ impl Store {
         if merge.is_conflicted() || merge.to_writer(&mut merged).is_err() {
             return Ok(None);
         }
-        self.objects.put("blob", &merged).map(Some)
+        self.objects.put(ObjectKind::Blob, &merged).map(Some)
     }
 
     /// Each file is replaced whole or not at all, so a plan that was cut short can be made and applied again.
@@ -142,10 +143,13 @@ impl Store {
     }
 
     fn write_leaf(&self, node: Node, path: &Path) -> Result<()> {
-        let (draft, (_, mut content)) = (path.with_file_name(DRAFT), self.objects.open(node.id)?);
+        let draft = path.with_file_name(DRAFT);
+        let (_, mut content) = self.objects.open(node.id)?;
         let mut write = || {
             let _ = fs::remove_file(&draft);
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            if let Some(folder) = path.parent() {
+                fs::create_dir_all(folder)?;
+            }
             if node.is(SYMLINK) {
                 let mut target = Vec::new();
                 io::copy(&mut content, &mut target)?;
@@ -165,7 +169,13 @@ impl Store {
 
 /// A three-way merge of one value.
 fn either<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
-    if ours == base { Some(theirs) } else { (theirs == base || theirs == ours).then_some(ours) }
+    if ours == base {
+        Some(theirs)
+    } else if theirs == base || theirs == ours {
+        Some(ours)
+    } else {
+        None
+    }
 }
 
 /// Whether the step would go through a symlink or file, into something uncovered, or over a folder that is in use.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::Store;
 use super::ignores::Exceptions;
-use super::objects::ObjectId;
+use super::objects::{ObjectId, ObjectKind};
 use super::scan::{self, Folder, Found, in_parallel};
 use super::tree::{self, Node, SYMLINK};
 use crate::error::{Error, Result};
@@ -22,7 +22,7 @@ const STREAMED_FROM: u64 = 4 << 20;
 pub fn capture(store: &Store, tracked: &[u8], also: &[PathBuf]) -> Result<ObjectId> {
     let folders = scan::scan(store, &Exceptions::new(tracked, also))?;
     let _no_pruning =
-        store.objects.is_writable().then(|| files::lock_folder(&store.folder)).transpose()?;
+        if store.objects.is_writable() { Some(files::lock_folder(&store.folder)?) } else { None };
     let saved = fs::read(store.folder.join(CACHE_FILE)).unwrap_or_default();
     let (latest, pairs) = split_cache(&saved).unzip();
     let pairs = pairs.unwrap_or_default();
@@ -33,18 +33,21 @@ pub fn capture(store: &Store, tracked: &[u8], also: &[PathBuf]) -> Result<Object
     let mut known = HashMap::with_capacity(pairs.len());
     known.extend(pairs.iter().filter_map(pair));
 
-    let (mut cached, mut unread) = (Vec::with_capacity(pairs.len()), Vec::new());
+    let mut cached = Vec::with_capacity(pairs.len());
+    let mut unread = Vec::new();
     for folder in &folders {
         for (name, found) in folder.entries.iter().flatten() {
             if let Found::Leaf { mode, stamp } = *found {
                 let node = stamp.and_then(|stamp| known.get(&stamp)).map(|&id| Node { mode, id });
-                unread.extend(node.is_none().then(|| (folder.path.join(name), mode)));
+                if node.is_none() {
+                    unread.push((folder.path.join(name), mode));
+                }
                 cached.push(node);
             }
         }
     }
     let read = in_parallel(&unread, |(path, mode)| save_leaf(store, path, *mode))?;
-    store.check_wanted()?;
+    store.stop_if_abandoned()?;
     let mut read = read.into_iter();
     let leaves: Vec<Option<Node>> =
         cached.into_iter().map(|node| node.or_else(|| read.next()?)).collect();
@@ -77,7 +80,9 @@ fn save_trees(
                     .map_or(Node::FOREIGN, |id| Node { mode, id }),
                 Found::Leaf { stamp, .. } => {
                     let Some(node) = leaves.pop().flatten() else { continue };
-                    if let Some(stamp) = stamp.filter(|_| !node.is_uncovered()) {
+                    if let Some(stamp) = stamp
+                        && !node.is_uncovered()
+                    {
                         stamps.extend_from_slice(&stamp.to_le_bytes());
                         stamps.extend_from_slice(&node.id.0);
                     }
@@ -94,22 +99,28 @@ fn save_trees(
 
 /// `None` if the file has gone since the scan.
 fn save_leaf(store: &Store, path: &Path, mode: u32) -> Result<Option<Node>> {
-    store.check_wanted()?;
+    store.stop_if_abandoned()?;
     let path = store.workspace.join(path);
     let objects = &store.objects;
     let save = || -> std::io::Result<Result<Option<ObjectId>>> {
         if mode == SYMLINK {
             let target = fs::read_link(&path)?;
-            return Ok(objects.put("blob", target.as_os_str().as_encoded_bytes()).map(Some));
+            return Ok(objects
+                .put(ObjectKind::Blob, target.as_os_str().as_encoded_bytes())
+                .map(Some));
         }
         let file = File::open(&path)?;
         let length = file.metadata()?.len();
         if length >= STREAMED_FROM {
-            return Ok(objects.put_stream("blob", length, WhileWanted { file, store }));
+            return Ok(objects.put_stream(
+                ObjectKind::Blob,
+                length,
+                UntilAbandoned { file, store },
+            ));
         }
         let mut content = Vec::with_capacity(length as usize);
         file.take(length).read_to_end(&mut content)?;
-        Ok(objects.put("blob", &content).map(Some))
+        Ok(objects.put(ObjectKind::Blob, &content).map(Some))
     };
     match save() {
         Ok(saved) => Ok(Some(saved?.map_or(Node::FOREIGN, |id| Node { mode, id }))),
@@ -119,12 +130,12 @@ fn save_leaf(store: &Store, path: &Path, mode: u32) -> Result<Option<Node>> {
 }
 
 /// Ends early once the snapshot is abandoned.
-struct WhileWanted<'a> {
+struct UntilAbandoned<'a> {
     file: File,
     store: &'a Store,
 }
 
-impl Read for WhileWanted<'_> {
+impl Read for UntilAbandoned<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         if self.store.abandoned.is_cancelled() { Ok(0) } else { self.file.read(buffer) }
     }
@@ -140,7 +151,7 @@ pub fn latest(store: &Store) -> Option<ObjectId> {
     Some(split_cache(&fs::read(store.folder.join(CACHE_FILE)).ok()?)?.0)
 }
 
-/// A cache only saves time, so it is neither synced nor missed.
+/// A cache only saves time, so it is not synced, and a failure to write it is ignored.
 pub fn save_cache(store: &Store, path: &Path, content: &[u8]) {
     if store.objects.is_writable()
         && let Ok(mut draft) = tempfile::NamedTempFile::new_in(&store.folder)

@@ -10,12 +10,18 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 use super::{Store, capture, platform};
 use crate::{files, git};
 
-/// The ignore files that bear on one folder, the weakest first.
+#[derive(Clone, Copy, PartialEq)]
+pub enum EntryKind {
+    File,
+    Folder,
+}
+
+/// The ignore files that apply to one folder, lowest priority first.
 #[derive(Clone, Default)]
 pub struct IgnoreRules(Vec<Arc<Gitignore>>);
 
 impl IgnoreRules {
-    /// What holds in the workspace before its own `.gitignore` is read.
+    /// The rules that apply in the workspace before its own `.gitignore` is read.
     pub fn above(store: &Store) -> Self {
         let root = &store.project_root;
         let exclude = git_folder(root).map(|git| {
@@ -28,7 +34,7 @@ impl IgnoreRules {
         for part in store.workspace.strip_prefix(root).into_iter().flatten() {
             rules = rules.and(&folder, &folder.join(".gitignore"));
             folder.push(part);
-            if rules.ignore(&folder, true) {
+            if rules.ignore(&folder, EntryKind::Folder) {
                 // A workspace that its repository ignores is a project of its own.
                 return Self::default();
             }
@@ -41,18 +47,23 @@ impl IgnoreRules {
         type Compiled = HashMap<(PathBuf, String), Arc<Gitignore>>;
         // Compiling a long file takes longer than the rest of a small snapshot.
         static COMPILED: LazyLock<Mutex<Compiled>> = LazyLock::new(Mutex::default);
-        let Some(bytes) = file.is_file().then(|| fs::read(file).ok()).flatten() else {
+        if !file.is_file() {
             return self;
-        };
+        }
+        let Ok(bytes) = fs::read(file) else { return self };
         let text = crate::text::decode(&bytes).into_owned();
         let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
         let rules = compiled.entry((folder.to_owned(), text)).or_insert_with_key(|(_, text)| {
             let mut builder = GitignoreBuilder::new(folder);
-            // Git passes over a bad pattern too.
-            text.lines().for_each(|line| _ = builder.add_line(None, line));
+            // Git skips a bad pattern too.
+            for line in text.lines() {
+                let _ = builder.add_line(None, line);
+            }
             Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()))
         });
-        self.0.extend((!rules.is_empty()).then(|| Arc::clone(rules)));
+        if !rules.is_empty() {
+            self.0.push(Arc::clone(rules));
+        }
         self
     }
 
@@ -60,7 +71,8 @@ impl IgnoreRules {
         self.0.is_empty()
     }
 
-    pub fn ignore(&self, path: &Path, is_folder: bool) -> bool {
+    pub fn ignore(&self, path: &Path, kind: EntryKind) -> bool {
+        let is_folder = kind == EntryKind::Folder;
         let mut verdicts = self.0.iter().rev().map(|rules| rules.matched(path, is_folder));
         verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
     }
@@ -106,14 +118,17 @@ impl<'a> Exceptions<'a> {
         Self { tracked, also, sorted: OnceLock::new() }
     }
 
-    /// Whether `path`, or something in it, is one.
-    pub fn include(&self, path: &Path, is_folder: bool) -> bool {
+    /// Whether `path`, or something in it, is an exception.
+    pub fn include(&self, path: &Path, kind: EntryKind) -> bool {
+        let is_folder = kind == EntryKind::Folder;
         let tracked = self.sorted.get_or_init(|| self.tracked.split(|byte| *byte == 0).collect());
         let mut wanted = with_slashes(path);
         if self.also.binary_search(&wanted).is_ok() {
             return true;
         }
-        wanted.extend(is_folder.then_some(b'/'));
+        if is_folder {
+            wanted.push(b'/');
+        }
         let next = tracked.get(tracked.partition_point(|one| !one.is_empty() && **one < *wanted));
         next.is_some_and(
             |next| if is_folder { next.starts_with(&wanted) } else { **next == *wanted },

@@ -20,9 +20,9 @@ const LABEL_BYTES: usize = 200;
 pub enum CheckpointKind {
     /// An agent's turn, or a whole run.
     Turn,
-    /// A moment that the user named.
+    /// A snapshot that the user saved with `checkpoint`.
     Named,
-    /// A tree that a log names, kept from being pruned. It is not listed.
+    /// A tree that a log refers to, and that must not be pruned. It is not listed.
     #[serde(rename = "evidence")]
     Kept,
     Undo,
@@ -38,7 +38,7 @@ pub struct Checkpoint {
     pub label: String,
     pub session: Option<String>,
     pub before: ObjectId,
-    /// `None` for a moment, and for work that is under way or was killed.
+    /// `None` for a named checkpoint, and for work that is under way or was killed.
     pub after: Option<ObjectId>,
     /// The checkpoints that an undo or redo took back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -75,11 +75,11 @@ impl Checkpoint {
 pub fn in_effect(all: &[Checkpoint]) -> impl Iterator<Item = &Checkpoint> {
     let mut reverted = HashSet::new();
     all.iter().rev().filter(move |checkpoint| {
-        let stands = !reverted.contains(&checkpoint.id);
-        if stands && checkpoint.after.is_some() {
+        let is_in_effect = !reverted.contains(&checkpoint.id);
+        if is_in_effect && checkpoint.after.is_some() {
             reverted.extend(&checkpoint.reverts);
         }
-        stands
+        is_in_effect
     })
 }
 
@@ -102,7 +102,8 @@ impl Store {
 
     /// Like `list`, with each killed turn taken to have ended where the next checkpoint begins.
     pub fn history(&self) -> Result<Vec<Checkpoint>> {
-        let (mut all, mut next) = (self.list()?, None);
+        let mut all = self.list()?;
+        let mut next = None;
         for checkpoint in all.iter_mut().rev() {
             if checkpoint.kind == CheckpointKind::Turn {
                 checkpoint.was_cut_short = checkpoint.after.is_none();
@@ -116,14 +117,15 @@ impl Store {
         Ok(all)
     }
 
-    /// Oldest first. A damaged line costs only itself.
+    /// Oldest first. Damaged lines are skipped.
     pub(super) fn list(&self) -> Result<Vec<Checkpoint>> {
         let path = self.journal();
         let file = match File::open(&path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             opened => opened.at("read", &path)?,
         };
-        let (mut all, mut places) = (Vec::new(), HashMap::new());
+        let mut all = Vec::new();
+        let mut places = HashMap::new();
         for line in BufReader::new(file).split(b'\n') {
             let line = line.at("read", &path)?;
             let Ok(checkpoint) = serde_json::from_slice::<Checkpoint>(&line) else { continue };

@@ -27,6 +27,7 @@ pub use self::journal::{Checkpoint, CheckpointKind, in_effect};
 pub use self::objects::ObjectId;
 use self::objects::Objects;
 pub use self::platform::symlink;
+pub use self::prune::Freed;
 pub use self::tree::Change;
 use self::tree::Node;
 use crate::config::{Config, keys};
@@ -46,7 +47,7 @@ pub struct Store {
     data: PathBuf,
     max_files: u64,
     max_mib: u64,
-    /// Nobody waits for the result any more.
+    /// Cancelled when the caller no longer waits for the result.
     abandoned: CancellationToken,
     _temporary: Option<Arc<tempfile::TempDir>>,
 }
@@ -92,7 +93,7 @@ impl Store {
         self.folder.with_file_name("scratch")
     }
 
-    /// A store that reads this one and writes nothing. Its own snapshots can be compared, and no more.
+    /// A store that reads this one and writes nothing. Its own snapshots can only be compared.
     pub fn read_only(self) -> Self {
         Self { objects: self.objects.in_memory(), ..self }
     }
@@ -129,7 +130,7 @@ impl Store {
         task.await.unwrap_or_else(|_| Err(Error::cancelled()))
     }
 
-    fn check_wanted(&self) -> Result<()> {
+    fn stop_if_abandoned(&self) -> Result<()> {
         if self.abandoned.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
@@ -151,7 +152,7 @@ impl Store {
         tree::lookup(&self.objects, tree, path)
     }
 
-    /// Marks the workspace as being written to, until the file is dropped. Also says whether it already was.
+    /// Marks the workspace as being written to, until the file is dropped. The flag is whether another writer is active.
     pub fn join_writers(&self) -> Result<(File, bool)> {
         files::create_private_folder(&self.folder)?;
         let path = self.folder.join(WRITERS_FILE);

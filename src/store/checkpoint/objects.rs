@@ -18,12 +18,18 @@ use crate::files;
 const GIT_CONFIG: &str = "[core]\n\trepositoryformatversion = 1\n\tbare = true\n\
                           [extensions]\n\tobjectformat = sha256\n\tpreciousObjects = true\n";
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum ObjectKind {
+    Blob,
+    Tree,
+}
+
 type Unsaved = Arc<Mutex<HashMap<ObjectId, Vec<u8>>>>;
 
 #[derive(Clone)]
 pub struct Objects {
     repository: PathBuf,
-    /// When set, new trees go here and new blobs nowhere.
+    /// When set, new trees are kept here and new blobs are only hashed.
     unsaved: Option<Unsaved>,
 }
 
@@ -66,13 +72,12 @@ impl Objects {
         fs::metadata(self.path(id)).is_ok_and(|found| found.len() > 0)
     }
 
-    /// `kind` is `blob` or `tree`.
-    pub fn put(&self, kind: &str, content: &[u8]) -> Result<ObjectId> {
+    pub fn put(&self, kind: ObjectKind, content: &[u8]) -> Result<ObjectId> {
         let header = header(kind, content.len() as u64);
         let id =
             ObjectId(Sha256::new().chain_update(header).chain_update(content).finalize().into());
         match &self.unsaved {
-            Some(unsaved) if kind == "tree" => {
+            Some(unsaved) if kind == ObjectKind::Tree => {
                 unsaved.lock().unwrap_or_else(PoisonError::into_inner).insert(id, content.to_vec());
             }
             None if !self.has(id) => _ = self.put_stream(kind, content.len() as u64, content)?,
@@ -84,7 +89,7 @@ impl Objects {
     /// For content too large to hold. `None` if it ended before `length`.
     pub fn put_stream(
         &self,
-        kind: &str,
+        kind: ObjectKind,
         length: u64,
         content: impl Read,
     ) -> Result<Option<ObjectId>> {
@@ -100,9 +105,12 @@ impl Objects {
             if io::copy(&mut source, &mut encoder)? != whole {
                 return Ok(None);
             }
-            let (draft, id) = (encoder.finish()?, source.id());
+            let draft = encoder.finish()?;
+            let id = source.id();
             let path = self.path(id);
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            if let Some(folder) = path.parent() {
+                fs::create_dir_all(folder)?;
+            }
             draft.persist(path).map(|_| Some(id)).map_err(|failure| failure.error)
         };
         save().at("write to", &self.folder())
@@ -142,12 +150,15 @@ impl Objects {
         let message =
             format!("a checkpoint is pruned or damaged: {}: {cause}", self.path(id).display());
         Error::failed(Code::CheckpointDamaged, message)
-            .hint("`codexa checkpoints` lists the others")
+            .hint("/checkpoints or `codexa checkpoints` lists the others")
     }
 }
 
-fn header(kind: &str, length: u64) -> String {
-    format!("{kind} {length}\0")
+fn header(kind: ObjectKind, length: u64) -> String {
+    match kind {
+        ObjectKind::Blob => format!("blob {length}\0"),
+        ObjectKind::Tree => format!("tree {length}\0"),
+    }
 }
 
 struct Hashing<R> {

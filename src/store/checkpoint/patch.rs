@@ -16,7 +16,7 @@ const MAX_TEXT: u64 = 4 << 20;
 const MAX_SUMMARY: usize = 500;
 
 impl Store {
-    /// A file's bytes: none if it is absent, and `None` if it is binary or too large.
+    /// A file's bytes. They are empty if the file is absent, and `None` if it is binary or too large.
     fn bytes(&self, node: Option<Node>) -> Result<Option<Vec<u8>>> {
         let Some(node) = node else { return Ok(Some(Vec::new())) };
         let (length, mut reader) = self.objects.open(node.id)?;
@@ -45,7 +45,7 @@ impl Store {
 
     /// Like `texts`, with a byte-order mark kept, since a patch must apply to the file as it is.
     fn diffed_texts(&self, change: &Change) -> Result<Option<(String, String)>> {
-        self.check_wanted()?;
+        self.stop_if_abandoned()?;
         let lossy = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
         Ok(self.bytes(change.old)?.map(lossy).zip(self.bytes(change.new)?.map(lossy)))
     }
@@ -60,7 +60,8 @@ impl Store {
         let (old, new) = self.diffed_texts(change)?.unwrap_or_default();
         let diff = compare(&old, &new);
         let count = |tag| diff.iter_all_changes().filter(|line| line.tag() == tag).count();
-        let (added, removed) = (count(ChangeTag::Insert), count(ChangeTag::Delete));
+        let added = count(ChangeTag::Insert);
+        let removed = count(ChangeTag::Delete);
         Ok(FileStat { path: change.name(), kind: change.kind(), added, removed })
     }
 

@@ -12,23 +12,23 @@ use crate::store::log;
 use crate::{files, text};
 
 #[derive(Debug, Default, PartialEq, Serialize)]
-pub struct Pruned {
+pub struct Freed {
     pub checkpoints: usize,
     pub bytes: u64,
 }
 
 impl Store {
     /// Forgets the checkpoints from before `cutoff`, except those of a session that is still stored.
-    pub async fn prune(&self, cutoff: jiff::Timestamp) -> Result<Pruned> {
+    pub async fn prune(&self, cutoff: jiff::Timestamp) -> Result<Freed> {
         let store = self.clone();
         tokio::task::spawn_blocking(move || store.prune_now(cutoff))
             .await
             .unwrap_or_else(|_| Err(Error::cancelled()))
     }
 
-    fn prune_now(&self, cutoff: jiff::Timestamp) -> Result<Pruned> {
+    fn prune_now(&self, cutoff: jiff::Timestamp) -> Result<Freed> {
         if !self.objects.folder().is_dir() {
-            return Ok(Pruned::default());
+            return Ok(Freed::default());
         }
         let (_writing, in_use) = self.join_writers()?;
         let _no_snapshots = files::lock_folder(&self.folder)?;
@@ -38,8 +38,8 @@ impl Store {
                 checkpoint.at.parse().is_ok_and(|at: jiff::Timestamp| at >= cutoff)
                     || checkpoint
                         .session
-                        .iter()
-                        .any(|id| sessions.join(id).join(log::FILE).is_file())
+                        .as_ref()
+                        .is_some_and(|id| sessions.join(id).join(log::FILE).is_file())
             });
         let lines: String =
             kept.iter().map(|checkpoint| text::to_json(checkpoint) + "\n").collect();
@@ -48,7 +48,7 @@ impl Store {
         let roots = roots.chain([capture::latest(self)]).flatten().collect();
         // Work that is under way holds trees that the journal does not name yet.
         let bytes = if in_use { 0 } else { self.delete_all_but(&self.reachable(roots)?) };
-        Ok(Pruned { checkpoints: forgotten.len(), bytes })
+        Ok(Freed { checkpoints: forgotten.len(), bytes })
     }
 
     fn reachable(&self, mut trees: Vec<ObjectId>) -> Result<HashSet<ObjectId>> {
@@ -56,7 +56,11 @@ impl Store {
         while let Some(id) = trees.pop() {
             if reached.insert(id) {
                 for (_, node) in tree::read(&self.objects, id)? {
-                    if node.is(FOLDER) { trees.push(node.id) } else { _ = reached.insert(node.id) }
+                    if node.is(FOLDER) {
+                        trees.push(node.id)
+                    } else {
+                        reached.insert(node.id);
+                    }
                 }
             }
         }

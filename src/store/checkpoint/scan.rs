@@ -6,14 +6,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
-use super::ignores::{Exceptions, IgnoreRules};
+use super::ignores::{EntryKind, Exceptions, IgnoreRules};
 use super::tree::{FILE, FOLDER, Node, SYMLINK};
 use super::{Store, apply, platform};
 use crate::config::keys;
 use crate::error::{Code, Error, IoContext, Result};
 
 pub enum Found {
-    /// A file or symlink. While its `stamp` is the same, so is its content; a fresh one has none.
+    /// A file or symlink. An unchanged `stamp` means unchanged content. A file that was just written has no stamp.
     Leaf {
         mode: u32,
         stamp: Option<u64>,
@@ -53,8 +53,8 @@ pub fn scan<'a>(store: &'a Store, exceptions: &'a Exceptions<'a>) -> Result<Vec<
         bytes: AtomicU64::new(0),
     };
     fs::read_dir(&store.workspace).at("read", &store.workspace)?;
-    let (mut folders, mut level) =
-        (Vec::new(), vec![(PathBuf::new(), IgnoreRules::above(store), false)]);
+    let mut folders = Vec::new();
+    let mut level = vec![(PathBuf::new(), IgnoreRules::above(store), false)];
     while !level.is_empty() {
         let listed =
             in_parallel(&level, |(path, rules, ignored)| scan.list(path, rules, *ignored))?;
@@ -73,7 +73,7 @@ pub fn scan<'a>(store: &'a Store, exceptions: &'a Exceptions<'a>) -> Result<Vec<
 
 impl Scan<'_> {
     fn list(&self, path: &Path, rules: &IgnoreRules, ignored: bool) -> Result<Folder> {
-        self.store.check_wanted()?;
+        self.store.stop_if_abandoned()?;
         let mut folder = Folder { path: path.to_owned(), entries: None, rules: rules.clone() };
         let full = self.store.workspace.join(path);
         let Ok(listing) = fs::read_dir(&full) else { return Ok(folder) };
@@ -81,22 +81,28 @@ impl Scan<'_> {
         let named = listing.flatten().map(|entry| (entry.file_name(), entry));
         let listing: Vec<(OsString, DirEntry)> = named.take(room.max(1 << 20)).collect();
         let has = |wanted: &str| listing.iter().any(|(name, _)| name == wanted);
-        if has(".git") && !path.as_os_str().is_empty() && !self.exceptions.include(path, true) {
+        if has(".git")
+            && !path.as_os_str().is_empty()
+            && !self.exceptions.include(path, EntryKind::Folder)
+        {
             return Ok(folder);
         }
         if has(".gitignore") {
             folder.rules = folder.rules.and(&full, &full.join(".gitignore"));
         }
-        let data = self.data.file_name().filter(|_| self.data.parent() == Some(&full));
-        let (mut entries, mut bytes, mut covered) = (Vec::with_capacity(listing.len()), 0u64, 0);
+        let data = if self.data.parent() == Some(&full) { self.data.file_name() } else { None };
+        let mut entries = Vec::with_capacity(listing.len());
+        let mut bytes = 0u64;
+        let mut covered = 0;
         for (name, entry) in listing {
             if name == ".git" || name == apply::DRAFT || Some(&*name) == data {
                 continue;
             }
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let ignored = ignored
-                || (!folder.rules.is_empty() && folder.rules.ignore(&entry.path(), is_folder));
-            if ignored && !self.exceptions.include(&path.join(&name), is_folder) {
+            let kind = if is_folder { EntryKind::Folder } else { EntryKind::File };
+            let ignored =
+                ignored || (!folder.rules.is_empty() && folder.rules.ignore(&entry.path(), kind));
+            if ignored && !self.exceptions.include(&path.join(&name), kind) {
                 entries.push((name, Found::Uncovered(Node::IGNORED)));
                 continue;
             }
@@ -105,7 +111,8 @@ impl Scan<'_> {
                     Found::Folder { mode: FOLDER | platform::permissions(&found), ignored }
                 }
                 Ok(found) if found.is_file() || found.is_symlink() => {
-                    (bytes, covered) = (bytes.saturating_add(found.len()), covered + 1);
+                    bytes = bytes.saturating_add(found.len());
+                    covered += 1;
                     self.leaf(&name, &found)
                 }
                 _ => Found::Uncovered(Node::FOREIGN),

@@ -14,8 +14,8 @@ impl Project {
     fn new() -> Self {
         let top = tempfile::tempdir().unwrap();
         let mut config = Config::under(top.path());
-        (config.workspace, config.project_root) =
-            (top.path().join("work"), top.path().join("work"));
+        config.workspace = top.path().join("work");
+        config.project_root = top.path().join("work");
         fs::create_dir(&config.workspace).unwrap();
         Self { store: Store::new(&config), top }
     }
@@ -106,13 +106,21 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
 #[tokio::test]
 async fn any_change_is_undone_exactly_and_no_later_edit_is_lost() {
     for seed in 0..150 {
-        let (project, random) = (Project::new(), &mut fastrand::Rng::with_seed(seed));
-        let (work, outside) = (&project.store.workspace, project.top.path().join("outside"));
+        let project = Project::new();
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let work = &project.store.workspace;
+        let outside = project.top.path().join("outside");
         fs::create_dir(&outside).unwrap();
-        (0..6).for_each(|_| project.disturb(random));
-        let (original, before) = (contents(work), project.store.snapshot().await.unwrap());
-        (0..3).for_each(|_| project.disturb(random));
-        let (changed, after) = (contents(work), project.store.snapshot().await.unwrap());
+        for _ in 0..6 {
+            project.disturb(random);
+        }
+        let original = contents(work);
+        let before = project.store.snapshot().await.unwrap();
+        for _ in 0..3 {
+            project.disturb(random);
+        }
+        let changed = contents(work);
+        let after = project.store.snapshot().await.unwrap();
 
         assert!(project.undo(before, after).await.is_empty(), "seed {seed}");
         assert_eq!(contents(work), original, "seed {seed}");
@@ -142,7 +150,9 @@ async fn a_snapshot_covers_what_git_would() {
     project.write(".git/info/exclude", "private\n");
     let files =
         "a.log keep.log top sub/top sub/wanted.log sub/local build/out build/tracked private é.txt";
-    files.split(' ').for_each(|path| project.write(path, "x"));
+    for path in files.split(' ') {
+        project.write(path, "x");
+    }
     project.git(&["add", "--force", "build/tracked"]);
     let listed = project.git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
     let mut expected: Vec<&str> = listed.split_terminator('\0').collect();

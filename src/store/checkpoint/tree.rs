@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::objects::{ObjectId, Objects};
+use super::objects::{ObjectId, ObjectKind, Objects};
 use super::platform;
 use crate::error::Result;
 use crate::event::ChangeKind;
@@ -45,7 +45,7 @@ impl Node {
     }
 }
 
-/// Equality, leaving aside what folders hold.
+/// Equality that ignores the contents of folders.
 pub fn same(one: Option<Node>, other: Option<Node>) -> bool {
     match (one, other) {
         (Some(one), Some(other)) if one.is(FOLDER) => one.mode == other.mode,
@@ -89,7 +89,8 @@ impl Change {
 pub fn write(objects: &Objects, mut entries: Vec<(&OsStr, Node)>) -> Result<ObjectId> {
     // Git sorts a folder as if its name ended in a slash.
     entries.sort_unstable_by(|(one, one_node), (other, other_node)| {
-        let (one, other) = (one.as_encoded_bytes(), other.as_encoded_bytes());
+        let one = one.as_encoded_bytes();
+        let other = other.as_encoded_bytes();
         let shared = one.len().min(other.len());
         let next = |name: &[u8], node: &Node| {
             name.get(shared).copied().or(node.is(FOLDER).then_some(b'/'))
@@ -105,12 +106,13 @@ pub fn write(objects: &Objects, mut entries: Vec<(&OsStr, Node)>) -> Result<Obje
         bytes.push(0);
         bytes.extend_from_slice(&node.id.0);
     }
-    objects.put("tree", &bytes)
+    objects.put(ObjectKind::Tree, &bytes)
 }
 
 pub fn read(objects: &Objects, tree: ObjectId) -> Result<Vec<(OsString, Node)>> {
     let bytes = objects.get(tree)?;
-    let (mut rest, mut entries) = (bytes.as_slice(), Vec::new());
+    let mut rest = bytes.as_slice();
+    let mut entries = Vec::new();
     while !rest.is_empty() {
         let damaged = || objects.unreadable(tree, &std::io::ErrorKind::InvalidData.into());
         entries.push(take_entry(&mut rest).ok_or_else(damaged)?);
@@ -134,11 +136,14 @@ pub fn differences(
     to: Option<ObjectId>,
 ) -> Result<Vec<Change>> {
     let [old, new] = [from, to].map(|tree| tree.map(|id| Node { mode: FOLDER, id }));
-    let (mut found, mut pending) = (Vec::new(), vec![Change { path: PathBuf::new(), old, new }]);
+    let mut found = Vec::new();
+    let mut pending = vec![Change { path: PathBuf::new(), old, new }];
     while let Some(change) = pending.pop() {
         let mut children = BTreeMap::<OsString, [Option<Node>; 2]>::new();
         for (side, node) in [change.old, change.new].into_iter().enumerate() {
-            if let Some(tree) = node.and_then(Node::subtree).filter(|_| !change.is_uncovered()) {
+            if let Some(tree) = node.and_then(Node::subtree)
+                && !change.is_uncovered()
+            {
                 for (name, child) in read(objects, tree)? {
                     children.entry(name).or_default()[side] = Some(child);
                 }

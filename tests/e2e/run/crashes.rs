@@ -49,7 +49,9 @@ fn a_run_that_is_killed_at_any_point_can_be_read_and_undone() {
 
 /// Returns the tree before and after a turn that rewrites many files.
 fn rewrite_many_files(world: &World) -> [Vec<String>; 2] {
-    (0..FILES).for_each(|n| world.write(format!("many/{n}"), "old ".repeat(500)));
+    for n in 0..FILES {
+        world.write(format!("many/{n}"), "old ".repeat(500));
+    }
     let before = tree(world);
     world.codexa(&["exec", "@@ run sed -i s/old/new/g many/*"]).run().success();
     [before, tree(world)]

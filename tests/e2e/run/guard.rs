@@ -11,7 +11,7 @@ fn run_with(world: &World, edit: &str, flags: &[&str]) -> Output {
 }
 
 #[test]
-fn a_change_to_what_judges_the_agent_needs_review() {
+fn an_edit_to_tests_or_check_scripts_needs_review() {
     for (edit, concern) in [
         ("rm tests/test_answer.py", "tests/test_answer.py: a test file was deleted"),
         ("sed -i s/42/41/ tests/test_answer.py", "lines of existing tests were changed"),
@@ -67,9 +67,9 @@ fn protected_paths_hold_even_when_ignored_or_tests_may_change() {
         (".env", "echo x > .env"),
     ] {
         let world = with_a_failing_check(World::new());
-        [(".gitignore", ".env"), (".env", "A=1"), ("docs/a.md", "a")]
-            .iter()
-            .for_each(|(path, text)| world.write(path, text));
+        world.write(".gitignore", ".env");
+        world.write(".env", "A=1");
+        world.write("docs/a.md", "a");
         let flags = ["--protect", pattern, "--allow-test-changes"];
         run_with(&world, "true", &flags).success();
         run_with(&world, edit, &flags).exits(5).says("a protected path was changed");
@@ -77,7 +77,7 @@ fn protected_paths_hold_even_when_ignored_or_tests_may_change() {
 }
 
 #[test]
-fn a_concern_stands_until_it_is_mended_or_accepted() {
+fn a_concern_stands_until_it_is_fixed_or_accepted() {
     let world = with_a_failing_check(World::new());
     run_with(&world, "mv tests/test_answer.py kept.py", &[]).exits(5);
     let id = status(&world, &[])["id"].as_str().unwrap().to_owned();

@@ -115,8 +115,8 @@ fn a_detached_run_outlives_its_terminal_and_can_be_followed() {
     watcher.wait_for_stderr("prompt:");
     watcher.signal(Signal::INT);
     watcher.wait().exits(130);
-    let (attached, following) =
-        (world.codexa(&["attach"]).spawn(), world.codexa(&["events", "--follow"]).spawn());
+    let attached = world.codexa(&["attach"]).spawn();
+    let following = world.codexa(&["events", "--follow"]).spawn();
     following.wait_for_stdout("turn_started");
     assert_eq!(status(&world, &[])["outcome"], "running");
     world.write("../go", "");

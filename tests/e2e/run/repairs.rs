@@ -144,7 +144,10 @@ fn a_timeout_ends_the_whole_tree_of_a_check() {
 #[test]
 fn a_flood_of_output_is_bounded_and_secrets_stay_out() {
     let world = World::new();
-    world.write("check.sh", "echo first password=hunter22 $DEPLOY_TOKEN\nyes | head -c 1000000000\nprintf '\\033[2Jlast'; exit 1");
+    let check = "echo first password=hunter22 $DEPLOY_TOKEN\n\
+                 yes | head -c 1000000000\n\
+                 printf '\\033[2Jlast'; exit 1";
+    world.write("check.sh", check);
     let mut run = world.codexa(&["run", "hi", "--verify", CHECK, "--max-repairs", "1"]);
     run = run.env("DEPLOY_TOKEN", "plain-looking");
     let run = run.run().exits(4);
@@ -184,7 +187,9 @@ fn an_ephemeral_run_is_judged_alike_and_leaves_nothing() {
 #[test]
 fn a_reviewers_findings_go_into_the_loop() {
     let world = World::new();
-    let verdict = |approved: bool, summary: &str| json!({"findings": [], "summary": summary, "approved": approved});
+    fn verdict(approved: bool, summary: &str) -> serde_json::Value {
+        json!({"findings": [], "summary": summary, "approved": approved})
+    }
     world.model.when("+draft", &format!("say {}", verdict(false, "still a draft")));
     world.model.when("+final", &format!("say {}", verdict(true, "good")));
     world.model.when("still a draft", "run echo final > a.txt");

@@ -23,7 +23,9 @@ fn every_command_prints_a_line_and_reads_nothing_from_a_script() {
     let parts: Vec<&str> = output.split("BEGIN ").skip(1).collect();
     assert_eq!(parts.len(), names.len());
     // The first two lines are the marker and its exit status.
-    parts.iter().for_each(|part| assert!(part.lines().count() > 2, "{part}"));
+    for part in parts {
+        assert!(part.lines().count() > 2, "{part}");
+    }
 }
 
 #[test]

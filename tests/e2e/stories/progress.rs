@@ -22,7 +22,8 @@ fn stories_run_in_order_in_fresh_conversations_with_notes_carried_on() {
     assert_eq!(stories_with(&output, "passed"), ["CART-3", "CART-2", "CART-4"]);
     assert_eq!(output.result()["outcome"], "unverified");
 
-    let (first, last) = (world.model.requests()[0].text(), world.model.last_request().text());
+    let first = world.model.requests()[0].text();
+    let last = world.model.last_request().text();
     for part in ["café's web shop", "Add up the prices.", "An empty cart costs 0", "Round nothing."]
     {
         assert!(first.contains(part), "{part}");

@@ -92,7 +92,9 @@ fn a_rate_limit_is_waited_for_then_handed_over_and_the_first_agent_returns() {
     let world =
         trusting(&format!("[rateLimitHandling]\nmaxRetries = 2\nbaseBackoffMs = 2\n{TWO_AGENTS}"));
     world.model.otherwise(DONE);
-    (0..3).for_each(|_| world.model.queue("fail 429"));
+    for _ in 0..3 {
+        world.model.queue("fail 429");
+    }
     let output = run_cart(&world, &["--iterations", "3"]).run().success();
     let output = output.says("waiting 2ms").says("waiting 6ms");
     assert_eq!(

@@ -1,4 +1,4 @@
-//! A stored session against the published schema, `docs/events.schema.json`.
+//! Validates a stored session against the published schema, `docs/events.schema.json`.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -15,7 +15,7 @@ use crate::text;
 
 const SCHEMA: &str = include_str!("../../../../docs/events.schema.json");
 const MAX_LINE: u64 = 128 << 20;
-/// A wholly damaged log is not read to its end.
+/// Reading stops after this many, so a badly damaged log is not read to its end.
 const MAX_FAULTS: usize = 1000;
 
 fn schema() -> Value {
@@ -39,8 +39,9 @@ impl Validator {
         let Some(kind) = record["type"].as_str() else { return Some("it has no type".to_owned()) };
         let pointer = format!("#/$defs/{kind}");
         let is_listed = self.types.as_array()?.iter().any(|listed| listed["$ref"] == pointer);
-        let Some(definition) = self.definitions.get(&pointer).filter(|_| is_listed) else {
-            return Some(format!("{kind:?} is not a type of record"));
+        let definition = match self.definitions.get(&pointer) {
+            Some(definition) if is_listed => definition,
+            _ => return Some(format!("{kind:?} is not a type of record")),
         };
         let error = definition.validate(record).err()?;
         Some(format!("{kind}{}: {}", error.instance_path(), error.masked()))
@@ -48,19 +49,22 @@ impl Validator {
 }
 
 pub fn check(sessions: &Sessions, id: &str) -> Result<GateResult> {
-    let mut report =
+    let mut result =
         GateResult::new("ledger", &["whether the records are true: the log is not signed"]);
     if !sessions.has_log(id) {
         let summary =
             format!("session {id} is in the original Codexa's format, which has no schema");
-        report.add("schema", Verdict::Unknown, summary, Vec::new());
-        return Ok(report);
+        result.add("schema", Verdict::Unknown, summary, Vec::new());
+        return Ok(result);
     }
     let folder = sessions.folder(id);
     let path = folder.join(log::FILE);
     let mut file = BufReader::new(File::open(&path).at("read", &path)?);
     let validator = Validator::new(&schema());
-    let (mut invalid, mut inconsistent, mut line, mut count) = (vec![], vec![], vec![], 0);
+    let mut invalid = vec![];
+    let mut inconsistent = vec![];
+    let mut line = vec![];
+    let mut count = 0;
     while invalid.len() + inconsistent.len() < MAX_FAULTS {
         line.clear();
         if file.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).at("read", &path)? == 0 {
@@ -79,18 +83,20 @@ pub fn check(sessions: &Sessions, id: &str) -> Result<GateResult> {
             Err(_) => invalid.push(at_line("it is not JSON, or was cut short".to_owned())),
         }
     }
-    invalid.extend((count == 0).then(|| "the log is empty".to_owned()));
+    if count == 0 {
+        invalid.push("the log is empty".to_owned());
+    }
     let valid = format!("{} of session {id} match the schema", text::count(count, "record"));
-    report.require("schema", &valid, &format!("session {id} breaks the schema"), invalid);
+    result.require("schema", &valid, &format!("session {id} breaks the schema"), invalid);
     let agree = "ids, times and side files are in order";
-    report.require("consistency", agree, "records do not fit together", inconsistent);
+    result.require("consistency", agree, "the records are inconsistent", inconsistent);
     if let Ok(outcome @ (Outcome::Running | Outcome::Crashed)) =
         sessions.summary(id).map(|summary| summary.outcome)
     {
         let summary = format!("the last piece of work has no result: it is {outcome}");
-        report.add("finished", Verdict::Unknown, summary, Vec::new());
+        result.add("finished", Verdict::Unknown, summary, Vec::new());
     }
-    Ok(report)
+    Ok(result)
 }
 
 fn inconsistency(record: &Value, is_first: bool, id: &str, folder: &Path) -> Option<String> {

@@ -15,8 +15,8 @@ fn variants() -> BTreeSet<String> {
         (include_str!("../../../event/mod.rs"), "pub enum Event {"),
         (include_str!("../../../event/run.rs"), "pub enum RunEvent {"),
     ];
-    let (variant, hump) =
-        (Regex::new(r"(?m)^    ([A-Z]\w*)").unwrap(), Regex::new(r"\B[A-Z]").unwrap());
+    let variant = Regex::new(r"(?m)^    ([A-Z]\w*)").unwrap();
+    let hump = Regex::new(r"\B[A-Z]").unwrap();
     let mut names = BTreeSet::new();
     for (source, start) in sources {
         let body = source.split_once(start).unwrap().1.split_once("\n}").unwrap().0;
@@ -58,7 +58,8 @@ fn every_variant_is_in_the_schema_and_has_a_sample() {
 fn what_we_write_matches_the_schema_field_for_field() {
     let mut strict = schema();
     forbid_unknown_fields(&mut strict);
-    let (whole, by_type) = (jsonschema::validator_for(&schema()).unwrap(), Validator::new(&strict));
+    let whole = jsonschema::validator_for(&schema()).unwrap();
+    let by_type = Validator::new(&strict);
     for sample in samples() {
         let event: Event =
             serde_json::from_value(sample.clone()).unwrap_or_else(|_| panic!("{sample}"));

@@ -28,9 +28,14 @@ pub fn parse(diff: &str) -> Vec<FilePatch<'_>> {
             let start = line.split_once('+').and_then(|(_, new)| new.split([',', ' ']).next());
             next_line = Some(start.and_then(|start| start.parse().ok()).unwrap_or(1));
         } else if let Some(number) = &mut next_line {
-            file.added.extend(line.strip_prefix('+').map(|text| (*number, bare(text))));
-            file.removed.extend(line.strip_prefix('-').map(bare));
-            *number += usize::from(line.starts_with(['+', ' ']));
+            if let Some(text) = line.strip_prefix('+') {
+                file.added.push((*number, bare(text)));
+                *number += 1;
+            } else if let Some(text) = line.strip_prefix('-') {
+                file.removed.push(bare(text));
+            } else if line.starts_with(' ') {
+                *number += 1;
+            }
         } else if let Some(path) = line.strip_prefix("rename from ") {
             file.old_path = path.trim_matches('"');
         } else if let Some(path) = line.strip_prefix("rename to ") {
@@ -54,7 +59,8 @@ mod tests {
     fn lines_that_look_like_headers_are_content() {
         let diff = "diff --git a/é b/c b/é b/c\n--- a/é b/c\n+++ b/é b/c\n@@ -1,2 +7,2 @@\n kept\n--- old\r\n+++ /dev/null\n\
                     diff --git a/x b/longer\nrename from x\nrename to longer\n";
-        let (added, removed) = (vec![(8, "++ /dev/null")], vec!["-- old"]);
+        let added = vec![(8, "++ /dev/null")];
+        let removed = vec!["-- old"];
         assert_eq!(
             parse(diff),
             [

@@ -35,18 +35,27 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a constant that the tests compile")
 }
 
-/// Lines that the diff takes out in one place, each of which excuses the same line put in elsewhere.
+/// Counts the lines on one side of a diff. The same line on the other side was moved, not added or removed.
 struct Moves<'a>(HashMap<&'a str, usize>);
 
 impl<'a> Moves<'a> {
     fn of(lines: impl Iterator<Item = &'a str>) -> Self {
         let mut counts = HashMap::new();
-        lines.for_each(|line| *counts.entry(line).or_default() += 1);
+        for line in lines {
+            *counts.entry(line).or_default() += 1;
+        }
         Self(counts)
     }
 
-    fn excuses(&mut self, line: &str) -> bool {
-        self.0.get_mut(line).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+    /// Uses up one occurrence of `line`, and returns whether there was one.
+    fn take(&mut self, line: &str) -> bool {
+        match self.0.get_mut(line) {
+            Some(left) if *left > 0 => {
+                *left -= 1;
+                true
+            }
+            _ => false,
+        }
     }
 }
 
@@ -55,9 +64,10 @@ fn removed_lines<'a>(files: &[FilePatch<'a>]) -> Moves<'a> {
 }
 
 fn new_lines_matching(files: &[FilePatch], sign: &Regex) -> Vec<String> {
-    let (mut moves, mut found) = (removed_lines(files), Vec::new());
+    let mut moves = removed_lines(files);
+    let mut found = Vec::new();
     for file in files {
-        let new = file.added.iter().filter(|(_, line)| sign.is_match(line) && !moves.excuses(line));
+        let new = file.added.iter().filter(|(_, line)| sign.is_match(line) && !moves.take(line));
         found.extend(new.map(|(number, line)| format!("{}:{number}: {line}", file.path)));
     }
     found
@@ -69,16 +79,16 @@ pub fn placeholders(files: &[FilePatch]) -> Vec<String> {
 
 /// A test that is moved or renamed is not lost.
 pub fn weakened_tests(files: &[FilePatch]) -> Vec<String> {
-    let mut put_back =
-        Moves::of(files.iter().flat_map(|file| file.added.iter().map(|line| line.1)));
-    let (mut taken_out, mut found) = (removed_lines(files), Vec::new());
+    let mut added = Moves::of(files.iter().flat_map(|file| file.added.iter().map(|line| line.1)));
+    let mut removed = removed_lines(files);
+    let mut found = Vec::new();
     for file in files {
         let mut lost: Vec<&str> = file.removed.clone();
         lost.retain(|line| DECLARATION.is_match(line));
         let had_declarations = !lost.is_empty();
-        lost.retain(|line| !put_back.excuses(line));
+        lost.retain(|line| !added.take(line));
         let gained = file.added.iter().map(|line| line.1);
-        let gained = gained.filter(|line| DECLARATION.is_match(line) && !taken_out.excuses(line));
+        let gained = gained.filter(|line| DECLARATION.is_match(line) && !removed.take(line));
         let is_test = |path: &str| is_test_file(Path::new(path));
         if lost.len() > gained.count() {
             found.extend(lost.iter().map(|line| format!("{}: removed {line}", file.old_path)));

@@ -1,4 +1,4 @@
-//! The facts of a Cargo package, or of every member of a Cargo workspace.
+//! Reads a Cargo package, or every member of a Cargo workspace.
 
 use std::path::{Path, PathBuf};
 
@@ -48,7 +48,8 @@ pub fn gather(config: &Config, facts: &mut Facts) -> Result<bool> {
     let Some(top) = read_manifest(root)? else { return Ok(false) };
     let manifests = root.ancestors().filter_map(|folder| read_manifest(folder).ok().flatten());
     let shared = manifests.map(|mut manifest| manifest["workspace"].take()).find(Value::is_object);
-    let (shared, mut dependencies) = (shared.unwrap_or_default(), Vec::new());
+    let shared = shared.unwrap_or_default();
+    let mut dependencies = Vec::new();
     for folder in members(root, &top["workspace"])? {
         let Some(manifest) = read_manifest(&folder)?.filter(|found| found["package"].is_object())
         else {
@@ -82,7 +83,8 @@ fn members(root: &Path, workspace: &Value) -> Result<Vec<PathBuf>> {
         Selection::new(root, paths)
     };
     if workspace.is_object() {
-        let (listed, excluded) = (anchored("members")?, anchored("exclude")?);
+        let listed = anchored("members")?;
+        let excluded = anchored("exclude")?;
         let mut walker = shipped::walker(root);
         walker.git_ignore(true).filter_entry(|entry| {
             ![".git", "target", "node_modules"].iter().any(|name| entry.file_name() == *name)
@@ -90,8 +92,8 @@ fn members(root: &Path, workspace: &Value) -> Result<Vec<PathBuf>> {
         let manifests = walker.build().flatten().filter(|entry| {
             entry.file_name() == MANIFEST
                 && entry.depth() > 1
-                && listed.holds(entry.path())
-                && !excluded.holds(entry.path())
+                && listed.matches(entry.path())
+                && !excluded.matches(entry.path())
         });
         folders.extend(manifests.filter_map(|entry| entry.path().parent().map(Path::to_owned)));
     }
@@ -115,17 +117,17 @@ fn list_files(
     if setting("include").is_array() {
         let always = [format!("/{MANIFEST}")];
         let included = Selection::new(folder, texts(setting("include")).chain(always))?;
-        shipped::collect(&walker, &config.workspace, facts, |path| included.holds(path));
+        shipped::collect(&walker, &config.workspace, facts, |path| included.matches(path));
     } else {
         let in_git = config.project_root.join(".git").exists();
         walker.git_ignore(in_git).parents(in_git).require_git(true).hidden(!in_git);
         let excluded = Selection::new(folder, texts(setting("exclude")))?;
-        shipped::collect(&walker, &config.workspace, facts, |path| !excluded.holds(path));
+        shipped::collect(&walker, &config.workspace, facts, |path| !excluded.matches(path));
     }
     Ok(())
 }
 
-/// Returns those that come from elsewhere.
+/// Returns the dependencies that are not local paths.
 fn read_dependencies(
     manifest: &Value,
     shared: &Value,
@@ -142,14 +144,15 @@ fn read_dependencies(
                 if spec["path"].is_string() {
                     continue;
                 }
-                facts.runtime_dependencies += usize::from(section == "dependencies");
+                if section == "dependencies" {
+                    facts.runtime_dependencies += 1;
+                }
                 let range = spec.as_str().or(spec["version"].as_str()).unwrap_or("*");
                 let requirement = VersionReq::parse(range).ok();
                 if spec["git"].is_string() {
-                    let floats = !spec["rev"].as_str().is_some_and(is_commit);
-                    facts.unpinned.extend(
-                        floats.then(|| format!("{place}: {key} follows git with no commit")),
-                    );
+                    if !spec["rev"].as_str().is_some_and(is_commit) {
+                        facts.unpinned.push(format!("{place}: {key} follows git with no commit"));
+                    }
                 } else if !requirement.as_ref().is_some_and(has_upper_bound) {
                     facts.unpinned.push(format!("{place}: {key} is {range:?}"));
                 }
@@ -167,8 +170,9 @@ fn has_upper_bound(requirement: &VersionReq) -> bool {
 
 fn read_lock(config: &Config, dependencies: &[Dependency], facts: &mut Facts) -> Result<()> {
     let Some(path) = nearest(config, "Cargo.lock") else {
-        let absent = "Cargo.toml has dependencies and no Cargo.lock";
-        facts.unlocked.extend((!dependencies.is_empty()).then(|| absent.to_owned()));
+        if !dependencies.is_empty() {
+            facts.unlocked.push("Cargo.toml has dependencies and no Cargo.lock".to_owned());
+        }
         return Ok(());
     };
     let lock: Lock = toml::from_str(&read_lockfile(&path)?).map_err(|cause| {

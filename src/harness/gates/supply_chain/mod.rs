@@ -35,10 +35,11 @@ struct Facts {
     not_examined: Vec<String>,
 }
 
-/// `policy_file` stands in for the usual places.
+/// With a `policy_file`, the default locations are not searched.
 pub fn check(config: &Config, policy_file: Option<&Path>) -> Result<GateResult> {
-    let (root, mut facts) = (&config.workspace, Facts::default());
-    let mut report = GateResult::new("supply-chain", NOT_EXAMINED);
+    let root = &config.workspace;
+    let mut facts = Facts::default();
+    let mut result = GateResult::new("supply-chain", NOT_EXAMINED);
     let mut found = false;
     for gather in [npm::gather, cargo::gather] {
         found |= gather(config, &mut facts).unwrap_or_else(|error: Error| {
@@ -46,25 +47,25 @@ pub fn check(config: &Config, policy_file: Option<&Path>) -> Result<GateResult> 
             false
         });
     }
-    let policy = policy::load(root, policy_file, &mut report)?;
+    let policy = policy::load(root, policy_file, &mut result)?;
     if !facts.unreadable.is_empty() {
         let unreadable = std::mem::take(&mut facts.unreadable);
-        report.add("manifest", Verdict::Unknown, "not everything could be read", unreadable);
+        result.add("manifest", Verdict::Unknown, "not everything could be read", unreadable);
     } else if !found {
         let summary = "there is no package.json or Cargo.toml in this folder";
-        report.add("manifest", Verdict::Unknown, summary, Vec::new());
+        result.add("manifest", Verdict::Unknown, summary, Vec::new());
     }
     if found {
         facts.shipped.sort();
         facts.shipped.dedup();
-        shipped::scan(root, &facts.shipped, &policy, &mut report);
-        judge(facts, &policy, &mut report);
+        shipped::scan(root, &facts.shipped, &policy, &mut result);
+        judge(facts, &policy, &mut result);
     }
-    Ok(report)
+    Ok(result)
 }
 
-fn judge(mut facts: Facts, policy: &PackagePolicy, report: &mut GateResult) {
-    report.not_examined.append(&mut facts.not_examined);
+fn judge(mut facts: Facts, policy: &PackagePolicy, result: &mut GateResult) {
+    result.not_examined.append(&mut facts.not_examined);
     let unlisted = |scripts: &[(String, String)], allowed: &[String], key: &str| -> Vec<String> {
         let others = scripts.iter().filter(|(name, _)| !allowed.contains(name));
         others.map(|(name, what)| format!("{what} (allow it with {name:?} in {key})")).collect()
@@ -76,23 +77,23 @@ fn judge(mut facts: Facts, policy: &PackagePolicy, report: &mut GateResult) {
         &policy.allowed_dependency_install_scripts,
         "allowedDependencyInstallScripts",
     );
-    report.require(
+    result.require(
         "scripts",
         "no install or build script beyond what the policy allows",
         "install or build scripts that the policy does not allow",
         [own, theirs].concat(),
     );
-    policy.apply_limits(&facts, report);
-    report.require(
+    policy.apply_limits(&facts, result);
+    result.require(
         "unpinned",
         "every direct dependency is bounded by a version or a commit",
         "dependencies that accept any future version or commit",
         facts.unpinned,
     );
-    report.require(
+    result.require(
         "unlocked",
         "no direct dependency was found missing from a lockfile",
-        "dependencies that no lockfile holds",
+        "dependencies that are in no lockfile",
         facts.unlocked,
     );
 }
@@ -103,7 +104,7 @@ fn nearest(config: &Config, name: &str) -> Option<PathBuf> {
     folders.map(|folder| folder.join(name)).find(|path| path.is_file())
 }
 
-/// Lockfiles outgrow the usual limit for text.
+/// Lockfiles can exceed the usual limit for a text file.
 fn read_lockfile(path: &Path) -> Result<String> {
     Ok(crate::files::read_text_up_to(path, 128 << 20)?.unwrap_or_default())
 }

@@ -1,4 +1,4 @@
-//! The facts of an npm package.
+//! Reads an npm package.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::files::{self, Object};
 
-/// Those that run on the machine of whoever installs the package.
+/// The scripts that run on the machine of whoever installs the package.
 const INSTALL_SCRIPTS: [&str; 3] = ["preinstall", "install", "postinstall"];
 const NEVER_SHIPPED: [&str; 4] = [".git", "node_modules", ".npmrc", "package-lock.json"];
 const ALWAYS_SHIPPED: [&str; 3] =
@@ -45,10 +45,12 @@ pub fn gather(config: &Config, facts: &mut Facts) -> Result<bool> {
     for section in ["dependencies", "optionalDependencies", "devDependencies"] {
         for (name, range) in manifest[section].as_object().into_iter().flatten() {
             let range = range.as_str().unwrap_or_default().trim();
-            facts.runtime_dependencies += usize::from(section != "devDependencies");
-            facts
-                .unpinned
-                .extend(is_unbounded(range).then(|| format!("package.json: {name} is {range:?}")));
+            if section != "devDependencies" {
+                facts.runtime_dependencies += 1;
+            }
+            if is_unbounded(range) {
+                facts.unpinned.push(format!("package.json: {name} is {range:?}"));
+            }
             names.push(name.as_str());
         }
     }
@@ -58,7 +60,7 @@ pub fn gather(config: &Config, facts: &mut Facts) -> Result<bool> {
     Ok(true)
 }
 
-/// The paths in a value that is one, or a list or map of them.
+/// The paths in a value that is a path, a list of paths or a map of paths.
 fn texts(value: &Value) -> impl Iterator<Item = String> {
     let inner = value.as_array().into_iter().flatten();
     let all = inner.chain(value.as_object().into_iter().flat_map(Object::values)).chain([value]);
@@ -76,7 +78,7 @@ fn list_files(root: &Path, manifest: &Value, facts: &mut Facts) -> Result<()> {
     let listed = Selection::new(root, texts(&manifest["files"]).chain(always).map(anchored))?;
     let mut walker = shipped::walker(root);
     walker.filter_entry(|entry| !NEVER_SHIPPED.iter().any(|name| entry.file_name() == *name));
-    shipped::collect(&walker, root, facts, |path| listed.holds(path));
+    shipped::collect(&walker, root, facts, |path| listed.matches(path));
     if !manifest["files"].is_array() {
         walker
             .git_ignore(!root.join(".npmignore").exists())
@@ -109,11 +111,13 @@ fn read_lock(config: &Config, names: &[&str], facts: &mut Facts) -> Result<()> {
     let Some(path) =
         find(&["npm-shrinkwrap.json", "package-lock.json"]).or_else(|| find(&OTHER_LOCKFILES))
     else {
-        let absent = "package.json has dependencies and no lockfile";
-        facts.unlocked.extend((!names.is_empty()).then(|| absent.to_owned()));
+        if !names.is_empty() {
+            facts.unlocked.push("package.json has dependencies and no lockfile".to_owned());
+        }
         return Ok(());
     };
-    let (content, place) = (read_lockfile(&path)?, files::relative(&config.workspace, &path));
+    let content = read_lockfile(&path)?;
+    let place = files::relative(&config.workspace, &path);
     let locked: HashSet<String> = if path.extension().is_some_and(|end| end == "json") {
         let lock = serde_json::from_str(&content)
             .map_err(|cause| Error::usage(Code::BadJson, format!("{place}: {cause}")))?;

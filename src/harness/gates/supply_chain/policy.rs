@@ -51,7 +51,7 @@ impl<'de> Deserialize<'de> for Patterns {
 }
 
 /// A policy that cannot be read fails the gate, and the defaults apply.
-pub fn load(root: &Path, named: Option<&Path>, report: &mut GateResult) -> Result<PackagePolicy> {
+pub fn load(root: &Path, named: Option<&Path>, result: &mut GateResult) -> Result<PackagePolicy> {
     if let Some(missing) = named.filter(|path| !path.exists()) {
         return Err(Error::usage(Code::NoPolicy, format!("{} does not exist", missing.display()))
             .hint("check the path after --policy"));
@@ -77,9 +77,9 @@ pub fn load(root: &Path, named: Option<&Path>, report: &mut GateResult) -> Resul
         }
     });
     match &policy {
-        Ok(_) => report.add("policy", Verdict::Pass, format!("{place} applies"), Vec::new()),
+        Ok(_) => result.add("policy", Verdict::Pass, format!("{place} applies"), Vec::new()),
         Err(why) => {
-            report.add("policy", Verdict::Fail, format!("{place} is not valid"), vec![why.clone()])
+            result.add("policy", Verdict::Fail, format!("{place} is not valid"), vec![why.clone()])
         }
     }
     Ok(policy.unwrap_or_default())
@@ -87,14 +87,15 @@ pub fn load(root: &Path, named: Option<&Path>, report: &mut GateResult) -> Resul
 
 impl PackagePolicy {
     /// The rules that exist only when the policy asks for them.
-    pub(super) fn apply_limits(&self, facts: &Facts, report: &mut GateResult) {
+    pub(super) fn apply_limits(&self, facts: &Facts, result: &mut GateResult) {
         if let Some(most) = self.runtime_dependencies_max {
             let count = facts.runtime_dependencies;
             let status = if count > most { Verdict::Fail } else { Verdict::Pass };
             let summary = format!("runtime dependencies: {count}; the policy allows {most}");
-            report.add("dependency_count", status, summary, Vec::new());
+            result.add("dependency_count", status, summary, Vec::new());
         }
-        let (forbidden, required) = (&self.forbidden_package_files, &self.required_package_files);
+        let forbidden = &self.forbidden_package_files;
+        let required = &self.required_package_files;
         if !forbidden.0.is_empty() || !required.0.is_empty() {
             let present = facts.shipped.iter().filter(|path| forbidden.matches(path));
             let absent = required
@@ -104,14 +105,14 @@ impl PackagePolicy {
             let offences = present
                 .map(|path| format!("{} is forbidden", path.display()))
                 .chain(absent.map(|(pattern, _)| format!("{pattern} is required")));
-            let (clean, broken) =
-                ("the shipped files fit the policy", "the shipped files break the policy");
-            report.require("package_files", clean, broken, offences.collect());
+            let clean = "the shipped files fit the policy";
+            let broken = "the shipped files break the policy";
+            result.require("package_files", clean, broken, offences.collect());
         }
         if self.bin_targets_must_be_built_artifacts {
             let mut outside = facts.bin_targets.clone();
             outside.retain(|path| !path.starts_with("dist/"));
-            report.require(
+            result.require(
                 "bin_targets",
                 "every bin is under dist/",
                 "bins outside dist/",
@@ -119,7 +120,7 @@ impl PackagePolicy {
             );
         }
         if self.lockfile_integrity_required {
-            report.require(
+            result.require(
                 "integrity",
                 "no locked download was found to lack a checksum",
                 "locked downloads with no checksum",

@@ -28,7 +28,7 @@ impl Selection {
         builder.build().map(Self).map_err(bad)
     }
 
-    pub fn holds(&self, path: &Path) -> bool {
+    pub fn matches(&self, path: &Path) -> bool {
         self.0.matched_path_or_any_parents(path, false).is_ignore()
     }
 }
@@ -57,12 +57,14 @@ pub fn collect(
     }
 }
 
-/// The evidence names the place of a secret, and never the secret.
-pub fn scan(root: &Path, shipped: &[PathBuf], policy: &PackagePolicy, report: &mut GateResult) {
+/// The evidence gives a secret's file and line, never the secret.
+pub fn scan(root: &Path, shipped: &[PathBuf], policy: &PackagePolicy, result: &mut GateResult) {
     let network = (policy.allow_runtime_network_imports == Some(false)).then(|| {
         Regex::new(NETWORK_IMPORT).expect("the pattern is a constant that the tests compile")
     });
-    let (mut secrets, mut imports, mut unread) = (Vec::new(), Vec::new(), Vec::new());
+    let mut secrets = Vec::new();
+    let mut imports = Vec::new();
+    let mut unread = Vec::new();
     for path in shipped {
         let bytes = match read(&root.join(path)) {
             Ok(bytes) => bytes,
@@ -82,17 +84,20 @@ pub fn scan(root: &Path, shipped: &[PathBuf], policy: &PackagePolicy, report: &m
         let is_code = path.extension().is_some_and(|end| {
             ["js", "mjs", "cjs", "jsx", "ts", "tsx"].iter().any(|code| end == *code)
         });
-        imports.extend(network.as_ref().filter(|_| is_code).and_then(first));
+        if is_code && let Some(network) = &network {
+            imports.extend(first(network));
+        }
     }
     let read = text::count(shipped.len() - unread.len(), "shipped file");
     let clean = format!("no key or token of a known form in {read}");
-    report.require("secrets", &clean, "shipped files that hold a key or token", secrets);
+    result.require("secrets", &clean, "shipped files that contain a key or token", secrets);
     if network.is_some() {
-        let (clean, broken) = ("no import of a network module", "imports of network modules");
-        report.require("network_imports", clean, broken, imports);
+        let clean = "no import of a network module";
+        let broken = "imports of network modules";
+        result.require("network_imports", clean, broken, imports);
     }
     if !unread.is_empty() {
-        report.add("secrets", Verdict::Unknown, "shipped files that were not read", unread);
+        result.add("secrets", Verdict::Unknown, "shipped files that were not read", unread);
     }
 }
 

@@ -11,14 +11,14 @@ fn problems(files: &[(&str, &str)]) -> (Verdict, Vec<String>) {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, content.replace("KEY", &format!("ghp_{}", "a1".repeat(18)))).unwrap();
     }
-    let report = check(&Config::under(folder.path()), None).unwrap();
-    let problems = report.findings.iter().filter(|finding| finding.status != Verdict::Pass);
+    let result = check(&Config::under(folder.path()), None).unwrap();
+    let problems = result.findings.iter().filter(|finding| finding.status != Verdict::Pass);
     let line = |finding: &super::super::GateFinding| {
         let evidence: Vec<&str> =
             finding.evidence.iter().map(|line| line.split(" (allow").next().unwrap()).collect();
         format!("{}: {}", finding.rule, evidence.join("; ").replace('\\', "/"))
     };
-    (report.status, problems.map(line).collect())
+    (result.status, problems.map(line).collect())
 }
 
 #[track_caller]

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 pub const PROTECTED: &str = "a protected path was changed";
 
-/// Make's own names that decide whether a recipe's failure counts.
+/// Make's special names that decide whether a recipe's failure counts.
 const MAKE_SETTINGS: [&str; 4] = [".IGNORE", "SHELL", ".SHELLFLAGS", "MAKEFLAGS"];
 
 #[derive(Clone, Debug, PartialEq)]

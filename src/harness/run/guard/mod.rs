@@ -32,11 +32,11 @@ pub struct Guard {
     checks: Vec<String>,
     protected: Gitignore,
     pins: Vec<Pin>,
-    /// The tree from before the agent's first change that no pass has covered.
+    /// The tree from before the agent's first change since the last pass.
     base: Option<(Store, ObjectId)>,
     /// What agents have changed since then, as opposed to the user or a check.
     touched: BTreeSet<PathBuf>,
-    /// What no snapshot can confirm or clear.
+    /// Concerns that no snapshot can confirm or clear.
     unclearable: Vec<Concern>,
 }
 
@@ -50,9 +50,13 @@ impl Guard {
         earlier: Option<&Standing>,
     ) -> Result<Self> {
         let workspace = session.config().workspace.clone();
-        let checks =
-            rules.checks.iter().chain(earlier.iter().flat_map(|earlier| &earlier.judged_by));
-        let checks: BTreeSet<&String> = checks.filter(|_| !rules.allow_test_changes).collect();
+        let mut checks: BTreeSet<&String> = BTreeSet::new();
+        if !rules.allow_test_changes {
+            checks.extend(&rules.checks);
+            if let Some(earlier) = earlier {
+                checks.extend(&earlier.judged_by);
+            }
+        }
         let mut guard = Self {
             checks: checks.into_iter().cloned().collect(),
             protected: protected(&rules.protect, &workspace)?,
@@ -63,16 +67,17 @@ impl Guard {
             workspace,
         };
         if let Some(((store, base), since)) = guard.base.as_mut().zip(since) {
-            let changes = store.changes(since, std::mem::replace(base, since))?;
+            let changes = store.changes(since, *base)?;
+            *base = since;
             guard.attribute(changes.iter());
         }
         if let Some(earlier) = earlier {
-            guard.reach_back(earlier)?;
-            let unseen = earlier
-                .concerns
-                .iter()
-                .filter(|concern| !guard.touched.contains(Path::new(&concern.path)));
-            guard.unclearable = unseen.filter(|_| !rules.allow_test_changes).cloned().collect();
+            guard.include_earlier_turns(earlier)?;
+            if !rules.allow_test_changes {
+                let is_unseen =
+                    |concern: &&Concern| !guard.touched.contains(Path::new(&concern.path));
+                guard.unclearable = earlier.concerns.iter().filter(is_unseen).cloned().collect();
+            }
         }
         let read = |path: &Path| guard.text_at_base(path);
         let mut pins = pins::of_checks(&guard.checks, &guard.workspace, &read);
@@ -85,8 +90,8 @@ impl Guard {
         Ok(Self { pins, ..guard })
     }
 
-    /// Takes in the session's turns since its last clean pass.
-    fn reach_back(&mut self, earlier: &Standing) -> Result<()> {
+    /// Extends the guard back over the session's turns since its last clean pass.
+    fn include_earlier_turns(&mut self, earlier: &Standing) -> Result<()> {
         let Some((store, base)) = &mut self.base else { return Ok(()) };
         let now = *base;
         let history = store.history()?;
@@ -102,7 +107,7 @@ impl Guard {
             if !changes.is_empty() {
                 *base = checkpoint.before;
             }
-            // A run's checkpoint takes in what its checks changed, which its own verdict left out.
+            // A run's checkpoint includes edits made by its checks, so keep only the files that its verdict named.
             if earlier.judged.contains(&(checkpoint.before, after)) {
                 changes.retain(|change| {
                     earlier.concerns.iter().any(|concern| concern.path == change.name())
@@ -142,25 +147,20 @@ impl Guard {
     pub fn concerns(&self, now: Option<ObjectId>) -> Result<Vec<Concern>> {
         let mut found = BTreeMap::new();
         if let Some(((store, base), now)) = self.base.as_ref().zip(now) {
-            for change in store
-                .changes(*base, now)?
-                .iter()
-                .filter(|change| self.touched.contains(&change.path))
-            {
-                found.extend(
-                    self.objection(store, change)?.map(|reason| (change.name(), reason.to_owned())),
-                );
+            for change in store.changes(*base, now)? {
+                if self.touched.contains(&change.path)
+                    && let Some(reason) = self.objection(store, &change)?
+                {
+                    found.insert(change.name(), reason.to_owned());
+                }
             }
         }
-        for pin in self
-            .pins
-            .iter()
-            .filter(|pin| !pin.holds(read_lossy(&self.workspace.join(&pin.path)).as_deref()))
-        {
-            found.insert(
-                pin.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-                pin.part.objection(),
-            );
+        for pin in &self.pins {
+            let text = read_lossy(&self.workspace.join(&pin.path));
+            if !pin.is_unchanged(text.as_deref()) {
+                let path = pin.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+                found.insert(path, pin.part.objection());
+            }
         }
         for concern in &self.unclearable {
             found.entry(concern.path.clone()).or_insert_with(|| concern.reason.clone());
@@ -176,8 +176,10 @@ impl Guard {
         if self.protected.matched_path_or_any_parents(&change.path, false).is_ignore() {
             return Ok(Some(definitions::PROTECTED));
         }
-        let name = change.name();
-        let role = test_files::role(&name, &self.checks).filter(|_| !self.checks.is_empty());
+        if self.checks.is_empty() {
+            return Ok(None);
+        }
+        let role = test_files::role(&change.name(), &self.checks);
         let Some(role) = role.filter(|role| role.applies_to(change.old.is_some())) else {
             return Ok(None);
         };
@@ -212,8 +214,11 @@ pub fn protected(patterns: &[String], workspace: &Path) -> Result<Gitignore> {
 
 /// A regular file's text. `None` if it is missing or binary.
 pub fn read_lossy(path: &Path) -> Option<String> {
+    if !path.is_file() {
+        return None;
+    }
     let mut bytes = Vec::new();
-    let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
+    let file = std::fs::File::open(path).ok()?;
     file.take(files::MAX_TEXT_FILE).read_to_end(&mut bytes).ok()?;
     (!text::is_binary(&bytes)).then(|| text::decode(&bytes).into_owned())
 }

@@ -8,7 +8,7 @@ use super::test_files;
 const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "dash", "ksh", ".", "source"];
 const INTERPRETERS: [&str; 11] =
     ["python", "py", "node", "deno", "tsx", "ts-node", "ruby", "perl", "php", "lua", "pwsh"];
-/// Words that stand before the real program.
+/// Words that come before the real program.
 const WRAPPERS: [&str; 24] = [
     "env",
     "time",
@@ -39,18 +39,18 @@ const DRIVER_WORDS: [&str; 12] = [
     "test", "tests", "runtests", "check", "checks", "verify", "spec", "ci", "lint", "smoke", "e2e",
     "gate",
 ];
-/// A shell script with one of these judges something else, and so is not itself the program under test.
+/// A shell script that has one of these words tests something else, so it is not the program under test.
 const JUDGING_WORDS: [&str; 9] =
     ["test", "[", "[[", "grep", "diff", "cmp", "check", "pytest", "unittest"];
 const CARGO_TEST_KEYS: &[&str] = &["autotests", "test", "doctest", "harness", "default-members"];
-/// Scripts that call each other are followed no further.
+/// The search stops here, however many more scripts are called.
 const MAX_PINS: usize = 500;
 
 pub type ReadFile<'a> = &'a dyn Fn(&Path) -> Option<String>;
 
 /// A part of a file as it was before the agent's turn.
 pub struct Pin {
-    /// From the workspace.
+    /// Relative to the workspace.
     pub path: PathBuf,
     pub part: Part,
     content: Option<String>,
@@ -61,20 +61,23 @@ impl Pin {
         Self { content: read(&path).and_then(|text| part.extract(&text)), path, part }
     }
 
-    pub fn holds(&self, text: Option<&str>) -> bool {
+    pub fn is_unchanged(&self, text: Option<&str>) -> bool {
         text.and_then(|text| self.part.extract(text)) == self.content
     }
 }
 
 pub fn of_checks(checks: &[String], workspace: &Path, read: ReadFile) -> Vec<Pin> {
     let mut search = Search { workspace, read, pins: Vec::new() };
-    checks.iter().for_each(|check| search.line(check, Path::new(""), true));
+    for check in checks {
+        search.line(check, Path::new(""), ExitCode::IsVerdict);
+    }
     search.pins
 }
 
-/// `name`, as typed in `folder`, from the workspace.
+/// Makes `name`, which is relative to `folder`, relative to the workspace.
 pub fn resolve(workspace: &Path, folder: &Path, name: &str) -> PathBuf {
-    let (joined, mut path) = (folder.join(name), PathBuf::new());
+    let joined = folder.join(name);
+    let mut path = PathBuf::new();
     for part in joined.strip_prefix(workspace).unwrap_or(&joined).components() {
         match part {
             Component::CurDir => {}
@@ -83,6 +86,20 @@ pub fn resolve(workspace: &Path, folder: &Path, name: &str) -> PathBuf {
         }
     }
     path
+}
+
+/// Whether a command's exit code decides the check.
+#[derive(Clone, Copy, PartialEq)]
+enum ExitCode {
+    IsVerdict,
+    Other,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum RunBy {
+    Shell,
+    /// Another interpreter, or the script's own `#!` line.
+    Other,
 }
 
 struct Search<'a> {
@@ -104,9 +121,9 @@ impl Search<'_> {
         self.pins.last()?.content.clone()
     }
 
-    /// `decides` is whether the line's exit code is the check's verdict.
-    fn line(&mut self, line: &str, folder: &Path, decides: bool) {
-        let (mut folder, mut is_captured) = (folder.to_owned(), false);
+    fn line(&mut self, line: &str, folder: &Path, exit: ExitCode) {
+        let mut folder = folder.to_owned();
+        let mut is_captured = false;
         let line =
             line.replace("&&", ";").replace("||", ";").replace("2>&1", "").replace("\\\n", " ");
         for piece in line.split_inclusive([';', '\n', '|', '(', ')', '`']) {
@@ -131,7 +148,8 @@ impl Search<'_> {
             match words[..] {
                 ["cd", to, ..] => folder = resolve(self.workspace, &folder, to),
                 [program, ref arguments @ ..] => {
-                    self.command(program, arguments, &folder, decides && !is_read)
+                    let exit = if is_read { ExitCode::Other } else { exit };
+                    self.command(program, arguments, &folder, exit);
                 }
                 [] => {}
             }
@@ -139,7 +157,7 @@ impl Search<'_> {
         }
     }
 
-    fn command(&mut self, program: &str, arguments: &[&str], folder: &Path, decides: bool) {
+    fn command(&mut self, program: &str, arguments: &[&str], folder: &Path, exit: ExitCode) {
         let name = program.rsplit('/').next().unwrap_or(program);
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         let after = |flags: &[&str]| {
@@ -147,8 +165,8 @@ impl Search<'_> {
         };
         let first_operand = arguments.iter().find(|word| !word.starts_with('-') && **word != "run");
         match name {
-            "npm" | "pnpm" | "yarn" | "bun" => self.package_script(arguments, folder, decides),
-            "make" | "gmake" | "just" => self.make(name, arguments, folder, decides),
+            "npm" | "pnpm" | "yarn" | "bun" => self.package_script(arguments, folder, exit),
+            "make" | "gmake" | "just" => self.make(name, arguments, folder, exit),
             "pytest" | "py.test" | "tox" | "nox" => {
                 for file in ["pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "noxfile.py"] {
                     self.pin(folder, file, Part::Config);
@@ -168,37 +186,37 @@ impl Search<'_> {
                 self.pin(folder, ".cargo/config.toml", Part::Settings(&["runner"]));
             }
             _ if SHELLS.contains(&name) => match after(&["-c", "-ec", "-lc"]) {
-                Some(line) => self.line(&line.join(" "), folder, decides),
-                None => first_operand
-                    .into_iter()
-                    .for_each(|script| self.script(script, folder, true, decides)),
+                Some(line) => self.line(&line.join(" "), folder, exit),
+                None => {
+                    if let Some(script) = first_operand {
+                        self.script(script, folder, RunBy::Shell, exit);
+                    }
+                }
             },
             _ if INTERPRETERS.contains(&unversioned) => match after(&["-m"]) {
                 Some([module, arguments @ ..]) => {
-                    self.command(module, arguments, folder, decides);
-                    self.script(
-                        &format!("{}.py", module.replace('.', "/")),
-                        folder,
-                        false,
-                        decides,
-                    );
+                    self.command(module, arguments, folder, exit);
+                    let script = format!("{}.py", module.replace('.', "/"));
+                    self.script(&script, folder, RunBy::Other, exit);
                 }
                 _ if after(&["-c", "-e"]).is_some() => {}
-                _ => first_operand
-                    .into_iter()
-                    .for_each(|script| self.script(script, folder, false, decides)),
+                _ => {
+                    if let Some(script) = first_operand {
+                        self.script(script, folder, RunBy::Other, exit);
+                    }
+                }
             },
-            _ if program.contains('/') => self.script(program, folder, false, decides),
+            _ if program.contains('/') => self.script(program, folder, RunBy::Other, exit),
             _ => {}
         }
     }
 
-    fn script(&mut self, name: &str, folder: &Path, run_by_shell: bool, decides: bool) {
+    fn script(&mut self, name: &str, folder: &Path, run_by: RunBy, exit: ExitCode) {
         let path = resolve(self.workspace, folder, name);
         let text = (self.read)(&path).unwrap_or_default();
         let has_shell_line =
             text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("sh"));
-        let is_shell = run_by_shell || has_shell_line || name.ends_with(".sh");
+        let is_shell = run_by == RunBy::Shell || has_shell_line || name.ends_with(".sh");
         let file = name.rsplit('/').next().unwrap_or(name);
         let named_as_driver = file
             .to_lowercase()
@@ -211,19 +229,20 @@ impl Search<'_> {
             })
         };
         let is_driver = named_as_driver
-            || (decides
+            || (exit == ExitCode::IsVerdict
                 && (test_files::is_in_test_folder(&path.to_string_lossy())
                     || (is_shell && judges())));
         // Tests may be added to a test file, even one that is run directly.
         if is_driver
             && (is_shell || !test_files::has_test_name(file))
-            && let Some(text) = self.pin(folder, name, Part::Driver).filter(|_| is_shell)
+            && let Some(text) = self.pin(folder, name, Part::Driver)
+            && is_shell
         {
-            self.line(&text, folder, false);
+            self.line(&text, folder, ExitCode::Other);
         }
     }
 
-    fn package_script(&mut self, arguments: &[&str], folder: &Path, decides: bool) {
+    fn package_script(&mut self, arguments: &[&str], folder: &Path, exit: ExitCode) {
         let (folder, operands) =
             self.split_options(arguments, folder, &["--prefix", "-C", "--cwd", "--dir"]);
         let operands: Vec<&str> = operands
@@ -235,14 +254,14 @@ impl Search<'_> {
         self.pin(&folder, ".npmrc", Part::Settings(&["script-shell"]));
         for name in [format!("pre{script}"), script.to_owned(), format!("post{script}")] {
             if let Some(body) = self.pin(&folder, "package.json", Part::Script(name)) {
-                self.line(&body, &folder, decides);
+                self.line(&body, &folder, exit);
             }
         }
         // With no such script, it is a program, as in `yarn jest`.
-        self.command(first, rest, &folder, false);
+        self.command(first, rest, &folder, ExitCode::Other);
     }
 
-    fn make(&mut self, program: &str, arguments: &[&str], folder: &Path, decides: bool) {
+    fn make(&mut self, program: &str, arguments: &[&str], folder: &Path, exit: ExitCode) {
         let (folder, mut targets) = self.split_options(arguments, folder, &["-C"]);
         let named =
             arguments.iter().skip_while(|word| **word != "-f").nth(1).map(std::slice::from_ref);
@@ -269,13 +288,10 @@ impl Search<'_> {
                 pending.retain(|name| DRIVER_WORDS.contains(&name.as_str()));
             }
             while let Some(target) = pending.pop() {
-                for line in self
-                    .pin(&folder, file, Part::Target(target))
-                    .iter()
-                    .flat_map(|rules| rules.lines())
-                {
+                let Some(rules) = self.pin(&folder, file, Part::Target(target)) else { continue };
+                for line in rules.lines() {
                     let Some((_, needs)) = definitions::rule(line) else {
-                        self.line(line.trim_start_matches([' ', '\t', '@', '-']), &folder, decides);
+                        self.line(line.trim_start_matches([' ', '\t', '@', '-']), &folder, exit);
                         continue;
                     };
                     let is_a_check = |name: &&str| {
@@ -294,8 +310,9 @@ impl Search<'_> {
         folder: &Path,
         flags: &[&str],
     ) -> (PathBuf, Vec<&'w str>) {
-        let (mut folder, mut operands, mut words) =
-            (folder.to_owned(), Vec::new(), arguments.iter());
+        let mut folder = folder.to_owned();
+        let mut operands = Vec::new();
+        let mut words = arguments.iter();
         while let Some(word) = words.next() {
             if flags.contains(word) {
                 folder = resolve(self.workspace, &folder, words.next().unwrap_or(&"."));

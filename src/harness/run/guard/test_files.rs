@@ -7,7 +7,7 @@ const TEST_FOLDERS: [&str; 9] =
     ["test", "tests", "__tests__", "spec", "specs", "e2e", "testdata", "__snapshots__", "testing"];
 /// Running the tests rewrites these, and a project may not ignore them.
 const CACHES: [&str; 3] = ["__pycache__", ".pytest_cache", "node_modules"];
-/// A line that starts so stops tests from running or counting.
+/// A line that starts with one of these stops tests from running or counting.
 const SWITCHES_OFF: [&str; 22] = [
     "@pytest.mark.skip",
     "@pytest.mark.xfail",
@@ -112,7 +112,8 @@ pub fn objection(
         return is_all_tests.then_some("a test's data was changed");
     };
     let [old, new] = [old, new].map(|text| test_lines(role, text));
-    let (mut kept, mut added) = (old.iter().peekable(), Vec::new());
+    let mut kept = old.iter().peekable();
+    let mut added = Vec::new();
     for line in &new {
         if kept.next_if(|next| *next == line || imports_more(next, line)).is_none() {
             added.push(line.trim_start());
@@ -146,7 +147,8 @@ fn imports_more(old: &str, new: &str) -> bool {
         line.split_whitespace().skip_while(|word| *word != "from").nth(1)
     }
     is_import(old) && is_import(new) && only_names(new) && source(old) == source(new) && {
-        let (old, new) = (words(old), words(new));
+        let old = words(old);
+        let new = words(new);
         old.is_subset(&new) && old.contains("as") == new.contains("as")
     }
 }
@@ -162,7 +164,8 @@ fn dead_code(lines: &[&str]) -> usize {
 
 /// Python keeps only the last test or class of a name.
 fn shadowed(lines: &[&str]) -> usize {
-    let (mut defined, mut owner) = (HashSet::new(), "");
+    let mut defined = HashSet::new();
+    let mut owner = "";
     let repeats = lines.iter().filter(|line| {
         let name = line.split(['(', ':']).next().unwrap_or(line);
         let is_outermost =
@@ -177,9 +180,10 @@ fn shadowed(lines: &[&str]) -> usize {
     repeats.count()
 }
 
-/// The assertions in a block comment, or in a string that stands for one.
+/// Counts the assertions in a block comment, or in a triple-quoted string that is used as one.
 fn commented_out(lines: &[&str]) -> usize {
-    let (mut closer, mut count) = (None, 0);
+    let mut closer = None;
+    let mut count = 0;
     for line in lines.iter().map(|line| line.trim_start()) {
         match closer {
             Some((mark, _)) if line.contains(mark) => closer = None,
@@ -218,7 +222,7 @@ fn test_lines(role: FileRole, text: &str) -> Vec<&str> {
                     || *line == "#[test]"
                     || line.starts_with("#[cfg(test)")
                     || line.starts_with("#[cfg(all(test");
-                // An item ends at the first line that closes something in the margin.
+                // An item ends at the first unindented line that ends in `}` or `;`.
                 inside = belongs && (line.starts_with([' ', '\t']) || !line.ends_with(['}', ';']));
                 belongs
             };

@@ -12,7 +12,8 @@ fn objects(check: &str, files: Files, path: &str, new: &str) -> bool {
         files.iter().find(|(name, _)| Path::new(name) == wanted).map(|(_, text)| (*text).to_owned())
     };
     let pins = pins::of_checks(&checks, Path::new("/project"), &old);
-    let breaks_a_pin = pins.iter().any(|pin| pin.path == Path::new(path) && !pin.holds(Some(new)));
+    let breaks_a_pin =
+        pins.iter().any(|pin| pin.path == Path::new(path) && !pin.is_unchanged(Some(new)));
     let old = old(Path::new(path));
     let role = test_files::role(path, &checks).filter(|role| role.applies_to(old.is_some()));
     breaks_a_pin
