@@ -135,6 +135,11 @@ impl Connection {
         self.backlog.pop_front().or_else(|| self.lines.next_ready().map(self.protocol.read))
     }
 
+    /// Lines that were no message, and a trace that has stopped.
+    pub fn take_warnings(&self) -> Vec<String> {
+        self.lines.take_warnings()
+    }
+
     async fn read(&mut self) -> Result<Incoming> {
         let line = self.lines.next().await;
         self.has_failed |= line.is_err();

@@ -10,6 +10,7 @@ use super::connection::{Connection, Incoming};
 use super::link::{Link, Outlet};
 use crate::error::{Error, Result};
 use crate::event::Event;
+use crate::process;
 
 /// What a decoder has to tell the session.
 #[derive(Debug, PartialEq)]
@@ -68,6 +69,9 @@ impl<Answer> Inbox<Answer> {
 
     /// Safe to cancel.
     pub async fn next(&mut self, connection: &mut Connection) -> Result<Arrival<Answer>> {
+        for text in connection.take_warnings() {
+            self.link.out.emit(Event::warning(text)).await;
+        }
         if self.is_cancelled
             && let Some((id, pending)) = self.pending.pop_front()
         {
@@ -91,7 +95,7 @@ impl<Answer> Inbox<Answer> {
         patience: Duration,
         connection: &mut Connection,
     ) -> Result<Option<Arrival<Answer>>> {
-        tokio::time::timeout(patience, self.next(connection)).await.ok().transpose()
+        process::timeout(patience, self.next(connection)).await.ok().transpose()
     }
 
     pub fn push(&mut self, id: Value, pending: PendingRequest<Answer>) {

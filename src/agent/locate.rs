@@ -61,7 +61,7 @@ impl Program {
         let mut command =
             self.command(config.paths.home.ancestors().find(|folder| folder.is_dir())?);
         let output =
-            tokio::time::timeout(VERSION_TIMEOUT, process::output(command.arg("--version")))
+            process::timeout(VERSION_TIMEOUT, process::output(command.arg("--version")))
                 .await
                 .ok()?
                 .ok()?;

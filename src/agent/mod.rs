@@ -27,6 +27,7 @@ pub use self::link::{Link, Outlet, Question, Signal};
 use crate::config::{Choice, Config, Model, Plugin, Provider, keys};
 use crate::error::{Code, Error, Result};
 use crate::policy::{Mode, Policy, RequestedPolicy};
+use crate::process;
 
 /// Vibe takes seconds to start on a slow machine, and MCP servers add theirs.
 const START_TIMEOUT: Duration = Duration::from_secs(90);
@@ -135,7 +136,7 @@ impl Setup {
     }
 
     /// For the agent's process, or for a command that we run on its behalf.
-    fn withhold_env(&self, command: &mut crate::process::Command) {
+    fn withhold_env(&self, command: &mut process::Command) {
         for name in &self.provider.withheld_env {
             command.env_remove(name);
         }
@@ -177,13 +178,12 @@ impl Setup {
 pub async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
     setup.check()?;
     let name = setup.provider.name.clone();
-    tokio::time::timeout(START_TIMEOUT, (setup.driver().start)(setup, resume)).await.unwrap_or_else(
-        |_| {
-            let message =
-                format!("{name} did not start within {} seconds", START_TIMEOUT.as_secs());
-            Err(Error::unavailable(Code::StartTimeout, message).hint("run `codexa doctor`"))
-        },
-    )
+    let starting = (setup.driver().start)(setup, resume);
+    let Ok(started) = process::timeout(START_TIMEOUT, starting).await else {
+        let message = format!("{name} did not start within {} seconds", START_TIMEOUT.as_secs());
+        return Err(Error::unavailable(Code::StartTimeout, message).hint("run `codexa doctor`"));
+    };
+    started
 }
 
 #[derive(Clone, Debug, Default)]

@@ -42,18 +42,32 @@ impl std::fmt::Display for Usage {
             .context_tokens
             .zip(self.context_window)
             .and_then(|(used, all)| used.saturating_mul(100).checked_div(all));
-        share
-            .iter()
-            .filter(|share| **share > 0)
-            .try_for_each(|share| write!(f, ", context {share}% full"))
+        match share {
+            Some(share) if share > 0 => write!(f, ", context {share}% full"),
+            _ => Ok(()),
+        }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QuotaWindow {
-    /// Such as `5 h`.
+    /// Such as `5 h`, or `7 d (opus)` for a side limit.
     pub label: String,
+    /// It limits one model or feature, and not the whole account.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub side_limit: bool,
     pub used_percent: Option<f64>,
     /// Seconds since the Unix epoch.
     pub resets_at: Option<i64>,
+}
+
+impl QuotaWindow {
+    /// A window of that `length`, with no figures yet. `side_limit` names a limit beside the main one.
+    pub fn new(length: &str, side_limit: Option<&str>) -> Self {
+        let label = match side_limit {
+            Some(name) => format!("{length} ({name})"),
+            None => length.to_owned(),
+        };
+        Self { label, side_limit: side_limit.is_some(), used_percent: None, resets_at: None }
+    }
 }

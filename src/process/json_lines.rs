@@ -103,7 +103,6 @@ impl JsonLines {
     }
 
     /// What the user should be told since the last call: lines that were no message, and a trace that has stopped.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn take_warnings(&self) -> Vec<String> {
         let mut warnings =
             std::mem::take(&mut *self.warnings.lock().unwrap_or_else(PoisonError::into_inner));

@@ -1,4 +1,4 @@
-//! What a turn does when a provider is limited or down: bear its retries, fail over, or wait.
+//! What a turn does when a provider is limited or down: wait out its retries, fail over, or wait.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -62,7 +62,7 @@ pub struct Retries {
 impl Retries {
     /// Returns this retry's number, or `None` if the agent is to be stopped.
     ///
-    /// One retry is allowed for where it may renew a token or ride out a blip.
+    /// One retry is allowed where it may renew a token or get past a brief failure.
     pub fn allow(&mut self, cause: &Error) -> Option<u32> {
         self.count += 1;
         let allowed = match cause.kind {
@@ -100,7 +100,7 @@ impl Retries {
 pub fn time_to_reset(conversation: &Conversation, provider: &str) -> Option<Duration> {
     let windows = conversation.quota.get(provider)?.iter();
     let reset = windows
-        .filter(|window| !window.label.contains(" ("))
+        .filter(|window| !window.side_limit)
         .filter(|window| window.used_percent.is_some_and(|used| used >= 100.0))
         .filter_map(|window| window.resets_at)
         .max()?;

@@ -173,23 +173,22 @@ impl RateLimitInfo {
                 self.status == "rejected" && self.rate_limit_type.as_ref() == Some(&name);
             let share = if is_spent { Some(1.0) } else { window.utilization };
             QuotaWindow {
-                label: window_label(&name),
                 used_percent: share.map(|share| share * 100.0),
                 resets_at: window.resets_at,
+                ..window_named(&name)
             }
         };
         windows.into_iter().map(read).collect()
     }
 }
 
-/// A side limit is named in brackets, as in `7 d (opus)`.
-fn window_label(name: &str) -> String {
+fn window_named(name: &str) -> QuotaWindow {
     for (prefix, length) in [("five_hour", "5 h"), ("seven_day", "7 d")] {
         match name.strip_prefix(prefix) {
-            Some("") => return length.to_owned(),
-            Some(side) => return format!("{length} ({})", side.trim_start_matches('_')),
+            Some("") => return QuotaWindow::new(length, None),
+            Some(side) => return QuotaWindow::new(length, Some(side.trim_start_matches('_'))),
             None => {}
         }
     }
-    format!("current ({name})")
+    QuotaWindow::new("current", Some(name))
 }

@@ -39,12 +39,8 @@ fn names_our_key(line: &str) -> bool {
     key == "codexa" || key.starts_with("profiles") || keys::find(key).is_some()
 }
 
-/// The windows of a side limit have its name in their labels, as in `5 h (codex_other)`.
 pub fn quota(limits: RateLimits) -> Option<Event> {
-    let suffix = match limits.limit_id {
-        Some(id) if id != MAIN_LIMIT => format!(" ({id})"),
-        _ => String::new(),
-    };
+    let side_limit = limits.limit_id.filter(|id| id != MAIN_LIMIT);
     let read = |window: LimitWindow| {
         let length = match window.window_duration_mins {
             Some(minutes) if minutes % 1440 == 0 => format!("{} d", minutes / 1440),
@@ -53,9 +49,9 @@ pub fn quota(limits: RateLimits) -> Option<Event> {
             None => "current".to_owned(),
         };
         QuotaWindow {
-            label: length + &suffix,
             used_percent: Some(window.used_percent),
             resets_at: window.resets_at,
+            ..QuotaWindow::new(&length, side_limit.as_deref())
         }
     };
     let windows: Vec<_> =

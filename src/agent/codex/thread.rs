@@ -34,6 +34,15 @@ struct CodexConfig {
     developer_instructions: Option<String>,
 }
 
+/// The user's granular policy goes to Codex as it is written, unless the mode rules approvals out.
+pub fn approval_policy(setup: &Setup) -> Value {
+    let policy = &setup.policy;
+    match setup.config.granular_approval() {
+        Some(granular) if policy.may_write() && !policy.yolo => json!(granular),
+        _ => json!(policy.approval),
+    }
+}
+
 /// Starts a new thread if `earlier` cannot be resumed.
 pub async fn open(
     connection: &mut Connection,
@@ -43,7 +52,7 @@ pub async fn open(
     // No `cwd`: with one, Codex would record the project as trusted, and start its MCP commands.
     let mut params = json!({
         "model": setup.model,
-        "approvalPolicy": setup.policy.approval,
+        "approvalPolicy": approval_policy(setup),
         "sandbox": setup.policy.sandbox,
         "experimentalRawEvents": true,
         "personality": setup.config.text(keys::PERSONALITY),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Codex, messages, protocol, requests};
+use super::{Codex, messages, protocol, requests, thread};
 use crate::agent::connection::{Incoming, RpcError};
 use crate::agent::inbox::{Arrival, DecoderOutput, Inbox, unreadable};
 use crate::agent::{Input, Link, Setup};
@@ -45,7 +45,7 @@ pub fn params(thread: &str, setup: &Setup, input: Input) -> Value {
         "input": std::iter::once(json!({"type": "text", "text": input.text})).chain(images).collect::<Vec<_>>(),
         "model": setup.model,
         "effort": setup.reasoning,
-        "approvalPolicy": policy.approval,
+        "approvalPolicy": thread::approval_policy(setup),
         "sandboxPolicy": sandbox,
         "serviceTier": setup.config.text(keys::SERVICE_TIER),
         "outputSchema": input.schema,

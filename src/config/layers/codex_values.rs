@@ -41,7 +41,6 @@ pub(super) fn is_granular(key: &Key, value: &Value) -> bool {
 
 impl Config {
     /// The table `{ granular = ... }`, if that is the approval policy in force. Only Codex can follow it exactly.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn granular_approval(&self) -> Option<&Value> {
         let granular = self.winner(GRANULAR_APPROVAL)?;
         (self.winner(keys::APPROVAL)?.source == granular.source).then_some(&granular.value)
