@@ -60,11 +60,10 @@ impl Program {
         }
         let mut command =
             self.command(config.paths.home.ancestors().find(|folder| folder.is_dir())?);
-        let output =
-            process::timeout(VERSION_TIMEOUT, process::output(command.arg("--version")))
-                .await
-                .ok()?
-                .ok()?;
+        let output = process::timeout(VERSION_TIMEOUT, process::output(command.arg("--version")))
+            .await
+            .ok()?
+            .ok()?;
         if output.code != 0 {
             return None;
         }

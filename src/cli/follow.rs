@@ -19,9 +19,11 @@ pub async fn follow(
 ) -> Result<Outcome> {
     let mut records = sessions.records(id)?;
     loop {
-        // Asked first, so that nothing that was written before the end is missed.
+        // Read first, so that nothing that was written before the end is missed.
         let outcome = sessions.summary(id)?.outcome;
-        records.try_for_each(|record| show(console, record))?;
+        for record in records.by_ref() {
+            show(console, record)?;
+        }
         if outcome != Outcome::Running {
             return Ok(outcome);
         }

@@ -21,7 +21,10 @@ impl Settings {
         let nested = loose(&self.content, section)
             .and_then(Value::as_object)
             .and_then(|section| loose(section, name));
-        nested.or_else(|| loose(&self.content, name).filter(|_| section == "ui"))
+        if nested.is_none() && section == "ui" {
+            return loose(&self.content, name);
+        }
+        nested
     }
 
     pub fn text(&self, section: &str, name: &str) -> Option<&str> {

@@ -54,7 +54,7 @@ impl SkillHost {
 }
 
 #[derive(PartialEq)]
-enum Found {
+enum ShelfContent {
     Nothing,
     Ours,
     Edited,
@@ -67,22 +67,22 @@ fn stamped(text: &str) -> String {
     format!("{text}\n\n{STAMP}{} -->\n", paths::short_hash(text.as_bytes()))
 }
 
-fn look_at(path: &Path) -> Result<Found> {
-    let Some(found) = files::read_text(path)? else { return Ok(Found::Nothing) };
+fn look_at(path: &Path) -> Result<ShelfContent> {
+    let Some(found) = files::read_text(path)? else { return Ok(ShelfContent::Nothing) };
     let found = found.replace("\r\n", "\n");
     Ok(match found.rsplit_once(STAMP) {
-        Some((text, _)) if stamped(text) == found => Found::Ours,
-        Some(_) => Found::Edited,
-        None => Found::Foreign,
+        Some((text, _)) if stamped(text) == found => ShelfContent::Ours,
+        Some(_) => ShelfContent::Edited,
+        None => ShelfContent::Foreign,
     })
 }
 
 /// Fails if `put` would overwrite the user's work.
 pub fn check_free(path: &Path) -> Result<()> {
     let why = match look_at(path)? {
-        Found::Nothing | Found::Ours => return Ok(()),
-        Found::Edited => "has been edited since Codexa wrote it",
-        Found::Foreign => "was not written by Codexa",
+        ShelfContent::Nothing | ShelfContent::Ours => return Ok(()),
+        ShelfContent::Edited => "has been edited since Codexa wrote it",
+        ShelfContent::Foreign => "was not written by Codexa",
     };
     Err(Error::failed(Code::SkillInTheWay, format!("{} {why}", path.display()))
         .hint("move it away, or overwrite it with --force"))
@@ -98,9 +98,9 @@ pub fn put(path: &Path, text: &str) -> Result<()> {
 /// Returns whether a skill of ours was there. An edited one is renamed, so that no agent loads it and the edit stays.
 pub fn withdraw(path: &Path) -> Result<bool> {
     match look_at(path)? {
-        Found::Nothing | Found::Foreign => return Ok(false),
-        Found::Edited => fs::rename(path, path.with_extension("md.withdrawn")),
-        Found::Ours => fs::remove_file(path),
+        ShelfContent::Nothing | ShelfContent::Foreign => return Ok(false),
+        ShelfContent::Edited => fs::rename(path, path.with_extension("md.withdrawn")),
+        ShelfContent::Ours => fs::remove_file(path),
     }
     .at("remove", path)?;
     // Remove the folders that are now empty, but never Codex's home: Codex does not start if that is missing.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::process::Command;
 
 use super::clock;
-use super::tree::{self, Mark, Orphan, Tree};
+use super::tree::{self, Orphan, Tree, TreeMark};
 use crate::error::{Code, Error, Result};
 
 pub struct Child {
@@ -20,7 +20,7 @@ pub struct Child {
 impl Child {
     /// With the streams that the caller gave it, in our own session.
     pub fn spawn_as_is(command: &mut Command) -> Result<Self> {
-        let mark = Mark::put_on(command);
+        let mark = TreeMark::put_on(command);
         Self::start(command, mark, None)
     }
 
@@ -48,7 +48,7 @@ impl Child {
 
     fn start(
         command: &mut Command,
-        mark: Mark,
+        mark: TreeMark,
         watchdog: Option<tokio::process::Child>,
     ) -> Result<Self> {
         let inner = launch(command)?;
@@ -67,8 +67,8 @@ impl Child {
     }
 }
 
-fn isolate(command: &mut Command, stdin: Stdio, orphan: Orphan) -> Mark {
-    let mark = Mark::put_on(command);
+fn isolate(command: &mut Command, stdin: Stdio, orphan: Orphan) -> TreeMark {
+    let mark = TreeMark::put_on(command);
     tree::isolate(command, mark, orphan);
     command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
     mark

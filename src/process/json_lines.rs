@@ -46,8 +46,11 @@ impl JsonLines {
         tokio::spawn(write_all(to_write, stdin));
         let (read, incoming) = mpsc::channel(256);
         let warnings = Arc::default();
-        let reader =
-            Reader { name: name.to_owned(), warnings: Arc::clone(&warnings), trace: trace.clone() };
+        let reader = StdoutReader {
+            name: name.to_owned(),
+            warnings: Arc::clone(&warnings),
+            trace: trace.clone(),
+        };
         tokio::spawn(reader.read_all(stdout, read));
         Ok(Self { peer, name: name.to_owned(), outgoing, incoming, failure: None, warnings, trace })
     }
@@ -127,13 +130,13 @@ async fn write_all(mut messages: mpsc::UnboundedReceiver<Value>, mut stdin: Chil
     }
 }
 
-struct Reader {
+struct StdoutReader {
     name: String,
     warnings: Arc<Mutex<Vec<String>>>,
     trace: Trace,
 }
 
-impl Reader {
+impl StdoutReader {
     async fn read_all(self, stdout: ChildStdout, read: mpsc::Sender<Result<Value>>) {
         let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_LINE);
         let mut lines = FramedRead::new(stdout, codec);

@@ -47,7 +47,7 @@ pub struct Exchange<'a> {
 }
 
 /// What changes while the agent works.
-struct Progress {
+struct ExchangeState {
     /// The agent's events wait while the user is asked.
     pending: Option<Pending>,
     /// Its thread, until the log says that the thread has this turn.
@@ -64,7 +64,7 @@ impl Exchange<'_> {
         // Taken out, so that an agent which has to be killed is dropped.
         let mut agent = slot.agent.take().ok_or_else(Error::cancelled)?;
         let (link, mut signals, steering) = Link::new();
-        let mut progress = Progress {
+        let mut progress = ExchangeState {
             pending: None,
             unlogged_thread: Some(agent.thread()),
             steering,
@@ -110,7 +110,7 @@ impl Exchange<'_> {
         &mut self,
         job: impl Future<Output = Result<Ending>>,
         signals: &mut mpsc::Receiver<Signal>,
-        progress: &mut Progress,
+        progress: &mut ExchangeState,
     ) -> Option<Result<Ending>> {
         let patience = self.setup.config.seconds(keys::STALL_TIMEOUT);
         let cancel = progress.cancel.clone();
@@ -152,21 +152,21 @@ impl Exchange<'_> {
     }
 
     /// Asks the agent to stop. The first reason stands.
-    fn halt(&mut self, ending: Result<Ending>, progress: &mut Progress) {
+    fn halt(&mut self, ending: Result<Ending>, progress: &mut ExchangeState) {
         // A log that fails here fails at the next event too.
         let _ = self.withdraw_question(progress);
         progress.cancel.cancel();
         progress.stopped_as.get_or_insert(ending);
     }
 
-    fn withdraw_question(&mut self, progress: &mut Progress) -> Result<()> {
+    fn withdraw_question(&mut self, progress: &mut ExchangeState) -> Result<()> {
         match progress.pending.take() {
             Some(pending) => pending.withdraw(self.recorder, self.ui),
             None => Ok(()),
         }
     }
 
-    fn obey(&mut self, control: Control, progress: &mut Progress) -> Result<()> {
+    fn obey(&mut self, control: Control, progress: &mut ExchangeState) -> Result<()> {
         match control {
             Control::Interrupt => self.stop.raise(Error::cancelled()),
             Control::Answer(typed) => {
@@ -187,7 +187,7 @@ impl Exchange<'_> {
         Ok(())
     }
 
-    fn receive(&mut self, signal: Signal, progress: &mut Progress) -> Result<()> {
+    fn receive(&mut self, signal: Signal, progress: &mut ExchangeState) -> Result<()> {
         if let Some(id) = progress.unlogged_thread.take() {
             self.log_thread(id)?;
         }

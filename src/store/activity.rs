@@ -23,7 +23,7 @@ pub struct Activity {
     version: u32,
     /// Oldest first, as are the turn ends.
     pub claims: Vec<Claim>,
-    pub turn_ends: Vec<TurnEnd>,
+    pub turn_ends: Vec<NotifiedTurn>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl fmt::Display for Claim {
 
 /// The end of a Codex turn. The prompt and the answer are not stored.
 #[derive(Serialize, Deserialize)]
-pub struct TurnEnd {
+pub struct NotifiedTurn {
     pub at: String,
     pub thread: Option<String>,
     pub turn: Option<String>,
@@ -82,7 +82,7 @@ pub fn record_turn_end(payload: &str, started_in: &Path) -> Result<()> {
     let folder = payload["cwd"].as_str().map(Path::new).filter(|folder| folder.is_dir());
     let paths = Paths::new(&paths::existing_folder(folder.unwrap_or(started_in), "--cd")?)?;
     let id = |key: &str| payload[key].as_str().map(|id| id.chars().take(100).collect());
-    let end = TurnEnd { at: log::now(), thread: id("thread-id"), turn: id("turn-id") };
+    let end = NotifiedTurn { at: log::now(), thread: id("thread-id"), turn: id("turn-id") };
     append(&paths, "turn_ends", &end, KEPT_TURN_ENDS)
 }
 

@@ -8,7 +8,7 @@ use super::editor::{Editor, Read};
 use super::keyboard::{self, Keyboard};
 use super::keys::{self, Keypress};
 use super::screen::Sink;
-use super::style::{Depth, Role};
+use super::style::{ColorDepth, Role};
 use super::{Complete, Console, Shortcut, Urgent, signals};
 use crate::error::{Code, Error, Result};
 use crate::text;
@@ -32,7 +32,7 @@ impl Console {
         self.editor = Some(Editor::new(
             history_file,
             self.out.screen.is_terminal(Sink::Out),
-            self.out.depth(Sink::Prompt) != Depth::None,
+            self.out.depth(Sink::Prompt) != ColorDepth::None,
         )?);
         self.watch.urgent = Some(urgent);
         self.transcript.is_in_shell = true;

@@ -25,13 +25,13 @@ pub enum Keypress {
 
 /// Whether the bytes so far may be the start of something longer.
 #[derive(Clone, Copy, PartialEq)]
-enum Input {
+enum Continuation {
     MayContinue,
     Paused,
 }
 
 #[derive(Default)]
-pub struct Decoder {
+pub struct KeyDecoder {
     bytes: Vec<u8>,
     pub keys: VecDeque<Keypress>,
     after_return: bool,
@@ -39,10 +39,10 @@ pub struct Decoder {
     searched: usize,
 }
 
-impl Decoder {
+impl KeyDecoder {
     pub fn push(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
-        self.decode(Input::MayContinue);
+        self.decode(Continuation::MayContinue);
     }
 
     /// Whether a key or a paste is incomplete.
@@ -57,12 +57,12 @@ impl Decoder {
 
     /// Call this when input has paused: a lone escape byte is then the Esc key, and an unmarked paste has ended.
     pub fn resolve_pending(&mut self) {
-        self.decode(Input::Paused);
+        self.decode(Continuation::Paused);
     }
 
-    fn decode(&mut self, input: Input) {
+    fn decode(&mut self, input: Continuation) {
         if self.bytes.len() >= UNMARKED_PASTE && !self.bytes[..UNMARKED_PASTE].contains(&0x1b) {
-            if input == Input::Paused {
+            if input == Continuation::Paused {
                 let text = pasted(&std::mem::take(&mut self.bytes));
                 self.keys.push_back(Keypress::Paste(
                     text.strip_suffix('\n').unwrap_or(&text).to_owned(),
@@ -86,8 +86,12 @@ impl Decoder {
     }
 
     /// How many bytes the key at `start` takes, and the key unless it is one that we ignore.
-    fn first_key(&mut self, start: usize, input: Input) -> Option<(usize, Option<Keypress>)> {
-        let quiet = input == Input::Paused;
+    fn first_key(
+        &mut self,
+        start: usize,
+        input: Continuation,
+    ) -> Option<(usize, Option<Keypress>)> {
+        let quiet = input == Continuation::Paused;
         let bytes = &self.bytes[start..];
         if let Some(body) = bytes.strip_prefix(PASTE_START) {
             let from =
@@ -168,7 +172,7 @@ mod tests {
     use super::*;
 
     fn lines_from(chunks: &[&[u8]]) -> Vec<String> {
-        let mut decoder = Decoder::default();
+        let mut decoder = KeyDecoder::default();
         let mut lines = vec![String::new()];
         for chunk in chunks {
             decoder.push(chunk);

@@ -34,7 +34,7 @@ use crate::event::Event;
 pub struct Console {
     pub out: Printer,
     transcript: Transcript,
-    watch: watch::State,
+    watch: watch::WatchState,
     editor: Option<editor::Editor>,
     clipboard: clipboard::Holder,
 }
@@ -44,7 +44,7 @@ impl Console {
         Self {
             out: Printer::new(options),
             transcript: Transcript::default(),
-            watch: watch::State::new(),
+            watch: watch::WatchState::new(),
             editor: None,
             clipboard: clipboard::Holder::default(),
         }

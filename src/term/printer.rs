@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::keyboard;
 use super::screen::{Screen, Sink};
-use super::style::{self, Depth, Markdown, Role, Theme};
+use super::style::{self, ColorDepth, Markdown, Role, Theme};
 use crate::config::Settings;
 use crate::error::Result;
 use crate::paths::env_text;
@@ -83,7 +83,7 @@ impl Printer {
         Ok(())
     }
 
-    pub(super) fn depth(&self, sink: Sink) -> Depth {
+    pub(super) fn depth(&self, sink: Sink) -> ColorDepth {
         let wanted = match self.options.color {
             ColorChoice::Always => !self.options.plain,
             ColorChoice::Never => false,
@@ -94,16 +94,16 @@ impl Printer {
             }
         };
         if !wanted {
-            return Depth::None;
+            return ColorDepth::None;
         }
-        Depth::of_terminal(
+        ColorDepth::of_terminal(
             &env_text("TERM").unwrap_or_default(),
             &env_text("COLORTERM").unwrap_or_default(),
         )
     }
 
     /// The colours that stdout can show.
-    pub fn color_depth(&self) -> Depth {
+    pub fn color_depth(&self) -> ColorDepth {
         self.depth(Sink::Out)
     }
 
@@ -147,7 +147,7 @@ impl Printer {
     }
 
     fn markdown(&self) -> Option<Markdown> {
-        let styled = self.screen.is_terminal(Sink::Out) || self.color_depth() != Depth::None;
+        let styled = self.screen.is_terminal(Sink::Out) || self.color_depth() != ColorDepth::None;
         (styled && !self.verbatim)
             .then(|| Markdown::new(self.out_theme.clone(), self.width(), self.screen.plain))
     }

@@ -16,7 +16,7 @@ pub enum Sink {
     Prompt,
 }
 
-struct Stream {
+struct ScreenStream {
     output: OutputStream,
     mid_line: bool,
 }
@@ -27,7 +27,7 @@ pub struct Screen {
     pub out_is_file: bool,
     /// That of the work in progress.
     pub stop: Stop,
-    streams: [Stream; 3],
+    streams: [ScreenStream; 3],
     /// The three share one cursor where they are the terminal.
     terminal_mid_line: bool,
     status: Option<String>,
@@ -49,7 +49,7 @@ impl Screen {
             out_is_file: out.is_file(),
             stop: Stop::default(),
             streams: [out, OutputStream::stderr(), prompt]
-                .map(|output| Stream { output, mid_line: false }),
+                .map(|output| ScreenStream { output, mid_line: false }),
             terminal_mid_line: false,
             status: None,
         }

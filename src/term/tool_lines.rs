@@ -24,7 +24,7 @@ pub enum Tracing {
     Full,
 }
 
-struct Tool {
+struct RunningTool {
     id: String,
     kind: ToolKind,
     title: String,
@@ -34,16 +34,16 @@ struct Tool {
 }
 
 #[derive(Default)]
-pub struct Tools {
+pub struct ToolLines {
     /// For the status line.
     pub activity: String,
     pub shown_for_approval: Vec<FileChange>,
     /// The tool whose line was printed last.
     pub latest: String,
-    open: Vec<Tool>,
+    open: Vec<RunningTool>,
 }
 
-impl Tools {
+impl ToolLines {
     pub fn forget_open(&mut self) {
         self.open.clear();
     }
@@ -69,7 +69,7 @@ impl Tools {
         }
         id.clone_into(&mut self.latest);
         self.activity.clear();
-        self.open.push(Tool { id: id.to_owned(), kind, title, depth, output_shown: 0 });
+        self.open.push(RunningTool { id: id.to_owned(), kind, title, depth, output_shown: 0 });
     }
 
     pub fn output(

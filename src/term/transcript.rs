@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::printer::Printer;
 use super::run_lines;
 use super::style::Role;
-use super::tool_lines::{Tools, Tracing, one_line};
+use super::tool_lines::{ToolLines, Tracing, one_line};
 use crate::error::{Code, Error, ErrorKind, Outcome, Result};
 use crate::event::{AbandonReason, Decision, Event, Level, StepStatus, StoryStatus, Usage};
 use crate::text;
@@ -16,7 +16,7 @@ pub struct Transcript {
     /// A blank line then ends each turn.
     pub is_in_shell: bool,
     pub in_turn: bool,
-    pub tools: Tools,
+    pub tools: ToolLines,
     /// Whether the coming message has been shown through its deltas.
     streamed: bool,
 }

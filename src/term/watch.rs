@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use tokio::time::{Instant, sleep_until};
 
 use super::keyboard::Keyboard;
-use super::keys::{self, Decoder, Keypress};
+use super::keys::{self, KeyDecoder, Keypress};
 use super::screen::Sink;
 use super::style::{Role, shorten};
 use super::{Console, signals};
@@ -36,7 +36,7 @@ enum Listen {
     SignalsOnly,
 }
 
-struct Question {
+struct OpenQuestion {
     prompt: &'static str,
     /// Whether only a short answer counts; other text was meant for the next prompt.
     yes_or_no: bool,
@@ -45,7 +45,7 @@ struct Question {
     answer: String,
 }
 
-pub(super) struct State {
+pub(super) struct WatchState {
     pub keyboard: Option<Keyboard>,
     pub unattended: bool,
     /// Whether the status line shows what the agent is doing.
@@ -53,14 +53,14 @@ pub(super) struct State {
     pub urgent: Option<fn(&str) -> Option<Urgent>>,
     pub draft: String,
     pub queue: VecDeque<String>,
-    decoder: Decoder,
+    decoder: KeyDecoder,
     last_typed: Instant,
-    question: Option<Question>,
+    question: Option<OpenQuestion>,
     busy_since: Option<Instant>,
     status_due: Instant,
 }
 
-impl State {
+impl WatchState {
     pub fn new() -> Self {
         Self {
             keyboard: None,
@@ -69,7 +69,7 @@ impl State {
             urgent: None,
             draft: String::new(),
             queue: VecDeque::new(),
-            decoder: Decoder::default(),
+            decoder: KeyDecoder::default(),
             last_typed: Instant::now(),
             question: None,
             busy_since: None,
@@ -195,7 +195,7 @@ impl Console {
         None
     }
 
-    fn answer_with(&mut self, mut question: Question, key: Keypress) -> Option<Control> {
+    fn answer_with(&mut self, mut question: OpenQuestion, key: Keypress) -> Option<Control> {
         if key != Keypress::Enter && !(key == Keypress::EndOfFile && question.answer.is_empty()) {
             if question.yes_or_no && matches!(key, Keypress::Paste(_)) {
                 self.type_ahead_quietly(key);
@@ -217,7 +217,7 @@ impl Console {
                 self.out.tell(Role::Muted, QUEUED);
             }
             self.watch.question =
-                Some(Question { opens_at: Some(Instant::now() + QUIET), ..question });
+                Some(OpenQuestion { opens_at: Some(Instant::now() + QUIET), ..question });
             return control;
         }
         self.close_question();
@@ -352,7 +352,7 @@ impl Frontend for Console {
             }
         };
         let yes_or_no = !matches!(ask, Ask::Question(_));
-        self.watch.question = Some(Question {
+        self.watch.question = Some(OpenQuestion {
             prompt,
             yes_or_no,
             opens_at: Some(Instant::now() + QUIET),

@@ -6,7 +6,7 @@ use std::fmt::Write;
 const LONGEST_SEQUENCE: usize = 4096;
 
 #[derive(Clone, Copy, Default)]
-enum State {
+enum FilterState {
     #[default]
     Text,
     Escape,
@@ -19,29 +19,31 @@ enum State {
 /// Removes control sequences, control characters other than newline and tab, and bidi overrides.
 /// It keeps state, so a sequence may be split anywhere.
 #[derive(Default)]
-pub struct Filter(State);
+pub struct Filter(FilterState);
 
 impl Filter {
     pub fn push(&mut self, text: &str) -> String {
         let mut kept = String::with_capacity(text.len());
         for c in text.chars() {
             self.0 = match (self.0, c) {
-                (_, '\x1b') => State::Escape,
-                (_, '\u{9b}') | (State::Escape, '[') => State::Csi,
+                (_, '\x1b') => FilterState::Escape,
+                (_, '\u{9b}') | (FilterState::Escape, '[') => FilterState::Csi,
                 (_, '\u{90}' | '\u{98}' | '\u{9d}'..='\u{9f}')
-                | (State::Escape, ']' | 'P' | 'X' | '^' | '_') => State::String(0),
-                (State::Escape | State::Intermediate, ' '..='/') => State::Intermediate,
-                (State::Csi, ' '..='?') => State::Csi,
-                (State::Escape | State::Intermediate | State::Csi, '0'..='~')
-                | (State::String(_), '\x07' | '\u{9c}') => State::Text,
-                (State::String(seen), _) if c != '\n' && seen < LONGEST_SEQUENCE => {
-                    State::String(seen + 1)
+                | (FilterState::Escape, ']' | 'P' | 'X' | '^' | '_') => FilterState::String(0),
+                (FilterState::Escape | FilterState::Intermediate, ' '..='/') => {
+                    FilterState::Intermediate
+                }
+                (FilterState::Csi, ' '..='?') => FilterState::Csi,
+                (FilterState::Escape | FilterState::Intermediate | FilterState::Csi, '0'..='~')
+                | (FilterState::String(_), '\x07' | '\u{9c}') => FilterState::Text,
+                (FilterState::String(seen), _) if c != '\n' && seen < LONGEST_SEQUENCE => {
+                    FilterState::String(seen + 1)
                 }
                 _ => {
                     if !is_unsafe(c) {
                         kept.push(c);
                     }
-                    State::Text
+                    FilterState::Text
                 }
             };
         }

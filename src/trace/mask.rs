@@ -43,11 +43,11 @@ const SHORTEST_LEARNED: usize = 12;
 pub struct Mask {
     secrets: Secrets,
     /// By the path of their field.
-    streams: HashMap<Vec<String>, Stream>,
+    streams: HashMap<Vec<String>, StreamedText>,
 }
 
 #[derive(Default)]
-struct Stream {
+struct StreamedText {
     recent: String,
     /// Where in `recent` another record last came between two pieces. A new text may start there.
     pause: usize,

@@ -25,16 +25,16 @@ pub fn variable() -> Option<(&'static str, PathBuf)> {
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Direction {
+enum TraceDirection {
     Sent,
     Received,
 }
 
 /// The records of one peer. Every method returns at once when there is no trace.
 #[derive(Clone)]
-pub struct Trace(Option<Arc<Mutex<Recorder>>>);
+pub struct Trace(Option<Arc<Mutex<TraceFile>>>);
 
-struct Recorder {
+struct TraceFile {
     peer: String,
     path: PathBuf,
     /// `None` after a write has failed.
@@ -50,7 +50,7 @@ impl Trace {
             Error::usage(Code::BadPath, format!("{VARIABLE}: {}", cause.message))
                 .hint(format!("set {VARIABLE} to a file that you can write, or unset it"))
         })?;
-        let recorder = Recorder {
+        let recorder = TraceFile {
             peer: peer.to_owned(),
             path,
             file: Some(file),
@@ -72,7 +72,7 @@ impl Trace {
     }
 
     pub fn start(&self, command: &std::process::Command) {
-        self.record(Direction::Sent, "start", || {
+        self.record(TraceDirection::Sent, "start", || {
             let arguments: Vec<_> = command.get_args().map(|word| word.to_string_lossy()).collect();
             json!({
                 "program": command.get_program().to_string_lossy(),
@@ -84,30 +84,30 @@ impl Trace {
 
     /// `None` for a process that Codexa killed.
     pub fn exit(&self, code: Option<i32>) {
-        self.record(Direction::Received, "exit", || json!({"code": code}));
+        self.record(TraceDirection::Received, "exit", || json!({"code": code}));
     }
 
     pub fn sent(&self, message: &Value) {
-        self.record(Direction::Sent, "message", || message.clone());
+        self.record(TraceDirection::Sent, "message", || message.clone());
     }
 
     pub fn received(&self, message: &Value) {
-        self.record(Direction::Received, "message", || message.clone());
+        self.record(TraceDirection::Received, "message", || message.clone());
     }
 
     /// A line that is not a JSON message.
     pub fn received_text(&self, line: &str) {
-        self.record(Direction::Received, "text", || format!("{line}\n").into());
+        self.record(TraceDirection::Received, "text", || format!("{line}\n").into());
     }
 
     pub fn stderr(&self, text: &str) {
-        self.record(Direction::Received, "stderr", || text.into());
+        self.record(TraceDirection::Received, "stderr", || text.into());
     }
 
     /// Its headers are left out, since all that they hold of interest is the key.
     pub fn request(&self, method: &str, url: &str, body: Option<&Value>) {
         self.record(
-            Direction::Sent,
+            TraceDirection::Sent,
             "request",
             || json!({"method": method, "url": url, "body": body}),
         );
@@ -115,7 +115,7 @@ impl Trace {
 
     pub fn response(&self, status: u16, content_type: Option<&str>) {
         self.record(
-            Direction::Received,
+            TraceDirection::Received,
             "response",
             || json!({"status": status, "content_type": content_type}),
         );
@@ -123,7 +123,7 @@ impl Trace {
 
     /// Why nothing more came.
     pub fn error(&self, cause: &str) {
-        self.record(Direction::Received, "error", || cause.into());
+        self.record(TraceDirection::Received, "error", || cause.into());
     }
 
     /// A warning for the user, once, if the file could not be written.
@@ -131,19 +131,19 @@ impl Trace {
         self.recorder()?.failure.take()
     }
 
-    fn recorder(&self) -> Option<MutexGuard<'_, Recorder>> {
+    fn recorder(&self) -> Option<MutexGuard<'_, TraceFile>> {
         Some(self.0.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    fn record(&self, direction: Direction, kind: &'static str, data: impl FnOnce() -> Value) {
+    fn record(&self, direction: TraceDirection, kind: &'static str, data: impl FnOnce() -> Value) {
         if let Some(mut recorder) = self.recorder() {
             recorder.write(direction, kind, data());
         }
     }
 }
 
-impl Recorder {
-    fn write(&mut self, direction: Direction, kind: &'static str, mut data: Value) {
+impl TraceFile {
+    fn write(&mut self, direction: TraceDirection, kind: &'static str, mut data: Value) {
         let Some(file) = &mut self.file else { return };
         self.mask.apply(kind, &mut data);
         let record = json!({

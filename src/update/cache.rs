@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use semver::Version;
 use serde_json::Value;
 
-use super::status::{Status, UpdateStatus};
+use super::status::{UpdateVerdict, UpdateStatus};
 use crate::error::Result;
 use crate::files;
 
@@ -43,7 +43,7 @@ pub fn save(home: &Path, report: &UpdateStatus) -> Result<()> {
             ("lastChecked", Timestamp::now().as_millisecond().into()),
             ("currentVersion", report.current.into()),
             ("latestVersion", report.latest.as_deref().into()),
-            ("updateAvailable", (report.status == Status::Available).into()),
+            ("updateAvailable", (report.status == UpdateVerdict::Available).into()),
         ];
         entry.extend(fields.map(|(key, value)| (key.to_owned(), value)));
     })

@@ -10,9 +10,9 @@ use std::time::Duration;
 
 use semver::Version;
 
-use self::origin::Origin;
+use self::origin::InstallSource;
 use self::registry::Registry;
-use self::status::Status;
+use self::status::UpdateVerdict;
 pub use self::status::UpdateStatus;
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, Result};
@@ -46,7 +46,7 @@ pub async fn notice(config: &Config) -> Option<String> {
     tokio::time::sleep(AFTER_FIRST_PROMPT).await;
     let report = check(config).await.or_else(|_| last_result(config)).ok()?;
     let skipped = config.settings.text("update_check", "skipped_update_version");
-    if report.status != Status::Available || report.latest.as_deref() == skipped {
+    if report.status != UpdateVerdict::Available || report.latest.as_deref() == skipped {
         return None;
     }
     Some(report.to_string())
@@ -61,11 +61,11 @@ pub async fn check(config: &Config) -> Result<UpdateStatus> {
 pub fn last_result(config: &Config) -> Result<UpdateStatus> {
     let package = package(config)?;
     Ok(match cache::load(&config.paths.home, package) {
-        _ if is_dev_build() => UpdateStatus::new(package, Status::Dev),
+        _ if is_dev_build() => UpdateStatus::new(package, UpdateVerdict::Dev),
         Some(saved) => {
             UpdateStatus { checked: Some(saved.at.to_string()), ..compare(package, saved.latest) }
         }
-        None => UpdateStatus::new(package, Status::NotChecked),
+        None => UpdateStatus::new(package, UpdateVerdict::NotChecked),
     })
 }
 
@@ -74,10 +74,11 @@ pub async fn install(config: &Config) -> Result<UpdateStatus> {
     let (report, found) = look_up(config).await?;
     match found {
         Some((registry, latest))
-            if report.status == Status::Available && Origin::find() == Origin::Standalone =>
+            if report.status == UpdateVerdict::Available
+                && InstallSource::find() == InstallSource::Standalone =>
         {
             replace::with(&registry, &report.package, &latest).await?;
-            Ok(UpdateStatus { status: Status::Updated, command: None, ..report })
+            Ok(UpdateStatus { status: UpdateVerdict::Updated, command: None, ..report })
         }
         _ => Ok(report),
     }
@@ -86,7 +87,7 @@ pub async fn install(config: &Config) -> Result<UpdateStatus> {
 async fn look_up(config: &Config) -> Result<(UpdateStatus, Option<(Registry, Version)>)> {
     let package = package(config)?;
     if is_dev_build() {
-        return Ok((UpdateStatus::new(package, Status::Dev), None));
+        return Ok((UpdateStatus::new(package, UpdateVerdict::Dev), None));
     }
     let registry = Registry::find(config).await?;
     let latest = registry.latest(package).await?;
@@ -97,13 +98,13 @@ async fn look_up(config: &Config) -> Result<(UpdateStatus, Option<(Registry, Ver
 }
 
 fn compare(package: &str, latest: Option<Version>) -> UpdateStatus {
-    let Some(latest) = latest else { return UpdateStatus::new(package, Status::NotPublished) };
+    let Some(latest) = latest else { return UpdateStatus::new(package, UpdateVerdict::NotPublished) };
     let current = Version::parse(env!("CARGO_PKG_VERSION")).expect("Cargo checks the version");
     let newer = is_upgrade(&current, &latest);
     UpdateStatus {
         latest: Some(latest.to_string()),
-        command: newer.then(|| Origin::find().update_command(package)),
-        ..UpdateStatus::new(package, if newer { Status::Available } else { Status::UpToDate })
+        command: newer.then(|| InstallSource::find().update_command(package)),
+        ..UpdateStatus::new(package, if newer { UpdateVerdict::Available } else { UpdateVerdict::UpToDate })
     }
 }
 

@@ -7,7 +7,7 @@ use crate::files;
 const CRATE: &str = env!("CARGO_PKG_NAME");
 
 #[derive(Debug, PartialEq)]
-pub enum Origin {
+pub enum InstallSource {
     Standalone,
     /// With the package manager's command for a global install.
     Node(&'static str),
@@ -17,7 +17,7 @@ pub enum Origin {
     Checkout,
 }
 
-impl Origin {
+impl InstallSource {
     pub fn find() -> Self {
         std::env::current_exe()
             .and_then(|path| path.canonicalize())
@@ -78,7 +78,7 @@ mod tests {
     use super::*;
 
     fn command(program: impl AsRef<Path>) -> String {
-        Origin::of(program.as_ref()).update_command("pkg")
+        InstallSource::of(program.as_ref()).update_command("pkg")
     }
 
     #[test]

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 #[derive(Debug, Serialize)]
 pub struct UpdateStatus {
-    pub(super) status: Status,
+    pub(super) status: UpdateVerdict,
     pub(super) package: String,
     pub(super) current: &'static str,
     pub(super) latest: Option<String>,
@@ -18,7 +18,7 @@ pub struct UpdateStatus {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Status {
+pub(super) enum UpdateVerdict {
     Dev,
     NotChecked,
     NotPublished,
@@ -28,7 +28,7 @@ pub(super) enum Status {
 }
 
 impl UpdateStatus {
-    pub(super) fn new(package: &str, status: Status) -> Self {
+    pub(super) fn new(package: &str, status: UpdateVerdict) -> Self {
         let current = env!("CARGO_PKG_VERSION");
         Self {
             status,
@@ -46,22 +46,24 @@ impl fmt::Display for UpdateStatus {
         let Self { package, current, .. } = self;
         let latest = self.latest.as_deref().unwrap_or_default();
         match self.status {
-            Status::Dev => {
+            UpdateVerdict::Dev => {
                 write!(f, "Codexa {current} is a dev build, which does not check for updates.")
             }
-            Status::NotChecked => {
+            UpdateVerdict::NotChecked => {
                 write!(f, "No update check is saved. To make one, run: codexa update --check")
             }
-            Status::NotPublished => {
+            UpdateVerdict::NotPublished => {
                 write!(f, "The package {package} is not published on your npm registry.")
             }
-            Status::UpToDate if latest == *current => write!(f, "Codexa {current} is up to date."),
-            Status::UpToDate => write!(
+            UpdateVerdict::UpToDate if latest == *current => {
+                write!(f, "Codexa {current} is up to date.")
+            }
+            UpdateVerdict::UpToDate => write!(
                 f,
                 "Codexa {current} is up to date; the registry has no newer stable release."
             ),
-            Status::Available => write!(f, "Codexa {latest} is available; this is {current}."),
-            Status::Updated => write!(f, "Updated Codexa from {current} to {latest}."),
+            UpdateVerdict::Available => write!(f, "Codexa {latest} is available; this is {current}."),
+            UpdateVerdict::Updated => write!(f, "Updated Codexa from {current} to {latest}."),
         }?;
         if let Some(time) = &self.checked {
             write!(f, " Last checked {time}.")?;

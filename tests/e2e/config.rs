@@ -141,6 +141,8 @@ fn values_that_only_codex_knows_reach_it_and_loosen_nothing() {
     exec.env("CODEXA_TRACE", &trace).run().success();
     assert!(!world.exists("made"));
     assert_eq!(world.model.last_request().body["reasoning"]["effort"], "deep");
-    assert!(world.read(trace).contains(r#""serviceTier":"auto""#));
+    let trace = world.read(trace);
+    assert!(trace.contains(r#""serviceTier":"auto""#));
+    assert!(trace.contains(r#""approvalPolicy":{"granular":{"sandbox_approval":false"#));
     world.codexa(&["exec", "--reasoning", "deep", "hi"]).run().exits(2).warns("--reasoning");
 }

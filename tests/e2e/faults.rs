@@ -150,3 +150,14 @@ fn a_rerouted_turn_is_logged_under_the_model_that_answered() {
     let output = output.says("switched from big to small");
     assert_eq!(crate::conformance::fields(&output, "turn_finished", "model"), ["small"]);
 }
+
+#[test]
+fn a_line_that_is_no_message_is_reported_and_the_turn_goes_on() {
+    let world = World::new();
+    let turn = r#"echo a newer version is out
+        notify item/completed '{"item": {"type": "agentMessage", "text": "hello"}}'
+        notify turn/completed '{"turn": {"id": "U"}}'"#;
+    install_app_server(&world, turn);
+    let output = world.codexa(&["exec", "--provider", "codex", "hi"]).run().success();
+    assert_eq!(output.warns("a newer version is out").stdout, "hello\n");
+}

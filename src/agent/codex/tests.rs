@@ -177,7 +177,9 @@ fn a_side_limit_is_named_in_its_label() {
             json!({"limitId": id, "primary": {"usedPercent": 42, "windowDurationMins": 300}});
         let message = notification("account/rateLimits/updated", json!({"rateLimits": limits}));
         let events = play(&mut in_a_turn(), &[message]);
-        assert!(matches!(&events[..], [Event::Quota { windows }] if windows[0].label == label));
+        let [Event::Quota { windows }] = &events[..] else { panic!("{events:?}") };
+        assert_eq!(windows[0].label, label);
+        assert_eq!(windows[0].side_limit, id == Some("other"));
     }
 }
 

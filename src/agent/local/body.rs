@@ -13,11 +13,11 @@ const MAX_WAITING: usize = 64;
 const MAX_WHOLE: usize = 8 << 20;
 
 /// The error says why the connection broke.
-type Chunk = Result<Vec<u8>, String>;
+type BodyChunk = Result<Vec<u8>, String>;
 
 /// Dropping it closes the connection.
 pub struct Body {
-    chunks: mpsc::Receiver<Chunk>,
+    chunks: mpsc::Receiver<BodyChunk>,
     /// Came after the bytes that `next` last returned.
     broken: Option<String>,
     _reader: AbortOnDropHandle<()>,
@@ -57,7 +57,7 @@ impl Body {
     }
 }
 
-async fn read(mut response: Response, chunks: mpsc::Sender<Chunk>, mut traced: TracedLines) {
+async fn read(mut response: Response, chunks: mpsc::Sender<BodyChunk>, mut traced: TracedLines) {
     loop {
         match response.chunk().await {
             Ok(Some(bytes)) => {

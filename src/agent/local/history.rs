@@ -24,7 +24,7 @@ pub enum Images {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Exchange {
+pub struct AnsweredCall {
     pub id: String,
     pub name: String,
     /// Always a JSON object: servers refuse a history that holds anything else.
@@ -33,7 +33,7 @@ pub struct Exchange {
 }
 
 #[derive(Debug, PartialEq)]
-enum Entry {
+enum HistoryEntry {
     /// Images are data URLs.
     User {
         text: String,
@@ -41,13 +41,14 @@ enum Entry {
     },
     Model {
         text: String,
-        calls: Vec<Exchange>,
+        calls: Vec<AnsweredCall>,
     },
 }
 
-impl Entry {
+impl HistoryEntry {
     fn weight(&self) -> usize {
-        let call = |call: &Exchange| call.arguments.len() + call.result.len() + 3 * MESSAGE_WEIGHT;
+        let call =
+            |call: &AnsweredCall| call.arguments.len() + call.result.len() + 3 * MESSAGE_WEIGHT;
         MESSAGE_WEIGHT
             + match self {
                 Self::User { text, images } => text.len() + images.len() * IMAGE_WEIGHT,
@@ -59,7 +60,7 @@ impl Entry {
         matches!(self, Self::User { .. })
     }
 
-    fn calls(&mut self) -> &mut [Exchange] {
+    fn calls(&mut self) -> &mut [AnsweredCall] {
         match self {
             Self::Model { calls, .. } => calls,
             Self::User { .. } => &mut [],
@@ -76,7 +77,7 @@ impl Entry {
 
 #[derive(Default)]
 pub struct History {
-    entries: Vec<Entry>,
+    entries: Vec<HistoryEntry>,
     /// Where the current turn's prompt is.
     prompt: usize,
     /// The answer that is streaming now.
@@ -86,23 +87,24 @@ pub struct History {
 impl History {
     pub fn begin_turn(&mut self, text: String, images: Vec<String>) {
         // A retry sends the same prompt again.
-        self.entries.pop_if(|last| matches!(last, Entry::User { text: sent, .. } if *sent == text));
+        self.entries
+            .pop_if(|last| matches!(last, HistoryEntry::User { text: sent, .. } if *sent == text));
         if !images.is_empty() {
             self.drop_images();
         }
         self.prompt = self.entries.len();
-        self.entries.push(Entry::User { text, images });
+        self.entries.push(HistoryEntry::User { text, images });
     }
 
     pub fn add_steering(&mut self, text: String) {
-        self.entries.push(Entry::User { text, images: Vec::new() });
+        self.entries.push(HistoryEntry::User { text, images: Vec::new() });
     }
 
     /// Turns the draft into a message.
-    pub fn add_answer(&mut self, calls: Vec<Exchange>) {
+    pub fn add_answer(&mut self, calls: Vec<AnsweredCall>) {
         let text = std::mem::take(&mut self.draft);
         if !text.is_empty() || !calls.is_empty() {
-            self.entries.push(Entry::Model { text, calls });
+            self.entries.push(HistoryEntry::Model { text, calls });
         }
     }
 
@@ -122,18 +124,18 @@ impl History {
 
     pub fn drop_images(&mut self) {
         for entry in &mut self.entries {
-            if let Entry::User { images, .. } = entry {
+            if let HistoryEntry::User { images, .. } = entry {
                 images.clear();
             }
         }
     }
 
     pub fn has_answer(&self) -> bool {
-        !self.entries.iter().all(Entry::is_users)
+        !self.entries.iter().all(HistoryEntry::is_users)
     }
 
     pub fn weight(&self) -> usize {
-        self.entries.iter().map(Entry::weight).sum()
+        self.entries.iter().map(HistoryEntry::weight).sum()
     }
 
     /// Cuts it to `room` bytes if it can, and returns how many messages went. What the user just asked stays whole.
@@ -161,7 +163,7 @@ impl History {
         self.prompt -= old;
         // What remains is one turn. A handoff before its prompt goes next, then its early steps, then the middle of
         // its newest results.
-        if let Some(Entry::User { text, .. }) = self.entries.first_mut() {
+        if let Some(HistoryEntry::User { text, .. }) = self.entries.first_mut() {
             weight -= shorten_handoff(text, weight.saturating_sub(goal));
         }
         while weight > goal
@@ -185,7 +187,7 @@ impl History {
         let mut messages: Vec<Value> = Vec::new();
         for entry in &self.entries {
             match entry {
-                Entry::User { text, images } => {
+                HistoryEntry::User { text, images } => {
                     if messages.last().is_some_and(|last| last["role"] != "assistant") {
                         messages.push(json!({"role": "assistant", "content": UNFINISHED}));
                     }
@@ -194,13 +196,13 @@ impl History {
                     messages
                         .push(user_message(text, if shown == Images::Sent { images } else { &[] }));
                 }
-                Entry::Model { text, calls } if calls.is_empty() => {
+                HistoryEntry::Model { text, calls } if calls.is_empty() => {
                     messages.push(json!({"role": "assistant", "content": text}));
                 }
-                Entry::Model { text, calls } if form == CallForm::Native => {
+                HistoryEntry::Model { text, calls } if form == CallForm::Native => {
                     messages.extend(native_messages(text, calls));
                 }
-                Entry::Model { text, calls } => messages.extend(text_messages(text, calls)),
+                HistoryEntry::Model { text, calls } => messages.extend(text_messages(text, calls)),
             }
         }
         messages
@@ -229,20 +231,19 @@ fn user_message(text: String, images: &[String]) -> Value {
     json!({"role": "user", "content": parts})
 }
 
-fn native_messages(text: &str, calls: &[Exchange]) -> impl Iterator<Item = Value> {
-    let call = |call: &Exchange| json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}});
-    let result =
-        |call: &Exchange| json!({"role": "tool", "tool_call_id": call.id, "content": call.result});
+fn native_messages(text: &str, calls: &[AnsweredCall]) -> impl Iterator<Item = Value> {
+    let call = |call: &AnsweredCall| json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}});
+    let result = |call: &AnsweredCall| json!({"role": "tool", "tool_call_id": call.id, "content": call.result});
     let asked: Vec<Value> = calls.iter().map(call).collect();
     [json!({"role": "assistant", "content": text, "tool_calls": asked})]
         .into_iter()
         .chain(calls.iter().map(result))
 }
 
-fn text_messages(text: &str, calls: &[Exchange]) -> [Value; 2] {
+fn text_messages(text: &str, calls: &[AnsweredCall]) -> [Value; 2] {
     let mut asked = text.to_owned();
     let mut results = String::new();
-    for Exchange { name, arguments, result, .. } in calls {
+    for AnsweredCall { name, arguments, result, .. } in calls {
         let name = json!(name);
         asked +=
             &format!("\n<tool_call>{{\"name\": {name}, \"arguments\": {arguments}}}</tool_call>");
@@ -264,7 +265,7 @@ mod tests {
         let id = "c1".to_owned();
         let name = "read_file".to_owned();
         let arguments = "{}".to_owned();
-        history.add_answer(vec![Exchange { id, name, arguments, result: result.to_owned() }]);
+        history.add_answer(vec![AnsweredCall { id, name, arguments, result: result.to_owned() }]);
     }
 
     fn roles(history: &History, form: CallForm) -> String {
@@ -293,7 +294,7 @@ mod tests {
             history.fit(8000);
             assert_eq!(
                 history.entries[history.prompt],
-                Entry::User { text: prompt, images: vec![] }
+                HistoryEntry::User { text: prompt, images: vec![] }
             );
             assert!(
                 native.is_match(&roles(&history, CallForm::Native)),

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde_json::Value;
 
 use super::decode::Call;
-use super::history::Exchange;
+use super::history::AnsweredCall;
 use super::request::ChatRequest;
 use super::{Local, tools};
 use crate::agent::{Image, Input, Link, Outlet, Setup};
@@ -73,12 +73,12 @@ fn fits(schema: &Value, answer: &str) -> bool {
     })
 }
 
-fn exchanges(local: &Local, calls: &[Call]) -> Vec<Exchange> {
+fn exchanges(local: &Local, calls: &[Call]) -> Vec<AnsweredCall> {
     let exchange = |(index, call): (usize, &Call)| {
         let usable = !call.id.is_empty() && calls[..index].iter().all(|other| other.id != call.id);
         // Mistral's templates take only ids of nine letters and digits.
         let own_id = || format!("c{:08}", local.calls_made as usize + index);
-        Exchange {
+        AnsweredCall {
             id: if usable { call.id.clone() } else { own_id() },
             name: call.name.clone(),
             arguments: Value::Object(call.arguments.clone().unwrap_or_default()).to_string(),

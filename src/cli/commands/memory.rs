@@ -17,11 +17,11 @@ const LISTED: usize = 50;
 #[derive(Args)]
 pub struct MemoryArgs {
     #[command(subcommand)]
-    action: Option<Action>,
+    action: Option<MemoryCommand>,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum MemoryCommand {
     /// Store one fact, with its secrets removed
     Add {
         /// The fact; `-` reads it from stdin
@@ -98,14 +98,14 @@ pub async fn run(args: MemoryArgs, cx: &mut Context) -> Result<u8> {
     let config = cx.config()?;
     let paths = &config.paths;
 
-    match args.action.unwrap_or(Action::List { limit: None }) {
-        Action::Add { words, kind, tags, source } => {
+    match args.action.unwrap_or(MemoryCommand::List { limit: None }) {
+        MemoryCommand::Add { words, kind, tags, source } => {
             let text = cx.text_of(&words).await?;
             let note = Note::new(&text, kind.as_deref(), &tags, source.as_deref())?;
             let entry = remember(paths, note)?;
             cx.console.out.report(&entry, format!("Remembered as {entry}"))?;
         }
-        Action::List { limit } => {
+        MemoryCommand::List { limit } => {
             let limit = limit.unwrap_or(if cx.console.out.json() { usize::MAX } else { LISTED });
             let mut entries = list(paths, limit.saturating_add(1))?;
             let more = (entries.len() > limit).then(|| "--limit N lists more.".to_owned());
@@ -113,25 +113,25 @@ pub async fn run(args: MemoryArgs, cx: &mut Context) -> Result<u8> {
             let empty = "Nothing is remembered in this folder yet.";
             cx.console.out.report(&entries, lines_or(lines(&entries).chain(more), empty))?;
         }
-        Action::Search { words, limit } => {
+        MemoryCommand::Search { words, limit } => {
             let entries = search(paths, &words.join(" "), limit)?;
             cx.console.out.report(&entries, lines_or(lines(&entries), "No entry matches."))?;
         }
-        Action::Forget { ids } => {
+        MemoryCommand::Forget { ids } => {
             let entries = forget(paths, &ids)?;
             let lines = entries.iter().map(|entry| format!("Forgot {entry}"));
             cx.console.out.report(&entries, lines_or(lines, ""))?;
         }
-        Action::Curate { dry_run } => {
+        MemoryCommand::Curate { dry_run } => {
             let curation = curate(&config, dry_run)?;
             cx.console.out.report(&curation, &curation)?;
         }
-        Action::Prune { before, older_than, dry_run } => {
+        MemoryCommand::Prune { before, older_than, dry_run } => {
             let age = SignedDuration::from_hours(i64::from(older_than.unwrap_or(0)) * 24);
             let pruned = prune(paths, before.unwrap_or(Timestamp::now() - age), dry_run)?;
             cx.console.out.report(&pruned, &pruned)?;
         }
-        Action::Import { folder } => {
+        MemoryCommand::Import { folder } => {
             let imported = import(&config, folder.as_deref().unwrap_or(&config.workspace))?;
             cx.console.out.report(&imported, &imported)?;
         }

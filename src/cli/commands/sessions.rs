@@ -18,14 +18,14 @@ use crate::term::style::Role;
 #[derive(Args)]
 pub struct SessionsArgs {
     #[command(subcommand)]
-    action: Option<Action>,
+    action: Option<SessionsCommand>,
     /// How many to list
     #[arg(long, global = true, value_name = "N", default_value_t = 20)]
     limit: usize,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum SessionsCommand {
     /// List the newest sessions; this is the default
     List,
     /// Print a session as it appeared
@@ -63,8 +63,8 @@ enum Action {
 pub async fn run(args: SessionsArgs, cx: &mut Context) -> Result<u8> {
     let config = cx.config()?;
     let store = Sessions::new(&config.paths);
-    match args.action.unwrap_or(Action::List) {
-        Action::List => {
+    match args.action.unwrap_or(SessionsCommand::List) {
+        SessionsCommand::List => {
             let listed = store.list(None, args.limit);
             let text = lines_or(
                 listed.iter().map(Summary::line),
@@ -72,16 +72,16 @@ pub async fn run(args: SessionsArgs, cx: &mut Context) -> Result<u8> {
             );
             cx.console.out.report(&listed, text)?;
         }
-        Action::Show { id } => show(&store, &store.find(id.as_deref())?, cx)?,
-        Action::Search { words } => {
+        SessionsCommand::Show { id } => show(&store, &store.find(id.as_deref())?, cx)?,
+        SessionsCommand::Search { words } => {
             let hits = search::search(&config.paths, &words.join(" "), args.limit)?;
             let lines = hits.iter().map(|hit| format!("{}\n  {}", hit.session.line(), hit.snippet));
             cx.console.out.report(&hits, lines_or(lines, "No session matches."))?;
         }
-        Action::Export { id, output } => {
+        SessionsCommand::Export { id, output } => {
             export(&store, &store.find(id.as_deref())?, output.as_deref(), cx)?
         }
-        Action::Prune { older_than, keep, dry_run } => {
+        SessionsCommand::Prune { older_than, keep, dry_run } => {
             let pruned = prune::prune(&config, older_than, keep, dry_run).await?;
             cx.console.out.report(&pruned, &pruned)?;
         }

@@ -17,11 +17,11 @@ use crate::text;
 #[derive(Args)]
 pub struct SkillArgs {
     #[command(subcommand)]
-    action: Option<Action>,
+    action: Option<SkillCommand>,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum SkillCommand {
     /// Have an agent draft a skill from a complete run
     Propose {
         /// The run's id, or a unique prefix [default: the newest]
@@ -79,7 +79,7 @@ enum Action {
 }
 
 pub async fn run(args: SkillArgs, cx: &mut Context) -> Result<u8> {
-    match args.action.unwrap_or(Action::List).run(cx).await {
+    match args.action.unwrap_or(SkillCommand::List).run(cx).await {
         Err(error) if error.code == Code::SkillBlocked => {
             cx.console.error(&error);
             Ok(Outcome::ChecksFailed.exit_code())
@@ -88,7 +88,7 @@ pub async fn run(args: SkillArgs, cx: &mut Context) -> Result<u8> {
     }
 }
 
-impl Action {
+impl SkillCommand {
     async fn run(self, cx: &mut Context) -> Result<u8> {
         let config = &match &self {
             Self::Propose { turn, .. } | Self::Replay { turn, .. } | Self::Improve { turn, .. } => {

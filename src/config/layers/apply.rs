@@ -11,7 +11,7 @@ use crate::text;
 
 /// Whose file a table is in.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
+pub enum LayerScope {
     User,
     Project,
 }
@@ -23,7 +23,7 @@ pub struct Origin<'a> {
     pub file: Option<(&'a TomlFile, Vec<&'a str>)>,
     /// Whether Codex would not see its own keys here unless we pass them on.
     pub hidden_from_codex: bool,
-    pub scope: Scope,
+    pub scope: LayerScope,
 }
 
 impl Origin<'_> {
@@ -58,7 +58,7 @@ impl Config {
     ) {
         let name = path.join(".");
         match (keys::find(&name), value) {
-            (Some(key), _) if key.is_users_own() && origin.scope == Scope::Project => {
+            (Some(key), _) if key.is_users_own() && origin.scope == LayerScope::Project => {
                 let place = origin.place(path);
                 self.warnings
                     .push(format!("{place}: {name} is ignored, since a project cannot set it"));

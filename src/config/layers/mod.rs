@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use self::apply::{Origin, Scope};
+use self::apply::{LayerScope, Origin};
 use super::keys::{self, Key, ValueKind};
 use super::provider::NamedAgents;
 use super::routes::{Routes, loose_text};
@@ -63,7 +63,7 @@ impl Config {
     }
 
     /// Returns the files that were loaded, each with its scope.
-    fn read_files(&mut self) -> Vec<(TomlFile, Scope)> {
+    fn read_files(&mut self) -> Vec<(TomlFile, LayerScope)> {
         let codex_file = self.paths.codex_home.join("config.toml");
         let own_file = self.paths.config_file.clone();
         let mut project_files: Vec<PathBuf> = self
@@ -72,10 +72,11 @@ impl Config {
             .map(|folder| folder.join(".codex").join("config.toml"))
             .collect();
         project_files.retain(|path| *path != codex_file);
-        let users = [(codex_file, Scope::User), (own_file.clone(), Scope::User)];
+        let users = [(codex_file, LayerScope::User), (own_file.clone(), LayerScope::User)];
         let mut loaded = Vec::new();
-        for (path, scope) in
-            users.into_iter().chain(project_files.into_iter().map(|path| (path, Scope::Project)))
+        for (path, scope) in users
+            .into_iter()
+            .chain(project_files.into_iter().map(|path| (path, LayerScope::Project)))
         {
             let Some(file) = self.read_file(&path, scope) else { continue };
             let mut table = file.table.clone();
@@ -100,8 +101,8 @@ impl Config {
         loaded
     }
 
-    fn read_file(&mut self, path: &Path, scope: Scope) -> Option<TomlFile> {
-        let (state, file) = if scope == Scope::Project && !self.trusted && path.exists() {
+    fn read_file(&mut self, path: &Path, scope: LayerScope) -> Option<TomlFile> {
+        let (state, file) = if scope == LayerScope::Project && !self.trusted && path.exists() {
             (LayerState::Blocked, None)
         } else {
             match TomlFile::read(path) {
@@ -117,7 +118,7 @@ impl Config {
         file
     }
 
-    fn read_profile(&mut self, files: &[(TomlFile, Scope)]) {
+    fn read_profile(&mut self, files: &[(TomlFile, LayerScope)]) {
         let overrides =
             self.invocation.overrides.iter().rev().filter_map(|text| split_override(text).ok());
         let by_override = overrides
@@ -152,7 +153,7 @@ impl Config {
         let own_file = self.paths.codex_home.join(format!("{name}.config.toml"));
         if !name.contains(['/', '\\']) && own_file.exists() {
             found = true;
-            if let Some(file) = self.read_file(&own_file, Scope::User) {
+            if let Some(file) = self.read_file(&own_file, LayerScope::User) {
                 let place = Some((&file, Vec::new()));
                 self.apply(
                     &file.table,
@@ -160,7 +161,7 @@ impl Config {
                         source: source(&own_file),
                         file: place,
                         hidden_from_codex: true,
-                        scope: Scope::User,
+                        scope: LayerScope::User,
                     },
                 );
             }
@@ -200,7 +201,7 @@ impl Config {
             source: Source { rank: Rank::CommandLine, label: label.to_owned() },
             file: None,
             hidden_from_codex: true,
-            scope: Scope::User,
+            scope: LayerScope::User,
         };
         let invocation = self.invocation.clone();
         for text in &invocation.overrides {

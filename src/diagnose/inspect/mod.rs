@@ -25,7 +25,7 @@ pub struct Inventory {
     config_files: Vec<ConfigFile>,
     codex_signed_in: bool,
     mcp_servers: Vec<mcp::McpServer>,
-    projects: Vec<Project>,
+    projects: Vec<KnownProject>,
     codex_sessions: Vec<sessions::CodexSession>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tools: Option<tools::Tools>,
@@ -41,7 +41,7 @@ struct ConfigFile {
 }
 
 #[derive(Serialize)]
-struct Project {
+struct KnownProject {
     owner: &'static str,
     path: String,
     trusted: bool,
@@ -139,10 +139,10 @@ impl Inventory {
             for (path, entry) in content["projects"].as_object().into_iter().flatten() {
                 let trusted =
                     entry["trust_level"] == "trusted" || entry["hasTrustDialogAccepted"] == true;
-                self.projects.push(Project { owner, path: path.clone(), trusted });
+                self.projects.push(KnownProject { owner, path: path.clone(), trusted });
             }
             let roots = content["trustedProjectRoots"].as_array().into_iter().flatten();
-            let project = |path: &str| Project { owner, path: path.to_owned(), trusted: true };
+            let project = |path: &str| KnownProject { owner, path: path.to_owned(), trusted: true };
             self.projects.extend(roots.filter_map(Value::as_str).map(project));
         }
         self.config_files.push(ConfigFile { owner, path: file, state });
@@ -164,7 +164,7 @@ impl fmt::Display for Inventory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let file =
             |file: &ConfigFile| vec![file.owner.into(), file.state.into(), file.path.clone()];
-        let project = |project: &Project| {
+        let project = |project: &KnownProject| {
             let trust = if project.trusted { "trusted" } else { "not trusted" };
             vec![project.owner.into(), trust.into(), project.path.clone()]
         };

@@ -26,7 +26,7 @@ pub struct InstallOptions {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Part {
+pub enum SetupPart {
     Skill,
     Instructions,
     #[serde(rename = "notify hook")]
@@ -35,19 +35,19 @@ pub enum Part {
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Action {
+pub enum SetupChange {
     Installed,
     Removed,
     Unchanged,
 }
 
-impl fmt::Display for Part {
+impl fmt::Display for SetupPart {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
 }
 
-impl fmt::Display for Action {
+impl fmt::Display for SetupChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
@@ -55,8 +55,8 @@ impl fmt::Display for Action {
 
 #[derive(Serialize)]
 pub struct InstallStep {
-    pub part: Part,
-    pub action: Action,
+    pub part: SetupPart,
+    pub action: SetupChange,
     #[serde(serialize_with = "lossily")]
     pub path: PathBuf,
 }
@@ -79,10 +79,10 @@ pub fn install(
     let mut edits = Vec::new();
     if options.always_on {
         let path = target.instructions_file(config, options.scope);
-        edits.push(Edit::plan(Part::Instructions, path, |text| block::add(text).map(Some))?);
+        edits.push(Edit::plan(SetupPart::Instructions, path, |text| block::add(text).map(Some))?);
     }
     if options.notify_hook {
-        edits.push(Edit::plan(Part::NotifyHook, hook_file(config), |text| {
+        edits.push(Edit::plan(SetupPart::NotifyHook, hook_file(config), |text| {
             hook::add(text.unwrap_or_default(), &program).map(Some)
         })?);
     }
@@ -93,9 +93,10 @@ pub fn install(
     // A sandbox can only allow writes to a folder that exists.
     files::create_private_folder(&config.paths.workspace_data)?;
     shelf::put(&path, &SKILL.replace("{program}", &format!("`{}`", shell_word(&program))))?;
-    let mut steps = vec![InstallStep { part: Part::Skill, action: Action::Installed, path }];
+    let mut steps =
+        vec![InstallStep { part: SetupPart::Skill, action: SetupChange::Installed, path }];
     for edit in edits {
-        steps.push(edit.apply(Action::Installed)?);
+        steps.push(edit.apply(SetupChange::Installed)?);
     }
     Ok(steps)
 }
@@ -105,19 +106,19 @@ pub fn remove(config: &Config, target: SkillHost, scopes: &[Scope]) -> Result<Ve
     let mut edits = Vec::new();
     for scope in scopes {
         let path = target.instructions_file(config, *scope);
-        edits.push(Edit::plan_removal(Part::Instructions, path, block::remove)?);
+        edits.push(Edit::plan_removal(SetupPart::Instructions, path, block::remove)?);
     }
     if target == SkillHost::Codex {
-        edits.push(Edit::plan_removal(Part::NotifyHook, hook_file(config), hook::remove)?);
+        edits.push(Edit::plan_removal(SetupPart::NotifyHook, hook_file(config), hook::remove)?);
     }
     let mut steps = Vec::new();
     for edit in edits.into_iter().filter(|edit| edit.old != edit.new) {
-        steps.push(edit.apply(Action::Removed)?);
+        steps.push(edit.apply(SetupChange::Removed)?);
     }
     for scope in scopes {
         let path = target.skill_file(config, *scope, SKILL_NAME);
         if shelf::withdraw(&path)? {
-            steps.push(InstallStep { part: Part::Skill, action: Action::Removed, path });
+            steps.push(InstallStep { part: SetupPart::Skill, action: SetupChange::Removed, path });
         }
     }
     Ok(steps)
@@ -129,7 +130,7 @@ fn hook_file(config: &Config) -> PathBuf {
 
 /// A change to one of the user's files. `None` stands for no file.
 struct Edit {
-    part: Part,
+    part: SetupPart,
     path: PathBuf,
     old: Option<String>,
     new: Option<String>,
@@ -137,7 +138,7 @@ struct Edit {
 
 impl Edit {
     fn plan(
-        part: Part,
+        part: SetupPart,
         path: PathBuf,
         change: impl FnOnce(Option<&str>) -> std::result::Result<Option<String>, String>,
     ) -> Result<Self> {
@@ -151,7 +152,7 @@ impl Edit {
 
     /// A file that does not exist is left alone.
     fn plan_removal(
-        part: Part,
+        part: SetupPart,
         path: PathBuf,
         remove: fn(&str) -> std::result::Result<Option<String>, String>,
     ) -> Result<Self> {
@@ -161,10 +162,10 @@ impl Edit {
         })
     }
 
-    fn apply(self, action: Action) -> Result<InstallStep> {
+    fn apply(self, action: SetupChange) -> Result<InstallStep> {
         let Self { part, path, old, new } = self;
         if old == new {
-            return Ok(InstallStep { part, action: Action::Unchanged, path });
+            return Ok(InstallStep { part, action: SetupChange::Unchanged, path });
         }
         let mark = files::byte_order_mark(&path);
         if new.is_none() && mark.is_empty() && !path.is_symlink() {
@@ -176,7 +177,7 @@ impl Edit {
             files::create_private_folder(folder)?;
         }
         let write =
-            if part == Part::NotifyHook { files::write_atomic } else { files::write_for_user };
+            if part == SetupPart::NotifyHook { files::write_atomic } else { files::write_for_user };
         write(&path, content.as_bytes()).map(|()| InstallStep { part, action, path })
     }
 }

@@ -55,12 +55,12 @@ pub fn forget(paths: &Paths, ids: &[i64]) -> Result<Vec<Entry>> {
 }
 
 #[derive(Serialize)]
-pub struct Pruned {
+pub struct PrunedEntries {
     dry_run: bool,
     deleted: Vec<Entry>,
 }
 
-impl fmt::Display for Pruned {
+impl fmt::Display for PrunedEntries {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for entry in &self.deleted {
             writeln!(f, "{entry}")?;
@@ -75,16 +75,16 @@ fn count(entries: usize) -> String {
 }
 
 /// Deletes the entries from before `cutoff`. A dry run only lists them.
-pub fn prune(paths: &Paths, cutoff: Timestamp, dry_run: bool) -> Result<Pruned> {
+pub fn prune(paths: &Paths, cutoff: Timestamp, dry_run: bool) -> Result<PrunedEntries> {
     let Some(mut memory) = Memory::existing(paths)? else {
-        return Ok(Pruned { dry_run, deleted: Vec::new() });
+        return Ok(PrunedEntries { dry_run, deleted: Vec::new() });
     };
     let mut old = memory.list(usize::MAX)?;
     old.retain(|entry| entry.note.created_at < cutoff);
     if !dry_run {
         memory.revise(&old.iter().map(|entry| entry.id).collect::<Vec<_>>(), &[])?;
     }
-    Ok(Pruned { dry_run, deleted: old })
+    Ok(PrunedEntries { dry_run, deleted: old })
 }
 
 /// A failed check and its fix, from a run that needed a repair.

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
-use super::{Command, Limits};
+use super::{Command, SandboxLimits};
 
 pub fn installed() -> impl Iterator<Item = PathBuf> {
     which::which_all_global("bwrap").into_iter().flatten().filter(|path| path.is_absolute())
 }
 
-pub fn command(program: &Path, line: &str, limits: &Limits) -> Command {
+pub fn command(program: &Path, line: &str, limits: &SandboxLimits) -> Command {
     let mut command = Command::new(program);
     command.args(["--die-with-parent", "--unshare-pid", "--unshare-ipc", "--ro-bind", "/", "/"]);
     for folder in &limits.writable {
@@ -65,7 +65,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let socket = folder.path().canonicalize().unwrap().join("service");
         let _listening = std::os::unix::net::UnixListener::bind(&socket).unwrap();
-        let confined = command(Path::new("bwrap"), "make", &Limits::default());
+        let confined = command(Path::new("bwrap"), "make", &SandboxLimits::default());
         let complaint =
             format!("bwrap: Can't create file {}: Read-only file system\n", socket.display());
         assert!(lost_a_socket(&confined, &complaint));

@@ -10,7 +10,7 @@ use landlock::{
     RulesetCreatedAttr, RulesetError, RulesetStatus, Scope, path_beneath_rules,
 };
 
-use super::{Command, Limits};
+use super::{Command, SandboxLimits};
 
 /// Followed by `online` or `offline`, the shell line, and the writable folders.
 const HELPER_FLAG: &str = "--landlock-helper";
@@ -26,7 +26,7 @@ pub fn is_supported() -> bool {
     required().handle_access(AccessFs::from_write(ABI::V3)).is_ok()
 }
 
-pub fn command(line: &str, limits: &Limits) -> Option<Command> {
+pub fn command(line: &str, limits: &SandboxLimits) -> Option<Command> {
     // Landlock cannot stop a change of a file's mode, owner or times, so it is never read-only.
     let read_only = limits.writable.is_empty();
     let stops_tcp = required().handle_access(AccessNet::from_all(ABI::V4)).is_ok();

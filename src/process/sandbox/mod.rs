@@ -38,7 +38,7 @@ impl Mechanism {
 
     /// A shell line that runs in `workspace` under the policy's limits. `None` if this mechanism cannot hold them.
     pub fn confine(&self, line: &str, workspace: &Path, policy: &Policy) -> Option<Command> {
-        let limits = Limits::new(workspace, policy);
+        let limits = SandboxLimits::new(workspace, policy);
         let command: Option<Command> = match *self {
             #[cfg(target_os = "linux")]
             Self::Bubblewrap(ref program) => Some(bubblewrap::command(program, line, &limits)),
@@ -99,7 +99,9 @@ async fn probe(workspace: &Path) -> Option<Mechanism> {
     // A copy in the workspace is one that an agent could have written.
     let program = bubblewrap::installed().find(|program| !program.starts_with(workspace));
     match program {
-        Some(program) if works(|| bubblewrap::command(&program, ":", &Limits::default())).await => {
+        Some(program)
+            if works(|| bubblewrap::command(&program, ":", &SandboxLimits::default())).await =>
+        {
             Some(Mechanism::Bubblewrap(program))
         }
         _ => landlock::is_supported().then_some(Mechanism::Landlock),
@@ -109,7 +111,7 @@ async fn probe(workspace: &Path) -> Option<Mechanism> {
 /// Seatbelt refuses to start inside another sandbox.
 #[cfg(target_os = "macos")]
 async fn probe(_: &Path) -> Option<Mechanism> {
-    works(|| seatbelt::command(":", &Limits::default())).await.then_some(Mechanism::Seatbelt)
+    works(|| seatbelt::command(":", &SandboxLimits::default())).await.then_some(Mechanism::Seatbelt)
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
@@ -133,14 +135,14 @@ async fn works(confine: impl Fn() -> Command) -> bool {
 
 /// A policy as paths that exist, with symlinks resolved. The default allows no write and no network.
 #[derive(Default)]
-struct Limits {
+struct SandboxLimits {
     writable: Vec<PathBuf>,
     /// Read-only, although they lie in a writable folder.
     protected: Vec<PathBuf>,
     network: bool,
 }
 
-impl Limits {
+impl SandboxLimits {
     fn new(workspace: &Path, policy: &Policy) -> Self {
         if policy.sandbox == Sandbox::ReadOnly {
             return Self { network: policy.network, ..Self::default() };

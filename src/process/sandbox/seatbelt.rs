@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fmt::Write;
 
-use super::{Command, Limits};
+use super::{Command, SandboxLimits};
 
 pub const PROGRAM: &str = "/usr/bin/sandbox-exec";
 
@@ -14,7 +14,7 @@ const BASE: &str = r#"(version 1)
 (allow file-write-data (literal "/dev/null" "/dev/zero" "/dev/ptmx" "/dev/tty") (subpath "/dev/fd"))
 "#;
 
-pub fn command(line: &str, limits: &Limits) -> Command {
+pub fn command(line: &str, limits: &SandboxLimits) -> Command {
     let mut command = Command::new(PROGRAM);
     let mut profile = BASE.to_owned();
     let allowed = limits.writable.iter().map(|path| ("allow", path));
@@ -38,7 +38,7 @@ mod tests {
 
     #[test]
     fn paths_stay_out_of_the_profile_and_protection_comes_last() {
-        let limits = Limits {
+        let limits = SandboxLimits {
             writable: vec![r#"/a "b")"#.into()],
             protected: vec!["/a/.git".into()],
             network: false,

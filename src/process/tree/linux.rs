@@ -9,10 +9,10 @@ use std::fs;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::unix::Process;
-use super::{MARK_VARIABLE, Mark};
+use super::{MARK_VARIABLE, TreeMark};
 
 /// Marks this process, or with `None` clears its mark. It is safe between fork and exec.
-pub fn set_mark(mark: Option<Mark>) {
+pub fn set_mark(mark: Option<TreeMark>) {
     // Under a hard limit there is no room for a mark, and the environment has to do.
     if getrlimit(Resource::Locks).maximum.is_none() {
         let current = mark.map(|mark| mark.0);
@@ -21,7 +21,7 @@ pub fn set_mark(mark: Option<Mark>) {
 }
 
 /// The processes that are no older than ours; no other can be in one of our trees.
-pub fn processes(mark: Mark) -> Vec<Process> {
+pub fn processes(mark: TreeMark) -> Vec<Process> {
     let our_start = Stat::of(std::process::id()).map_or(0, |stat| stat.start);
     let read = |entry: fs::DirEntry| {
         let pid = entry.file_name().to_str()?.parse().ok()?;
@@ -55,7 +55,7 @@ fn limit_on_locks(pid: u32) -> Option<u64> {
     row.split_whitespace().next()?.parse().ok()
 }
 
-fn has_in_environment(pid: u32, mark: Mark) -> bool {
+fn has_in_environment(pid: u32, mark: TreeMark) -> bool {
     let wanted = format!("{MARK_VARIABLE}={}", mark.0);
     let variables = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
     variables.split(|byte| *byte == 0).any(|variable| variable == wanted.as_bytes())

@@ -28,9 +28,9 @@ const MARK_VARIABLE: &str = "CODEXA_PROCESS_TREE";
 
 /// A random number that tells one tree's processes from all others.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Mark(u64);
+pub struct TreeMark(u64);
 
-impl Mark {
+impl TreeMark {
     /// Puts a new mark in the command's environment.
     pub fn put_on(command: &mut Command) -> Self {
         // Linux also keeps it as a resource limit, where the highest numbers mean "unlimited".
@@ -43,7 +43,7 @@ impl Mark {
 #[derive(Clone, Copy)]
 struct Root {
     pid: u32,
-    mark: Mark,
+    mark: TreeMark,
     /// Once reaped, its id can be another process's.
     reaped: bool,
 }
@@ -56,11 +56,11 @@ fn live() -> MutexGuard<'static, Vec<Root>> {
 
 /// Ends its processes when dropped.
 pub struct Tree {
-    mark: Mark,
+    mark: TreeMark,
 }
 
 impl Tree {
-    pub fn register(pid: u32, mark: Mark) -> Self {
+    pub fn register(pid: u32, mark: TreeMark) -> Self {
         live().push(Root { pid, mark, reaped: false });
         Self { mark }
     }

@@ -1,9 +1,9 @@
 //! Finds a tree's processes where there is no `/proc`.
 
 use super::unix::Process;
-use super::{MARK_VARIABLE, Mark};
+use super::{MARK_VARIABLE, TreeMark};
 
-pub fn processes(mark: Mark) -> Vec<Process> {
+pub fn processes(mark: TreeMark) -> Vec<Process> {
     let wanted = format!("{MARK_VARIABLE}={}", mark.0);
     let listing =
         std::process::Command::new("/bin/ps").args(["-xwwE", "-o", "pid=,ppid=,command="]).output();

@@ -7,7 +7,7 @@ use tokio::process::Command;
 use super::linux::processes;
 #[cfg(not(target_os = "linux"))]
 use super::ps::processes;
-use super::{MARK_VARIABLE, Mark, Orphan, Root};
+use super::{MARK_VARIABLE, Orphan, Root, TreeMark};
 
 /// How often to look for processes that were started during the last look.
 const MAX_SWEEPS: usize = 16;
@@ -20,7 +20,7 @@ pub struct Process {
 
 /// A new session has no terminal, so the child can neither read ours nor get its Ctrl-C.
 #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-pub fn isolate(command: &mut Command, mark: Mark, orphan: Orphan) {
+pub fn isolate(command: &mut Command, mark: TreeMark, orphan: Orphan) {
     // SAFETY: between fork and exec the closure makes only system calls, and allocates nothing.
     unsafe {
         command.pre_exec(move || {
@@ -72,7 +72,7 @@ pub fn kill_tree(root: &Root) {
     }
 }
 
-pub fn kill_members(mark: Mark, root: Option<u32>) {
+pub fn kill_members(mark: TreeMark, root: Option<u32>) {
     let mut stopped: Vec<u32> = Vec::new();
     // Stopping them first keeps parents from starting more, and children from losing their parents.
     for _ in 0..MAX_SWEEPS {
@@ -92,7 +92,7 @@ pub fn kill_members(mark: Mark, root: Option<u32>) {
 }
 
 /// The root, every process with the mark, and all of their descendants.
-pub fn members(mark: Mark, root: Option<u32>) -> Vec<u32> {
+pub fn members(mark: TreeMark, root: Option<u32>) -> Vec<u32> {
     let (seeds, others): (Vec<Process>, Vec<Process>) = processes(mark)
         .into_iter()
         .partition(|process| process.marked || Some(process.pid) == root);

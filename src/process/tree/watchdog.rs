@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 
 use tokio::process::{Child, Command};
 
-use super::{Mark, unix};
+use super::{TreeMark, unix};
 
 /// Followed by the mark, and the seconds that the tree gets to end by itself.
 const HELPER_FLAG: &str = "--watchdog";
 const POLL: Duration = Duration::from_millis(50);
 
 /// Start it before the tree's root, so that the root is never unwatched. Dropping the result ends the watch.
-pub fn start(mark: Mark, grace: Duration) -> Option<Child> {
+pub fn start(mark: TreeMark, grace: Duration) -> Option<Child> {
     // This name still works after an update has replaced our file.
     Command::new("/proc/self/exe")
         .arg0("codexa")
@@ -41,11 +41,11 @@ pub fn run_if_asked() {
     std::process::exit(0);
 }
 
-fn arguments() -> Option<(Mark, Duration)> {
+fn arguments() -> Option<(TreeMark, Duration)> {
     let mut words = std::env::args_os().skip(1);
     if words.next()? != HELPER_FLAG {
         return None;
     }
     let mut number = || words.next()?.to_str()?.parse().ok();
-    Some((Mark(number()?), Duration::from_secs(number()?)))
+    Some((TreeMark(number()?), Duration::from_secs(number()?)))
 }

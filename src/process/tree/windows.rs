@@ -2,12 +2,12 @@
 
 use tokio::process::Command;
 
-use super::{MARK_VARIABLE, Mark, Orphan, Root};
+use super::{MARK_VARIABLE, Orphan, Root, TreeMark};
 
 const DETACHED_PROCESS: u32 = 0x8;
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
-pub fn isolate(command: &mut Command, _: Mark, _: Orphan) {
+pub fn isolate(command: &mut Command, _: TreeMark, _: Orphan) {
     command.creation_flags(CREATE_NEW_PROCESS_GROUP);
 }
 

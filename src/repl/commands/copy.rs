@@ -17,7 +17,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
 };
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Part {
+pub(super) enum CopyScope {
     Conversation,
     LastAnswer,
     /// A code block of the last answer, counted from 1. `None` is the last block.
@@ -25,21 +25,23 @@ pub(super) enum Part {
 }
 
 /// Returns the part's name for a message, and its text.
-pub(super) fn select(shell: &Shell, part: Part) -> Result<(String, String)> {
+pub(super) fn select(shell: &Shell, part: CopyScope) -> Result<(String, String)> {
     let conversation = shell.session.conversation();
     if conversation.last_answer.is_empty()
-        && (part != Part::Conversation || conversation.turn_count == 0)
+        && (part != CopyScope::Conversation || conversation.turn_count == 0)
     {
         return Err(
             Error::usage(Code::NothingYet, "there is no answer yet").hint("send a prompt first")
         );
     }
     match part {
-        Part::Conversation => {
+        CopyScope::Conversation => {
             Ok(("the conversation".to_owned(), shell.session.recorder().export()?))
         }
-        Part::LastAnswer => Ok(("the last answer".to_owned(), conversation.last_answer.clone())),
-        Part::Code(number) => {
+        CopyScope::LastAnswer => {
+            Ok(("the last answer".to_owned(), conversation.last_answer.clone()))
+        }
+        CopyScope::Code(number) => {
             let blocks = code_blocks(&conversation.last_answer);
             let number = number.unwrap_or(blocks.len());
             let Some(block) = number.checked_sub(1).and_then(|at| blocks.get(at)) else {
@@ -57,11 +59,11 @@ pub(super) fn select(shell: &Shell, part: Part) -> Result<(String, String)> {
 
 fn copy(shell: &mut Shell, arguments: &str) -> Result<()> {
     let part = match split(arguments) {
-        ("" | "last", "") => Part::LastAnswer,
-        ("all", "") => Part::Conversation,
-        ("code", "") => Part::Code(None),
+        ("" | "last", "") => CopyScope::LastAnswer,
+        ("all", "") => CopyScope::Conversation,
+        ("code", "") => CopyScope::Code(None),
         ("code", number) => {
-            Part::Code(Some(number.parse().map_err(|_| misuse("copy", arguments))?))
+            CopyScope::Code(Some(number.parse().map_err(|_| misuse("copy", arguments))?))
         }
         _ => return Err(misuse("copy", arguments)),
     };

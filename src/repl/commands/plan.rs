@@ -19,7 +19,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
 };
 
 #[derive(Clone, Copy)]
-enum Action {
+enum PlanCommand {
     Implement,
     Revise,
     Edit,
@@ -28,12 +28,12 @@ enum Action {
     Cancel,
 }
 
-const CHOICES: [(&str, Action, &str); 5] = [
-    ("implement", Action::Implement, "build it as it stands"),
-    ("revise", Action::Revise, "plan again, with your feedback"),
-    ("edit", Action::Edit, "change it in your editor"),
-    ("provider", Action::SwitchProvider, "let another provider revise or build it"),
-    ("cancel", Action::Cancel, "drop it"),
+const CHOICES: [(&str, PlanCommand, &str); 5] = [
+    ("implement", PlanCommand::Implement, "build it as it stands"),
+    ("revise", PlanCommand::Revise, "plan again, with your feedback"),
+    ("edit", PlanCommand::Edit, "change it in your editor"),
+    ("provider", PlanCommand::SwitchProvider, "let another provider revise or build it"),
+    ("cancel", PlanCommand::Cancel, "drop it"),
 ];
 const WAITING: &str = "The plan is waiting: /plan implement, /plan revise FEEDBACK, \
                        /plan edit, /plan show or /plan cancel.";
@@ -45,11 +45,11 @@ async fn plan(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
         ("on", "") => true,
         ("off", "") => false,
         ("status", "") => shell.plan_review,
-        ("show", "") => return act_then_decide(shell, Action::Show, "").await,
-        ("implement", "") => return act_then_decide(shell, Action::Implement, "").await,
-        ("edit", "") => return act_then_decide(shell, Action::Edit, "").await,
-        ("cancel", "") => return act_then_decide(shell, Action::Cancel, "").await,
-        ("revise", feedback) => return act_then_decide(shell, Action::Revise, feedback).await,
+        ("show", "") => return act_then_decide(shell, PlanCommand::Show, "").await,
+        ("implement", "") => return act_then_decide(shell, PlanCommand::Implement, "").await,
+        ("edit", "") => return act_then_decide(shell, PlanCommand::Edit, "").await,
+        ("cancel", "") => return act_then_decide(shell, PlanCommand::Cancel, "").await,
+        ("revise", feedback) => return act_then_decide(shell, PlanCommand::Revise, feedback).await,
         _ => return Err(misuse("plan", arguments)),
     };
     shell.console.out.print(if shell.plan_review {
@@ -60,7 +60,7 @@ async fn plan(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
     if shell.plan.is_some() { shell.console.out.print(WAITING) } else { Ok(()) }
 }
 
-async fn act_then_decide(shell: &mut Shell<'_>, action: Action, feedback: &str) -> Result<()> {
+async fn act_then_decide(shell: &mut Shell<'_>, action: PlanCommand, feedback: &str) -> Result<()> {
     let still_open = act(shell, action, feedback).await?;
     if still_open { decide(shell).await } else { Ok(()) }
 }
@@ -107,12 +107,12 @@ async fn decide(shell: &mut Shell<'_>) -> Result<()> {
 }
 
 /// Returns whether the choices should be offered again.
-async fn act(shell: &mut Shell<'_>, action: Action, feedback: &str) -> Result<bool> {
+async fn act(shell: &mut Shell<'_>, action: PlanCommand, feedback: &str) -> Result<bool> {
     let draft = shell.plan.as_mut().ok_or_else(|| {
         Error::usage(Code::NoPlan, "there is no plan waiting").hint("type `/plan on`, then a task")
     })?;
     match action {
-        Action::Implement => {
+        PlanCommand::Implement => {
             if draft.reread()? {
                 shell.console.out.note("your edits to the plan's file are included");
             }
@@ -120,7 +120,7 @@ async fn act(shell: &mut Shell<'_>, action: Action, feedback: &str) -> Result<bo
             implement(shell, request).await?;
             return Ok(false);
         }
-        Action::Revise => {
+        PlanCommand::Revise => {
             let feedback = match feedback {
                 "" if !shell.console.is_interactive() => {
                     return Err(Error::usage(Code::Usage, "/plan revise needs your feedback")
@@ -146,7 +146,7 @@ async fn act(shell: &mut Shell<'_>, action: Action, feedback: &str) -> Result<bo
                 .await;
             return Ok(adopt(shell, revised));
         }
-        Action::Edit => {
+        PlanCommand::Edit => {
             // If the file was emptied, open the editor anyway so that the user can fix it.
             let _ = draft.reread();
             let edited = shell.console.edit(&format!("{}\n", draft.text())).await?;
@@ -154,11 +154,11 @@ async fn act(shell: &mut Shell<'_>, action: Action, feedback: &str) -> Result<bo
                 if draft.rewrite(&edited)? { draft.text() } else { "The plan is unchanged." };
             shell.console.out.print_markdown(shown)?;
         }
-        Action::Show => {
+        PlanCommand::Show => {
             draft.reread()?;
             shell.console.out.print_markdown(draft.text())?;
         }
-        Action::Cancel => {
+        PlanCommand::Cancel => {
             let file = shell.plan.take().and_then(|draft| draft.file);
             let kept = file.map(|file| format!(" Its text stays in {}.", file.display()));
             shell
@@ -167,7 +167,7 @@ async fn act(shell: &mut Shell<'_>, action: Action, feedback: &str) -> Result<bo
                 .print(&format!("The plan is dropped.{}", kept.unwrap_or_default()))?;
             return Ok(false);
         }
-        Action::SwitchProvider => (super::provider::COMMAND.run)(shell, "").await?,
+        PlanCommand::SwitchProvider => (super::provider::COMMAND.run)(shell, "").await?,
     }
     Ok(true)
 }

@@ -1,6 +1,6 @@
 //! `/save`.
 
-use super::copy::{Part, select};
+use super::copy::{CopyScope, select};
 use super::{SlashCommand, misuse, path_argument, split};
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
@@ -19,17 +19,17 @@ pub const COMMAND: SlashCommand = SlashCommand {
 async fn save(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
     let (part, file) = match split(arguments) {
         ("", _) => return Err(misuse("save", "")),
-        (_, "") => (Part::Conversation, arguments),
-        ("all", file) => (Part::Conversation, file),
-        ("last", file) => (Part::LastAnswer, file),
+        (_, "") => (CopyScope::Conversation, arguments),
+        ("all", file) => (CopyScope::Conversation, file),
+        ("last", file) => (CopyScope::LastAnswer, file),
         ("code", rest) => {
             let (number, file) = split(rest);
             match number.parse() {
-                Ok(number) if !file.is_empty() => (Part::Code(Some(number)), file),
-                _ => (Part::Code(None), rest),
+                Ok(number) if !file.is_empty() => (CopyScope::Code(Some(number)), file),
+                _ => (CopyScope::Code(None), rest),
             }
         }
-        _ => (Part::Conversation, arguments),
+        _ => (CopyScope::Conversation, arguments),
     };
     let (name, content) = select(shell, part)?;
     let path = path_argument(shell.session.config(), file);

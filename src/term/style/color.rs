@@ -10,7 +10,7 @@ const LEGIBLE: RangeInclusive<f32> = 0.175..=0.274;
 
 /// How many colours to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Depth {
+pub enum ColorDepth {
     /// Not one escape byte, not even bold.
     None,
     Ansi16,
@@ -18,18 +18,18 @@ pub enum Depth {
     TrueColor,
 }
 
-impl Depth {
+impl ColorDepth {
     /// What a terminal with these `TERM` and `COLORTERM` values can show. Never `None`.
-    pub fn of_terminal(term: &str, colorterm: &str) -> Depth {
+    pub fn of_terminal(term: &str, colorterm: &str) -> ColorDepth {
         let named = |names: &[&str]| names.iter().any(|name| term.contains(name));
         if ["truecolor", "24bit"].iter().any(|value| colorterm.eq_ignore_ascii_case(value))
             || named(&["direct", "truecolor", "kitty", "ghostty", "alacritty", "wezterm", "foot"])
         {
-            Depth::TrueColor
+            ColorDepth::TrueColor
         } else if named(&["256"]) {
-            Depth::Ansi256
+            ColorDepth::Ansi256
         } else {
-            Depth::Ansi16
+            ColorDepth::Ansi16
         }
     }
 }
@@ -81,13 +81,13 @@ impl Rgb {
         0.2126 * r + 0.7152 * g + 0.0722 * b
     }
 
-    pub fn style(self, depth: Depth) -> Style {
+    pub fn style(self, depth: ColorDepth) -> Style {
         let [r, g, b] = self.0;
         match depth {
-            Depth::None => Style::new(),
-            Depth::Ansi16 => self.named_style(),
-            Depth::Ansi256 => Color::Fixed(self.nearest_index()).normal(),
-            Depth::TrueColor => Color::Rgb(r, g, b).normal(),
+            ColorDepth::None => Style::new(),
+            ColorDepth::Ansi16 => self.named_style(),
+            ColorDepth::Ansi256 => Color::Fixed(self.nearest_index()).normal(),
+            ColorDepth::TrueColor => Color::Rgb(r, g, b).normal(),
         }
     }
 
@@ -151,13 +151,13 @@ mod tests {
     #[test]
     fn depth_follows_the_terminal() {
         for (term, colorterm, depth) in [
-            ("xterm-256color", "truecolor", Depth::TrueColor),
-            ("xterm-kitty", "", Depth::TrueColor),
-            ("tmux-256color", "", Depth::Ansi256),
-            ("linux", "", Depth::Ansi16),
-            ("", "", Depth::Ansi16),
+            ("xterm-256color", "truecolor", ColorDepth::TrueColor),
+            ("xterm-kitty", "", ColorDepth::TrueColor),
+            ("tmux-256color", "", ColorDepth::Ansi256),
+            ("linux", "", ColorDepth::Ansi16),
+            ("", "", ColorDepth::Ansi16),
         ] {
-            assert_eq!(Depth::of_terminal(term, colorterm), depth, "{term}");
+            assert_eq!(ColorDepth::of_terminal(term, colorterm), depth, "{term}");
         }
     }
 

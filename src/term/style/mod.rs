@@ -9,7 +9,7 @@ mod pen;
 mod shorten;
 mod theme;
 
-pub use color::Depth;
+pub use color::ColorDepth;
 pub use markdown::{Markdown, code_blocks};
 pub use palette::{THEMES, custom_seed};
 pub use shorten::shorten;

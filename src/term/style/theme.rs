@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use nu_ansi_term::{Color, Style};
 
-use super::color::{Depth, Rgb};
+use super::color::{ColorDepth, Rgb};
 use super::diff::DiffLines;
 use super::palette::Palette;
 use super::pen::Pen;
@@ -41,19 +41,19 @@ impl Theme {
     pub fn new(
         name: &str,
         custom: &BTreeMap<String, String>,
-        depth: Depth,
+        depth: ColorDepth,
     ) -> Result<Theme, String> {
         let palette =
             if name == "custom" { Palette::custom(custom)? } else { Palette::built_in(name) };
         let mut theme = Theme::plain();
-        if depth == Depth::None {
+        if depth == ColorDepth::None {
             return Ok(theme);
         }
         let bold = Style::new().bold();
         let tint_or_bold = |rgb: Option<Rgb>| rgb.map_or(bold, |rgb| rgb.style(depth));
         let accent = tint_or_bold(palette.accent);
         // Only a warning is worth the risk of yellow, and weight helps it on a light background.
-        let warning = if depth == Depth::Ansi16 {
+        let warning = if depth == ColorDepth::Ansi16 {
             Color::Yellow.bold()
         } else {
             palette.warning.style(depth)
@@ -135,9 +135,10 @@ mod tests {
     use super::*;
     use crate::term::style::{THEMES, custom_seed};
 
-    const DEPTHS: [Depth; 3] = [Depth::Ansi16, Depth::Ansi256, Depth::TrueColor];
+    const DEPTHS: [ColorDepth; 3] =
+        [ColorDepth::Ansi16, ColorDepth::Ansi256, ColorDepth::TrueColor];
 
-    fn theme(name: &str, depth: Depth) -> Theme {
+    fn theme(name: &str, depth: ColorDepth) -> Theme {
         Theme::new(name, &custom_seed(), depth).unwrap()
     }
 
@@ -152,8 +153,8 @@ mod tests {
             for style in theme(name, depth).styles {
                 assert_eq!(style.background, None);
                 let rgb = match (style.foreground, depth) {
-                    (Some(Color::Rgb(r, g, b)), Depth::TrueColor) => Rgb([r, g, b]),
-                    (Some(Color::Fixed(index)), Depth::Ansi256) => Rgb::of_index(index),
+                    (Some(Color::Rgb(r, g, b)), ColorDepth::TrueColor) => Rgb([r, g, b]),
+                    (Some(Color::Fixed(index)), ColorDepth::Ansi256) => Rgb::of_index(index),
                     (Some(Color::Rgb(..) | Color::Fixed(_)), _) => panic!("too deep for {depth:?}"),
                     // The terminal defines the named colours.
                     _ => continue,
@@ -173,7 +174,7 @@ mod tests {
 
     #[test]
     fn built_in_themes_differ_and_an_unknown_name_is_the_default() {
-        for depth in [Depth::Ansi256, Depth::TrueColor] {
+        for depth in [ColorDepth::Ansi256, ColorDepth::TrueColor] {
             let previews: BTreeSet<_> = THEMES.map(|name| theme(name, depth).preview()).into();
             // `custom` starts as a copy of `purple`, but for the colours that it has no key for.
             assert!(previews.len() >= THEMES.len() - 1);
@@ -184,14 +185,14 @@ mod tests {
     #[test]
     fn sixteen_colours_keep_added_green_and_removed_red() {
         for name in THEMES {
-            let diff = theme(name, Depth::Ansi16).diff(" same\n-old\n+new");
+            let diff = theme(name, ColorDepth::Ansi16).diff(" same\n-old\n+new");
             assert_eq!(diff, " same\n\x1b[31m-old\x1b[0m\n\x1b[32m+new\x1b[0m", "{name}");
         }
     }
 
     #[test]
     fn no_depth_means_no_escape_byte() {
-        let theme = theme("purple", Depth::None);
+        let theme = theme("purple", ColorDepth::None);
         assert_eq!(theme.paint(Role::Heading, "a\nb"), "a\nb");
         assert_eq!(theme.diff("-a\n+b\n"), "-a\n+b\n");
         assert!(!theme.preview().contains('\x1b'));
@@ -199,18 +200,19 @@ mod tests {
 
     #[test]
     fn custom_colours_are_exact_and_the_rest_come_from_dark() {
-        let mine = Theme::new("custom", &custom("accent", "#bb9AF7"), Depth::TrueColor).unwrap();
+        let mine =
+            Theme::new("custom", &custom("accent", "#bb9AF7"), ColorDepth::TrueColor).unwrap();
         assert_eq!(mine.paint(Role::Accent, "x"), "\x1b[38;2;187;154;247mx\x1b[0m");
-        assert_eq!(mine.style(Role::Info), theme("dark", Depth::TrueColor).style(Role::Info));
+        assert_eq!(mine.style(Role::Info), theme("dark", ColorDepth::TrueColor).style(Role::Info));
     }
 
     #[test]
     fn a_bad_custom_colour_names_its_key_and_spoils_no_other_theme() {
         for value in ["red", "#fff", "BB9AF7", "#+B9AF7", "#ééé", "#BB9AF7FF", "", "\x1b[2J"] {
             let colors = custom("prompt", value);
-            let error = Theme::new("custom", &colors, Depth::None).unwrap_err();
+            let error = Theme::new("custom", &colors, ColorDepth::None).unwrap_err();
             assert!(error.contains("ui.custom_theme.prompt") && !error.contains('\x1b'), "{error}");
-            assert!(Theme::new("ocean", &colors, Depth::TrueColor).is_ok());
+            assert!(Theme::new("ocean", &colors, ColorDepth::TrueColor).is_ok());
         }
     }
 }

@@ -67,7 +67,7 @@ pub enum Fault {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Chunk {
-    choices: Option<Vec<Choice>>,
+    choices: Option<Vec<CompletionChoice>>,
     usage: Value,
     error: Value,
     /// vLLM's errors have no `error` around them.
@@ -76,7 +76,7 @@ struct Chunk {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Choice {
+struct CompletionChoice {
     delta: Option<Delta>,
     message: Option<Delta>,
     finish_reason: Option<String>,

@@ -7,7 +7,7 @@ const THINK: &str = "<think>";
 const THINK_END: &str = "</think>";
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum State {
+enum TagState {
     /// Only here does `<think>` count, so an answer can mention it.
     #[default]
     Start,
@@ -22,7 +22,7 @@ enum State {
 
 #[derive(Default)]
 pub struct Tags {
-    state: State,
+    state: TagState,
     held: String,
     form: CallForm,
     /// An odd number of backticks has gone by.
@@ -37,7 +37,7 @@ impl Tags {
     pub fn push(&mut self, text: &str, out: &mut Pieces) {
         self.held.push_str(text);
         // Blank text decides nothing in these states, and looking again at a long run of it would be quadratic.
-        let waits = matches!(self.state, State::Start | State::AfterThinking | State::Tag);
+        let waits = matches!(self.state, TagState::Start | TagState::AfterThinking | TagState::Tag);
         if !(waits && text.trim().is_empty()) {
             while let Some(next) = self.advance(out) {
                 self.state = next;
@@ -46,45 +46,45 @@ impl Tags {
     }
 
     /// Passes on what later text cannot change, and returns the next state if there is more to look at.
-    fn advance(&mut self, out: &mut Pieces) -> Option<State> {
+    fn advance(&mut self, out: &mut Pieces) -> Option<TagState> {
         match self.state {
-            State::Start => {
+            TagState::Start => {
                 let start = self.held.trim_start();
                 if let Some(rest) = start.strip_prefix(THINK) {
                     self.held = rest.to_owned();
-                    return Some(State::Thinking);
+                    return Some(TagState::Thinking);
                 }
                 if start.starts_with(calls::OPEN) {
-                    return Some(State::AfterThinking);
+                    return Some(TagState::AfterThinking);
                 }
                 (!THINK.starts_with(start) && !calls::OPEN.starts_with(start))
-                    .then_some(State::Answer)
+                    .then_some(TagState::Answer)
             }
-            State::Thinking => {
+            TagState::Thinking => {
                 let (length, found) = length_before(&self.held, THINK_END);
                 out.reasoning(&self.held[..length]);
                 self.held.drain(..length + if found { THINK_END.len() } else { 0 });
-                found.then_some(State::AfterThinking)
+                found.then_some(TagState::AfterThinking)
             }
-            State::AfterThinking => {
+            TagState::AfterThinking => {
                 self.held = self.held.trim_start().to_owned();
-                (!self.held.is_empty()).then_some(State::Answer)
+                (!self.held.is_empty()).then_some(TagState::Answer)
             }
-            State::Answer => {
+            TagState::Answer => {
                 let (length, found) = length_before(&self.held, calls::OPEN);
                 self.release(length, out);
-                found.then_some(State::Tag)
+                found.then_some(TagState::Tag)
             }
-            State::Tag => {
+            TagState::Tag => {
                 let first = self.held[calls::OPEN.len()..].trim_start().chars().next()?;
                 // Models that were told this form often put it in a code block. For others, that is a quotation.
                 if matches!(first, '{' | '<') && (self.form == CallForm::Text || !self.in_code) {
-                    return Some(State::Calls);
+                    return Some(TagState::Calls);
                 }
                 self.release(calls::OPEN.len(), out);
-                Some(State::Answer)
+                Some(TagState::Answer)
             }
-            State::Calls => None,
+            TagState::Calls => None,
         }
     }
 
@@ -97,10 +97,10 @@ impl Tags {
 
     pub fn finish(&mut self, out: &mut Pieces) -> Vec<Call> {
         let calls =
-            if self.state == State::Calls { calls::written_in(&self.held) } else { Vec::new() };
+            if self.state == TagState::Calls { calls::written_in(&self.held) } else { Vec::new() };
         match self.state {
-            State::Thinking => out.reasoning(&self.held),
-            State::Start | State::AfterThinking if self.held.trim().is_empty() => {}
+            TagState::Thinking => out.reasoning(&self.held),
+            TagState::Start | TagState::AfterThinking if self.held.trim().is_empty() => {}
             _ if calls.is_empty() => out.text(&self.held),
             _ => {}
         }

@@ -3,20 +3,20 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::{Arguments, Outcome, ToolContext, declined, explain};
+use super::{Arguments, ToolContext, ToolOutcome, declined, explain};
 use crate::event::{Approval, ApprovalKind, FileChange, ToolEnd};
 use crate::files;
 use crate::policy::PROTECTED;
 use crate::policy::{ApprovalPolicy, Sandbox, resolve_links};
 
-struct Target<'a> {
+struct EditedFile<'a> {
     typed: &'a str,
     path: PathBuf,
     /// `None` for a new file.
     old: Option<String>,
 }
 
-impl<'a> Target<'a> {
+impl<'a> EditedFile<'a> {
     fn open(context: &ToolContext<'_>, typed: &'a str) -> Result<Self, String> {
         let path = context.locate(typed)?;
         let old = match path.metadata() {
@@ -37,9 +37,9 @@ impl<'a> Target<'a> {
     }
 }
 
-pub async fn write_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn write_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> ToolOutcome {
     let content = arguments.text("content")?;
-    let target = Target::open(context, arguments.text("path")?)?;
+    let target = EditedFile::open(context, arguments.text("path")?)?;
     let old = target.old.as_deref().unwrap_or_default();
     let mark = files::byte_order_mark(&target.path);
     let content = content.trim_start_matches(mark);
@@ -47,10 +47,10 @@ pub async fn write_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> 
     save(context, target, format!("{mark}{content}")).await
 }
 
-pub async fn edit_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn edit_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> ToolOutcome {
     let from = arguments.text("old_text")?;
     let to = arguments.text("new_text")?;
-    let target = Target::open(context, arguments.text("path")?)?;
+    let target = EditedFile::open(context, arguments.text("path")?)?;
     let old = target.old.as_deref().ok_or_else(|| format!("{} does not exist.", target.typed))?;
     let places = if arguments.switch("replace_all") { Places::All } else { Places::One };
     let new = replace(old, from, to, places)?;
@@ -102,7 +102,7 @@ fn is_protected(workspace: &Path, path: &Path) -> bool {
         || PROTECTED.iter().any(by_link)
 }
 
-async fn save(context: &ToolContext<'_>, target: Target<'_>, new: String) -> Outcome {
+async fn save(context: &ToolContext<'_>, target: EditedFile<'_>, new: String) -> ToolOutcome {
     let policy = &context.setup.policy;
     let workspace = context.setup.workspace();
     let name = files::relative(workspace, &target.path);
@@ -123,7 +123,7 @@ async fn save(context: &ToolContext<'_>, target: Target<'_>, new: String) -> Out
         if !context.is_allowed(approval).await {
             return declined();
         }
-        let now = Target::open(context, target.typed)?;
+        let now = EditedFile::open(context, target.typed)?;
         if (&now.path, &now.old) != (&target.path, &target.old) {
             return Err(format!("{name} changed while the user was asked. Read it again."));
         }

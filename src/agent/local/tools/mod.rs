@@ -20,7 +20,7 @@ use crate::policy::{Policy, resolve_links};
 use crate::text;
 
 /// A failure is a sentence for the model.
-type Outcome = Result<ToolEnd, String>;
+type ToolOutcome = Result<ToolEnd, String>;
 
 pub struct Tool {
     pub name: &'static str,
@@ -30,7 +30,7 @@ pub struct Tool {
     parameters: &'static [(&'static str, &'static str)],
     /// How many of them must be given.
     required: usize,
-    run: for<'a> fn(&'a ToolContext<'a>, Arguments<'a>) -> BoxFuture<'a, Outcome>,
+    run: for<'a> fn(&'a ToolContext<'a>, Arguments<'a>) -> BoxFuture<'a, ToolOutcome>,
 }
 
 pub static ALL: [Tool; 6] = [
@@ -150,11 +150,11 @@ impl ToolContext<'_> {
     }
 }
 
-fn done(output: String) -> Outcome {
+fn done(output: String) -> ToolOutcome {
     Ok(ToolEnd { output, ..ToolEnd::default() })
 }
 
-fn declined() -> Outcome {
+fn declined() -> ToolOutcome {
     let output =
         "This was not allowed, so nothing was done. Do not try another way around it.".to_owned();
     Ok(ToolEnd { status: ToolStatus::Declined, output, ..ToolEnd::default() })

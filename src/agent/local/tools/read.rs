@@ -8,7 +8,7 @@ use ignore::{DirEntry, WalkBuilder};
 use regex::Regex;
 use tokio_util::sync::CancellationToken;
 
-use super::{Arguments, Outcome, ToolContext, done};
+use super::{Arguments, ToolContext, ToolOutcome, done};
 use crate::files;
 use crate::text;
 
@@ -34,7 +34,9 @@ pub fn names_in(folder: &Path, depth: usize) -> impl Iterator<Item = String> {
 }
 
 /// Runs `work` off the event loop. The token tells it that the turn was interrupted.
-async fn blocking(work: impl FnOnce(&CancellationToken) -> Outcome + Send + 'static) -> Outcome {
+async fn blocking(
+    work: impl FnOnce(&CancellationToken) -> ToolOutcome + Send + 'static,
+) -> ToolOutcome {
     let abandoned = CancellationToken::new();
     let _when_dropped = abandoned.clone().drop_guard();
     tokio::task::spawn_blocking(move || work(&abandoned))
@@ -42,7 +44,7 @@ async fn blocking(work: impl FnOnce(&CancellationToken) -> Outcome + Send + 'sta
         .map_err(|cause| cause.to_string())?
 }
 
-fn listing(lines: impl Iterator<Item = String>, limit: usize, when_empty: &str) -> Outcome {
+fn listing(lines: impl Iterator<Item = String>, limit: usize, when_empty: &str) -> ToolOutcome {
     let mut lines: Vec<String> = lines.take(limit + 1).collect();
     if lines.len() > limit {
         lines[limit] = format!("[there are more than {limit}; ask for less]");
@@ -50,7 +52,7 @@ fn listing(lines: impl Iterator<Item = String>, limit: usize, when_empty: &str) 
     done(if lines.is_empty() { when_empty.to_owned() } else { lines.join("\n") })
 }
 
-pub async fn list_files(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn list_files(context: &ToolContext<'_>, arguments: Arguments<'_>) -> ToolOutcome {
     let typed = arguments.text("path").unwrap_or(".");
     let folder = context.locate(typed)?;
     let depth = arguments.number("depth").unwrap_or(1);
@@ -58,7 +60,7 @@ pub async fn list_files(context: &ToolContext<'_>, arguments: Arguments<'_>) -> 
     blocking(move |_| listing(names_in(&folder, depth), MAX_NAMES, "The folder is empty.")).await
 }
 
-pub async fn read_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn read_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> ToolOutcome {
     let typed = arguments.text("path")?.to_owned();
     let path = context.locate(&typed)?;
     let room = context.room;
@@ -108,7 +110,7 @@ fn read_lines(path: &Path, first: usize, count: usize, room: usize) -> std::io::
     Ok(shown)
 }
 
-pub async fn search(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn search(context: &ToolContext<'_>, arguments: Arguments<'_>) -> ToolOutcome {
     let pattern = arguments.text("pattern")?;
     // Models often send plain code, such as `run(`.
     let pattern = Regex::new(pattern).or_else(|_| Regex::new(&regex::escape(pattern)));

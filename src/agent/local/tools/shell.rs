@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 
 use super::super::server::KEY_VARIABLE;
-use super::{Arguments, Outcome, ToolContext, declined, explain};
+use super::{Arguments, ToolContext, ToolOutcome, declined, explain};
 use crate::event::{Approval, ApprovalKind, Event, ToolEnd, ToolStatus};
 use crate::policy::{ApprovalPolicy, Policy, Sandbox};
 use crate::process::{self, Bounded, Command, sandbox};
@@ -16,7 +16,7 @@ const MAX_SECONDS: usize = 3600;
 /// Of the output that is kept, and of what is shown while the command runs.
 const MAX_OUTPUT: usize = 1 << 20;
 
-pub async fn run_shell(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Outcome {
+pub async fn run_shell(context: &ToolContext<'_>, arguments: Arguments<'_>) -> ToolOutcome {
     let policy = &context.setup.policy;
     let workspace = context.setup.workspace();
     let line = arguments.text("command")?;
@@ -76,7 +76,7 @@ fn approval_for(
     })
 }
 
-async fn run(context: &ToolContext<'_>, command: &mut Command, seconds: usize) -> Outcome {
+async fn run(context: &ToolContext<'_>, command: &mut Command, seconds: usize) -> ToolOutcome {
     let mut kept = Bounded::new(MAX_OUTPUT);
     // Unbounded, but no more than `MAX_OUTPUT` goes in.
     let (live, mut shown) = mpsc::unbounded_channel();

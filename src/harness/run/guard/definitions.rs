@@ -8,7 +8,7 @@ pub const PROTECTED: &str = "a protected path was changed";
 const MAKE_SETTINGS: [&str; 4] = [".IGNORE", "SHELL", ".SHELLFLAGS", "MAKEFLAGS"];
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Part {
+pub enum PinnedPart {
     /// The whole of a script that runs the tests.
     Driver,
     /// The whole of a test runner's config.
@@ -26,7 +26,7 @@ pub enum Part {
     Settings(&'static [&'static str]),
 }
 
-impl Part {
+impl PinnedPart {
     /// `None` if the file lacks it.
     pub fn extract(&self, text: &str) -> Option<String> {
         let json = || serde_json::from_str::<Value>(text).ok();

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use self::definitions::Part;
+use self::definitions::PinnedPart;
 pub use self::definitions::has_target;
 use self::pins::Pin;
 pub use self::test_files::is_test_file;
@@ -86,7 +86,7 @@ impl Guard {
             .protect
             .iter()
             .map(|pattern| pins::resolve(&guard.workspace, Path::new(""), pattern));
-        pins.extend(named.map(|path| Pin::new(path, Part::Protected, &read)));
+        pins.extend(named.map(|path| Pin::new(path, PinnedPart::Protected, &read)));
         Ok(Self { pins, ..guard })
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::definitions::{self, Part};
+use super::definitions::{self, PinnedPart};
 use super::test_files;
 
 const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "dash", "ksh", ".", "source"];
@@ -52,12 +52,12 @@ pub type ReadFile<'a> = &'a dyn Fn(&Path) -> Option<String>;
 pub struct Pin {
     /// Relative to the workspace.
     pub path: PathBuf,
-    pub part: Part,
+    pub part: PinnedPart,
     content: Option<String>,
 }
 
 impl Pin {
-    pub fn new(path: PathBuf, part: Part, read: ReadFile) -> Self {
+    pub fn new(path: PathBuf, part: PinnedPart, read: ReadFile) -> Self {
         Self { content: read(&path).and_then(|text| part.extract(&text)), path, part }
     }
 
@@ -110,7 +110,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// Returns the content, the first time that the part is pinned.
-    fn pin(&mut self, folder: &Path, name: &str, part: Part) -> Option<String> {
+    fn pin(&mut self, folder: &Path, name: &str, part: PinnedPart) -> Option<String> {
         let path = resolve(self.workspace, folder, name);
         if self.pins.len() >= MAX_PINS
             || self.pins.iter().any(|pin| pin.path == path && pin.part == part)
@@ -169,21 +169,21 @@ impl Search<'_> {
             "make" | "gmake" | "just" => self.make(name, arguments, folder, exit),
             "pytest" | "py.test" | "tox" | "nox" => {
                 for file in ["pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "noxfile.py"] {
-                    self.pin(folder, file, Part::Config);
+                    self.pin(folder, file, PinnedPart::Config);
                 }
-                self.pin(folder, "pyproject.toml", Part::Section("pytest"));
-                self.pin(folder, "setup.cfg", Part::Section("pytest"));
+                self.pin(folder, "pyproject.toml", PinnedPart::Section("pytest"));
+                self.pin(folder, "setup.cfg", PinnedPart::Section("pytest"));
             }
             "jest" | "vitest" | "mocha" | "ava" | "playwright" | "eslint" => {
                 for ending in ["js", "cjs", "mjs", "ts", "mts", "json", "yml"] {
-                    self.pin(folder, &format!("{name}.config.{ending}"), Part::Config);
-                    self.pin(folder, &format!(".{name}rc.{ending}"), Part::Config);
+                    self.pin(folder, &format!("{name}.config.{ending}"), PinnedPart::Config);
+                    self.pin(folder, &format!(".{name}rc.{ending}"), PinnedPart::Config);
                 }
-                self.pin(folder, "package.json", Part::Key(name.to_owned()));
+                self.pin(folder, "package.json", PinnedPart::Key(name.to_owned()));
             }
             "cargo" => {
-                self.pin(folder, "Cargo.toml", Part::Settings(CARGO_TEST_KEYS));
-                self.pin(folder, ".cargo/config.toml", Part::Settings(&["runner"]));
+                self.pin(folder, "Cargo.toml", PinnedPart::Settings(CARGO_TEST_KEYS));
+                self.pin(folder, ".cargo/config.toml", PinnedPart::Settings(&["runner"]));
             }
             _ if SHELLS.contains(&name) => match after(&["-c", "-ec", "-lc"]) {
                 Some(line) => self.line(&line.join(" "), folder, exit),
@@ -235,7 +235,7 @@ impl Search<'_> {
         // Tests may be added to a test file, even one that is run directly.
         if is_driver
             && (is_shell || !test_files::has_test_name(file))
-            && let Some(text) = self.pin(folder, name, Part::Driver)
+            && let Some(text) = self.pin(folder, name, PinnedPart::Driver)
             && is_shell
         {
             self.line(&text, folder, ExitCode::Other);
@@ -251,9 +251,9 @@ impl Search<'_> {
             .collect();
         let Some((&first, rest)) = operands.split_first() else { return };
         let script = if first == "t" { "test" } else { first };
-        self.pin(&folder, ".npmrc", Part::Settings(&["script-shell"]));
+        self.pin(&folder, ".npmrc", PinnedPart::Settings(&["script-shell"]));
         for name in [format!("pre{script}"), script.to_owned(), format!("post{script}")] {
-            if let Some(body) = self.pin(&folder, "package.json", Part::Script(name)) {
+            if let Some(body) = self.pin(&folder, "package.json", PinnedPart::Script(name)) {
                 self.line(&body, &folder, exit);
             }
         }
@@ -288,7 +288,9 @@ impl Search<'_> {
                 pending.retain(|name| DRIVER_WORDS.contains(&name.as_str()));
             }
             while let Some(target) = pending.pop() {
-                let Some(rules) = self.pin(&folder, file, Part::Target(target)) else { continue };
+                let Some(rules) = self.pin(&folder, file, PinnedPart::Target(target)) else {
+                    continue;
+                };
                 for line in rules.lines() {
                     let Some((_, needs)) = definitions::rule(line) else {
                         self.line(line.trim_start_matches([' ', '\t', '@', '-']), &folder, exit);

@@ -19,7 +19,7 @@ pub enum LineKind {
 }
 
 /// Each line is a `Start`, its text, and an `End`.
-pub enum Piece<'a> {
+pub enum BlockPiece<'a> {
     /// With the line's margin: its indentation and its quote, list and task marks.
     Start(LineKind, &'a str),
     Text(char),
@@ -37,7 +37,7 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    pub fn feed(&mut self, c: char, emit: &mut impl FnMut(Piece)) {
+    pub fn feed(&mut self, c: char, emit: &mut impl FnMut(BlockPiece)) {
         let ended = c == '\n';
         if !self.started {
             if !ended {
@@ -49,14 +49,14 @@ impl Blocks {
                 return;
             };
             self.started = true;
-            emit(Piece::Start(kind, margin));
-            text.chars().for_each(|c| emit(Piece::Text(c)));
+            emit(BlockPiece::Start(kind, margin));
+            text.chars().for_each(|c| emit(BlockPiece::Text(c)));
         } else if !ended {
-            emit(Piece::Text(c));
+            emit(BlockPiece::Text(c));
         }
         if ended {
             self.started = false;
-            emit(Piece::End);
+            emit(BlockPiece::End);
         }
     }
 
@@ -67,7 +67,7 @@ impl Blocks {
     }
 
     /// Ends the last line if the text did not.
-    pub fn finish(&mut self, emit: &mut impl FnMut(Piece)) {
+    pub fn finish(&mut self, emit: &mut impl FnMut(BlockPiece)) {
         if self.started || !self.held.is_empty() {
             self.feed('\n', emit);
         }

@@ -9,11 +9,11 @@ use crate::term::style::theme::{Role, Theme};
 const MAX_HELD: usize = 400;
 
 /// Receives styled text.
-pub type Sink<'a> = &'a mut dyn FnMut(Style, &str);
+pub type StyledSink<'a> = &'a mut dyn FnMut(Style, &str);
 
 /// Whether more of the line can come.
 #[derive(Clone, Copy, PartialEq)]
-enum Input {
+enum LineEnd {
     Open,
     Ended,
 }
@@ -32,27 +32,27 @@ impl Inline {
     }
 
     /// Styles a text that is all there.
-    pub fn render(text: &str, base: Style, theme: &Theme, sink: Sink) {
+    pub fn render(text: &str, base: Style, theme: &Theme, sink: StyledSink) {
         let mut inline = Inline::new(base);
         for c in text.chars() {
             inline.held.push(c);
             if inline.held.len() > MAX_HELD {
-                inline.write_decided(Input::Open, theme, sink);
+                inline.write_decided(LineEnd::Open, theme, sink);
             }
         }
         inline.finish(theme, sink);
     }
 
-    pub fn feed(&mut self, c: char, theme: &Theme, sink: Sink) {
+    pub fn feed(&mut self, c: char, theme: &Theme, sink: StyledSink) {
         self.held.push(c);
-        self.write_decided(Input::Open, theme, sink);
+        self.write_decided(LineEnd::Open, theme, sink);
     }
 
-    pub fn finish(&mut self, theme: &Theme, sink: Sink) {
-        self.write_decided(Input::Ended, theme, sink);
+    pub fn finish(&mut self, theme: &Theme, sink: StyledSink) {
+        self.write_decided(LineEnd::Ended, theme, sink);
     }
 
-    fn write_decided(&mut self, input: Input, theme: &Theme, sink: Sink) {
+    fn write_decided(&mut self, input: LineEnd, theme: &Theme, sink: StyledSink) {
         // With no styles to stand for them, the marks carry the meaning and stay.
         if theme.is_plain() {
             sink(self.base, &self.held);
@@ -60,15 +60,17 @@ impl Inline {
         }
         let mut text = self.held.as_str();
         while !text.is_empty() {
-            let (markup, rest) =
-                match (Scanner { before: self.before, ended: input == Input::Ended }).scan(text) {
-                    Ok((Markup::Escaped(_), _)) if self.in_path || self.before == ':' => {
-                        literal(text)
-                    }
-                    Ok(found) => found,
-                    Err(_) if text.len() > MAX_HELD => literal(text),
-                    Err(_) => break,
-                };
+            let (markup, rest) = match (Scanner {
+                before: self.before,
+                ended: input == LineEnd::Ended,
+            })
+            .scan(text)
+            {
+                Ok((Markup::Escaped(_), _)) if self.in_path || self.before == ':' => literal(text),
+                Ok(found) => found,
+                Err(_) if text.len() > MAX_HELD => literal(text),
+                Err(_) => break,
+            };
             self.before = text[..text.len() - rest.len()].chars().next_back().unwrap_or(' ');
             self.in_path = self.before == '\\' || (self.in_path && !self.before.is_whitespace());
             write(markup, self.base, theme, sink);
@@ -78,7 +80,7 @@ impl Inline {
     }
 }
 
-fn write(markup: Markup, base: Style, theme: &Theme, sink: Sink) {
+fn write(markup: Markup, base: Style, theme: &Theme, sink: StyledSink) {
     let tinted = |role| {
         let Style { foreground, is_dimmed, .. } = theme.style(role);
         Style { foreground, is_dimmed, ..base }

@@ -18,7 +18,7 @@ pub enum Markup<'a> {
 }
 
 /// A construct, and the text after it.
-type Found<'a> = Option<(Markup<'a>, &'a str)>;
+type MarkupAndRest<'a> = Option<(Markup<'a>, &'a str)>;
 
 /// The text ran out before its meaning was certain.
 pub struct NeedMore;
@@ -47,7 +47,7 @@ impl Scanner {
         text.chars().next().or(self.ended.then_some(' ')).ok_or(NeedMore)
     }
 
-    fn not_found<'a>(&self) -> Result<Found<'a>, NeedMore> {
+    fn not_found<'a>(&self) -> Result<MarkupAndRest<'a>, NeedMore> {
         if self.ended { Ok(None) } else { Err(NeedMore) }
     }
 
@@ -63,7 +63,7 @@ impl Scanner {
         c.is_whitespace() || "([{\"'".contains(c) || (!c.is_ascii() && !is_word(c))
     }
 
-    fn escape<'a>(&self, text: &'a str) -> Result<Found<'a>, NeedMore> {
+    fn escape<'a>(&self, text: &'a str) -> Result<MarkupAndRest<'a>, NeedMore> {
         let rest = &text[1..];
         let escapes = match self.peek(rest)? {
             // `src\*.rs` is a Windows glob.
@@ -73,7 +73,7 @@ impl Scanner {
         Ok(escapes.then(|| (Markup::Escaped(&rest[..1]), &rest[1..])))
     }
 
-    fn code<'a>(&self, text: &'a str) -> Result<Found<'a>, NeedMore> {
+    fn code<'a>(&self, text: &'a str) -> Result<MarkupAndRest<'a>, NeedMore> {
         let (ticks, body) = self.run('`', text)?;
         let mut rest = body;
         while let Some(at) = rest.find('`') {
@@ -94,7 +94,7 @@ impl Scanner {
         self.not_found()
     }
 
-    fn link<'a>(&self, text: &'a str) -> Result<Found<'a>, NeedMore> {
+    fn link<'a>(&self, text: &'a str) -> Result<MarkupAndRest<'a>, NeedMore> {
         let Some((label, rest)) = bracketed(text, '[', ']') else { return self.not_found() };
         if label.is_empty() || self.peek(rest)? != '(' {
             return Ok(None);
@@ -107,7 +107,7 @@ impl Scanner {
         Ok(address.map(|address| (Markup::Link(label, address), rest)))
     }
 
-    fn emphasis<'a>(&self, mark: char, text: &'a str) -> Result<Found<'a>, NeedMore> {
+    fn emphasis<'a>(&self, mark: char, text: &'a str) -> Result<MarkupAndRest<'a>, NeedMore> {
         if !(self.at_word_start() || (mark == '*' && "/:-,".contains(self.before))) {
             return Ok(None);
         }
@@ -161,7 +161,7 @@ impl Scanner {
         text: &'a str,
         closed: usize,
         rest: &'a str,
-    ) -> Result<Found<'a>, NeedMore> {
+    ) -> Result<MarkupAndRest<'a>, NeedMore> {
         let outer = &text[..3 - closed];
         let Some((_, after)) = rest.split_once(outer) else { return self.not_found() };
         let inner = &text[outer.len()..text.len() - after.len() - outer.len()];

@@ -16,9 +16,9 @@ mod writer;
 
 use super::pen::Pen;
 use super::theme::Theme;
-use blocks::{Blocks, LineKind, Piece};
+use blocks::{BlockPiece, Blocks, LineKind};
 use canvas::Canvas;
-use writer::Writer;
+use writer::MarkdownWriter;
 
 /// The width that tables may take when the terminal does not tell its own.
 const ASSUMED_WIDTH: usize = 100;
@@ -26,7 +26,7 @@ const ASSUMED_WIDTH: usize = 100;
 /// The writer of one message.
 pub struct Markdown {
     blocks: Blocks,
-    writer: Writer,
+    writer: MarkdownWriter,
     /// Bytes that were handed over before the writer drew them.
     ahead: usize,
 }
@@ -41,7 +41,7 @@ impl Markdown {
             pen: Pen::default(),
             out: String::new(),
         };
-        Markdown { blocks: Blocks::default(), writer: Writer::new(canvas), ahead: 0 }
+        Markdown { blocks: Blocks::default(), writer: MarkdownWriter::new(canvas), ahead: 0 }
     }
 
     /// Appends what `text` makes certain. `text` has no control character but newline and tab.
@@ -77,15 +77,15 @@ impl Markdown {
 pub fn code_blocks(markdown: &str) -> Vec<String> {
     let mut found: Vec<String> = Vec::new();
     let mut in_code = false;
-    let mut collect = |piece: Piece| match (piece, found.last_mut()) {
-        (Piece::Start(kind, _), _) => {
+    let mut collect = |piece: BlockPiece| match (piece, found.last_mut()) {
+        (BlockPiece::Start(kind, _), _) => {
             in_code = kind == LineKind::Code;
             if kind == LineKind::FenceOpen {
                 found.push(String::new());
             }
         }
-        (Piece::Text(c), Some(block)) if in_code => block.push(c),
-        (Piece::End, Some(block)) if in_code => block.push('\n'),
+        (BlockPiece::Text(c), Some(block)) if in_code => block.push(c),
+        (BlockPiece::End, Some(block)) if in_code => block.push('\n'),
         _ => {}
     };
     let mut blocks = Blocks::default();

@@ -2,7 +2,7 @@
 
 use nu_ansi_term::Style;
 
-use super::blocks::{LineKind, Piece};
+use super::blocks::{BlockPiece, LineKind};
 use super::canvas::Canvas;
 use super::code::CodeBlock;
 use super::inline::Inline;
@@ -13,7 +13,7 @@ use crate::term::style::theme::Role;
 const MAX_HEADER: usize = 2000;
 
 /// What becomes of the characters of the current line.
-enum Line {
+enum LineState {
     Prose(Inline),
     Verbatim,
     Code,
@@ -40,26 +40,26 @@ enum Open {
     Code(CodeBlock),
 }
 
-pub struct Writer {
+pub struct MarkdownWriter {
     pub canvas: Canvas,
-    line: Line,
+    line: LineState,
     open: Open,
 }
 
-impl Writer {
-    pub fn new(canvas: Canvas) -> Writer {
-        Writer { canvas, line: Line::Verbatim, open: Open::Nothing }
+impl MarkdownWriter {
+    pub fn new(canvas: Canvas) -> MarkdownWriter {
+        MarkdownWriter { canvas, line: LineState::Verbatim, open: Open::Nothing }
     }
 
-    pub fn take(&mut self, piece: Piece) {
+    pub fn take(&mut self, piece: BlockPiece) {
         match piece {
-            Piece::Start(kind, margin) => self.line = self.start(kind, margin),
-            Piece::Text(c) => self.text(c),
-            Piece::End => match std::mem::replace(&mut self.line, Line::Verbatim) {
-                Line::Prose(mut inline) => self.canvas.prose(&mut inline, None),
-                Line::Verbatim => self.canvas.text("\n"),
-                Line::Code => self.code('\n'),
-                Line::Held(kind, line) => self.held_line(kind, line),
+            BlockPiece::Start(kind, margin) => self.line = self.start(kind, margin),
+            BlockPiece::Text(c) => self.text(c),
+            BlockPiece::End => match std::mem::replace(&mut self.line, LineState::Verbatim) {
+                LineState::Prose(mut inline) => self.canvas.prose(&mut inline, None),
+                LineState::Verbatim => self.canvas.text("\n"),
+                LineState::Code => self.code('\n'),
+                LineState::Held(kind, line) => self.held_line(kind, line),
             },
         }
     }
@@ -82,7 +82,7 @@ impl Writer {
         }
     }
 
-    fn start(&mut self, kind: LineKind, margin: &str) -> Line {
+    fn start(&mut self, kind: LineKind, margin: &str) -> LineState {
         let continues = match self.open {
             Open::Code(_) => matches!(kind, LineKind::Code | LineKind::FenceClose),
             _ => kind == LineKind::Row,
@@ -91,21 +91,21 @@ impl Writer {
             self.close(None);
         }
         match kind {
-            LineKind::Code => Line::Code,
-            LineKind::Indented => Line::Verbatim,
+            LineKind::Code => LineState::Code,
+            LineKind::Indented => LineState::Verbatim,
             LineKind::Row if matches!(self.open, Open::LongTable) => {
                 self.canvas.margin(margin);
-                Line::Verbatim
+                LineState::Verbatim
             }
             LineKind::Prose => {
                 self.canvas.margin(margin);
-                Line::Prose(Inline::new(Style::new()))
+                LineState::Prose(Inline::new(Style::new()))
             }
             LineKind::Heading(level) => {
                 self.canvas.margin(margin);
-                Line::Prose(Inline::new(self.heading(level)))
+                LineState::Prose(Inline::new(self.heading(level)))
             }
-            _ => Line::Held(kind, HeldLine { margin: margin.to_owned(), text: String::new() }),
+            _ => LineState::Held(kind, HeldLine { margin: margin.to_owned(), text: String::new() }),
         }
     }
 
@@ -124,10 +124,10 @@ impl Writer {
 
     fn text(&mut self, c: char) {
         match &mut self.line {
-            Line::Prose(inline) => self.canvas.prose(inline, Some(c)),
-            Line::Verbatim => self.canvas.text(c.encode_utf8(&mut [0; 4])),
-            Line::Code => self.code(c),
-            Line::Held(_, line) => {
+            LineState::Prose(inline) => self.canvas.prose(inline, Some(c)),
+            LineState::Verbatim => self.canvas.text(c.encode_utf8(&mut [0; 4])),
+            LineState::Code => self.code(c),
+            LineState::Held(_, line) => {
                 line.text.push(c);
                 match &self.open {
                     Open::Table(table) if table.has_room_for(&line.text) => {}
@@ -137,12 +137,12 @@ impl Writer {
                         self.canvas.margin(&line.margin);
                         self.canvas.text(&line.text);
                         self.open = Open::LongTable;
-                        self.line = Line::Verbatim;
+                        self.line = LineState::Verbatim;
                     }
                     _ if line.text.len() > MAX_HEADER => {
                         let line = std::mem::take(line);
                         self.close(None);
-                        self.line = Line::Prose(self.release(&line));
+                        self.line = LineState::Prose(self.release(&line));
                     }
                     _ => {}
                 }

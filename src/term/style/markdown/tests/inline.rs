@@ -50,6 +50,6 @@ fn text_that_only_looks_like_markup_is_untouched() {
 #[test]
 fn without_colour_the_marks_stay() {
     let text = "## Title\n**a** ~~b~~ `c` [d](e.f)\n```sh\nls\n```\n";
-    assert_eq!(render(writer(Depth::None, 80), text), text);
+    assert_eq!(render(writer(ColorDepth::None, 80), text), text);
     assert_eq!(render(plain(80), text), text);
 }

@@ -5,19 +5,23 @@ mod stream;
 use std::collections::BTreeMap;
 
 use super::Markdown;
-use crate::term::style::{Depth, Theme};
+use crate::term::style::{ColorDepth, Theme};
 
-fn writer(depth: Depth, width: usize) -> Markdown {
+fn writer(depth: ColorDepth, width: usize) -> Markdown {
     Markdown::new(Theme::new("purple", &BTreeMap::new(), depth).unwrap(), width, false)
 }
 
 fn colored() -> Markdown {
-    writer(Depth::Ansi16, 40)
+    writer(ColorDepth::Ansi16, 40)
 }
 
 /// Given a theme with colours, which `plain` must overrule.
 fn plain(width: usize) -> Markdown {
-    Markdown::new(Theme::new("purple", &BTreeMap::new(), Depth::TrueColor).unwrap(), width, true)
+    Markdown::new(
+        Theme::new("purple", &BTreeMap::new(), ColorDepth::TrueColor).unwrap(),
+        width,
+        true,
+    )
 }
 
 fn render(mut markdown: Markdown, text: &str) -> String {

@@ -35,8 +35,8 @@ fn any_text_renders_the_same_however_it_is_split() {
         let width = rng.usize(..60);
         let new = || match seed % 4 {
             0 => plain(width),
-            1 => writer(Depth::None, width),
-            _ => writer(Depth::TrueColor, width),
+            1 => writer(ColorDepth::None, width),
+            _ => writer(ColorDepth::TrueColor, width),
         };
         let mut markdown = new();
         let mut out = String::new();
@@ -96,7 +96,7 @@ fn nothing_but_a_table_is_held_without_bound() {
 fn plain_prose_and_numbered_lines_cost_no_extra_byte() {
     let text: String =
         (1..=500).map(|n| format!("{n}. A line (one of 500), it's plain.\n")).collect();
-    assert_eq!(render(writer(Depth::TrueColor, 20), &text), text);
+    assert_eq!(render(writer(ColorDepth::TrueColor, 20), &text), text);
     assert_eq!(render(colored(), ""), "");
 }
 
