@@ -74,6 +74,7 @@ pub struct Connection {
     last_id: u64,
     /// What arrived while `call` waited for its reply.
     backlog: VecDeque<Incoming>,
+    warnings: Vec<String>,
     has_failed: bool,
 }
 
@@ -86,8 +87,15 @@ impl Connection {
         protocol: &'static Protocol,
     ) -> Result<Self> {
         setup.withhold_env(&mut command);
-        let lines = JsonLines::spawn_as(name, &mut command, protocol.orphan)?;
-        Ok(Self { lines, protocol, last_id: 0, backlog: VecDeque::new(), has_failed: false })
+        let lines = JsonLines::spawn(name, &mut command, protocol.orphan)?;
+        Ok(Self {
+            lines,
+            protocol,
+            last_id: 0,
+            backlog: VecDeque::new(),
+            warnings: Vec::new(),
+            has_failed: false,
+        })
     }
 
     /// Sends a message that has no reply.
@@ -132,18 +140,32 @@ impl Connection {
 
     /// A message that has already arrived.
     pub fn next_ready(&mut self) -> Option<Incoming> {
-        self.backlog.pop_front().or_else(|| self.lines.next_ready().map(self.protocol.read))
+        if let Some(message) = self.backlog.pop_front() {
+            return Some(message);
+        }
+        let line = self.lines.next_ready()?;
+        Some(self.parse(line))
     }
 
-    /// Lines that were no message, and a trace that has stopped.
-    pub fn take_warnings(&self) -> Vec<String> {
-        self.lines.take_warnings()
+    /// Lines that were no message, errors that answer no request, and a trace that has stopped.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        let mut warnings = self.lines.take_warnings();
+        warnings.append(&mut self.warnings);
+        warnings
     }
 
     async fn read(&mut self) -> Result<Incoming> {
         let line = self.lines.next().await;
         self.has_failed |= line.is_err();
-        line.map(self.protocol.read)
+        Ok(self.parse(line?))
+    }
+
+    fn parse(&mut self, line: Value) -> Incoming {
+        let message = (self.protocol.read)(line);
+        if let Incoming::Reply { id: None, result: Err(error) } = &message {
+            self.warnings.push(format!("the agent reported an error: {}", error.message));
+        }
+        message
     }
 
     pub fn is_open(&mut self) -> bool {

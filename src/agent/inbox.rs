@@ -67,6 +67,11 @@ impl<Answer> Inbox<Answer> {
         self.is_cancelled || self.link.cancel.is_cancelled()
     }
 
+    /// Whether steering waits to be read. A turn goes on until there is none.
+    pub fn has_steering(&self) -> bool {
+        !self.is_cancelled() && !self.link.steer.is_empty()
+    }
+
     /// Safe to cancel.
     pub async fn next(&mut self, connection: &mut Connection) -> Result<Arrival<Answer>> {
         for text in connection.take_warnings() {
@@ -109,8 +114,9 @@ impl<Answer> Inbox<Answer> {
         self.pending.len() < before
     }
 
-    /// Takes back every question, and returns the replies that the agent still needs.
-    pub fn withdraw_all(&mut self) -> Vec<(Value, Answer)> {
+    /// Refuses later steering, takes back every question, and returns the replies that the agent still needs.
+    pub fn close(&mut self) -> Vec<(Value, Answer)> {
+        self.link.steer.close();
         self.pending.drain(..).map(|(id, pending)| (id, pending.otherwise)).collect()
     }
 

@@ -15,6 +15,8 @@ pub struct Link {
 
 pub enum Signal {
     Event(Event),
+    /// The agent has the prompt, and so the handoff that leads it.
+    PromptTaken,
     /// A request to the model failed, and the agent is about to try again by itself.
     Retrying(Error),
     /// One of the user's hooks refused the latest steering, for this reason.
@@ -45,6 +47,10 @@ impl Link {
 impl Outlet {
     pub async fn emit(&self, event: Event) {
         let _ = self.0.send(Signal::Event(event)).await;
+    }
+
+    pub async fn prompt_taken(&self) {
+        let _ = self.0.send(Signal::PromptTaken).await;
     }
 
     /// The session reports the retry, and interrupts the turn if it will not wait for it.

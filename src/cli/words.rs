@@ -5,24 +5,33 @@ use std::ffi::OsString;
 use clap::Command;
 
 use crate::error::{Code, Error, Result};
-use crate::text;
+use crate::{repl, text};
 
 pub const AS_A_PROMPT: &str =
     "to send the words as a prompt, use `codexa exec WORDS` or `codexa -- WORDS`";
 
 /// Commands that agents have and Codexa does not, each with the next step.
-const ELSEWHERE: [(&str, &str); 3] = [
+const ELSEWHERE: [(&str, &str); 5] = [
     ("login", "start `codexa` and type /login, or run the agent's own sign-in"),
     ("logout", "start `codexa` and type /logout, or run the agent's own sign-out"),
     ("auth", "`codexa doctor` shows how each agent is signed in"),
+    ("mcp", "set up MCP servers with the agent's own command, such as `codex mcp`"),
+    ("provider", "choose one with --provider, or start `codexa` and type /provider"),
 ];
+
+/// The words that follow those commands in other programs.
+const SUBCOMMANDS: [&str; 4] = ["login", "logout", "add", "remove"];
 
 /// `words` starts with the program's name. Returns them as clap should see them.
 pub fn arrange(definition: &mut Command, mut words: Vec<OsString>) -> Result<Vec<OsString>> {
     if let Some(at) = first_positional(definition, &words) {
         interpret_first(definition, &mut words, at)?;
     }
-    if words.iter().filter_map(|word| word.to_str()).any(looks_like_a_sentence) {
+    if words
+        .iter()
+        .filter_map(|word| word.to_str())
+        .any(|word| looks_like_a_sentence(definition, word))
+    {
         definition.build();
         words = positionals_last(definition, words);
     }
@@ -46,9 +55,24 @@ fn takes_value(command: &Command, word: &str) -> bool {
 }
 
 /// It starts with a dash, and is not `--flag=a value`, `-cKEY=a value` or `-C/a path`.
-fn looks_like_a_sentence(word: &str) -> bool {
+fn looks_like_a_sentence(definition: &Command, word: &str) -> bool {
+    let Some(rest) = word.strip_prefix('-') else { return false };
+    // Some languages put no spaces between words.
+    if rest.starts_with(|letter: char| !letter.is_ascii()) {
+        return true;
+    }
     let Some((first, _)) = word.split_once(char::is_whitespace) else { return false };
-    first.starts_with('-') && !first.contains(['=', '/'])
+    let flag = match first.split_once('=') {
+        Some((long, _)) if long.starts_with("--") => long,
+        _ if first.contains(['=', '/']) => &first[..2],
+        _ => return true,
+    };
+    !takes_value_anywhere(definition, flag)
+}
+
+fn takes_value_anywhere(command: &Command, flag: &str) -> bool {
+    takes_value(command, flag)
+        || command.get_subcommands().any(|child| takes_value_anywhere(child, flag))
 }
 
 /// The place of the first word that is no flag or flag's value, unless `--` comes before it.
@@ -59,7 +83,7 @@ fn first_positional(definition: &Command, words: &[OsString]) -> Option<usize> {
         if word == "--" {
             return None;
         }
-        if !word.starts_with('-') || word == HEADLESS || looks_like_a_sentence(word) {
+        if !word.starts_with('-') || word == HEADLESS || looks_like_a_sentence(definition, word) {
             return Some(at);
         }
         at += if takes_value(definition, word) { 2 } else { 1 };
@@ -98,13 +122,17 @@ fn interpret_first(definition: &Command, words: &mut Vec<OsString>, at: usize) -
         }
         _ => {
             // With more words, as in `login page is broken`, it is a sentence.
-            if following <= 1
+            let is_command = following <= 1 || SUBCOMMANDS.iter().any(|one| words[at + 1] == *one);
+            if is_command
                 && let Some((_, step)) = ELSEWHERE.iter().find(|(known, _)| *known == name)
             {
                 return refuse(&format!("{step}. Or"));
             }
             if let Some(meant) = misspelt(definition, name, following) {
                 return refuse(&format!("did you mean `codexa {meant}`? If not"));
+            }
+            if following == 0 && repl::commands::find(name).is_some() {
+                return refuse(&format!("start `codexa` and type /{name}. Or"));
             }
         }
     }
@@ -139,7 +167,8 @@ fn positionals_last(definition: &Command, words: Vec<OsString>) -> Vec<OsString>
                 word.push(value);
             }
             front.push(word);
-        } else if text.starts_with('-') && text != "-" && !looks_like_a_sentence(&text) {
+        } else if text.starts_with('-') && text != "-" && !looks_like_a_sentence(definition, &text)
+        {
             front.push(word);
         } else if positionals.is_empty()
             && let Some(child) = command.find_subcommand(&text)

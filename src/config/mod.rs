@@ -370,8 +370,11 @@ impl Config {
 
     pub fn requested_policy(&self, provider: &Provider) -> RequestedPolicy {
         let asked_now = |key: &Key| {
-            self.winner(key).is_some_and(|entry| {
-                entry.source.rank == Rank::Shell || entry.source.label == "--sandbox"
+            let has_flag = self.invocation.flags.iter().any(|(_, set, _)| set.name == key.name);
+            self.winner(key).is_some_and(|entry| match entry.source.rank {
+                Rank::Shell => true,
+                Rank::CommandLine => has_flag,
+                Rank::File | Rank::Saved | Rank::AskedProfile => false,
             })
         };
         let configured = self.choice(keys::SANDBOX);

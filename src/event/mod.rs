@@ -70,6 +70,10 @@ pub enum Event {
     ThreadEnded {
         provider: String,
     },
+    /// The user has chosen `provider`, which serves the session from here.
+    Switched {
+        provider: String,
+    },
     TextDelta {
         text: String,
     },

@@ -35,11 +35,7 @@ pub struct JsonLines {
 
 impl JsonLines {
     /// `name` is what errors call the program.
-    pub fn spawn(name: &str, command: &mut Command) -> Result<Self> {
-        Self::spawn_as(name, command, Orphan::Signalled)
-    }
-
-    pub fn spawn_as(name: &str, command: &mut Command, orphan: Orphan) -> Result<Self> {
+    pub fn spawn(name: &str, command: &mut Command, orphan: Orphan) -> Result<Self> {
         let trace = Trace::of(name)?;
         let (peer, stdin, stdout) = Peer::spawn(command, orphan, trace.clone())?;
         let (outgoing, to_write) = mpsc::unbounded_channel();
@@ -220,7 +216,8 @@ mod tests {
 
     /// A program that prints `format` as `printf` does, and then waits.
     fn printing(format: &str) -> JsonLines {
-        JsonLines::spawn("agent", shell(r#"printf "$0"; cat"#).arg(format)).unwrap()
+        JsonLines::spawn("agent", shell(r#"printf "$0"; cat"#).arg(format), Orphan::Signalled)
+            .unwrap()
     }
 
     #[tokio::test]
@@ -253,7 +250,11 @@ mod tests {
     #[tokio::test]
     async fn a_message_that_is_cut_by_an_exit_reports_the_exit() {
         let mut command = shell(r#"printf '{"id": '; echo out of memory >&2; exit 9"#);
-        let error = JsonLines::spawn("agent", &mut command).unwrap().next().await.unwrap_err();
+        let error = JsonLines::spawn("agent", &mut command, Orphan::Signalled)
+            .unwrap()
+            .next()
+            .await
+            .unwrap_err();
         assert_eq!(error.message, "agent exited with status 9: out of memory");
     }
 }

@@ -141,12 +141,12 @@ impl<'a> Shell<'a> {
         if self.plan_review {
             return commands::plan_prompt(self, request).await;
         }
-        self.ask(request).await;
+        self.send(request).await;
         Ok(())
     }
 
-    pub async fn ask(&mut self, request: Request) -> Finished {
-        let finished = self.session.ask(request, self.console).await;
+    pub async fn send(&mut self, request: Request) -> Finished {
+        let finished = self.session.send(request, self.console).await;
         self.note_exit_code(finished.exit_code());
         finished
     }

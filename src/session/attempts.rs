@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::exchange::{Ending, Exchange, Job};
-use super::failover::{self, Recourse};
+use super::failover::{self, FailoverBudget};
 use super::frontend::{self, Frontend};
 use super::request::{self, Request};
 use super::route::Switch;
@@ -16,11 +16,14 @@ use crate::event::Event;
 use crate::text;
 
 const AFTER_EMPTY: &str = "Your last reply was empty. Please answer the request above.";
+const AFTER_CUT: &str = "Your last reply was cut short. Please finish the request above.";
+const HOOK_SAW_HANDOFF: &str = "the hook also saw the earlier turns that were handed over; \
+                                reword the prompt, start a new session, or change the hook";
 
 pub struct Attempts<'a> {
     pub session: &'a mut Session,
     pub request: &'a Request,
-    pub recourse: Recourse,
+    pub budget: FailoverBudget,
     pub stream: &'a mut Stream,
     pub stop: &'a Stop,
     pub ui: &'a mut dyn Frontend,
@@ -30,11 +33,21 @@ pub struct Attempts<'a> {
 enum Sending {
     Prompt,
     Steering(String),
-    Reminder,
+    Reminder(&'static str),
 }
 
 impl Attempts<'_> {
     pub async fn until_answered(mut self) -> Result<()> {
+        let answered = self.send_until_answered().await;
+        // An agent ends only what its running attempt has started, and an earlier one may have left a command.
+        let may_have_left_work = self.budget.has_waited && self.stream.has_run_a_tool;
+        if may_have_left_work && answered.as_ref().is_err_and(Error::is_stop) {
+            self.session.route.slot.close().await;
+        }
+        answered
+    }
+
+    async fn send_until_answered(&mut self) -> Result<()> {
         let mut sending = Sending::Prompt;
         let mut was_reminded = false;
         loop {
@@ -50,7 +63,7 @@ impl Attempts<'_> {
                 Ok(_) => {
                     was_reminded = true;
                     self.record(Event::info("the answer was empty; trying once more"))?;
-                    Sending::Reminder
+                    Sending::Reminder(AFTER_EMPTY)
                 }
                 Err(error) if error.allows_failover() => {
                     if !self.fail_over(&error).await? {
@@ -58,10 +71,22 @@ impl Attempts<'_> {
                     }
                     Sending::Prompt
                 }
-                Err(error) => {
-                    self.withdraw_if_refused(&sending, &error)?;
-                    return Err(error);
+                // Text that was refused is kept from every later handoff.
+                Err(error) if matches!(error.code, Code::PromptBlocked | Code::PromptTooLarge) => {
+                    match sending {
+                        Sending::Prompt => {
+                            self.session.recorder.store(&Event::PromptWithdrawn)?;
+                            return Err(error);
+                        }
+                        Sending::Steering(_) => {
+                            let reason = text::redact(&error.message);
+                            self.record(Event::SteeringBlocked { reason })?;
+                            Sending::Reminder(AFTER_CUT)
+                        }
+                        Sending::Reminder(_) => return Err(error),
+                    }
                 }
+                Err(error) => return Err(error),
             };
         }
     }
@@ -83,7 +108,7 @@ impl Attempts<'_> {
                 (format!("{context}{}{prompt}", framing.unwrap_or_default()), images.clone())
             }
             Sending::Steering(text) => (text.clone(), Vec::new()),
-            Sending::Reminder => (AFTER_EMPTY.to_owned(), Vec::new()),
+            Sending::Reminder(text) => ((*text).to_owned(), Vec::new()),
         };
         Input { text, images, schema: schema.clone() }
     }
@@ -112,30 +137,15 @@ impl Attempts<'_> {
             setup: &setup,
             stream: self.stream,
             stop: self.stop,
-            retries: self.recourse.retries_of(&provider),
+            retries: self.budget.retries_of(&provider),
             ui: self.ui,
         };
         match exchange.run(Job::Turn(input), &mut self.session.route.slot).await {
-            Err(error) if error.code == Code::PromptBlocked && !handoff.is_empty() => Err(error
-                .hint(
-                    "the hook also saw the earlier turns that were handed over; reword the prompt, \
-                 start a new session, or change the hook",
-                )),
+            Err(error) if error.code == Code::PromptBlocked && !handoff.is_empty() => {
+                Err(error.hint(HOOK_SAW_HANDOFF))
+            }
             ending => ending,
         }
-    }
-
-    /// Text that was refused is kept from every later handoff.
-    fn withdraw_if_refused(&mut self, sending: &Sending, error: &Error) -> Result<()> {
-        if !matches!(error.code, Code::PromptBlocked | Code::PromptTooLarge) {
-            return Ok(());
-        }
-        let event = match sending {
-            Sending::Prompt => Event::PromptWithdrawn,
-            Sending::Steering(_) => Event::SteeringBlocked { reason: text::redact(&error.message) },
-            Sending::Reminder => return Ok(()),
-        };
-        self.session.recorder.store(&event)
     }
 
     fn empty_answer(&self) -> Error {
@@ -147,7 +157,7 @@ impl Attempts<'_> {
     /// Returns whether another provider has taken over. It stays the active one.
     async fn fail_over(&mut self, cause: &Error) -> Result<bool> {
         let from = self.provider();
-        while let Some(next) = self.recourse.next_fallback(&from) {
+        while let Some(next) = self.budget.next_fallback(&from) {
             let to = next.name.clone();
             let Session { route, recorder, .. } = &mut *self.session;
             let switch =
@@ -156,7 +166,7 @@ impl Attempts<'_> {
                 Err(error) if error.is_stop() => return Err(error),
                 Err(error) => {
                     let warning = format!("fallback {to} is skipped: {}", error.message);
-                    self.record(Event::warning(warning))?;
+                    self.record(Event::warning(text::redact(&warning)))?;
                 }
                 Ok(()) => {
                     self.stream.answer.clear();
@@ -177,7 +187,7 @@ impl Attempts<'_> {
     /// Fails with `cause` if there is no waiting it out.
     async fn wait_for_reset(&mut self, cause: Error) -> Result<()> {
         let stated = failover::time_to_reset(self.session.conversation(), &self.provider());
-        let wait = self.recourse.next_wait(&cause, stated).ok_or(cause)?;
+        let wait = self.budget.next_wait(&cause, stated).ok_or(cause)?;
         wait_out_limit(self.session, wait, self.stop, self.ui).await
     }
 }

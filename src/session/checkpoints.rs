@@ -12,7 +12,7 @@ use crate::event::run::RunEvent;
 use crate::store::checkpoint::{Checkpoint, CheckpointKind, ObjectId, Store};
 
 const SECOND_WRITER: &str = "another Codexa session is changing this folder now; \
-                             the checkpoints and checks of each will take in the other's edits";
+                             undo and checks in either one will include the other's edits";
 
 /// Where a session's snapshots go.
 #[derive(Default)]
@@ -41,8 +41,8 @@ pub struct OpenCheckpoint {
     _writing: Option<File>,
 }
 
-/// What every step here works with.
-pub(super) struct Surroundings<'a> {
+/// Opens, refreshes and closes checkpoints for a session.
+pub(super) struct Snapshotter<'a> {
     pub checkpoints: &'a mut Checkpoints,
     pub recorder: &'a mut Recorder,
     pub config: &'a Config,
@@ -72,7 +72,7 @@ impl OpenCheckpoint {
     }
 }
 
-impl Surroundings<'_> {
+impl Snapshotter<'_> {
     pub async fn open_for_turn(&mut self, label: &str) -> Result<OpenCheckpoint> {
         self.open(self.config.saves_checkpoints().then(|| Store::new(self.config)), label).await
     }
@@ -168,7 +168,7 @@ impl Surroundings<'_> {
     pub async fn close(&mut self, open: OpenCheckpoint) -> Result<()> {
         let Some(Trees { store, latest, checkpoint }) = open.trees else { return Ok(()) };
         if open.is_behind {
-            let warning = "the checkpoint is left open, so undo takes back later edits too";
+            let warning = "the checkpoint is left open, so undo will also revert later edits";
             return self.recorder.record(Event::warning(warning), self.ui);
         }
         let id = open.is_saved.then(|| checkpoint.id.clone());
@@ -181,7 +181,7 @@ impl Surroundings<'_> {
             Ok(changes) => RunEvent::FilesChanged { checkpoint: id, changes }.into(),
             Err(error) if error.is_stop() => return Err(error),
             // The work is done, and its checkpoint stays open as that of a killed turn does.
-            Err(error) => Event::warning(format!("the checkpoint is not closed: {error}")),
+            Err(error) => Event::warning(format!("cannot close the checkpoint: {error}")),
         };
         self.recorder.record(event, self.ui)
     }

@@ -19,19 +19,36 @@ impl Session {
         if self.conversation().turn_count == 0 {
             return ui.show(&Event::info("there is nothing to compact yet"));
         }
+        self.store_switch()?;
+        let stop = Stop::default();
+        let _timer = self.start_timer(&stop);
+        if !self.route.setup().policy.may_write() {
+            return self.shorten(&stop, ui).await;
+        }
+        // The agent may write meanwhile: Claude Code first runs a turn that it was holding back.
+        let mut open = self.snapshotter(&stop, ui).open_for_turn("/compact").await?;
+        let shortened = self.shorten(&stop, ui).await;
+        let mut snapshotter = self.snapshotter(&stop, ui);
+        let refreshed = snapshotter.refresh(&mut open).await;
+        let closed = snapshotter.close(open).await;
+        shortened?;
+        refreshed?;
+        closed
+    }
+
+    async fn shorten(&mut self, stop: &Stop, ui: &mut dyn Frontend) -> Result<()> {
         let setup = self.route.ready(Access::AsConfigured, &mut self.recorder, ui).await?;
         let provider = self.provider().name.clone();
         if self.missed("").is_none()
-            && matches!(self.exchange(Job::Compact, &setup, ui).await?, (Ending::Done, _))
+            && matches!(self.exchange(Job::Compact, &setup, stop, ui).await?, (Ending::Done, _))
         {
             return self.recorder.record(Event::Compacted { provider, summary: None }, ui);
         }
-        // No checkpoint covers the summary's turn, so it may not write.
         let access =
             if setup.driver().guarantees_suggest { Access::ReadOnly } else { Access::AsConfigured };
         let setup = self.route.ready(access, &mut self.recorder, ui).await?;
         let input = Input { text: self.hand_off(SUMMARISE, ui)? + SUMMARISE, ..Input::default() };
-        let (_, summary) = self.exchange(Job::Turn(input), &setup, ui).await?;
+        let (_, summary) = self.exchange(Job::Summary(input), &setup, stop, ui).await?;
         if summary.is_empty() {
             let message = format!("{provider} gave no summary, so nothing was compacted");
             return Err(Error::failed(Code::EmptyAnswer, message).hint("try again"));
@@ -45,16 +62,15 @@ impl Session {
         &mut self,
         job: Job,
         setup: &Setup,
+        stop: &Stop,
         ui: &mut dyn Frontend,
     ) -> Result<(Ending, String)> {
-        let stop = Stop::default();
-        let _timer = self.start_timer(&stop);
         let mut stream = Stream::default();
         let exchange = Exchange {
             recorder: &mut self.recorder,
             setup,
             stream: &mut stream,
-            stop: &stop,
+            stop,
             retries: Retries::default(),
             ui,
         };

@@ -47,6 +47,8 @@ pub struct Conversation {
     pub turn_count: usize,
     /// The provider of the latest turn.
     pub provider: Option<String>,
+    /// The same, unless the user has switched since.
+    pub(super) active_provider: Option<String>,
     pub last_prompt: String,
     pub last_answer: String,
     pub usage: BTreeMap<String, Usage>,
@@ -93,8 +95,9 @@ impl Conversation {
         match event {
             Event::Resumed => {
                 self.grants.clear();
-                self.open = None;
+                self.finish_turn(Outcome::Crashed);
             }
+            Event::Switched { provider } => self.active_provider = Some(provider.clone()),
             Event::Context { label, text } => self.attach(label, text, AttachmentSource::User),
             Event::Undone { note } => {
                 let label = "files that the user has restored since your last turn";
@@ -120,7 +123,8 @@ impl Conversation {
                     open.earlier_threads.remove(provider);
                 }
             }
-            Event::Message { text } => {
+            // One outside a turn is the summary that `/compact` asked for.
+            Event::Message { text } if self.is_in_turn() => {
                 let provider = self.provider_name();
                 self.digests
                     .note(&format!("Agent ({provider}): {}", text::abridge(text, MAX_PIECE)));
@@ -161,7 +165,7 @@ impl Conversation {
                 if let Some(thread) = self.threads.get_mut(from) {
                     thread.seen = thread.seen.min(self.turn_count.saturating_sub(1));
                 }
-                self.provider = Some(to.clone());
+                self.set_provider(Some(to.clone()));
             }
             Event::Compacted { provider, summary: Some(summary) } => {
                 self.open = None;
@@ -173,7 +177,7 @@ impl Conversation {
             }
             Event::Run(RunEvent::RaceFinished { entrants }) => {
                 let winner = entrants.iter().find(|entrant| entrant.won);
-                self.provider = winner.map(|winner| winner.provider.clone());
+                self.set_provider(winner.map(|winner| winner.provider.clone()));
             }
             Event::Story { status: StoryStatus::Started, .. } => self.start_afresh(),
             // Kept, the context would make every later prompt too large as well.
@@ -184,7 +188,12 @@ impl Conversation {
     }
 
     fn provider_name(&self) -> String {
-        self.provider.clone().unwrap_or_default()
+        self.active_provider.clone().unwrap_or_default()
+    }
+
+    fn set_provider(&mut self, provider: Option<String>) {
+        self.active_provider.clone_from(&provider);
+        self.provider = provider;
     }
 
     fn attach(&mut self, label: &str, text: &str, source: AttachmentSource) {
@@ -204,8 +213,10 @@ impl Conversation {
     }
 
     fn start_turn(&mut self, provider: &str, prompt: &str) {
+        // Logs of 0.1.0 do not mark a resume.
+        self.finish_turn(Outcome::Crashed);
         self.turns_started += 1;
-        self.provider = Some(provider.to_owned());
+        self.set_provider(Some(provider.to_owned()));
         let prompt = text::abridge(prompt, MAX_PIECE);
         self.open = Some(OpenTurn {
             context: std::mem::take(&mut self.pending),
@@ -276,9 +287,14 @@ impl Conversation {
         }
     }
 
+    /// Forgets what was said. What belongs to the session as a whole stays.
     fn start_afresh(&mut self) {
-        let Self { provider, usage, quota, limits, grants, turns_started, .. } =
-            std::mem::take(self);
-        *self = Self { provider, usage, quota, limits, grants, turns_started, ..Self::default() };
+        let earlier = std::mem::take(self);
+        self.set_provider(earlier.provider);
+        self.usage = earlier.usage;
+        self.quota = earlier.quota;
+        self.limits = earlier.limits;
+        self.grants = earlier.grants;
+        self.turns_started = earlier.turns_started;
     }
 }

@@ -24,6 +24,8 @@ const GRACE: Duration = Duration::from_secs(5);
 
 pub enum Job {
     Turn(Input),
+    /// A prompt of our own, which the user cannot steer.
+    Summary(Input),
     Compact,
 }
 
@@ -46,13 +48,22 @@ pub struct Exchange<'a> {
     pub ui: &'a mut dyn Frontend,
 }
 
+/// How far the prompt has come. Until it is logged, the next handoff carries what this one did.
+#[derive(PartialEq)]
+enum Delivery {
+    NotTaken,
+    Taken,
+    Logged,
+}
+
 /// What changes while the agent works.
 struct ExchangeState {
     /// The agent's events wait while the user is asked.
     pending: Option<Pending>,
-    /// Its thread, until the log says that the thread has this turn.
-    unlogged_thread: Option<String>,
-    steering: mpsc::UnboundedSender<String>,
+    thread: String,
+    delivery: Delivery,
+    /// `None` if the job cannot be steered.
+    steering: Option<mpsc::UnboundedSender<String>>,
     steers_at_once: bool,
     cancel: CancellationToken,
     /// Set once we have asked the agent to stop.
@@ -66,8 +77,9 @@ impl Exchange<'_> {
         let (link, mut signals, steering) = Link::new();
         let mut progress = ExchangeState {
             pending: None,
-            unlogged_thread: Some(agent.thread()),
-            steering,
+            thread: agent.thread(),
+            delivery: Delivery::NotTaken,
+            steering: matches!(job, Job::Turn(_)).then_some(steering),
             steers_at_once: agent.steers_at_once(),
             cancel: link.cancel.clone(),
             stopped_as: None,
@@ -77,15 +89,20 @@ impl Exchange<'_> {
 
         let mut logged = self.withdraw_question(&mut progress);
         while let Ok(signal) = signals.try_recv() {
-            logged = logged.and(self.report(signal));
+            logged = logged.and(self.report(signal, &mut progress));
         }
         // If the agent exited before replying, leave the turn unseen, so the next handoff includes it.
         let is_alive = match &finished {
             Some(Err(error)) => error.code != Code::AgentExited,
             finished => finished.is_some(),
         };
-        // Some agents name their thread only once it has a prompt.
-        if is_alive && (progress.unlogged_thread.is_some() || !self.is_logged(&agent.thread())) {
+        let must_log = match progress.delivery {
+            Delivery::NotTaken => false,
+            Delivery::Taken => true,
+            // Some agents name their thread only once it has a prompt.
+            Delivery::Logged => agent.thread() != progress.thread,
+        };
+        if is_alive && must_log {
             logged = logged.and(self.log_thread(agent.thread()));
         }
         if finished.is_some() {
@@ -174,25 +191,32 @@ impl Exchange<'_> {
                     pending.answer(&typed, self.recorder, self.ui)?;
                 }
             }
-            Control::Steer(text) if progress.stopped_as.is_some() => self.ui.postpone(text),
-            Control::Steer(text) => {
-                self.recorder.record(Event::Steered { text: text.clone() }, self.ui)?;
-                let is_heard_soon = self.setup.driver().steers
-                    && (progress.steers_at_once || self.stream.is_running_a_tool());
-                if !is_heard_soon || progress.steering.send(text.clone()).is_err() {
-                    self.halt(Ok(Ending::Redirected(text)), progress);
-                }
-            }
+            Control::Steer(text) => self.steer(text, progress)?,
+        }
+        Ok(())
+    }
+
+    fn steer(&mut self, text: String, progress: &mut ExchangeState) -> Result<()> {
+        let (Some(steering), None) = (&progress.steering, &progress.stopped_as) else {
+            self.ui.postpone(text);
+            return Ok(());
+        };
+        self.recorder.record(Event::Steered { text: text.clone() }, self.ui)?;
+        let is_heard_soon = self.setup.driver().steers
+            && (progress.steers_at_once || self.stream.is_running_a_tool());
+        if !is_heard_soon || steering.send(text.clone()).is_err() {
+            self.halt(Ok(Ending::Redirected(text)), progress);
         }
         Ok(())
     }
 
     fn receive(&mut self, signal: Signal, progress: &mut ExchangeState) -> Result<()> {
-        if let Some(id) = progress.unlogged_thread.take() {
-            self.log_thread(id)?;
+        if progress.delivery == Delivery::Taken {
+            progress.delivery = Delivery::Logged;
+            self.log_thread(progress.thread.clone())?;
         }
         if progress.stopped_as.is_some() {
-            return self.report(signal);
+            return self.report(signal, progress);
         }
         match signal {
             Signal::Approve(approval, reply) => {
@@ -213,15 +237,19 @@ impl Exchange<'_> {
                 }
                 None => return Err(cause),
             },
-            signal => self.report(signal)?,
+            signal => self.report(signal, progress)?,
         }
         Ok(())
     }
 
     /// Logs and shows what the agent has done. A request is dropped, which denies it.
-    fn report(&mut self, signal: Signal) -> Result<()> {
+    fn report(&mut self, signal: Signal, progress: &mut ExchangeState) -> Result<()> {
         let event = match signal {
             Signal::Event(event) => event,
+            Signal::PromptTaken => {
+                progress.delivery = Delivery::Taken;
+                return Ok(());
+            }
             Signal::SteeringBlocked(reason) => {
                 Event::SteeringBlocked { reason: text::redact(&reason) }
             }
@@ -237,11 +265,6 @@ impl Exchange<'_> {
         Ok(())
     }
 
-    fn is_logged(&self, thread: &str) -> bool {
-        let known = self.recorder.conversation().threads.get(&self.setup.provider.name);
-        known.is_some_and(|known| known.id == thread)
-    }
-
     fn log_thread(&mut self, id: String) -> Result<()> {
         self.recorder.store(&Event::Thread { provider: self.setup.provider.name.clone(), id })
     }
@@ -249,7 +272,9 @@ impl Exchange<'_> {
 
 async fn perform(agent: &mut dyn Agent, job: Job, setup: &Setup, link: Link) -> Result<Ending> {
     match job {
-        Job::Turn(input) => agent.turn(setup, input, link).await.map(|()| Ending::Done),
+        Job::Turn(input) | Job::Summary(input) => {
+            agent.turn(setup, input, link).await.map(|()| Ending::Done)
+        }
         Job::Compact => {
             Ok(if agent.compact(link).await? { Ending::Done } else { Ending::Unsupported })
         }
@@ -265,5 +290,5 @@ async fn silence(patience: Option<Duration>) -> Duration {
 fn stalled(provider: &str, patience: Duration) -> Error {
     let message = format!("{provider} has sent nothing for {}", text::duration(patience));
     Error::failed(Code::Stalled, message)
-        .hint("send the prompt again; codexa.stall_timeout sets this limit")
+        .hint("send the prompt again, or raise codexa.stall_timeout")
 }

@@ -14,18 +14,20 @@ const OUTAGE_PATIENCE: Duration = Duration::from_secs(10);
 const FIRST_WAIT: Duration = Duration::from_secs(2);
 
 /// What a turn has left to try.
-pub struct Recourse {
+pub struct FailoverBudget {
     fallbacks: VecDeque<Provider>,
     wait_left: Duration,
     next_wait: Duration,
+    pub has_waited: bool,
 }
 
-impl Recourse {
+impl FailoverBudget {
     pub fn new(config: &Config, more_fallbacks: &[Provider]) -> Result<Self> {
         Ok(Self {
             fallbacks: [&config.fallbacks()?, more_fallbacks].concat().into(),
             wait_left: config.seconds(keys::RATE_LIMIT_WAIT).unwrap_or_default(),
             next_wait: FIRST_WAIT,
+            has_waited: false,
         })
     }
 
@@ -44,6 +46,7 @@ impl Recourse {
         if cause.code != Code::RateLimited || wait.is_zero() || wait > self.wait_left {
             return None;
         }
+        self.has_waited = true;
         self.wait_left -= wait;
         self.next_wait = self.next_wait.saturating_mul(3);
         Some(wait)

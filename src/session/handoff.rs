@@ -116,6 +116,14 @@ mod tests {
     }
 
     #[test]
+    fn a_turn_that_never_finished_is_told_as_crashed() {
+        let mut conversation = conversation_of(1);
+        conversation.apply(&Event::Resumed);
+        let handoff = Handoff::since(0, MAX_HISTORY, &conversation).unwrap();
+        assert!(handoff.text.contains("ended as crashed"), "{}", handoff.text);
+    }
+
+    #[test]
     fn the_newest_turns_are_kept_within_the_budget() {
         let conversation = conversation_of(2000);
         assert!(conversation.digests.iter().map(Digest::len).sum::<usize>() < MAX_HISTORY + 2000);

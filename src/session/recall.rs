@@ -25,15 +25,20 @@ pub(super) fn before_turn(
     if !config.switch(keys::MEMORY) {
         return Ok(());
     }
-    let relevant = Memory::existing_within(&config.paths, Some(PATIENCE))
-        .and_then(|memory| memory.map_or(Ok(Vec::new()), |memory| memory.relevant_to(prompt)));
-    let relevant = match relevant {
+    let relevant = match relevant_to(prompt, config) {
         Ok(relevant) => relevant,
         Err(error) => return ui.show(&Event::warning(format!("memory is left out: {error}"))),
     };
     let room = config.number(keys::MEMORY_BYTES).try_into().unwrap_or(usize::MAX);
     let entries = choose(relevant, &recorder.conversation().recalled, room);
     if entries.is_empty() { Ok(()) } else { recorder.record(Event::Recalled { entries }, ui) }
+}
+
+fn relevant_to(prompt: &str, config: &Config) -> Result<Vec<Entry>> {
+    match Memory::existing_within(&config.paths, Some(PATIENCE))? {
+        Some(memory) => memory.relevant_to(prompt),
+        None => Ok(Vec::new()),
+    }
 }
 
 /// Those of the best few that have not been sent, in `room` bytes. Asking again does not reach for worse ones.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::checkpoints::{Checkpoints, Surroundings};
+use super::checkpoints::{Checkpoints, Snapshotter};
 use super::conversation::Conversation;
 use super::frontend::Frontend;
 use super::handoff::Handoff;
@@ -49,7 +49,7 @@ impl Session {
     pub fn resume(mut config: Config, id: &str) -> Result<Self> {
         let recorder = Recorder::reopen(&config, id)?;
         let conversation = recorder.conversation();
-        if let Some(last) = &conversation.provider
+        if let Some(last) = &conversation.active_provider
             && !config.is_explicit(keys::PROVIDER)
             && config.provider(last).is_ok()
         {
@@ -153,8 +153,20 @@ impl Session {
         ui: &mut dyn Frontend,
     ) -> Result<Option<Event>> {
         self.route.switch(provider, Switch::ByUser, &mut self.recorder, ui).await?;
+        self.store_switch()?;
         self.handoff_announced = true;
         Ok(self.missed("").map(|handoff| handoff.event(&self.provider().name)))
+    }
+
+    /// Before the first turn there is nothing to log: that turn names its provider.
+    pub(super) fn store_switch(&mut self) -> Result<()> {
+        let provider = self.provider().name.clone();
+        match &self.conversation().active_provider {
+            Some(logged) if *logged != provider => {
+                self.recorder.store(&Event::Switched { provider })
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn missed(&self, input: &str) -> Option<Handoff> {
@@ -194,13 +206,13 @@ impl Session {
         Some(stop.after(limit))
     }
 
-    pub(super) fn surroundings<'a>(
+    pub(super) fn snapshotter<'a>(
         &'a mut self,
         stop: &'a Stop,
         ui: &'a mut dyn Frontend,
-    ) -> Surroundings<'a> {
+    ) -> Snapshotter<'a> {
         let Self { recorder, route, checkpoints, .. } = self;
-        Surroundings { checkpoints, recorder, config: route.config(), stop, ui }
+        Snapshotter { checkpoints, recorder, config: route.config(), stop, ui }
     }
 
     /// Logs and shows a failure, and returns it as it was told.

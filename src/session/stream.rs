@@ -15,6 +15,7 @@ pub struct Stream {
     pub usage: Usage,
     /// Whether there has been any text or tool call.
     pub has_content: bool,
+    pub has_run_a_tool: bool,
     open_message: String,
     open_tools: Vec<(String, ToolKind, Instant)>,
 }
@@ -58,6 +59,7 @@ impl Stream {
                     self.close_message(&mut out);
                 }
                 self.has_content = true;
+                self.has_run_a_tool = true;
                 self.open_tools.push((id.clone(), *kind, Instant::now()));
             }
             // Late news of a command from an earlier turn.

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::attempts::Attempts;
 use super::checkpoints::OpenCheckpoint;
-use super::failover::Recourse;
+use super::failover::FailoverBudget;
 use super::frontend::Frontend;
 use super::request::{self, MAX_PROMPT, Request};
 use super::state::Session;
@@ -34,7 +34,7 @@ impl Turn<'_> {
     /// An `Err` means that no turn started. With a `run`, the turn goes under that run's checkpoint.
     pub async fn run(
         mut self,
-        recourse: Recourse,
+        budget: FailoverBudget,
         run: Option<&mut OpenCheckpoint>,
     ) -> Result<TurnEnd> {
         let started = Instant::now();
@@ -45,20 +45,30 @@ impl Turn<'_> {
         let _timer = self.session.start_timer(self.stop);
         let provider_found = self.find_provider().await;
         self.gather_context()?;
+        Ok(self.start_to_finish(provider_found, budget, run, started).await)
+    }
 
-        // From here, nothing returns before `turn_finished` is logged.
+    /// It cannot fail, so every `turn_started` gets its `turn_finished`.
+    async fn start_to_finish(
+        &mut self,
+        provider_found: Result<()>,
+        budget: FailoverBudget,
+        run: Option<&mut OpenCheckpoint>,
+        started: Instant,
+    ) -> TurnEnd {
         let id = self.session.conversation().next_turn();
         let mut stream = Stream::default();
         let mut tree = None;
-        let result = match self.start(id).and(provider_found) {
-            Ok(()) => self.work(id, recourse, run, &mut stream, &mut tree).await,
-            Err(error) => Err(error),
+        let worked = async {
+            self.start(id)?;
+            provider_found?;
+            self.work(id, budget, run, &mut stream, &mut tree).await
         };
-        let mut error = result.err().map(|error| self.session.report(error, self.ui));
+        let mut error = worked.await.err().map(|error| self.session.report(error, self.ui));
         if let Err(failure) = self.finish(id, error.as_ref(), &stream.usage, tree, started) {
             error.get_or_insert_with(|| self.session.report(failure, self.ui));
         }
-        Ok(TurnEnd { answer: stream.answer, usage: stream.usage, error })
+        TurnEnd { answer: stream.answer, usage: stream.usage, error }
     }
 
     /// The log names the provider, so an open choice is made first.
@@ -94,27 +104,27 @@ impl Turn<'_> {
     async fn work(
         &mut self,
         id: TurnId,
-        recourse: Recourse,
+        budget: FailoverBudget,
         run: Option<&mut OpenCheckpoint>,
         stream: &mut Stream,
         tree: &mut Option<ObjectId>,
     ) -> Result<()> {
         if let Some(open) = run {
-            let answered = self.answer(id, open.latest(), recourse, stream).await;
-            let refreshed = self.session.surroundings(self.stop, self.ui).refresh(open).await;
+            let answered = self.answer(id, open.latest(), budget, stream).await;
+            let refreshed = self.session.snapshotter(self.stop, self.ui).refresh(open).await;
             if refreshed.is_ok() {
                 *tree = open.latest();
             }
             return answered.and(refreshed);
         }
         if !self.session.route.setup_with(self.request.access()).policy.may_write() {
-            return self.answer(id, None, recourse, stream).await;
+            return self.answer(id, None, budget, stream).await;
         }
         let label = self.session.conversation().last_prompt.clone();
-        let mut open = self.session.surroundings(self.stop, self.ui).open_for_turn(&label).await?;
-        let answered = self.answer(id, open.latest(), recourse, stream).await;
-        let mut surroundings = self.session.surroundings(self.stop, self.ui);
-        let refreshed = match surroundings.refresh(&mut open).await {
+        let mut open = self.session.snapshotter(self.stop, self.ui).open_for_turn(&label).await?;
+        let answered = self.answer(id, open.latest(), budget, stream).await;
+        let mut snapshotter = self.session.snapshotter(self.stop, self.ui);
+        let refreshed = match snapshotter.refresh(&mut open).await {
             Ok(()) => {
                 *tree = open.latest();
                 Ok(())
@@ -122,25 +132,28 @@ impl Turn<'_> {
             Err(error) if error.is_stop() => Err(error),
             // The agent's work is done all the same.
             Err(error) => {
-                let warning = Event::warning(format!("the checkpoint is not closed: {error}"));
-                surroundings.recorder.record(warning, surroundings.ui)
+                let warning = Event::warning(format!("cannot take the closing snapshot: {error}"));
+                snapshotter.recorder.record(warning, snapshotter.ui)
             }
         };
-        answered.and(refreshed).and(surroundings.close(open).await)
+        let closed = snapshotter.close(open).await;
+        answered?;
+        refreshed?;
+        closed
     }
 
     async fn answer(
         &mut self,
         turn: TurnId,
         before: Option<ObjectId>,
-        recourse: Recourse,
+        budget: FailoverBudget,
         stream: &mut Stream,
     ) -> Result<()> {
         if let Some(tree) = before {
             self.session.recorder.store(&Event::Snapshot { turn, tree })?;
         }
         let Self { session, request, stop, ui } = self;
-        let attempts = Attempts { session, request, recourse, stream, stop, ui: *ui };
+        let attempts = Attempts { session, request, budget, stream, stop, ui: *ui };
         attempts.until_answered().await.inspect_err(|error| {
             // An interrupt while the agent started, or a closed output, ends the rest of the work too.
             if matches!(error.kind, ErrorKind::Cancelled | ErrorKind::BrokenPipe) {

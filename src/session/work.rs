@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::attempts;
 use super::checkpoints::OpenCheckpoint;
-use super::failover::{self, Recourse};
+use super::failover::{self, FailoverBudget};
 use super::frontend::{self, Frontend};
 use super::request::Request;
 use super::state::Session;
@@ -60,7 +60,7 @@ impl Session {
     }
 
     /// One turn that is a whole piece of work.
-    pub async fn ask(&mut self, request: Request, ui: &mut dyn Frontend) -> Finished {
+    pub async fn send(&mut self, request: Request, ui: &mut dyn Frontend) -> Finished {
         self.work(ui, async |work, ui| work.turn(request, ui).await.map(|()| Outcome::Complete))
             .await
     }
@@ -148,9 +148,9 @@ impl<'a> Work<'a> {
         self.has_asked = true;
         self.text.clear();
         self.reported = None;
-        let recourse = Recourse::new(self.config(), &self.more_fallbacks)?;
+        let budget = FailoverBudget::new(self.config(), &self.more_fallbacks)?;
         let turn = Turn { session: self.session, request: &request, stop: &self.stop, ui };
-        let end = turn.run(recourse, run).await?;
+        let end = turn.run(budget, run).await?;
         self.text = end.answer;
         self.usage.add(&end.usage);
         if let Some(error) = end.error {
@@ -205,7 +205,7 @@ impl<'a> Work<'a> {
         // So that `codexa cancel` finds the run during a long snapshot.
         self.session.recorder.open()?;
         let _timer = self.session.start_timer(&self.stop);
-        self.session.surroundings(&self.stop, ui).open_for_run(label).await
+        self.session.snapshotter(&self.stop, ui).open_for_run(label).await
     }
 
     /// Takes a new snapshot, after something other than a turn has written.
@@ -214,7 +214,7 @@ impl<'a> Work<'a> {
         open: &mut OpenCheckpoint,
         ui: &mut dyn Frontend,
     ) -> Result<()> {
-        self.session.surroundings(&self.stop, ui).refresh(open).await
+        self.session.snapshotter(&self.stop, ui).refresh(open).await
     }
 
     pub async fn close_checkpoint(
@@ -222,6 +222,6 @@ impl<'a> Work<'a> {
         open: OpenCheckpoint,
         ui: &mut dyn Frontend,
     ) -> Result<()> {
-        self.session.surroundings(&self.stop, ui).close(open).await
+        self.session.snapshotter(&self.stop, ui).close(open).await
     }
 }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use semver::Version;
 use serde_json::Value;
 
-use super::status::{UpdateVerdict, UpdateStatus};
+use super::status::{UpdateStatus, UpdateVerdict};
 use crate::error::Result;
 use crate::files;
 

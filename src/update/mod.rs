@@ -12,8 +12,8 @@ use semver::Version;
 
 use self::origin::InstallSource;
 use self::registry::Registry;
-use self::status::UpdateVerdict;
 pub use self::status::UpdateStatus;
+use self::status::UpdateVerdict;
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, Result};
 use crate::paths::env_text;
@@ -98,13 +98,18 @@ async fn look_up(config: &Config) -> Result<(UpdateStatus, Option<(Registry, Ver
 }
 
 fn compare(package: &str, latest: Option<Version>) -> UpdateStatus {
-    let Some(latest) = latest else { return UpdateStatus::new(package, UpdateVerdict::NotPublished) };
+    let Some(latest) = latest else {
+        return UpdateStatus::new(package, UpdateVerdict::NotPublished);
+    };
     let current = Version::parse(env!("CARGO_PKG_VERSION")).expect("Cargo checks the version");
     let newer = is_upgrade(&current, &latest);
     UpdateStatus {
         latest: Some(latest.to_string()),
         command: newer.then(|| InstallSource::find().update_command(package)),
-        ..UpdateStatus::new(package, if newer { UpdateVerdict::Available } else { UpdateVerdict::UpToDate })
+        ..UpdateStatus::new(
+            package,
+            if newer { UpdateVerdict::Available } else { UpdateVerdict::UpToDate },
+        )
     }
 }
 

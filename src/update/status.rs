@@ -62,7 +62,9 @@ impl fmt::Display for UpdateStatus {
                 f,
                 "Codexa {current} is up to date; the registry has no newer stable release."
             ),
-            UpdateVerdict::Available => write!(f, "Codexa {latest} is available; this is {current}."),
+            UpdateVerdict::Available => {
+                write!(f, "Codexa {latest} is available; this is {current}.")
+            }
             UpdateVerdict::Updated => write!(f, "Updated Codexa from {current} to {latest}."),
         }?;
         if let Some(time) = &self.checked {

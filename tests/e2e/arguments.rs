@@ -7,7 +7,15 @@ use crate::support::World;
 #[test]
 fn a_quoted_sentence_is_a_prompt_whatever_it_starts_with() {
     let world = World::new();
-    for prompt in ["- fix the list", "--json output is broken", "-m is ignored", "--- a/file"] {
+    for prompt in [
+        "- fix the list",
+        "--json output is broken",
+        "-m is ignored",
+        "--- a/file",
+        "--tint=auto does nothing",
+        "-src/a.rs is broken",
+        "-修复列表",
+    ] {
         for before in [&["exec"][..], &["run"], &["plan"], &[]] {
             let command = world.codexa(before).args(&[prompt, "--provider", "local", "--no-stdin"]);
             command.run().success();
@@ -33,6 +41,10 @@ fn a_word_that_means_a_command_never_starts_a_turn() {
     codexa(&["version"]).success().says(env!("CARGO_PKG_VERSION"));
     codexa(&["login"]).exits(2).warns("/login");
     codexa(&["logout", "codex"]).exits(2).warns("/logout");
+    codexa(&["auth", "login", "claude"]).exits(2).warns("codexa doctor");
+    codexa(&["provider", "claude"]).exits(2).warns("--provider");
+    codexa(&["mcp", "list"]).exits(2).warns("MCP servers");
+    codexa(&["compact"]).exits(2).warns("/compact");
     for (words, meant) in [
         (&["stauts"][..], "status"),
         (&["Undo"], "undo"),

@@ -104,6 +104,8 @@ fn install_app_server(world: &World, on_turn: &str) {
                 *account/read*) reply '{"requiresOpenaiAuth": false}' ;;
                 *thread/start*) reply '{"thread": {"id": "T"}, "model": "big"}' ;;
                 *turn/start*) notify turn/started '{"turn": {"id": "U"}}'; ON_TURN ;;
+                *turn/steer*) notify turn/completed '{"turn": {"id": "U"}}'
+                    echo "{\"id\": ${id%%,*}, \"error\": {\"message\": \"no active turn to steer\"}}" ;;
                 *turn/interrupt*) notify turn/completed '{"turn": {"id": "U", "status": "interrupted"}}' ;;
                 *'"error"'*) notify turn/completed '{"turn": 7}' ;;
                 *) reply '{}' ;;
@@ -160,4 +162,22 @@ fn a_line_that_is_no_message_is_reported_and_the_turn_goes_on() {
     install_app_server(&world, turn);
     let output = world.codexa(&["exec", "--provider", "codex", "hi"]).run().success();
     assert_eq!(output.warns("a newer version is out").stdout, "hello\n");
+}
+
+#[test]
+fn steering_that_comes_just_as_codexs_turn_ends_starts_another() {
+    let world = World::new();
+    install_app_server(
+        &world,
+        r#"notify item/agentMessage/delta '{"itemId": "1", "delta": "half\\n"}'"#,
+    );
+    let mut shell = world.codexa(&["--provider", "codex"]).term("dumb").pty();
+    shell.wait_for_prompt();
+    shell.send_line("hi");
+    shell.wait_for("half");
+    shell.send_line("/steer use tabs");
+    wait_until("a turn for the steering", || {
+        let received = world.read("../received");
+        received.lines().any(|line| line.contains("turn/start") && line.contains("use tabs"))
+    });
 }

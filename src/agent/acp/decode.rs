@@ -17,6 +17,9 @@ use crate::agent::inbox::unreadable;
 use crate::agent::json::{items, string};
 use crate::event::{Event, PlanStep, StepStatus, ToolStatus};
 
+/// The updates that the user would miss. Any other that cannot be read may be of a newer kind.
+const SHOWN_UPDATES: [&str; 4] = ["agent_message_chunk", "tool_call", "tool_call_update", "plan"];
+
 pub enum AgentAction {
     Event(Event),
     /// A request's id, the call as far as it is known, and the possible replies.
@@ -139,7 +142,16 @@ impl Decoder {
     }
 
     fn update(&mut self, raw: &Value, events: &mut Vec<Event>) {
-        let Ok(update) = SessionUpdate::deserialize(raw) else { return };
+        let update = match SessionUpdate::deserialize(raw) {
+            Ok(update) => update,
+            Err(cause) => {
+                let kind = string(&raw["sessionUpdate"]);
+                if SHOWN_UPDATES.contains(&kind.as_str()) {
+                    events.push(unreadable("the agent", &kind, &cause));
+                }
+                return;
+            }
+        };
         match update {
             SessionUpdate::AgentMessageChunk(chunk) => {
                 let Some(text) = tools::text_of(&chunk.content).filter(|text| !text.is_empty())

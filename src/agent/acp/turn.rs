@@ -26,6 +26,16 @@ struct PromptTurn {
     failure: Option<Error>,
     /// The status that the agent has retried after, since a model request last worked.
     retried: Option<u16>,
+    is_prompt_taken: bool,
+}
+
+impl PromptTurn {
+    /// ACP does not promise that a prompt which fails at once stays in the agent's history.
+    async fn note_prompt_taken(&mut self) {
+        if !std::mem::replace(&mut self.is_prompt_taken, true) {
+            self.inbox.out().prompt_taken().await;
+        }
+    }
 }
 
 impl Acp {
@@ -35,6 +45,7 @@ impl Acp {
             unanswered: vec![self.send_prompt(prompt)?],
             failure: None,
             retried: None,
+            is_prompt_taken: false,
         };
         while let Some(arrival) = self.next_arrival(&mut turn).await? {
             match arrival {
@@ -54,7 +65,7 @@ impl Acp {
                 Arrival::Message(message) => self.receive(message, &mut turn).await,
             }
         }
-        for (id, answer) in turn.inbox.withdraw_all() {
+        for (id, answer) in turn.inbox.close() {
             self.connection.reply(id, Ok(answer.result));
         }
         if turn.inbox.is_cancelled() {
@@ -93,7 +104,7 @@ impl Acp {
         &mut self,
         turn: &mut PromptTurn,
     ) -> Result<Option<Arrival<RequestAnswer>>> {
-        if !turn.unanswered.is_empty() {
+        if !turn.unanswered.is_empty() || turn.inbox.has_steering() {
             turn.inbox.next(&mut self.connection).await.map(Some)
         } else if self.is_flawed {
             turn.inbox.next_within(LATE_UPDATES, &mut self.connection).await
@@ -131,6 +142,12 @@ impl Acp {
         for event in self.read_backlog() {
             match event {
                 Event::Message { text } => self.notices.push(Event::info(text)),
+                Event::ToolStarted { title, .. } => {
+                    let name = &self.setup.provider.name;
+                    let text =
+                        format!("{name} ran this between turns, outside a checkpoint: {title}");
+                    self.notices.push(Event::warning(text));
+                }
                 Event::Notice { .. } => self.notices.push(event),
                 _ => {}
             }
@@ -148,12 +165,19 @@ impl Acp {
         if let Incoming::Reply { id, result } = message {
             if let Some(at) = turn.unanswered.iter().position(|sent| Some(*sent) == id) {
                 turn.unanswered.remove(at);
+                if result.is_ok() {
+                    turn.note_prompt_taken().await;
+                }
                 turn.failure = self.failure_in(result, turn.retried);
             }
             return;
         }
-        let inbox = &mut turn.inbox;
         for action in self.decoder.decode(message) {
+            if let AgentAction::Event(Event::TextDelta { .. } | Event::ToolStarted { .. }) = action
+            {
+                turn.note_prompt_taken().await;
+            }
+            let inbox = &mut turn.inbox;
             match action {
                 AgentAction::Event(event) => {
                     if matches!(event, Event::ToolStarted { .. }) {

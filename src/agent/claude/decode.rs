@@ -85,7 +85,8 @@ impl Decoder {
                 // The turn must not wait for an end that we could not read.
                 self.is_busy &= !is_state;
                 if kind == "result" && !self.is_unprompted() {
-                    let error = Error::failed(Code::BadReply, "cannot tell how claude's turn went");
+                    let error =
+                        Error::failed(Code::BadReply, "cannot read the result of claude's turn");
                     self.turn.failure = Some(error.hint("run `codexa update`, or `codexa doctor`"));
                     self.turn.prompts.answer_all();
                 }

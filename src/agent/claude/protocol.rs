@@ -73,7 +73,7 @@ pub async fn call<T: DeserializeOwned>(
     request: Value,
 ) -> Result<T> {
     let reply = connection.call(subtype, request).await?.map_err(|error| {
-        Error::failed(Code::ModelError, format!("claude refused a setting: {}", error.message))
+        Error::failed(Code::ModelError, format!("claude refused `{subtype}`: {}", error.message))
             .hint("`codexa models` lists the models and their reasoning levels")
     })?;
     json::parse(if reply.is_null() { json!({}) } else { reply }).map_err(|cause| {

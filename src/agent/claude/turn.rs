@@ -39,7 +39,8 @@ impl Claude {
         let mut inbox = Inbox::new(link);
         self.decoder.turn = TurnState::default();
         self.send_prompt(text, images)?;
-        while !self.decoder.is_done() {
+        inbox.out().prompt_taken().await;
+        while !self.decoder.is_done() || inbox.has_steering() {
             match inbox.next(&mut self.connection).await? {
                 Arrival::Cancel => self.interrupt(),
                 Arrival::Steering(text) => self.send_prompt(&guidance::as_prose(&text), &[])?,
@@ -47,7 +48,7 @@ impl Claude {
                 Arrival::Message(message) => self.receive(message, &mut inbox).await,
             }
         }
-        for (id, answer) in inbox.withdraw_all() {
+        for (id, answer) in inbox.close() {
             self.connection.reply(id, Ok(answer));
         }
         if let Some(prompt) = self.decoder.turn.kept_prompt.take() {

@@ -1,6 +1,6 @@
 //! Turns the app-server's notifications into events. It does no I/O.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -44,6 +44,8 @@ pub struct TurnProgress {
     /// Codex cuts the answer for steering, and does not go on with it if a hook then blocks the steering.
     pub was_cut_short: bool,
     pub calls: UnreportedCalls,
+    /// The item ids of the commands that it has started, until they end.
+    pub running_commands: HashSet<String>,
     /// The requests that the server no longer needs answered.
     pub resolved: Vec<Value>,
     prompt_accepted: bool,
@@ -94,7 +96,7 @@ impl Decoder {
                 self.emit(ended);
             }
             ("turn/started" | "turn/completed", _) => {
-                let error = Error::failed(Code::BadReply, "cannot tell how codex's turn went");
+                let error = Error::failed(Code::BadReply, "cannot read the result of codex's turn");
                 self.progress.failure = Some(error.hint("run `codexa update`, or `codexa doctor`"));
                 self.progress.running = None;
                 self.progress.is_starting = false;
@@ -205,7 +207,7 @@ impl Decoder {
         match turn.status {
             TurnStatus::Failed => self.progress.failure = Some(turn.error.classify()),
             TurnStatus::Interrupted => self.progress.failure = Some(Error::cancelled()),
-            TurnStatus::Other => {}
+            TurnStatus::Completed => {}
         }
     }
 
@@ -253,6 +255,9 @@ impl Decoder {
         if kind == ToolKind::Edit {
             self.progress.proposed.insert(item.id.clone(), item.changes(&self.workspace));
         }
+        if kind == ToolKind::Command {
+            self.progress.running_commands.insert(item.id.clone());
+        }
         let parent = subagent.map(str::to_owned);
         self.emit(Event::ToolStarted { id: item.id.clone(), kind, title, parent });
     }
@@ -264,6 +269,7 @@ impl Decoder {
         }
         if item.describe(&self.workspace).is_some() {
             self.progress.proposed.remove(&item.id);
+            self.progress.running_commands.remove(&item.id);
             return self.emit(Event::ToolFinished(item.into_end(&self.workspace)));
         }
         match (item.kind, subagent) {

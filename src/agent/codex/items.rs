@@ -26,7 +26,7 @@ pub enum ItemStatus {
     Declined,
     #[default]
     #[serde(other)]
-    Other,
+    Completed,
 }
 
 #[derive(Deserialize)]
@@ -167,7 +167,7 @@ impl ThreadItem {
             status: match self.status {
                 ItemStatus::Failed => ToolStatus::Failed,
                 ItemStatus::Declined => ToolStatus::Declined,
-                ItemStatus::Other => ToolStatus::Completed,
+                ItemStatus::Completed => ToolStatus::Completed,
             },
             duration_ms: self.duration_ms.filter(|duration| *duration > 0),
             ..ToolEnd::default()

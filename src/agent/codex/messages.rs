@@ -82,7 +82,7 @@ pub enum TurnStatus {
     Interrupted,
     #[default]
     #[serde(other)]
-    Other,
+    Completed,
 }
 
 #[derive(PartialEq, Deserialize)]

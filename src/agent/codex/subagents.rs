@@ -90,7 +90,7 @@ impl Subagents {
             status: match status {
                 TurnStatus::Failed => ToolStatus::Failed,
                 TurnStatus::Interrupted => ToolStatus::Interrupted,
-                TurnStatus::Other => ToolStatus::Completed,
+                TurnStatus::Completed => ToolStatus::Completed,
             },
             output: self.running.remove(thread).unwrap_or_default(),
             ..ToolEnd::default()

@@ -1,5 +1,6 @@
 //! Runs one turn, with the subagents and goal that it starts, until all of it has ended.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -57,11 +58,19 @@ pub fn params(thread: &str, setup: &Setup, input: Input) -> Value {
 struct Outgoing {
     /// The id of the request that starts the turn.
     start: u64,
-    /// The ids of the requests that add to it.
-    additions: Vec<u64>,
+    /// The requests that add to it and have no reply yet, by id.
+    additions: HashMap<u64, Addition>,
     /// Steering that waits for the turn to start.
     steering: Vec<String>,
+    /// The turn that refused steering, as one does that is just ending. The steering waits for the next.
+    refusing_turn: Option<String>,
     interrupted_turn: Option<String>,
+}
+
+struct Addition {
+    steering: Vec<String>,
+    /// The turn that it joins. With none, it starts one.
+    turn: Option<String>,
 }
 
 impl Codex {
@@ -72,7 +81,7 @@ impl Codex {
         self.decoder.begin_turn();
         let start = self.connection.request(method, params);
         let mut outgoing = Outgoing { start, ..Outgoing::default() };
-        while let Some(arrival) = self.next_arrival(&mut inbox).await? {
+        while let Some(arrival) = self.next_arrival(&outgoing, &mut inbox).await? {
             match arrival {
                 Arrival::Cancel => {
                     self.read_rollout(&mut inbox).await;
@@ -80,7 +89,9 @@ impl Codex {
                 }
                 Arrival::Steering(text) => outgoing.steering.push(text),
                 Arrival::Answer(id, answer) => self.connection.reply(id, Ok(answer)),
-                Arrival::Message(message) => self.receive(message, &outgoing, &mut inbox).await?,
+                Arrival::Message(message) => {
+                    self.receive(message, &mut outgoing, &mut inbox).await?
+                }
             }
             if inbox.is_cancelled() {
                 self.interrupt(&mut outgoing);
@@ -88,7 +99,7 @@ impl Codex {
                 self.steer(&mut outgoing);
             }
         }
-        for (id, answer) in inbox.withdraw_all() {
+        for (id, answer) in inbox.close() {
             self.connection.reply(id, Ok(answer));
         }
         if inbox.is_cancelled() {
@@ -102,13 +113,18 @@ impl Codex {
     }
 
     /// `None` once there is nothing more to wait for.
-    async fn next_arrival(&mut self, inbox: &mut Inbox<Value>) -> Result<Option<Arrival<Value>>> {
+    async fn next_arrival(
+        &mut self,
+        outgoing: &Outgoing,
+        inbox: &mut Inbox<Value>,
+    ) -> Result<Option<Arrival<Value>>> {
         let progress = &self.decoder.progress;
         let subagents = &self.decoder.subagents;
         let may_go_on = progress.failure.is_none() && !inbox.is_cancelled();
+        let has_steering = inbox.has_steering() || !outgoing.additions.is_empty();
         if progress.is_starting
             || progress.running.is_some()
-            || (may_go_on && subagents.any_running())
+            || (may_go_on && (has_steering || subagents.any_running()))
         {
             inbox.next(&mut self.connection).await.map(Some)
         } else if may_go_on && (self.decoder.has_goal || subagents.any_expected()) {
@@ -132,10 +148,12 @@ impl Codex {
         let progress = &mut self.decoder.progress;
         let must_go_on = progress.was_cut_short && progress.running.is_none();
         let has_input = must_go_on || !outgoing.steering.is_empty();
-        if !has_input || progress.is_starting || progress.failure.is_some() {
+        let is_refused = progress.running.is_some() && progress.running == outgoing.refusing_turn;
+        if !has_input || is_refused || progress.is_starting || progress.failure.is_some() {
             return;
         }
-        let input = outgoing.steering.drain(..).map(|text| json!({"type": "text", "text": text}));
+        let steering = std::mem::take(&mut outgoing.steering);
+        let input = steering.iter().map(|text| json!({"type": "text", "text": text}));
         let params = json!({
             "threadId": self.decoder.thread,
             "expectedTurnId": progress.running,
@@ -144,27 +162,27 @@ impl Codex {
         let method = if progress.running.is_some() { "turn/steer" } else { "turn/start" };
         progress.is_starting = progress.running.is_none();
         progress.was_cut_short = false;
-        outgoing.additions.push(self.connection.request(method, params));
+        let addition = Addition { steering, turn: progress.running.clone() };
+        outgoing.additions.insert(self.connection.request(method, params), addition);
     }
 
     async fn receive(
         &mut self,
         message: Incoming,
-        outgoing: &Outgoing,
+        outgoing: &mut Outgoing,
         inbox: &mut Inbox<Value>,
     ) -> Result<()> {
         match message {
-            Incoming::Reply { id: Some(id), result: Err(error) } if id == outgoing.start => {
-                return Err(protocol::refused(error));
+            Incoming::Reply { id: Some(id), result } if id == outgoing.start => {
+                result.map_err(protocol::refused)?;
+                inbox.out().prompt_taken().await;
             }
-            Incoming::Reply { id: Some(id), result: Err(error) }
-                if outgoing.additions.contains(&id) =>
-            {
-                self.decoder.progress.is_starting = false;
-                let text = format!("codex refused the steering: {}", error.message);
-                inbox.out().emit(Event::warning(text)).await;
+            Incoming::Reply { id: Some(id), result } => {
+                if let (Some(addition), Err(error)) = (outgoing.additions.remove(&id), result) {
+                    self.addition_refused(addition, error, outgoing, inbox).await;
+                }
             }
-            Incoming::Reply { .. } => {}
+            Incoming::Reply { id: None, .. } => {}
             Incoming::Request { id, method, params } => match messages::parse(&method, params) {
                 Ok(request) => match requests::answer(request, &self.decoder, inbox.out()) {
                     Some(pending) => inbox.push(id, pending),
@@ -189,6 +207,23 @@ impl Codex {
         Ok(())
     }
 
+    async fn addition_refused(
+        &mut self,
+        addition: Addition,
+        error: RpcError,
+        outgoing: &mut Outgoing,
+        inbox: &mut Inbox<Value>,
+    ) {
+        if addition.turn.is_some() {
+            outgoing.refusing_turn = addition.turn;
+            outgoing.steering.splice(..0, addition.steering);
+        } else {
+            self.decoder.progress.is_starting = false;
+            let text = format!("codex refused the steering: {}", error.message);
+            inbox.out().emit(Event::warning(text)).await;
+        }
+    }
+
     async fn read_rollout(&mut self, inbox: &mut Inbox<Value>) {
         let Some(rollout) = &mut self.rollout else { return };
         let calls = &mut self.decoder.progress.calls;
@@ -206,9 +241,12 @@ impl Codex {
         if std::mem::take(&mut self.decoder.has_goal) {
             // Its next turn may have started already, and the resume clears a goal that is left.
             must_kill = true;
-            inbox.out().emit(Event::info("codex's goal is dropped before it was met")).await;
+            inbox.out().emit(Event::info("codex's unfinished goal was cancelled")).await;
         }
-        if failure == Some(Code::Cancelled) && !must_kill {
+        let has_commands = !self.decoder.progress.running_commands.is_empty();
+        let must_end_commands =
+            failure == Some(Code::Cancelled) || (failure.is_some() && has_commands);
+        if must_end_commands && !must_kill {
             // Codex loses track of a command that is interrupted as it starts, and then cannot end it.
             let may_have_lost_one = self.decoder.progress.calls.any_open() || !self.sees_calls;
             must_kill = may_have_lost_one

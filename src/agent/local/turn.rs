@@ -25,6 +25,7 @@ pub async fn run(local: &mut Local, setup: &Setup, input: Input, mut link: Link)
     let images = input.images.iter().map(data_url).collect::<Result<_>>()?;
     local.history.begin_turn(input.text, images);
     let out = &link.out;
+    out.prompt_taken().await;
     let mut request = ChatRequest { setup, out, schema: input.schema, formatting: false };
     let mut repeats = Repeats::default();
     for _ in 0..MAX_REQUESTS {

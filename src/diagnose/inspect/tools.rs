@@ -50,7 +50,7 @@ async fn ask(session: &mut Session) -> Result<Tools> {
     let from_model = names.is_empty();
     if from_model {
         let request = Request { read_only: true, ..Request::new(QUESTION) };
-        let report = session.ask(request, &mut Unattended).await;
+        let report = session.send(request, &mut Unattended).await;
         names = report.error.map_or_else(|| Ok(names_in(&report.text)), Err)?;
     }
     if names.is_empty() {

@@ -53,7 +53,7 @@ pub async fn answer_as<T: DeserializeOwned>(
     let first = Request { framing: Some(framing), schema: native.clone(), ..request };
     let mut found = read(&muted_turn(work, first, ui).await?);
     if let Err(problem) = &found {
-        let notice = format!("the answer is not valid, so it is asked for once more: {problem}");
+        let notice = format!("asking again, because the answer is not valid: {problem}");
         work.record(Event::warning(text::redact(&notice)), ui)?;
         let prompt = format!("Your last message was not accepted: {problem}. Answer again.");
         let second =

@@ -86,7 +86,7 @@ async fn ask(
     );
     let mut session = Session::new(origin.config_for_agent(config)?, SessionKind::Chat)?;
     let request = Request { framing: Some(framing), read_only: true, ..Request::new(prompt) };
-    let finished = session.ask(request, ui).await;
+    let finished = session.send(request, ui).await;
     session.close().await;
     let unusable = |why: &str| {
         Error::failed(Code::BadDraft, format!("the agent's procedure is {why}"))

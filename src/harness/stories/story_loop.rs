@@ -154,7 +154,10 @@ impl Loop<'_, '_> {
             self.record(Event::warning(warning))?;
         }
         let root = &self.work.config().project_root;
-        if self.settings.options.commit && open > 0 && git::has_changes(root).await? {
+        if self.settings.options.commit
+            && open > 0
+            && self.work.wait_for(self.ui, git::has_changes(root)).await?
+        {
             self.record(Event::warning(
                 "the uncommitted changes go into the first story's commit",
             ))?;
@@ -233,7 +236,7 @@ impl Loop<'_, '_> {
         if ids.is_empty() {
             return Ok(None);
         }
-        Ok(Some(format!("passes was set during a turn, and is reset for {}", ids.join(", "))))
+        Ok(Some(format!("`passes` was set during a turn; Codexa reset it for {}", ids.join(", "))))
     }
 
     async fn pass(&mut self, story: &Story, answer: &str) -> Result<()> {

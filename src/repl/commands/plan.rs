@@ -179,7 +179,7 @@ async fn implement(shell: &mut Shell<'_>, request: Request) -> Result<()> {
             "the plan is kept: change /mode or the read-only sandbox, then `/plan implement`",
         ));
     }
-    if shell.ask(request).await.error.is_some() {
+    if shell.send(request).await.error.is_some() {
         return shell.console.out.print(WAITING);
     }
     shell.plan = None;

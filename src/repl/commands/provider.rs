@@ -72,7 +72,7 @@ async fn pick(shell: &mut Shell<'_>) -> Result<Option<Provider>> {
 async fn switch(shell: &mut Shell<'_>, next: Provider) -> Result<()> {
     let carried = match shell.session.switch(next, shell.console).await? {
         Some(handoff) => describe_handoff(&handoff),
-        None => "nothing to carry".to_owned(),
+        None => "no turns to carry over".to_owned(),
     };
     let route = shell.session.route();
     let model = route.model().map(|model| format!(" ({model})")).unwrap_or_default();

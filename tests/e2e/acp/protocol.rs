@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::stand_in::StandIn;
 use crate::conformance::fields;
 use crate::support::command::Running;
-use crate::support::{Signal, World};
+use crate::support::{Pty, Signal, World};
 
 fn exec(world: &World, provider: &str, args: &[&str]) -> Running {
     world.codexa(&["exec", "--json", "--provider", provider]).args(args).spawn()
@@ -227,4 +227,77 @@ fn an_agent_that_cannot_serve_exits_3() {
 
     world.install("mine", "echo 'no such flag: --stdio' >&2; exit 2");
     exec(&world, "mine", &["hi"]).wait().exits(3).says("no such flag: --stdio");
+}
+
+/// A shell whose first turn, on `local`, answered "zebra", and which has then switched to the stand-in.
+fn after_a_switch() -> (World, StandIn, Pty) {
+    let (world, agent) = named_agent();
+    let mut shell = world.codexa(&["--provider", "local"]).term("dumb").pty();
+    shell.ask("@@ hex 7a65627261");
+    shell.send_line("/provider mine");
+    agent.greet(json!({}));
+    agent.answer("session/new", json!({"sessionId": "s1"}));
+    shell.wait_for("Now on mine");
+    shell.wait_for_prompt();
+    (world, agent, shell)
+}
+
+#[test]
+fn a_handoff_goes_again_until_the_agent_has_taken_it() {
+    let (_world, agent, mut shell) = after_a_switch();
+    let mut next_prompt = |carries_it: bool| {
+        shell.wait_for_prompt();
+        shell.send_line("go on");
+        let prompt = agent.expect("session/prompt");
+        assert_eq!(prompt.to_string().contains("zebra"), carries_it, "{prompt}");
+        prompt
+    };
+    agent.refuse(&next_prompt(true), -32602, "no such model");
+    agent.finish(&next_prompt(true), "done");
+    next_prompt(false);
+}
+
+#[test]
+fn a_switch_holds_on_resume_with_no_turn_after_it() {
+    let (world, agent, mut shell) = after_a_switch();
+    shell.send_line("/exit");
+    assert_eq!(shell.wait(), 0);
+    let run = world.codexa(&["exec", "--json", "--continue", "go on"]).spawn();
+    agent.greet(json!({}));
+    agent.answer("session/new", json!({"sessionId": "s1"}));
+    agent.finish(&agent.expect("session/prompt"), "done");
+    assert_eq!(run.wait().success().result()["provider"], "mine");
+}
+
+#[test]
+fn a_summary_is_no_answer_and_what_it_writes_can_be_undone() {
+    let (world, agent, mut shell) = after_a_switch();
+    shell.send_line("/compact");
+    let prompt = agent.expect("session/prompt");
+    world.write("stray", "");
+    agent.say("gist");
+    let usage = json!({"inputTokens": 70, "outputTokens": 7, "totalTokens": 77});
+    agent.reply(&prompt, json!({"stopReason": "end_turn", "usage": usage}));
+    shell.wait_for("Compacted");
+    let usage = shell.ask("/usage");
+    assert!(usage.contains("mine: 70 tokens in"), "{usage}");
+    shell.ask("/save last ../answer");
+    assert_eq!(world.read("../answer").trim(), "zebra");
+    world.codexa(&["undo", "-y"]).run().success();
+    assert!(!world.exists("stray"));
+}
+
+#[test]
+fn an_update_that_cannot_be_read_and_an_error_with_no_id_are_reported() {
+    let (world, agent) = named_agent();
+    let run = exec(&world, "mine", &["hello"]);
+    agent.greet(json!({}));
+    agent.answer("session/new", json!({"sessionId": "s1"}));
+    let prompt = agent.expect("session/prompt");
+    agent.update(json!({"sessionUpdate": "agent_message_chunk", "content": 7}));
+    agent.update(json!({"sessionUpdate": "of_a_newer_kind"}));
+    agent.refuse(&json!({"id": null}), -32700, "Parse error");
+    agent.finish(&prompt, "done");
+    let output = run.wait().success().says("`agent_message_chunk` message").says("Parse error");
+    assert!(!output.stdout.contains("of_a_newer_kind"), "{}", output.stdout);
 }

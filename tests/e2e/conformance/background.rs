@@ -164,3 +164,32 @@ fn steering_is_answered_while_only_a_subagent_works() {
         shell.wait_for_prompt();
     }
 }
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn an_interrupt_during_a_wait_for_a_rate_limit_ends_the_turns_background_command() {
+    let route = Route::new("claude");
+    let call = json!({"command": "sleep $((900 + 75))", "run_in_background": true});
+    let mut shell = route.shell(&["-c", "codexa.rate_limit_wait=600"]).term("dumb").pty();
+    shell.wait_for_prompt();
+    shell.send_line(&format!("@@ tool Bash {call} ;; fail 429"));
+    shell.wait_for("rate limited; waiting");
+    wait_until("the command", || is_running(&route.world, "sleep 975"));
+    shell.send(CTRL_C);
+    route.world.wait_until_gone("sleep 975");
+    assert!(shell.ask("@@1 hex 7a65627261").contains("zebra"));
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_turn_that_fails_on_codex_ends_the_command_that_it_reports_as_interrupted() {
+    let route = Route::new("codex");
+    let call = json!({"cmd": "sleep $((900 + 76))", "yield_time_ms": 250});
+    let mut shell = route.shell(&[]).term("dumb").pty();
+    shell.wait_for_prompt();
+    shell.send_line(&format!("@@ tool exec_command {call} ;; after go fail 400"));
+    wait_until("the command", || is_running(&route.world, "sleep 976"));
+    route.world.write("go", "");
+    shell.wait_for("interrupted");
+    route.world.wait_until_gone("sleep 976");
+}

@@ -92,15 +92,17 @@ fn blocked_steering_is_reported_and_the_turn_goes_on() {
 
 #[test]
 #[ignore = "needs the real agents; run tests/run"]
-fn codex_answers_again_after_blocked_steering_cuts_its_answer() {
-    let route = with_hook("codex");
-    route.world.model.when("go on", "stall half\\n");
-    let mut shell = route.shell(&[]).term("dumb").pty();
-    shell.wait_for_prompt();
-    shell.send_line("go on");
-    shell.wait_for("half");
-    route.world.model.when("go on", "say whole");
-    shell.send_line("/steer quokka");
-    shell.wait_for("by decision");
-    shell.wait_for("whole");
+fn the_agent_answers_again_after_blocked_steering_cuts_its_answer() {
+    for provider in ["codex", "claude"] {
+        let route = with_hook(provider);
+        route.world.model.when("go on", "stall half\\n");
+        let mut shell = route.shell(&[]).term("dumb").pty();
+        shell.wait_for_prompt();
+        shell.send_line("go on");
+        shell.wait_for("half");
+        route.world.model.when("go on", "say whole");
+        shell.send_line("/steer quokka");
+        shell.wait_for("by decision");
+        shell.wait_for("whole");
+    }
 }

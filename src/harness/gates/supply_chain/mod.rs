@@ -92,7 +92,7 @@ fn judge(mut facts: Facts, policy: &PackagePolicy, result: &mut GateResult) {
     );
     result.require(
         "unlocked",
-        "no direct dependency was found missing from a lockfile",
+        "every direct dependency that was read is in a lockfile",
         "dependencies that are in no lockfile",
         facts.unlocked,
     );

@@ -122,7 +122,7 @@ impl PackagePolicy {
         if self.lockfile_integrity_required {
             result.require(
                 "integrity",
-                "no locked download was found to lack a checksum",
+                "every locked download that was read has a checksum",
                 "locked downloads with no checksum",
                 facts.without_checksum.clone(),
             );
