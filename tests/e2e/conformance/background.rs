@@ -190,6 +190,6 @@ fn a_turn_that_fails_on_codex_ends_the_command_that_it_reports_as_interrupted() 
     shell.send_line(&format!("@@ tool exec_command {call} ;; after go fail 400"));
     wait_until("the command", || is_running(&route.world, "sleep 976"));
     route.world.write("go", "");
-    shell.wait_for("interrupted");
+    shell.wait_for("stopped");
     route.world.wait_until_gone("sleep 976");
 }
