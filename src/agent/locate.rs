@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::driver;
 use crate::config::{Config, Provider};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, ErrorKind, Result};
 use crate::paths::{env_path, env_text};
 use crate::process::{self, Command};
 use crate::{files, text};
@@ -87,6 +87,10 @@ impl Program {
         provider: &Provider,
         cause: Error,
     ) -> Error {
+        // Such as a trace that cannot be written, which is no fault of the agent's.
+        if cause.kind == ErrorKind::Usage {
+            return cause;
+        }
         let version = self.version(config).await.unwrap_or_else(|| "unknown version".to_owned());
         let install = driver(provider.plugin).install;
         let hint = match install {

@@ -19,6 +19,15 @@ const ELSEWHERE: [(&str, &str); 5] = [
     ("provider", "choose one with --provider, or start `codexa` and type /provider"),
 ];
 
+/// What other programs call our commands. These also begin sentences, so they count only alone.
+const OTHER_NAMES: [(&str, &str); 5] = [
+    ("upgrade", "update"),
+    ("init", "doctor"),
+    ("whoami", "doctor"),
+    ("ls", "sessions"),
+    ("list", "sessions"),
+];
+
 /// The words that follow those commands in other programs.
 const SUBCOMMANDS: [&str; 4] = ["login", "logout", "add", "remove"];
 
@@ -147,6 +156,11 @@ fn misspelt<'a>(definition: &'a Command, word: &str, following: usize) -> Option
     let listed = definition.get_subcommands().filter(|command| !command.is_hide_set());
     let names = listed.map(Command::get_name).chain(["help", "version"]);
     let word = word.to_lowercase();
+    if following == 0
+        && let Some((_, ours)) = OTHER_NAMES.iter().find(|(theirs, _)| *theirs == word)
+    {
+        return Some(ours);
+    }
     let meant = text::nearest(&word, names)?;
     (following == 0 || strsim::osa_distance(&word, meant) <= 1).then_some(meant)
 }

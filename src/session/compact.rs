@@ -48,6 +48,7 @@ impl Session {
             if setup.driver().guarantees_suggest { Access::ReadOnly } else { Access::AsConfigured };
         let setup = self.route.ready(access, &mut self.recorder, ui).await?;
         let input = Input { text: self.hand_off(SUMMARISE, ui)? + SUMMARISE, ..Input::default() };
+        ui.show(&Event::info(format!("asking {provider} for a summary")))?;
         let (_, summary) = self.exchange(Job::Summary(input), &setup, stop, ui).await?;
         if summary.is_empty() {
             let message = format!("{provider} gave no summary, so nothing was compacted");

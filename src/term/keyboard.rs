@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use os::{Keyboard, columns, pending_bytes};
+pub use os::{Keyboard, columns, pending_bytes, read_ahead_for_interrupt, resume_output};
 
 static PASTE_MODE: AtomicBool = AtomicBool::new(false);
 static STATUS_SHOWN: AtomicBool = AtomicBool::new(false);
@@ -48,12 +48,48 @@ mod os {
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use rustix::termios::{
-        self, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Termios,
+        self, Action, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Termios,
     };
     use tokio::io::Interest;
     use tokio::io::unix::AsyncFd;
 
     static USERS_MODES: Mutex<Option<Termios>> = Mutex::new(None);
+    /// What was typed while a write waited. `Keyboard` returns it first.
+    static READ_AHEAD: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
+    const CTRL_C: u8 = 0x03;
+    const ESCAPE: u8 = 0x1b;
+
+    fn is_taken() -> bool {
+        USERS_MODES.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+    }
+
+    /// For a write that waits, when nothing else reads keys. Returns whether Esc or Ctrl-C has just been typed.
+    pub fn read_ahead_for_interrupt() -> bool {
+        let typed = if is_taken() { read_stdin().unwrap_or_default() } else { Vec::new() };
+        READ_AHEAD.lock().unwrap_or_else(PoisonError::into_inner).extend(&typed);
+        typed.contains(&CTRL_C) || typed.last() == Some(&ESCAPE)
+    }
+
+    /// Ends a pause by Ctrl-S, as the terminal's own Ctrl-C does.
+    pub fn resume_output() {
+        if is_taken() {
+            // Linux resumes only what `tcflow` itself has stopped.
+            let _ = termios::tcflow(stdin(), Action::OOff);
+            let _ = termios::tcflow(stdin(), Action::OOn);
+        }
+    }
+
+    /// `None` if nothing has been typed.
+    fn read_stdin() -> Option<Vec<u8>> {
+        if !is_readable(0) {
+            return None;
+        }
+        let mut buffer = vec![0; 8192];
+        let length = rustix::io::read(stdin(), &mut buffer).unwrap_or(0);
+        buffer.truncate(length);
+        Some(buffer)
+    }
 
     pub fn restore_modes() {
         if let Some(modes) = USERS_MODES.lock().unwrap_or_else(PoisonError::into_inner).take() {
@@ -126,13 +162,9 @@ mod os {
 
         /// What has been typed, without waiting. Empty at the end of input.
         pub fn read_ready(&mut self) -> Option<Vec<u8>> {
-            if !is_readable(0) {
-                return None;
-            }
-            let mut buffer = vec![0; 8192];
-            let length = rustix::io::read(stdin(), &mut buffer).unwrap_or(0);
-            buffer.truncate(length);
-            Some(buffer)
+            let earlier =
+                std::mem::take(&mut *READ_AHEAD.lock().unwrap_or_else(PoisonError::into_inner));
+            if earlier.is_empty() { read_stdin() } else { Some(earlier) }
         }
 
         /// Safe to cancel. Stdin stays blocking, since its flags are shared with the user's shell.
@@ -168,6 +200,12 @@ mod os {
     use std::io::{BufRead, IsTerminal, Write, stdin};
 
     pub fn restore_modes() {}
+
+    pub fn read_ahead_for_interrupt() -> bool {
+        false
+    }
+
+    pub fn resume_output() {}
 
     pub fn write_to_terminal(sequence: &str) {
         let _ = std::io::stderr().write_all(sequence.as_bytes());

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind as IoKind, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use super::signals;
+use super::{keyboard, signals};
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::session::Stop;
 
@@ -65,6 +65,9 @@ impl OutputStream {
     }
 
     fn check_patience(&mut self, stop: &Stop) -> Result<()> {
+        if keyboard::read_ahead_for_interrupt() {
+            stop.raise(Error::cancelled());
+        }
         let reason = match stop.check() {
             Err(reason) => reason,
             Ok(()) if signals::exit_code().is_some() => Error::cancelled(),
@@ -73,6 +76,9 @@ impl OutputStream {
                 return Ok(());
             }
         };
+        if self.is_terminal {
+            keyboard::resume_output();
+        }
         let since = self.stuck_since.get_or_insert_with(Instant::now);
         if since.elapsed() < LAST_CHANCE { Ok(()) } else { Err(reason) }
     }

@@ -19,6 +19,8 @@ pub struct Transcript {
     pub tools: ToolLines,
     /// Whether the coming message has been shown through its deltas.
     streamed: bool,
+    /// Steering cuts the message that is streaming, which is then no news.
+    was_steered: bool,
 }
 
 impl Transcript {
@@ -38,7 +40,14 @@ impl Transcript {
             Event::MessageAbandoned { reason } => {
                 self.streamed = false;
                 out.end_text()?;
-                if !matches!(reason, AbandonReason::Failure(Code::Cancelled | Code::BrokenPipe)) {
+                let is_expected = match reason {
+                    AbandonReason::Failure(code) => {
+                        matches!(code, Code::Cancelled | Code::BrokenPipe)
+                    }
+                    AbandonReason::Restart(_) => self.was_steered,
+                };
+                self.was_steered = false;
+                if !is_expected {
                     out.warn("the agent abandoned an unfinished message");
                 }
             }
@@ -47,6 +56,7 @@ impl Transcript {
             }
             Event::TurnStarted { .. } => {
                 self.in_turn = true;
+                self.was_steered = false;
                 out.follows_activity = false;
             }
             Event::ToolStarted { id, kind, title, parent } => {
@@ -67,7 +77,10 @@ impl Transcript {
                 }
             }
             Event::Approval { subject, decision, .. } => self.approval(out, subject, *decision),
-            Event::Steered { text } => out.labelled(Role::Info, "steer", text),
+            Event::Steered { text } => {
+                self.was_steered = true;
+                out.labelled(Role::Info, "steer", text);
+            }
             // These come only from a stored log; the user who is asked sees the question itself.
             Event::ApprovalRequested(approval) => {
                 out.labelled(Role::Info, "asked", &text::redact(&text::escape(&approval.subject)))

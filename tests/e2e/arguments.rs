@@ -50,6 +50,7 @@ fn a_word_that_means_a_command_never_starts_a_turn() {
         (&["Undo"], "undo"),
         (&["sesions", "show"], "sessions"),
         (&["hlep"], "help"),
+        (&["upgrade"], "update"),
     ] {
         codexa(words).exits(2).warns(&format!("`codexa {meant}`")).warns("codexa exec");
     }

@@ -156,6 +156,20 @@ fn an_allow_rule_does_not_lift_suggest_and_a_forbidding_one_holds() {
 
 #[test]
 #[ignore = "needs the real agents; run tests/run"]
+fn a_command_that_a_rule_forbids_is_shown_with_the_reason() {
+    let world = World::with_agents();
+    let rule = "prefix_rule(pattern = ['id'], decision = 'forbidden', justification = 'quokka')";
+    world.write(world.home.join(".codex/rules/default.rules"), rule);
+    for flags in [&[][..], &["--continue"]] {
+        let output = world.codexa(&["exec", "--json", "@@ run id"]).args(flags).run().success();
+        assert_eq!(fields(&output, "tool_started", "title"), ["id"]);
+        assert_eq!(fields(&output, "tool_finished", "status"), ["failed"]);
+        output.says("quokka");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
 fn reasoning_and_plan_steps_are_shown_apart_from_the_answer() {
     let world = World::with_agents();
     let plan = json!({"plan": [{"step": "read", "status": "completed"}, {"step": "write", "status": "in_progress"}]});

@@ -21,10 +21,12 @@ fn work_before_a_failover_does_not_pass_for_the_next_providers_answer() {
 
 #[test]
 fn an_account_out_of_credit_is_named_and_not_waited_for() {
-    let world = World::new();
-    let alone = exec(&world).args(&["-c", "codexa.rate_limit_wait=600", "@@ fail 402"]).run();
-    alone.exits(6).warns("out of credit");
-    assert_eq!(world.model.request_count(), 1);
+    for script in ["@@ fail 402", "@@ fail 429 insufficient_quota"] {
+        let world = World::new();
+        let alone = exec(&world).args(&["-c", "codexa.rate_limit_wait=600", script]).run();
+        alone.exits(6).warns("out of credit");
+        assert_eq!(world.model.request_count(), 1);
+    }
 }
 
 #[test]

@@ -118,7 +118,7 @@ fn install_app_server(world: &World, on_turn: &str) {
 #[test]
 fn a_command_that_codex_loses_track_of_ends_with_the_interrupt() {
     let world = World::new();
-    let call = r#"{"item": {"type": "function_call", "call_id": "1", "name": "exec_command"}}"#;
+    let call = r#"{"item": {"type": "function_call", "call_id": "1", "name": "exec_command", "arguments": "{\"cmd\": \"nap\"}"}}"#;
     let start = format!("notify rawResponseItem/completed '{call}'; sleep 973 > /dev/null & true");
     install_app_server(&world, &start);
     let mut shell = world.codexa(&["--provider", "codex"]).term("dumb").pty();
@@ -126,6 +126,7 @@ fn a_command_that_codex_loses_track_of_ends_with_the_interrupt() {
     shell.send_line("hi");
     wait_until("the command", || world.processes().iter().any(|one| one.command == "sleep 973"));
     shell.send(CTRL_C);
+    shell.wait_for("run: nap");
     shell.wait_for_prompt();
     world.wait_until_gone("sleep 973");
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::common::runs::status;
 use crate::exec::exec;
+use crate::support::pty::CTRL_C;
 use crate::support::{Signal, World, wait_until};
 
 /// A snapshot needs this lock, so while it is held, one lasts for ever.
@@ -109,4 +110,29 @@ fn time_spent_suspended_is_neither_a_stall_nor_a_checks_time() {
     world.write("../go", "");
     turn.wait().success().says("went on");
     verify.wait().success();
+}
+
+#[test]
+fn a_terminal_that_is_paused_holds_up_neither_a_key_nor_a_cancel() {
+    const CTRL_S: &str = "\x13";
+    for (term, key) in [("xterm", Some("\x1b")), ("dumb", Some(CTRL_C)), ("xterm", None)] {
+        let world = World::new();
+        let mut shell = world.codexa(&["--provider", "local"]).term(term).pty();
+        shell.wait_for_prompt();
+        shell.send_line("@@ after ../go run sleep 977");
+        wait_until("the request", || world.model.request_count() == 1);
+        shell.send(CTRL_S);
+        world.write("../go", "");
+        // The call is logged just before its line is written.
+        wait_until("the blocked line", || {
+            world.codexa(&["events"]).run().stdout.contains("\"tool_started\"")
+        });
+        match key {
+            Some(key) => shell.send(key),
+            None => drop(world.codexa(&["cancel"]).run().success()),
+        }
+        shell.wait_for("run: sleep 977");
+        shell.wait_for_prompt();
+        assert_eq!(outcome(&world), "cancelled");
+    }
 }

@@ -91,6 +91,9 @@ fn a_trace_that_cannot_be_written_is_reported() {
     let exec =
         |file| world.codexa(&["exec", "--provider", "local", "hi"]).env("CODEXA_TRACE", file);
     exec("absent/trace").run().exits(2).warns("CODEXA_TRACE").warns("absent/trace");
+    world.install("claude", "echo '2.1.358 (Claude Code)'");
+    let on_claude = world.codexa(&["exec", "--provider", "claude", "hi"]);
+    on_claude.env("CODEXA_TRACE", "absent/trace").run().exits(2).warns("absent/trace");
     assert_eq!(world.model.request_count(), 0);
     #[cfg(target_os = "linux")]
     exec("/dev/full").run().success().warns("the trace stops here");

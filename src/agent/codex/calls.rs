@@ -1,6 +1,7 @@
 //! Tool calls that the model made and no item has reported.
 //!
-//! A command that the sandbox stops at once often gets no item. Neither does one that is interrupted as it starts.
+//! A command that the sandbox stops at once often gets no item. Neither does one that a rule forbids, or one
+//! that is interrupted as it starts.
 
 use std::collections::{HashMap, HashSet};
 
@@ -60,6 +61,20 @@ impl UnreportedCalls {
         !self.open.is_empty()
     }
 
+    /// The commands that may have started with no item to show them.
+    pub fn unshown_commands(&self) -> Vec<Event> {
+        let started = |(id, command): (&String, &Option<String>)| {
+            let title = command.clone()?;
+            Some(Event::ToolStarted {
+                id: id.clone(),
+                kind: ToolKind::Command,
+                title,
+                parent: None,
+            })
+        };
+        self.open.iter().filter_map(started).collect()
+    }
+
     pub fn decode(&mut self, item: ModelItem, parent: Option<&str>) -> Vec<Event> {
         match item {
             ModelItem::FunctionCall { call_id, name, arguments }
@@ -87,14 +102,21 @@ impl UnreportedCalls {
 }
 
 fn failed_command(id: &str, output: &str) -> Option<ToolEnd> {
-    let (header, output) = output.split_once("\nOutput:\n")?;
-    let code = header
-        .lines()
-        .find_map(|line| line.strip_prefix("Process exited with code ")?.parse().ok())?;
-    (code != 0).then(|| ToolEnd {
+    let (exit_code, output) = match output.split_once("\nOutput:\n") {
+        Some((header, output)) => {
+            let code = header
+                .lines()
+                .find_map(|line| line.strip_prefix("Process exited with code ")?.parse().ok());
+            (Some(code.filter(|code| *code != 0)?), output)
+        }
+        None if output.is_empty() => return None,
+        // It never ran, and the text says why.
+        None => (None, output),
+    };
+    Some(ToolEnd {
         id: id.to_owned(),
         status: ToolStatus::Failed,
-        exit_code: Some(code),
+        exit_code,
         output: output.to_owned(),
         ..ToolEnd::default()
     })

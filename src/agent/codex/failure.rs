@@ -1,4 +1,4 @@
-//! Classifies a failed model request by the protocol's `codexErrorInfo`, never by its prose.
+//! Classifies a failed model request by the protocol's `codexErrorInfo`.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,9 @@ use serde_json::Value;
 use super::DRIVER;
 use crate::agent::json::or_default;
 use crate::error::Error;
+
+/// Codex gives an empty account the same code as a plan's limit, which resets. Only this message of its own differs.
+const NO_CREDIT: &str = "Quota exceeded. Check your plan and billing details.";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -54,6 +57,7 @@ impl TurnError {
         let status = stated.unwrap_or(match name {
             "unauthorized" => 401,
             _ if name.ends_with("SpendLimitExceeded") => 402,
+            "usageLimitExceeded" if message == NO_CREDIT => 402,
             "usageLimitExceeded" | "rateLimitExceeded" | "flexUnavailable" => 429,
             "serverOverloaded" | "internalServerError" | "httpConnectionFailed" => 503,
             _ if name.starts_with("response") => 503,

@@ -104,6 +104,9 @@ impl Codex {
         }
         if inbox.is_cancelled() {
             self.decoder.progress.failure = Some(Error::cancelled());
+            for started in self.decoder.progress.calls.unshown_commands() {
+                inbox.out().emit(started).await;
+            }
         }
         self.stop_leftovers(&mut inbox).await?;
         match self.decoder.progress.failure.take() {

@@ -192,6 +192,9 @@ impl Server {
         if refusal.is_overflow() {
             return too_long(message);
         }
+        if refusal.is_out_of_credit {
+            return Error::out_of_credit(message);
+        }
         Error::of_http_status(refusal.status.unwrap_or(400), message, KEY_HINT)
     }
 }

@@ -45,6 +45,11 @@ pub async fn run(args: ResumeArgs, cx: &mut Context) -> Result<u8> {
         [] => cx.piped(&args.turn).await?.map(|prompt| Task { prompt, piped: None }),
         words => Some(cx.task(words, &args.turn).await?),
     };
+    if task.is_none() && earlier.is_task_withdrawn {
+        let message = format!("the task of {id} was refused, so Codexa sends it to no agent");
+        let hint = format!("give the task again, as in `codexa resume {id} TEXT`");
+        return Err(Error::usage(Code::NoPrompt, message).hint(hint));
+    }
     let outcome = earlier.summary.outcome;
     if task.is_none() && matches!(outcome, Outcome::Complete | Outcome::Unverified) {
         let message = format!("{id} ended as {outcome}, so there is nothing to finish");

@@ -15,14 +15,18 @@ pub async fn resume(
     rules: &Rules,
     ui: &mut dyn Frontend,
 ) -> Result<Outcome> {
-    let task = &earlier.task;
+    let mut task = earlier.task.clone();
     let request = match request {
+        Some(request) if earlier.is_task_withdrawn => {
+            task.clone_from(&request.prompt);
+            request
+        }
         Some(request) if work.session.conversation().turn_count > 0 => request,
         Some(request) => Request { prompt: format!("{task}\n\n{}", request.prompt), ..request },
         None => Request::new(finishing_prompt(earlier)),
     };
     let label = format!("resume: {}", request.prompt);
-    let brief = Brief { label, earlier: Some(earlier), ..Brief::new(task, rules) };
+    let brief = Brief { label, earlier: Some(earlier), ..Brief::new(&task, rules) };
     conduct(work, brief, ui, async |run| run.solve(request).await).await
 }
 

@@ -37,6 +37,8 @@ pub struct Standing {
     /// The first tree of the latest run, and the latest that its checks saw.
     #[serde(skip)]
     latest_run: (Option<ObjectId>, Option<ObjectId>),
+    /// Whether the latest prompt held the task and was refused, so that no agent may be sent it.
+    pub is_task_withdrawn: bool,
     /// The workspace as the run found it.
     pub start: Option<ObjectId>,
     /// The latest round of checks.
@@ -72,6 +74,7 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
         passed_on: None,
         judged: Vec::new(),
         latest_run: (None, None),
+        is_task_withdrawn: false,
         start: None,
         verification: None,
         concerns: Vec::new(),
@@ -86,6 +89,7 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
     let mut in_run = false;
     let mut chosen_mode = Mode::default();
     let mut has_worked = false;
+    let mut latest_prompt = String::new();
     for record in sessions.records(id)? {
         if record.event.begins_work() {
             standing.error = None;
@@ -96,10 +100,17 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
                 standing.apply(event);
             }
             Event::Limits(limits) => chosen_mode = limits.mode,
-            Event::TurnStarted { prompt, mode, .. } if !in_run => {
-                has_worked |= mode != Mode::Suggest || chosen_mode == Mode::Suggest;
-                standing.only_advised = !has_worked;
-                standing.task = prompt;
+            Event::TurnStarted { prompt, mode, .. } => {
+                if !in_run {
+                    has_worked |= mode != Mode::Suggest || chosen_mode == Mode::Suggest;
+                    standing.only_advised = !has_worked;
+                    standing.task.clone_from(&prompt);
+                }
+                standing.is_task_withdrawn = false;
+                latest_prompt = prompt;
+            }
+            Event::PromptWithdrawn => {
+                standing.is_task_withdrawn = latest_prompt.contains(&standing.task);
             }
             Event::Message { text } => standing.answer = text,
             Event::Error(error) => standing.error = Some(error),

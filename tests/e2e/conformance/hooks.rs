@@ -106,3 +106,14 @@ fn the_agent_answers_again_after_blocked_steering_cuts_its_answer() {
         shell.wait_for("whole");
     }
 }
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_resume_does_not_send_a_blocked_task_on() {
+    let world = with_hook("claude").world;
+    let run = world.codexa(&["run", "--json", "--provider", "claude", "--verify", "true", "okapi"]);
+    let id = run.run().exits(1).result()["id"].clone();
+    let resume = || world.codexa(&["resume", "--provider", "local", "--no-stdin"]);
+    resume().run().exits(2).warns("was refused");
+    resume().args(&[id.as_str().unwrap(), COUNT_WORDS]).run().success().says("count=0");
+}

@@ -72,6 +72,7 @@ fn an_account_with_no_credit_fails_over() {
     for (provider, _) in APIS {
         check_failover(provider, None, "fail 402", "out_of_credit");
     }
+    check_failover("codex", None, "fail 429 insufficient_quota", "out_of_credit");
     let low_balance = "fail 400 Your credit balance is too low to access the Anthropic API.";
     check_failover("claude", None, low_balance, "out_of_credit");
 }

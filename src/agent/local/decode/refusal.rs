@@ -9,6 +9,8 @@ pub struct Refusal {
     pub message: String,
     /// The context length, which llama.cpp states when a request exceeds it.
     pub window: Option<u64>,
+    /// OpenAI says so with status 429, as for a rate limit.
+    pub is_out_of_credit: bool,
 }
 
 impl Refusal {
@@ -29,6 +31,7 @@ impl Refusal {
                 .map(|code| code as u16),
             message: message.unwrap_or(text).trim().to_owned(),
             window: error["n_ctx"].as_u64().filter(|tokens| *tokens > 0),
+            is_out_of_credit: error["type"] == "insufficient_quota",
         }
     }
 

@@ -94,7 +94,8 @@ fn errors_are_found_in_every_shape() {
         (r#"{"object":"error","message":"no","code":400}"#, Some(400)),
         (r#"{"error":"no"}"#, None),
     ] {
-        let refusal = Refusal { status, message: "no".to_owned(), window: None };
+        let refusal =
+            Refusal { status, message: "no".to_owned(), window: None, is_out_of_credit: false };
         assert_eq!(whole(body).outcome, Err(Fault::Refused(refusal)), "{body}");
     }
 }

@@ -166,6 +166,7 @@ fn answer(request: &Request, reply: &Reply, mut response: Response) -> io::Resul
     if let End::Refused(status, message) = &reply.end {
         let kind = match status {
             401 => "authentication_error",
+            429 if message == "insufficient_quota" => "insufficient_quota",
             429 => "rate_limit_error",
             _ => "api_error",
         };

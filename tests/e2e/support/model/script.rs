@@ -18,7 +18,7 @@
 //! | `empty` | finishes with no text and no call |
 //! | `run COMMAND` | calls the agent's shell tool |
 //! | `tool NAME ARGUMENTS` | calls a tool; ARGUMENTS go out as written, so they may be broken JSON; on Codex, NAME can be `NAMESPACE.NAME` |
-//! | `fail STATUS [MESSAGE]` | answers with that HTTP error |
+//! | `fail STATUS [MESSAGE]` | answers with that HTTP error; `fail 429 insufficient_quota` is OpenAI's for an empty account |
 //! | `busy SECONDS` | answers HTTP 503 with that `Retry-After` |
 //! | `cut TEXT` | says TEXT and drops the connection |
 //! | `stall [TEXT]` | says TEXT and then nothing, until the client gives up |
