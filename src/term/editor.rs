@@ -90,7 +90,7 @@ impl ConditionalEventHandler for Keys {
         event: &Event,
         _: rustyline::RepeatCount,
         _: bool,
-        context: &EventContext,
+        _: &EventContext,
     ) -> Option<Cmd> {
         let KeyEvent(code, modifiers) = *event.get(0)?;
         let mut noticed = self.noticed();
@@ -122,9 +122,8 @@ impl ConditionalEventHandler for Keys {
             (KeyCode::Char('G'), Modifiers::CTRL) => Shortcut::OpenEditor,
             (KeyCode::Char('O'), Modifiers::CTRL) => Shortcut::PickModel,
             (KeyCode::BackTab, _) => Shortcut::CycleMode,
-            (KeyCode::Char('Q'), Modifiers::CTRL) if context.line().is_empty() => {
-                return Some(Cmd::EndOfFile);
-            }
+            // It follows Ctrl-S from habit, even if the pause has already ended.
+            (KeyCode::Char('Q'), Modifiers::CTRL) => return Some(Cmd::Noop),
             _ => return None,
         });
         Some(Cmd::AcceptLine)

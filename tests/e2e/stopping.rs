@@ -115,6 +115,7 @@ fn time_spent_suspended_is_neither_a_stall_nor_a_checks_time() {
 #[test]
 fn a_terminal_that_is_paused_holds_up_neither_a_key_nor_a_cancel() {
     const CTRL_S: &str = "\x13";
+    const CTRL_Q: &str = "\x11";
     for (term, key) in [("xterm", Some("\x1b")), ("dumb", Some(CTRL_C)), ("xterm", None)] {
         let world = World::new();
         let mut shell = world.codexa(&["--provider", "local"]).term(term).pty();
@@ -134,5 +135,7 @@ fn a_terminal_that_is_paused_holds_up_neither_a_key_nor_a_cancel() {
         shell.wait_for("run: sleep 977");
         shell.wait_for_prompt();
         assert_eq!(outcome(&world), "cancelled");
+        shell.send(CTRL_Q);
+        assert!(shell.ask("@@1 hex 7a65627261").contains("zebra"));
     }
 }
