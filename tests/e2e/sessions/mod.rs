@@ -49,7 +49,10 @@ fn the_list_is_newest_first_and_search_follows_the_logs() {
 fn a_version_1_log_is_shown_exported_resumed_and_pruned() {
     let world = World::new();
     let store = |id: &str, log: &str| {
-        world.write(world.workspace_data().join("sessions").join(id).join("events.jsonl"), log)
+        let sessions = world.workspace_data().join("sessions");
+        world.write(sessions.join(id).join("events.jsonl"), log);
+        // The file system's clock is coarse, so the folder could otherwise look no newer than its index.
+        std::fs::File::open(sessions).unwrap().set_modified(std::time::SystemTime::now()).unwrap();
     };
     store("0123456789ab", LOG_V1);
     let shown = world.codexa(&["sessions", "show", "--json"]).run().success().json();
