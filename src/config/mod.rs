@@ -311,7 +311,7 @@ impl Config {
     /// The model or reasoning level for a provider. `None` leaves it to the agent.
     pub fn chosen(&self, provider: &Provider, choice: Choice) -> Option<(String, Source)> {
         let meant = |entry: &&ConfigEntry| match &entry.owner {
-            Some(owner) => self.provider(owner).is_ok_and(|owner| owner.name == provider.name),
+            Some(owner) => self.means(owner, provider),
             None => entry.source.rank == Rank::CommandLine || provider.plugin == Plugin::Codex,
         };
         let layered =

@@ -53,7 +53,7 @@ impl Config {
         self.named_providers().first().map(|(name, _)| *name)
     }
 
-    fn means(&self, name: &str, provider: &Provider) -> bool {
+    pub fn means(&self, name: &str, provider: &Provider) -> bool {
         self.provider(name).is_ok_and(|named| named.name == provider.name)
     }
 

@@ -29,8 +29,7 @@ pub async fn probe_all(config: &Arc<Config>, depth: Depth) -> Vec<Check> {
 
 async fn probe(config: &Arc<Config>, provider: &Provider, depth: Depth) -> Check {
     let started = agent::start(Setup::for_probe(config, provider), None).await;
-    let chosen = config.chosen_provider_name().and_then(|name| config.provider(name).ok());
-    let is_chosen = chosen.is_some_and(|chosen| chosen.name == provider.name);
+    let is_chosen = config.chosen_provider_name().is_some_and(|name| config.means(name, provider));
     let mut details: Vec<String> = whereabouts(config, provider).await.into_iter().collect();
     if is_chosen && let Some(source) = config.source_of(provider) {
         details.push(format!("the chosen provider here, from {source}"));

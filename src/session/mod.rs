@@ -31,4 +31,5 @@ pub use self::frontend::{Ask, Control, Frontend, Sieve};
 pub use self::request::{MAX_PROMPT, Request};
 pub use self::state::Session;
 pub use self::stop::Stop;
+pub use self::stream::milliseconds_since;
 pub use self::work::{Finished, Work};

@@ -32,9 +32,10 @@ fn to_text(bytes: &[u8], out: &mut Printer) -> Result<String> {
         )
         .hint("pipe UTF-8 text, or name the file in the prompt"));
     }
-    if text::decode_strictly(bytes).is_none() {
-        out.warn("stdin is not UTF-8, so some bytes are read as U+FFFD; convert it first, as with `iconv -f LATIN1 -t UTF-8`");
+    if let Some(text) = text::decode_strictly(bytes) {
+        return Ok(text.into_owned());
     }
+    out.warn("stdin is not UTF-8, so some bytes are read as U+FFFD; convert it first, as with `iconv -f LATIN1 -t UTF-8`");
     Ok(text::decode(bytes).into_owned())
 }
 

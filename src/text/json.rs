@@ -1,5 +1,6 @@
 //! JSON as other programs write it.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -20,12 +21,15 @@ pub fn parse_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
 }
 
 /// The result has the same length.
-pub fn replace_lone_surrogates(json: &str) -> String {
+pub fn replace_lone_surrogates(json: &str) -> Cow<'_, str> {
+    if !json.contains(r"\u") {
+        return json.into();
+    }
     let replace = |found: &Captures| match found.name("lone") {
         Some(_) => r"\ufffd".to_owned(),
         None => found[0].to_owned(),
     };
-    ESCAPE.replace_all(json, replace).into_owned()
+    ESCAPE.replace_all(json, replace)
 }
 
 #[cfg(test)]

@@ -99,9 +99,11 @@ impl TracedLines {
         let bytes = std::mem::take(&mut self.line);
         let line = text::decode(&bytes);
         let line = line.trim_end();
+        if line.is_empty() {
+            return;
+        }
         match text::parse_json::<serde_json::Value>(line.strip_prefix("data:").unwrap_or(line)) {
             Ok(message) if message.is_object() => self.trace.received(&message),
-            _ if line.is_empty() => {}
             _ => self.trace.received_text(line),
         }
     }

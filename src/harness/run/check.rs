@@ -7,7 +7,7 @@ use crate::error::{Code, Error, Result};
 use crate::event::run::{CheckResult, CheckStatus, Rules, RunEvent};
 use crate::policy::{Policy, Sandbox};
 use crate::process::{self, Bounded, Command, sandbox};
-use crate::session::{Frontend, Session, Work};
+use crate::session::{Frontend, Session, Work, milliseconds_since};
 use crate::text;
 
 /// How much output goes into the log and a repair prompt. A side file keeps up to `MAX_KEPT`.
@@ -87,7 +87,7 @@ async fn run(line: &str, command: &mut Command, seconds: u64) -> Result<CheckRes
             None => CheckStatus::TimedOut,
         },
         exit_code,
-        duration_ms: started.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
+        duration_ms: milliseconds_since(started),
         output: text::redact(&text::clean(&kept.text())),
         output_file: None,
     })

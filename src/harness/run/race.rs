@@ -16,7 +16,7 @@ use crate::event::tree::{ChangeSummary, ObjectId};
 use crate::event::{Event, Level, Usage};
 use crate::harness::scratch::Scratch;
 use crate::harness::undo;
-use crate::session::{Control, Frontend, Request, Stop, Work, frontend};
+use crate::session::{Control, Frontend, Request, Stop, Work, frontend, milliseconds_since};
 use crate::store::checkpoint::Store;
 use crate::store::log::Log;
 use crate::{files, text};
@@ -232,7 +232,7 @@ impl Track<'_> {
             .await;
         let entrant = &mut finish.entrant;
         entrant.usage = finished.usage;
-        entrant.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
+        entrant.duration_ms = milliseconds_since(started);
         let after = self.stop.with_grace(scratch.store.snapshot_after(before)).await?;
         entrant.outcome = finished.outcome;
         entrant.won = finished.outcome == Outcome::Complete && !self.is_over.is_cancelled();

@@ -11,6 +11,7 @@ use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::session::Request;
+use crate::text::pattern;
 
 const MAX_SOURCE: u64 = 256 << 10;
 const RULES: &str = "You are working on one story from a longer list. Do this story alone, and check your work. \
@@ -19,9 +20,7 @@ const RULES: &str = "You are working on one story from a longer list. Do this st
     and put each lasting fact about the code on a line that starts with `Pattern:`. \
     If, and only if, every acceptance criterion is met, end that message with <promise>COMPLETE</promise>.";
 
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)<promise>\s*complete\s*</promise>").expect("the pattern is a constant")
-});
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<promise>\s*complete\s*</promise>"));
 
 /// Whether the answer holds the completion token, and the answer without it.
 pub fn read_answer(answer: &str) -> (bool, String) {

@@ -134,7 +134,7 @@ impl Loop<'_, '_> {
         // Each run has already reported the tests that it changed, so the next loop accepts the tree as it finds it.
         self.progress.reported = self.progress.since.take();
         self.progress.save()?;
-        self.record(Event::info(self.summary()))
+        self.record(Event::info(self.work.text.clone()))
     }
 
     async fn begin(&mut self) -> Result<()> {

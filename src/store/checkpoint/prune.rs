@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::tree::{self, FOLDER};
 use super::{Checkpoint, ObjectId, Store, capture};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::store::log;
 use crate::{files, text};
 
@@ -20,10 +20,7 @@ pub struct Freed {
 impl Store {
     /// Forgets the checkpoints from before `cutoff`, except those of a session that is still stored.
     pub async fn prune(&self, cutoff: jiff::Timestamp) -> Result<Freed> {
-        let store = self.clone();
-        tokio::task::spawn_blocking(move || store.prune_now(cutoff))
-            .await
-            .unwrap_or_else(|_| Err(Error::cancelled()))
+        self.in_background(move |store| store.prune_now(cutoff)).await
     }
 
     fn prune_now(&self, cutoff: jiff::Timestamp) -> Result<Freed> {

@@ -159,7 +159,7 @@ impl Memory {
             for note in notes {
                 if !known.exists([&note.origin])? {
                     let tags = note.tags.join(",");
-let time = note.created_at.as_millisecond();
+                    let time = note.created_at.as_millisecond();
                     let values = params![note.text, note.kind, tags, note.source, time, note.origin];
                     added.push(Entry { id: insert.insert(values)?, note });
                 }

@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::patch::FilePatch;
 use crate::harness::run::is_test_file;
+use crate::text::pattern;
 
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -30,10 +31,6 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         r"|(?i-u:not (?:yet )?implemented|(?:^|\s)(?://|#|/\*)\s*placeholder\b|your code here|rest of the code)",
     ))
 });
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is a constant that the tests compile")
-}
 
 /// Counts the lines on one side of a diff. The same line on the other side was moved, not added or removed.
 struct Moves<'a>(HashMap<&'a str, usize>);

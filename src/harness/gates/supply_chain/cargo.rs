@@ -10,7 +10,7 @@ use super::shipped::{self, Selection};
 use super::{Facts, is_commit, nearest, read_lockfile};
 use crate::config::{Config, TomlFile};
 use crate::error::{Code, Error, Result};
-use crate::files;
+use crate::{files, git};
 
 const MANIFEST: &str = "Cargo.toml";
 
@@ -119,7 +119,7 @@ fn list_files(
         let included = Selection::new(folder, texts(setting("include")).chain(always))?;
         shipped::collect(&walker, &config.workspace, facts, |path| included.matches(path));
     } else {
-        let in_git = config.project_root.join(".git").exists();
+        let in_git = git::is_repository(&config.project_root);
         walker.git_ignore(in_git).parents(in_git).require_git(true).hidden(!in_git);
         let excluded = Selection::new(folder, texts(setting("exclude")))?;
         shipped::collect(&walker, &config.workspace, facts, |path| !excluded.matches(path));

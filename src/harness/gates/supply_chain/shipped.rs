@@ -59,9 +59,8 @@ pub fn collect(
 
 /// The evidence gives a secret's file and line, never the secret.
 pub fn scan(root: &Path, shipped: &[PathBuf], policy: &PackagePolicy, result: &mut GateResult) {
-    let network = (policy.allow_runtime_network_imports == Some(false)).then(|| {
-        Regex::new(NETWORK_IMPORT).expect("the pattern is a constant that the tests compile")
-    });
+    let network = (policy.allow_runtime_network_imports == Some(false))
+        .then(|| text::pattern(NETWORK_IMPORT));
     let mut secrets = Vec::new();
     let mut imports = Vec::new();
     let mut unread = Vec::new();
