@@ -146,12 +146,14 @@ impl Console {
     /// Moves whatever has been typed into the queue and the draft.
     pub(super) fn absorb_type_ahead(&mut self) {
         let watch = &mut self.watch;
-        while let Some(bytes) =
-            watch.keyboard.as_mut().and_then(Keyboard::read_ready).filter(|bytes| !bytes.is_empty())
-        {
-            watch.decoder.push(&bytes);
+        loop {
+            // The work may have ended while an escape byte still waited for more.
             if watch.decoder.is_waiting() && super::keyboard::pending_bytes(50) == 0 {
                 watch.decoder.resolve_pending();
+            }
+            match watch.keyboard.as_mut().and_then(Keyboard::read_ready) {
+                Some(bytes) if !bytes.is_empty() => watch.decoder.push(&bytes),
+                _ => break,
             }
         }
         for key in std::mem::take(&mut watch.decoder.keys) {

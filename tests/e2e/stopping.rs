@@ -8,6 +8,9 @@ use crate::exec::exec;
 use crate::support::pty::CTRL_C;
 use crate::support::{Signal, World, wait_until};
 
+const CTRL_S: &str = "\x13";
+const CTRL_Q: &str = "\x11";
+
 /// A snapshot needs this lock, so while it is held, one lasts for ever.
 fn hold_up_snapshots(world: &World) -> File {
     let folder = world.workspace_data().join("checkpoints");
@@ -114,8 +117,6 @@ fn time_spent_suspended_is_neither_a_stall_nor_a_checks_time() {
 
 #[test]
 fn a_terminal_that_is_paused_holds_up_neither_a_key_nor_a_cancel() {
-    const CTRL_S: &str = "\x13";
-    const CTRL_Q: &str = "\x11";
     for (term, key) in [("xterm", Some("\x1b")), ("dumb", Some(CTRL_C)), ("xterm", None)] {
         let world = World::new();
         let mut shell = world.codexa(&["--provider", "local"]).term(term).pty();
@@ -138,4 +139,23 @@ fn a_terminal_that_is_paused_holds_up_neither_a_key_nor_a_cancel() {
         shell.send(CTRL_Q);
         assert!(shell.ask("@@1 hex 7a65627261").contains("zebra"));
     }
+}
+
+#[test]
+fn esc_on_a_paused_terminal_does_not_stop_the_next_turn_too() {
+    let world = World::new();
+    // With no snapshot, the turn ends before the lone escape byte is known to be the Esc key.
+    let mut shell = world.codexa(&["--provider", "local", "--mode", "suggest"]).term("xterm").pty();
+    shell.ask("/verbose full");
+    shell.send_line("@@ after ../go tool list_files {} ;; stall");
+    wait_until("the request", || world.model.request_count() == 1);
+    shell.send(CTRL_S);
+    world.write("../go", "");
+    wait_until("the blocked line", || {
+        world.codexa(&["events"]).run().stdout.contains("\"tool_started\"")
+    });
+    shell.send("\x1b");
+    shell.wait_for("interrupted");
+    // Slow enough for a leftover escape byte to count as the key.
+    assert!(shell.ask("@@1 stream 3 100").contains("w2"));
 }
