@@ -255,8 +255,9 @@ impl Exchange<'_> {
             }
             Signal::Approve(..) | Signal::Ask(..) | Signal::Retrying(_) => return Ok(()),
         };
-        if event.is_fragment() || matches!(event, Event::Message { .. } | Event::ToolStarted { .. })
-        {
+        if event.is_fragment() {
+            self.retries.note_streaming();
+        } else if matches!(event, Event::Message { .. } | Event::ToolStarted { .. }) {
             self.retries.note_progress();
         }
         for event in self.stream.accept(event)? {

@@ -81,6 +81,11 @@ impl Retries {
         (self.count <= allowed).then_some(self.count)
     }
 
+    /// The count stays, since a stream that has begun may drop again.
+    pub fn note_streaming(&mut self) {
+        self.outage = None;
+    }
+
     pub fn note_progress(&mut self) {
         self.count = 0;
         self.outage = None;

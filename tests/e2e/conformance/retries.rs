@@ -76,3 +76,11 @@ fn an_account_with_no_credit_fails_over() {
     let low_balance = "fail 400 Your credit balance is too low to access the Anthropic API.";
     check_failover("claude", None, low_balance, "out_of_credit");
 }
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_stream_that_keeps_dropping_fails_over() {
+    for provider in ["codex", "vibe"] {
+        check_failover(provider, None, "cut half", "outage");
+    }
+}
