@@ -1740,7 +1740,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__resume)
-            opts="-c -C -v -m -h --profile --config --cd --plain --color --json --version --detach --detached-as --verify --protect --allow-test-changes --check-timeout --sandbox-checks --max-repairs --review-with --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --help"
+            opts="-c -C -v -m -h --profile --config --cd --plain --color --json --version --detach --detached-as --verify --protect --allow-test-changes --check-timeout --sandbox-checks --no-sandbox-checks --max-repairs --review-with --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1932,7 +1932,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__run)
-            opts="-c -C -v -m -h --profile --config --cd --plain --color --json --version --race --setup --detach --detached-as --verify --protect --allow-test-changes --check-timeout --sandbox-checks --max-repairs --review-with --prd --iterations --delay --on-error --commit --no-commit --resume --headless --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --help"
+            opts="-c -C -v -m -h --profile --config --cd --plain --color --json --version --race --setup --detach --detached-as --verify --protect --allow-test-changes --check-timeout --sandbox-checks --no-sandbox-checks --max-repairs --review-with --prd --iterations --delay --on-error --commit --no-commit --resume --headless --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3022,7 +3022,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__verify)
-            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --ephemeral --verify --protect --allow-test-changes --check-timeout --sandbox-checks --help"
+            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --ephemeral --verify --protect --allow-test-changes --check-timeout --sandbox-checks --no-sandbox-checks --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -52,6 +52,10 @@ impl Paths {
         env_path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| self.home.join(".claude"))
     }
 
+    pub fn vibe_home(&self) -> PathBuf {
+        env_path("VIBE_HOME").unwrap_or_else(|| self.home.join(".vibe"))
+    }
+
     /// A path as typed: `~` is the home folder, and a relative one starts at `base`.
     pub fn expand(&self, typed: &str, base: &Path) -> PathBuf {
         let path = Path::new(typed);

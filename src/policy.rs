@@ -7,8 +7,41 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 /// These can name commands that git, an agent or Codexa runs, so writing to one amounts to running a command.
-pub const PROTECTED: [&str; 8] =
-    [".git", ".codex", ".codexa", ".claude", ".mcp.json", ".vibe", ".gemini", ".ralph-tui"];
+pub const PROTECTED: [&str; 13] = [
+    ".git",
+    ".agents",
+    ".claude",
+    ".codex",
+    ".codexa",
+    ".gemini",
+    ".mcp.json",
+    ".opencode",
+    ".qwen",
+    ".ralph-tui",
+    ".vibe",
+    "opencode.json",
+    "opencode.jsonc",
+];
+
+/// How a provider's commands get into a sandbox.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sandboxing {
+    /// The agent has its own.
+    Own,
+    /// Codexa runs the commands, in its sandbox.
+    Direct,
+    /// The agent starts each command through our wrapper. Its hooks and MCP servers stay outside.
+    Wrapper,
+    /// The agent's whole process is in our sandbox.
+    WholeProcess,
+}
+
+impl Sandboxing {
+    /// Whether `read-only` and the network key mean what they do in Codex. Other agents were not written for them.
+    fn follows_codex(self) -> bool {
+        matches!(self, Self::Own | Self::Direct)
+    }
+}
 
 /// Ordered from the strictest to the loosest, as is `Sandbox`.
 #[derive(
@@ -67,9 +100,11 @@ pub struct Policy {
     pub network: bool,
     /// Writable in addition to the workspace.
     pub writable_roots: Vec<PathBuf>,
+    /// Paths and patterns, as the user wrote them.
+    pub deny_read: Vec<String>,
     /// No sandbox and no approvals.
     pub yolo: bool,
-    /// A sandbox or network limit came from a flag or `/permissions`, so an agent with no sandbox is refused.
+    /// The user asked Codexa itself for a sandbox or network limit, so a provider that cannot keep it is refused.
     pub demands_sandbox: bool,
 }
 
@@ -79,10 +114,20 @@ pub struct RequestedPolicy {
     pub mode: Mode,
     pub sandbox: Option<Sandbox>,
     pub approval: Option<ApprovalPolicy>,
-    pub network: bool,
+    pub network: Network,
     pub writable_roots: Vec<PathBuf>,
+    pub deny_read: Vec<String>,
     pub yolo: bool,
     pub demands_sandbox: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Network {
+    On,
+    /// Codex's default, or a value in its files. The local provider follows it too.
+    #[default]
+    OffForCodex,
+    Off,
 }
 
 /// The part of the requested policy that is logged, so that a resumed session has no looser permissions.
@@ -96,24 +141,26 @@ pub struct Limits {
 }
 
 impl RequestedPolicy {
-    pub fn resolve(self, agent_has_sandbox: bool) -> Policy {
-        let read_only_without_sandbox =
-            !agent_has_sandbox && !self.yolo && self.sandbox == Some(Sandbox::ReadOnly);
+    pub fn resolve(self, sandboxing: Sandboxing) -> Policy {
+        let follows_codex = sandboxing.follows_codex();
+        let means_suggest = !follows_codex && !self.yolo && self.sandbox == Some(Sandbox::ReadOnly);
         let unlimited = Policy {
             mode: Mode::FullAuto,
             sandbox: Sandbox::DangerFullAccess,
             approval: ApprovalPolicy::Never,
             network: true,
             writable_roots: Vec::new(),
+            deny_read: Vec::new(),
             yolo: true,
             demands_sandbox: false,
         };
-        if self.mode == Mode::Suggest || read_only_without_sandbox {
+        if self.mode == Mode::Suggest || means_suggest {
             // An approved command could write, so approval is never requested.
             return Policy {
                 mode: Mode::Suggest,
                 sandbox: Sandbox::ReadOnly,
                 network: false,
+                deny_read: self.deny_read,
                 yolo: false,
                 ..unlimited
             };
@@ -122,22 +169,26 @@ impl RequestedPolicy {
             return unlimited;
         }
         let sandbox = self.sandbox.unwrap_or(Sandbox::WorkspaceWrite);
-        let unconfined_commands_ask = agent_has_sandbox
-            && self.mode == Mode::AutoEdit
-            && sandbox == Sandbox::DangerFullAccess;
-        let usual = if unconfined_commands_ask {
+        let is_lifted = sandbox == Sandbox::DangerFullAccess;
+        let usual = if follows_codex && is_lifted && self.mode == Mode::AutoEdit {
             ApprovalPolicy::Untrusted
         } else {
             ApprovalPolicy::OnRequest
+        };
+        let network = match self.network {
+            Network::On => true,
+            Network::OffForCodex => !follows_codex,
+            Network::Off => false,
         };
         Policy {
             mode: self.mode,
             sandbox,
             approval: self.approval.unwrap_or(usual),
-            network: self.network || sandbox == Sandbox::DangerFullAccess,
+            network: network || is_lifted,
             writable_roots: self.writable_roots,
+            deny_read: self.deny_read,
             yolo: false,
-            demands_sandbox: self.demands_sandbox,
+            demands_sandbox: !is_lifted && (self.demands_sandbox || self.network == Network::Off),
         }
     }
 }
@@ -145,6 +196,11 @@ impl RequestedPolicy {
 impl Policy {
     pub fn may_write(&self) -> bool {
         self.mode != Mode::Suggest
+    }
+
+    /// Whether the user has switched the sandbox off.
+    pub fn is_lifted(&self) -> bool {
+        self.sandbox == Sandbox::DangerFullAccess
     }
 
     /// Whether `path` lies in the workspace or a writable root, with symlinks resolved. It need not exist.
@@ -185,7 +241,7 @@ mod tests {
             yolo: true,
             ..RequestedPolicy::default()
         };
-        let policy = requested.resolve(true);
+        let policy = requested.resolve(Sandboxing::Own);
         assert_eq!(
             (policy.sandbox, policy.approval, policy.yolo),
             (Sandbox::ReadOnly, ApprovalPolicy::Never, false)
@@ -193,11 +249,11 @@ mod tests {
     }
 
     #[test]
-    fn read_only_means_suggest_where_no_sandbox_exists() {
+    fn read_only_means_suggest_for_agents_that_were_not_written_for_it() {
         let requested =
             RequestedPolicy { sandbox: Some(Sandbox::ReadOnly), ..RequestedPolicy::default() };
-        assert_eq!(requested.clone().resolve(false).mode, Mode::Suggest);
-        assert_eq!(requested.resolve(true).approval, ApprovalPolicy::OnRequest);
+        assert_eq!(requested.clone().resolve(Sandboxing::Wrapper).mode, Mode::Suggest);
+        assert_eq!(requested.resolve(Sandboxing::Own).approval, ApprovalPolicy::OnRequest);
     }
 
     #[test]
@@ -207,7 +263,17 @@ mod tests {
             sandbox: Some(Sandbox::DangerFullAccess),
             ..RequestedPolicy::default()
         };
-        assert_eq!(requested.resolve(true).approval, ApprovalPolicy::Untrusted);
+        assert_eq!(requested.resolve(Sandboxing::Own).approval, ApprovalPolicy::Untrusted);
+    }
+
+    #[test]
+    fn codexs_network_default_leaves_other_agents_online() {
+        let has_network = |network, sandboxing| {
+            RequestedPolicy { network, ..RequestedPolicy::default() }.resolve(sandboxing).network
+        };
+        assert!(!has_network(Network::OffForCodex, Sandboxing::Direct));
+        assert!(has_network(Network::OffForCodex, Sandboxing::Wrapper));
+        assert!(!has_network(Network::Off, Sandboxing::Wrapper));
     }
 
     #[cfg(unix)]
@@ -218,7 +284,7 @@ mod tests {
         std::fs::create_dir(&workspace).unwrap();
         std::os::unix::fs::symlink(top.path(), workspace.join("up")).unwrap();
         std::os::unix::fs::symlink(top.path().join("absent"), workspace.join("dangling")).unwrap();
-        let policy = RequestedPolicy::default().resolve(true);
+        let policy = RequestedPolicy::default().resolve(Sandboxing::Own);
         for (path, inside) in [
             ("new/file", true),
             ("up/work/a", true),

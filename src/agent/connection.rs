@@ -1,11 +1,13 @@
 //! The connection to an agent's process: requests, their replies, and what arrives in between.
 
 use std::collections::VecDeque;
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::Setup;
+use super::confinement::Confinement;
 use crate::error::Result;
 use crate::process::{Command, JsonLines, Orphan};
 
@@ -70,6 +72,7 @@ impl RpcError {
 
 pub struct Connection {
     lines: JsonLines,
+    pub confinement: Confinement,
     protocol: &'static Protocol,
     last_id: u64,
     /// What arrived while `call` waited for its reply.
@@ -79,17 +82,21 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Every agent's process starts here. `name` is what errors call it.
+    /// Every agent's process starts here, under the sandbox. `name` is what errors call it.
+    ///
+    /// `command` gets the wrapper's path, if the agent is to start its commands through one.
     pub fn start(
         name: &str,
-        mut command: Command,
         setup: &Setup,
         protocol: &'static Protocol,
+        command: impl FnOnce(Option<&Path>) -> Result<Command>,
     ) -> Result<Self> {
+        let (confinement, mut command) = Confinement::apply(setup, command)?;
         setup.withhold_env(&mut command);
         let lines = JsonLines::spawn(name, &mut command, protocol.orphan)?;
         Ok(Self {
             lines,
+            confinement,
             protocol,
             last_id: 0,
             backlog: VecDeque::new(),

@@ -1,120 +1,203 @@
-//! Applies the policy for agents that have no sandbox, and so ask us before they act.
+//! Applies the policy for agents that ask us before they act. We answer only the questions that our own mode causes.
 
 use std::path::{Path, PathBuf};
 
 use crate::agent::{Outlet, Setup};
-use crate::event::{Approval, ApprovalKind};
-use crate::policy::{ApprovalPolicy, Mode, PROTECTED, Policy, Sandbox, resolve_links};
+use crate::event::{Approval, Denial, Denier};
+use crate::policy::{ApprovalPolicy, Mode, PROTECTED, Sandboxing, resolve_links};
 
-/// Grants what the policy leaves free, and asks about the rest. `paths` are the files that an edit writes.
+/// What an agent is about to do.
+pub enum Action {
+    Command,
+    /// With the files that it writes, if it names them.
+    Edit(Vec<PathBuf>),
+    Read(Vec<PathBuf>),
+    /// A write of the agent's own memory.
+    OwnNotes,
+    Web,
+    /// A tool of an MCP server.
+    ServerTool,
+    Other,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Verdict {
+    Free,
+    /// The mode asks. Where the user's own rules allow it, the agent does not come to us.
+    ModeAsks(&'static str),
+    /// A limit asks, whatever the user's rules allow.
+    LimitAsks(&'static str),
+    Refused(Denial),
+}
+
+const NOT_CONFINED: &str = "the mode is auto-edit, and no sandbox confines it";
+pub const EVERYTHING_ASKS: &str = "the approval policy is untrusted";
+pub const RUNS_COMMANDS: &str = "files there can choose what runs outside the sandbox";
+
+pub fn judge(setup: &Setup, action: &Action) -> Verdict {
+    let policy = &setup.policy;
+    if policy.yolo {
+        return Verdict::Free;
+    }
+    if let Action::Edit(paths) | Action::Read(paths) = action
+        && paths.iter().any(|path| setup.denies_reading(path))
+    {
+        return Verdict::Refused(denied_read());
+    }
+    let is_unconfined = setup.protection().commands_ask();
+    let everything_asks = policy.approval == ApprovalPolicy::Untrusted;
+    match action {
+        Action::OwnNotes => Verdict::Free,
+        Action::Read(paths) if paths.iter().all(|path| is_inside(setup, path)) => Verdict::Free,
+        _ if !policy.may_write() => Verdict::LimitAsks("the mode is suggest"),
+        Action::Command | Action::Edit(_) if everything_asks => Verdict::LimitAsks(EVERYTHING_ASKS),
+        Action::Edit(paths) => judge_edit(setup, paths),
+        Action::Web if !policy.network => Verdict::LimitAsks("the network is off"),
+        _ if everything_asks => Verdict::ModeAsks(EVERYTHING_ASKS),
+        _ if is_unconfined => Verdict::ModeAsks(NOT_CONFINED),
+        Action::ServerTool => judge_server_tool(setup),
+        Action::Command | Action::Read(_) | Action::Web | Action::Other => Verdict::Free,
+    }
+}
+
+pub fn denied_read() -> Denial {
+    Denial::new(Denier::Codexa, "codexa.deny_read names this path")
+}
+
+fn judge_edit(setup: &Setup, paths: &[PathBuf]) -> Verdict {
+    let policy = &setup.policy;
+    if policy.is_lifted() && policy.mode == Mode::FullAuto {
+        Verdict::Free
+    } else if !policy.is_lifted() && paths.is_empty() {
+        Verdict::LimitAsks("it does not say which files it writes")
+    } else if !policy.is_lifted() && !paths.iter().all(|path| is_inside(setup, path)) {
+        Verdict::LimitAsks("it writes outside the workspace")
+    } else if paths.iter().any(|path| runs_commands(setup, path)) {
+        Verdict::LimitAsks(RUNS_COMMANDS)
+    } else {
+        Verdict::Free
+    }
+}
+
+fn judge_server_tool(setup: &Setup) -> Verdict {
+    let is_confined = setup.driver().sandboxing == Sandboxing::WholeProcess;
+    match setup.policy.mode {
+        Mode::FullAuto if is_confined || setup.policy.is_lifted() => Verdict::Free,
+        _ if is_confined => {
+            Verdict::ModeAsks("the mode is auto-edit, and this is no edit or command")
+        }
+        _ => Verdict::ModeAsks("this tool runs outside the sandbox"),
+    }
+}
+
+/// Grants what the policy leaves free, and asks about the rest. An `Err` has the denial.
+///
+/// `their_reason` is set when the user's rule or hook, or the agent's safety check, has caused the question.
 pub fn decide(
     setup: &Setup,
     out: &Outlet,
     mut approval: Approval,
-    paths: &[PathBuf],
-) -> impl Future<Output = bool> + Send + use<> {
-    let policy = &setup.policy;
-    let workspace = setup.workspace();
-    if !paths.iter().all(|path| is_inside(policy, workspace, path)) {
-        approval.reason = Some("it writes outside the workspace".to_owned());
-    }
-    let question =
-        (!is_free(policy, workspace, approval.kind, paths)).then(|| out.approve(approval));
+    action: &Action,
+    their_reason: Option<String>,
+) -> impl Future<Output = Result<(), Denial>> + Send + use<> {
+    let mut refusal = None;
+    approval.reason = match judge(setup, action) {
+        Verdict::Free => their_reason.filter(|_| !setup.policy.yolo),
+        Verdict::ModeAsks(ours) | Verdict::LimitAsks(ours) => Some(match their_reason {
+            Some(theirs) => format!("{theirs}; {ours}"),
+            None => ours.to_owned(),
+        }),
+        Verdict::Refused(denial) => {
+            refusal = Some(denial);
+            None
+        }
+    };
+    let question = approval.reason.is_some().then(|| out.approve(approval));
     async move {
-        match question {
-            Some(question) => question.await,
-            None => true,
+        if let Some(question) = question {
+            refusal = question.await.denial();
         }
+        refusal.map_or(Ok(()), Err)
     }
 }
 
-fn is_free(policy: &Policy, workspace: &Path, kind: ApprovalKind, paths: &[PathBuf]) -> bool {
-    if policy.yolo {
-        return true;
-    }
-    if !policy.may_write() || policy.approval == ApprovalPolicy::Untrusted {
-        return false;
-    }
-    let commands_are_free = policy.mode == Mode::FullAuto;
-    if kind != ApprovalKind::Edit {
-        return commands_are_free;
-    }
-    let in_reach = policy.sandbox == Sandbox::DangerFullAccess
-        || (!paths.is_empty() && paths.iter().all(|path| is_inside(policy, workspace, path)));
-    in_reach && (commands_are_free || !paths.iter().any(|path| runs_commands(workspace, path)))
-}
-
-fn is_inside(policy: &Policy, workspace: &Path, path: &Path) -> bool {
+fn is_inside(setup: &Setup, path: &Path) -> bool {
     // An agent may expand the tilde.
-    !path.starts_with("~") && policy.covers(workspace, path)
+    !path.starts_with("~") && setup.policy.covers(setup.workspace(), path)
 }
 
-fn runs_commands(workspace: &Path, path: &Path) -> bool {
+/// Whether `path` is among settings or hooks, in a nested project too.
+pub fn runs_commands(setup: &Setup, path: &Path) -> bool {
+    let workspace = setup.workspace();
     let path = workspace.join(path);
-    resolve_links(&path).into_iter().chain([path]).any(|path| {
-        let mut parts = path.strip_prefix(workspace).unwrap_or(&path).iter();
+    let real = resolve_links(&path);
+    // The workspace itself may lie in such a folder, and some file systems ignore case.
+    let is_named = |path: &PathBuf| {
+        let mut parts = path.strip_prefix(workspace).unwrap_or(path).iter();
         parts.any(|part| PROTECTED.iter().any(|name| part.eq_ignore_ascii_case(name)))
-    })
-}
-
-/// Says what enforces a policy that may write.
-pub fn enforcement(policy: &Policy) -> &'static str {
-    match (policy.yolo, policy.approval, policy.mode) {
-        (true, ..) => "Nothing: every request is granted, and commands are not sandboxed.",
-        (_, ApprovalPolicy::Untrusted, _) => {
-            "Every command and edit waits for your approval. Approved commands are not sandboxed."
-        }
-        (.., Mode::FullAuto) => {
-            "Codexa checks the path of each edit. Commands are not sandboxed, so nothing limits their writes or network."
-        }
-        _ => {
-            "Codexa checks the path of each edit, and every command waits for your approval. Approved commands are not sandboxed."
-        }
-    }
+    };
+    let is_protected = |real: &PathBuf| {
+        let is_linked =
+            |name| resolve_links(&workspace.join(name)).is_some_and(|to| real.starts_with(to));
+        let by_rules = setup.sandbox_rules().is_ok_and(|rules| rules.protects(real));
+        by_rules || PROTECTED.into_iter().any(is_linked)
+    };
+    real.iter().chain([&path]).any(is_named) || real.as_ref().is_some_and(is_protected)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::policy::RequestedPolicy;
+    use std::sync::Arc;
 
-    /// Lists what is free of: a command, then edits inside, in a writable root, in `.git`, outside, and of no known path.
+    use super::*;
+    use crate::config::{Config, Invocation, Plugin};
+    use crate::paths::Paths;
+    use crate::policy::{RequestedPolicy, Sandbox};
+
+    /// Lists the actions that are free. Commands are left out, since they depend on the machine's sandbox.
     fn free(requested: RequestedPolicy) -> String {
         let top = tempfile::tempdir().unwrap();
-        let workspace = top.path().canonicalize().unwrap().join("work");
+        let top = top.path().canonicalize().unwrap();
+        let workspace = top.join("work");
         std::fs::create_dir(&workspace).unwrap();
-        let writable_roots = vec![top.path().join("extra")];
-        let policy = RequestedPolicy { writable_roots, ..requested }.resolve(false);
-        let edit = |paths: &[&str]| {
-            let paths: Vec<PathBuf> = paths.iter().map(PathBuf::from).collect();
-            is_free(&policy, &workspace, ApprovalKind::Edit, &paths)
+        std::fs::create_dir(top.join("extra")).unwrap();
+        let config = Config::load(workspace, Paths::under(&top), Invocation::default());
+        let requested = RequestedPolicy {
+            writable_roots: vec![top.join("extra")],
+            deny_read: vec![".env".to_owned()],
+            ..requested
         };
+        let setup = Setup::with_policy(&Arc::new(config), &Plugin::Claude.into(), requested);
+        let paths = |paths: &[&str]| paths.iter().map(PathBuf::from).collect();
         let cases = [
-            ("command", is_free(&policy, &workspace, ApprovalKind::Command, &[])),
-            ("inside", edit(&["src/a"])),
-            ("root", edit(&["../extra/a"])),
-            ("git", edit(&[".git/hooks/pre-commit"])),
-            ("outside", edit(&["a", "../a"]) || edit(&["~/a"])),
-            ("unknown", edit(&[])),
+            ("read", Action::Read(paths(&["a"]))),
+            ("denied", Action::Read(paths(&["sub/.env"]))),
+            ("inside", Action::Edit(paths(&["src/a"]))),
+            ("root", Action::Edit(paths(&["../extra/a"]))),
+            ("git", Action::Edit(paths(&[".git/hooks/pre-commit"]))),
+            ("outside", Action::Edit(paths(&["a", "../a"]))),
+            ("tilde", Action::Edit(paths(&["~/a"]))),
+            ("unknown", Action::Edit(Vec::new())),
+            ("server", Action::ServerTool),
         ];
-        cases.iter().filter(|(_, free)| *free).map(|(name, _)| *name).collect::<Vec<_>>().join(" ")
+        let free = cases.iter().filter(|(_, action)| judge(&setup, action) == Verdict::Free);
+        free.map(|(name, _)| *name).collect::<Vec<_>>().join(" ")
     }
 
     #[test]
     fn each_policy_leaves_free_what_it_promises() {
-        let all = "command inside root git outside unknown";
         let usual = RequestedPolicy::default;
+        let lifted = RequestedPolicy { sandbox: Some(Sandbox::DangerFullAccess), ..usual() };
         for (requested, expected) in [
-            (RequestedPolicy { mode: Mode::Suggest, yolo: true, ..usual() }, ""),
-            (RequestedPolicy { mode: Mode::AutoEdit, ..usual() }, "inside root"),
-            (usual(), "command inside root git"),
+            (RequestedPolicy { mode: Mode::Suggest, yolo: true, ..usual() }, "read"),
+            (RequestedPolicy { mode: Mode::AutoEdit, ..usual() }, "read inside root"),
+            (usual(), "read inside root"),
+            (RequestedPolicy { approval: Some(ApprovalPolicy::Untrusted), ..usual() }, "read"),
+            (lifted, "read inside root git outside tilde unknown server"),
             (
-                RequestedPolicy { approval: Some(ApprovalPolicy::Never), ..usual() },
-                "command inside root git",
+                RequestedPolicy { yolo: true, ..usual() },
+                "read denied inside root git outside tilde unknown server",
             ),
-            (RequestedPolicy { approval: Some(ApprovalPolicy::Untrusted), ..usual() }, ""),
-            (RequestedPolicy { sandbox: Some(Sandbox::DangerFullAccess), ..usual() }, all),
-            (RequestedPolicy { yolo: true, ..usual() }, all),
         ] {
             assert_eq!(free(requested.clone()), expected, "{requested:?}");
         }

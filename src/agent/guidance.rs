@@ -20,12 +20,13 @@ pub fn as_prose(text: &str) -> String {
     }
 }
 
-/// Whether `text` has an `@path` that could be a file outside the workspace and the writable roots.
+/// Whether `text` has an `@path` that could be a denied file, or one outside the workspace and the writable roots.
 pub fn mentions_outside(setup: &Setup, text: &str) -> bool {
     let is_outside = |name: &str| {
         name.len() > MAX_MENTION
             || name.starts_with('~')
             || !setup.policy.covers(setup.workspace(), Path::new(name))
+            || setup.denies_reading(Path::new(name))
     };
     let starts = text.match_indices('@').map(|(at, _)| at);
     let mut mentions =
@@ -59,7 +60,9 @@ pub fn instructions(setup: &Setup, names: &[&str], warnings: &mut Vec<Event>) ->
             };
             let name = files::relative(root, &path);
             // A link could send any of the user's files to the model.
-            let text = if setup.config.is_in_project(&target) {
+            let text = if setup.denies_reading(&path) {
+                Err("codexa.deny_read names it".to_owned())
+            } else if setup.config.is_in_project(&target) {
                 files::read_text_up_to(&path, MAX_NOTES).map_err(|error| error.to_string())
             } else {
                 Err("it links to a file outside the untrusted project".to_owned())

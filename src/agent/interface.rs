@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::locate::{self, Program};
 use super::{Setup, codex, driver};
-use crate::config::{Config, Plugin, Provider, loose, split_command};
+use crate::config::{Config, Plugin, Provider, keys, loose, split_command};
 use crate::error::{Code, Error, Result};
 use crate::policy::ApprovalPolicy;
 use crate::process::Command;
@@ -28,7 +28,7 @@ pub async fn account_command(config: &Config, provider: &Provider, line: &str) -
     let mut words = line.split(' ');
     let program = own_program(config, provider, words.next().unwrap_or_default()).await?;
     let mut command = if provider.plugin == Plugin::Codex {
-        codex::command(config, &program, None)?
+        codex::command(config, &program, codex::Purpose::Account)?
     } else {
         program.command(&config.workspace)
     };
@@ -57,9 +57,15 @@ pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> 
     let config = &setup.config;
     let provider = &setup.provider;
     let saved = saved_command(setup);
-    let takes_limits = provider.plugin == Plugin::Codex && saved.is_none();
+    // Codex's flag for a read-only sandbox does not hold against a rule that allows a command.
+    let can_escape = !setup.policy.may_write() && codex::has_rules(config);
+    let takes_limits = provider.plugin == Plugin::Codex && saved.is_none() && !can_escape;
     let is_limited = !setup.policy.may_write() || setup.policy.demands_sandbox;
-    if setup.policy.approval == ApprovalPolicy::Untrusted || (is_limited && !takes_limits) {
+    let hides_files = !setup.policy.deny_read.is_empty();
+    if setup.policy.approval == ApprovalPolicy::Untrusted
+        || hides_files
+        || (is_limited && !takes_limits)
+    {
         let message =
             format!("Codexa cannot enforce these limits inside {}'s own interface", provider.name);
         return Err(Error::unavailable(Code::CannotEnforce, message)
@@ -80,9 +86,14 @@ pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> 
             let mut command = codex::command(
                 config,
                 &own_program(config, provider, name).await?,
-                Some(&setup.policy),
+                codex::Purpose::Work,
             )?;
-            command.args(["--sandbox", &setup.policy.sandbox.to_string()]);
+            // The flag would replace a permission profile of the user's.
+            let has_profile = config.codex_value("default_permissions").is_some();
+            if is_limited || !has_profile || setup.policy.yolo || config.is_explicit(keys::SANDBOX)
+            {
+                command.args(["--sandbox", &setup.policy.sandbox.to_string()]);
+            }
             if setup.policy.approval == ApprovalPolicy::Never {
                 command.args(["-c", "approval_policy=\"never\""]);
             }

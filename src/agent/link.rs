@@ -1,10 +1,12 @@
 //! An agent's link to the session during one turn.
 
+use futures_util::FutureExt;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use crate::error::Error;
-use crate::event::{Approval, Event};
+use crate::event::{Approval, Decision, Event};
+use crate::process::sandbox::Blocked;
 
 pub struct Link {
     pub out: Outlet,
@@ -21,7 +23,9 @@ pub enum Signal {
     Retrying(Error),
     /// One of the user's hooks refused the latest steering, for this reason.
     SteeringBlocked(String),
-    Approve(Approval, oneshot::Sender<bool>),
+    Approve(Approval, oneshot::Sender<Decision>),
+    /// Our sandbox has stopped a command. With the command, it is offered to run again outside.
+    Blocked(Blocked, Option<String>, oneshot::Sender<Decision>),
     Ask(Question, oneshot::Sender<Option<String>>),
 }
 
@@ -63,8 +67,17 @@ impl Outlet {
     }
 
     /// Asks for permission. Keep reading the agent while this is pending; dropping it withdraws the request.
-    pub fn approve(&self, approval: Approval) -> impl Future<Output = bool> + Send + use<> {
+    pub fn approve(&self, approval: Approval) -> impl Future<Output = Decision> + Send + use<> {
         self.request(move |reply| Signal::Approve(approval, reply))
+    }
+
+    /// Reports what the sandbox stopped. Returns whether the command `retry` is to run again outside it.
+    pub fn blocked(
+        &self,
+        blocked: Blocked,
+        retry: Option<String>,
+    ) -> impl Future<Output = bool> + Send + use<> {
+        self.request(move |reply| Signal::Blocked(blocked, retry, reply)).map(Decision::allows)
     }
 
     /// Like `approve`. `None` when nobody answers.

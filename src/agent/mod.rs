@@ -3,6 +3,7 @@
 mod acp;
 mod claude;
 pub mod codex;
+mod confinement;
 mod connection;
 mod consent;
 mod guidance;
@@ -12,22 +13,25 @@ mod json;
 mod link;
 mod local;
 pub mod locate;
+mod protection;
 #[cfg(test)]
 mod recordings;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 
+pub use self::confinement::site;
 pub use self::json::items;
 pub use self::link::{Link, Outlet, Question, Signal};
 use crate::config::{Choice, Config, Model, Plugin, Provider, keys};
 use crate::error::{Code, Error, Result};
-use crate::policy::{Mode, Policy, RequestedPolicy};
+use crate::policy::{Mode, Policy, RequestedPolicy, Sandboxing};
 use crate::process;
+use crate::process::sandbox::{self, Caller, SandboxRules};
 
 /// Vibe takes seconds to start on a slow machine, and MCP servers add theirs.
 const START_TIMEOUT: Duration = Duration::from_secs(90);
@@ -59,15 +63,16 @@ pub struct Driver {
     pub logout: &'static str,
     /// The program, beside ours, that shows the agent's own interface; empty when there is none.
     pub interface: &'static str,
-    /// Whether an OS sandbox confines its commands on this machine.
-    pub has_sandbox: fn() -> bool,
+    pub sandboxing: Sandboxing,
+    /// How it calls the wrapper, if it uses one.
+    pub wrapper_caller: Option<fn(&Config) -> Caller>,
+    /// Whether the user has trusted the project in the agent itself.
+    pub trusts_project: fn(&Config) -> bool,
     pub guarantees_suggest: bool,
     /// Whether a thread survives its process.
     pub keeps_threads: bool,
     /// Whether it reads `Link::steer`. For others, the session interrupts and sends the text as a prompt.
     pub steers: bool,
-    /// Says in a sentence what enforces the policy.
-    pub enforcement: fn(&Policy) -> &'static str,
     /// Starts the agent and resumes the thread, if it can. Missing, signed out and too old are `Unavailable`.
     pub start: fn(Setup, Option<String>) -> Starting,
 }
@@ -85,6 +90,10 @@ pub struct Setup {
     pub instructions: Option<String>,
     /// The agent should keep no transcript.
     pub ephemeral: bool,
+    /// It is only asked about itself, so the user's hooks have nothing to run for.
+    pub is_probe: bool,
+    /// Found when first needed, since that can search the project.
+    rules: Arc<OnceLock<Result<SandboxRules>>>,
 }
 
 impl Setup {
@@ -111,10 +120,16 @@ impl Setup {
             provider: provider.clone(),
             model: chosen(Choice::Model),
             reasoning: chosen(Choice::Reasoning),
-            policy: requested.resolve((driver(provider.plugin).has_sandbox)()),
+            policy: requested.resolve(driver(provider.plugin).sandboxing),
             instructions: (!instructions.is_empty()).then(|| instructions.join("\n\n")),
             ephemeral: config.invocation.ephemeral,
+            is_probe: false,
+            rules: Arc::default(),
         }
+    }
+
+    pub fn under(self, policy: Policy) -> Self {
+        if policy == self.policy { self } else { Self { policy, rules: Arc::default(), ..self } }
     }
 
     /// For asking an agent about itself: it writes nothing and keeps nothing.
@@ -123,6 +138,7 @@ impl Setup {
             if driver(provider.plugin).guarantees_suggest { Mode::Suggest } else { Mode::AutoEdit };
         Self {
             ephemeral: true,
+            is_probe: true,
             ..Self::with_policy(
                 config,
                 provider,
@@ -152,30 +168,12 @@ impl Setup {
     pub fn driver(&self) -> &'static Driver {
         driver(self.provider.plugin)
     }
-
-    /// A policy is enforced or refused, never assumed.
-    pub fn check(&self) -> Result<()> {
-        let driver = self.driver();
-        let name = &self.provider.name;
-        if !self.policy.may_write() && !driver.guarantees_suggest {
-            let message = format!(
-                "{name} cannot guarantee that nothing is written, so it refuses suggest mode"
-            );
-            return Err(Error::unavailable(Code::CannotEnforce, message)
-                .hint("choose another provider, or auto-edit mode"));
-        }
-        if self.policy.demands_sandbox && !(driver.has_sandbox)() {
-            let message = format!(
-                "{name} has no sandbox here, so it cannot enforce the sandbox or network limit that you asked for"
-            );
-            return Err(Error::unavailable(Code::CannotEnforce, message)
-                .hint("choose codex; or drop --sandbox, or use `/permissions sandbox inherit` and `/permissions network inherit`"));
-        }
-        Ok(())
-    }
 }
 
 pub async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
+    if setup.driver().sandboxing != Sandboxing::Own {
+        sandbox::mechanism(setup.workspace()).await;
+    }
     setup.check()?;
     let name = setup.provider.name.clone();
     let starting = (setup.driver().start)(setup, resume);
@@ -247,6 +245,11 @@ pub trait Agent: Send {
     /// In tokens, where known. It bounds a handoff.
     fn context_window(&self) -> Option<u64> {
         None
+    }
+
+    /// The policy in force, where the agent's own settings make it differ from the setup's.
+    fn policy(&self, setup: &Setup) -> Policy {
+        setup.policy.clone()
     }
 
     fn fit(&mut self, setup: &Setup) -> Fit;

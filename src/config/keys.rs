@@ -45,8 +45,10 @@ keys! {
         "When to ask: always, on leaving the sandbox, or never (what would ask is denied).";
     SANDBOX "sandbox_mode" [], Choice(&["read-only", "workspace-write", "danger-full-access"], &[]), "",
         "What commands may write. It overrides the mode, except `suggest`.";
-    NETWORK "sandbox_workspace_write.network_access" ["network_access"], Switch, "false", "Lets sandboxed commands use the network.";
+    NETWORK "sandbox_workspace_write.network_access" ["network_access"], Switch, "false",
+        "Lets the commands of Codex and the local provider use the network. `false` outside Codex's files holds for every provider.";
     WRITABLE_ROOTS "sandbox_workspace_write.writable_roots" [], Paths, "[]", "Folders that are writable beside the workspace.";
+    DENY_READ "codexa.deny_read" [], List, "[]", "Paths that no command or file tool may read. Every layer adds to the list.";
     SERVICE_TIER "service_tier" [], Choice(&["flex", "fast"], &["default", "priority"]), "", "Codex's service tier. A file or `-c` can name any other.";
     PERSONALITY "personality" [], Choice(&["none", "friendly", "pragmatic"], &[]), "", "The tone of answers.";
     PROFILE "profile" ["codexa.profile"], Text, "", "The profile to load when `--profile` is not given.";
@@ -63,6 +65,7 @@ keys! {
     CHECKPOINT_MAX_MIB "codexa.checkpoint_max_mib" [], Number, "1024", "Checkpoints switch off in a workspace with more MiB.";
     VERIFY "codexa.verify" [], List, "[]", "The checks of `run`, `verify` and `/verify` when none is given.";
     PROTECT "codexa.protect" [], List, "[]", "Globs that a run may not change without review.";
+    SANDBOX_CHECKS "codexa.sandbox_checks" [], Switch, "true", "Runs checks in the sandbox, unless the agent's own limits are lifted.";
     MAX_REPAIRS "codexa.max_repairs" [], Number, "3", "Repair turns after a failed check.";
     CHECK_TIMEOUT "codexa.check_timeout" [], Number, "600", "Seconds that one check may take. 0 is no limit.";
     MEMORY "codexa.memory" [], Switch, "true", "Sends relevant memory entries with a prompt.";

@@ -48,9 +48,7 @@ impl Listing {
                 (_, Some((name, _))) => {
                     Some(((*name).into(), config.routes.path.display().to_string()))
                 }
-                _ => config
-                    .winner(key)
-                    .map(|entry| (entry.value.clone(), entry.source.label.clone())),
+                _ => config.value(key).zip(config.winner(key).map(|one| one.source.label.clone())),
             };
             let (value, source) = match set {
                 Some((value, source)) => (Some(value), source),

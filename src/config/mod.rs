@@ -4,6 +4,7 @@ pub mod keys;
 mod layers;
 mod listing;
 pub mod model_cache;
+mod permissions;
 mod provider;
 mod provider_choice;
 mod routes;
@@ -29,7 +30,6 @@ pub use self::settings::Settings;
 pub use self::toml_file::TomlFile;
 use crate::error::{Code, Error, Result};
 use crate::paths::Paths;
-use crate::policy::{Mode, RequestedPolicy, Sandbox};
 
 /// What the command line says.
 #[derive(Clone, Default)]
@@ -76,6 +76,7 @@ pub struct ConfigEntry {
     pub source: Source,
     /// The provider that a model or reasoning level is meant for.
     owner: Option<String>,
+    is_in_codexs_file: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -99,6 +100,8 @@ pub struct Config {
     /// The launch directory, with symlinks resolved.
     pub workspace: PathBuf,
     pub project_root: PathBuf,
+    /// The user's own workspace, when this one is a scratch copy of it.
+    pub original: Option<PathBuf>,
     pub paths: Paths,
     pub invocation: Invocation,
     pub trusted: bool,
@@ -127,6 +130,7 @@ impl Config {
         Self {
             workspace,
             project_root,
+            original: None,
             paths,
             invocation,
             trusted: false,
@@ -196,6 +200,9 @@ impl Config {
     }
 
     pub fn value(&self, key: &Key) -> Option<Value> {
+        if key.name == keys::DENY_READ.name {
+            return Some(self.deny_read().into());
+        }
         self.winner(key).map(|entry| entry.value.clone()).or_else(|| key.default_value())
     }
 
@@ -359,47 +366,6 @@ impl Config {
             Ok(())
         } else {
             self.routes.save(provider, Some((choice, value)))
-        }
-    }
-
-    /// `--yolo` overrides a mode that a file sets, but not one from `--mode` or `/mode`.
-    pub fn mode(&self) -> Mode {
-        let lifted = self.invocation.yolo && !self.is_explicit(keys::MODE);
-        if lifted { Mode::default() } else { self.choice(keys::MODE).unwrap_or_default() }
-    }
-
-    pub fn requested_policy(&self, provider: &Provider) -> RequestedPolicy {
-        let asked_now = |key: &Key| {
-            let has_flag = self.invocation.flags.iter().any(|(_, set, _)| set.name == key.name);
-            self.winner(key).is_some_and(|entry| match entry.source.rank {
-                Rank::Shell => true,
-                Rank::CommandLine => has_flag,
-                Rank::File | Rank::Saved | Rank::AskedProfile => false,
-            })
-        };
-        let configured = self.choice(keys::SANDBOX);
-        let sandbox = if self.is_explicit(keys::SANDBOX) {
-            configured
-        } else {
-            provider.sandbox.or(configured)
-        };
-        let network = self.switch(keys::NETWORK);
-        let held_back =
-            !provider.full_auto && !self.is_explicit(keys::MODE) && !self.invocation.yolo;
-        let mode = if held_back { self.mode().min(Mode::AutoEdit) } else { self.mode() };
-        RequestedPolicy {
-            mode,
-            sandbox,
-            approval: self.choice(keys::APPROVAL),
-            network,
-            writable_roots: self
-                .list(keys::WRITABLE_ROOTS)
-                .into_iter()
-                .map(PathBuf::from)
-                .collect(),
-            yolo: self.invocation.yolo && mode == Mode::FullAuto,
-            demands_sandbox: (asked_now(keys::SANDBOX) && sandbox == Some(Sandbox::WorkspaceWrite))
-                || (asked_now(keys::NETWORK) && !network),
         }
     }
 }

@@ -80,6 +80,8 @@ pub struct Provider {
     pub full_auto: bool,
     /// Variables that the agent and its commands do not get.
     pub withheld_env: Vec<String>,
+    /// Where an ACP agent keeps its state, as the user wrote them.
+    pub state_folders: Vec<String>,
 }
 
 impl From<Plugin> for Provider {
@@ -93,6 +95,7 @@ impl From<Plugin> for Provider {
             sandbox: None,
             full_auto: true,
             withheld_env: Vec::new(),
+            state_folders: Vec::new(),
         }
     }
 }
@@ -251,10 +254,14 @@ impl<'a> Section<'a> {
         self.get("command", "a command line, or a list of its words", command_words)
     }
 
-    /// These two stand in an agent's table, or among its options.
+    /// These stand in an agent's table, or among its options.
     fn apply_launch(&self, agent: &mut Provider) -> Result<()> {
         if let Some(command) = self.command()? {
             agent.command = command;
+        }
+        let paths = |value: &Value| value.clone().try_into().ok();
+        if let Some(folders) = self.get("state_folders", "a list of paths", paths)? {
+            agent.state_folders = folders;
         }
         let milliseconds = |value: &Value| u64::try_from(value.as_integer()?).ok();
         if let Some(limit) = self.get("timeout", "milliseconds, 0 for none", milliseconds)? {

@@ -1,4 +1,5 @@
 use super::*;
+use crate::policy::{Mode, Sandbox};
 
 struct Home(tempfile::TempDir);
 

@@ -40,6 +40,7 @@ async fn probe(config: &Arc<Config>, provider: &Provider, depth: Depth) -> Check
             if depth == Depth::Settings {
                 details.extend(settings(config, provider, agent.as_mut()).await);
             }
+            details.push(limits(config, provider, agent.as_ref(), depth));
             agent.close().await;
             Check::new(&provider.name, Health::Pass, summary)
         }
@@ -63,7 +64,7 @@ async fn whereabouts(config: &Config, provider: &Provider) -> Option<String> {
     Some(format!("{} ({version})", program.path.display()))
 }
 
-async fn settings(config: &Arc<Config>, provider: &Provider, agent: &mut dyn Agent) -> [String; 3] {
+async fn settings(config: &Arc<Config>, provider: &Provider, agent: &mut dyn Agent) -> [String; 2] {
     let chosen = config.chosen(provider, Choice::Model);
     let model = match (agent.model(), chosen) {
         (Some(used), Some((model, _))) if used != model => used,
@@ -81,12 +82,22 @@ async fn settings(config: &Arc<Config>, provider: &Provider, agent: &mut dyn Age
         Ok(Err(error)) => format!("no model list: {}", error.message),
         Err(_) => "no model list: it did not answer in time".to_owned(),
     };
+    [format!("model: {model}"), offered]
+}
+
+fn limits(config: &Arc<Config>, provider: &Provider, agent: &dyn Agent, depth: Depth) -> String {
     let setup = Setup::new(config, provider);
-    let limits = match setup.check() {
-        Ok(()) => format!("{}: {}", setup.policy.mode, (setup.driver().enforcement)(&setup.policy)),
-        Err(refusal) => refusal.to_string(),
-    };
-    [format!("model: {model}"), offered, limits]
+    let policy = agent.policy(&setup);
+    let setup = setup.under(policy);
+    if let Err(refusal) = setup.check() {
+        return refusal.to_string();
+    }
+    let protection = setup.protection();
+    let mode = format!("{}: {}", setup.policy.mode, protection.mode());
+    match depth {
+        Depth::Readiness => mode,
+        Depth::Settings => format!("{mode}. {}", protection.enforcement().join(" ")),
+    }
 }
 
 /// Gemini is not a built-in provider, so it is only located.

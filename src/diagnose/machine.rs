@@ -7,7 +7,6 @@ use crate::agent;
 use crate::agent::locate::{self, Program};
 use crate::config::{Config, LayerState, Plugin};
 use crate::git;
-use crate::policy::{Mode, RequestedPolicy};
 use crate::process::sandbox;
 
 pub fn codexa() -> Check {
@@ -44,25 +43,19 @@ async fn copies_of(config: &Config, name: &str) -> Option<Check> {
 }
 
 pub async fn sandbox(config: &Config) -> Check {
-    let remedy = if cfg!(target_os = "linux") {
-        "install bubblewrap, and allow it user namespaces"
-    } else if cfg!(target_os = "macos") {
-        "run Codexa outside any other sandbox"
-    } else {
-        "run Codexa under WSL 2, or use Codex, which has its own sandbox"
-    };
-    let read_only =
-        RequestedPolicy { mode: Mode::Suggest, ..RequestedPolicy::default() }.resolve(true);
     let Some(mechanism) = sandbox::mechanism(&config.workspace).await else {
-        let summary = "none works here, so each command of the local provider asks";
-        return Check::new("sandbox", Health::Warn, summary).remedy(remedy);
+        let summary = "none works here, so nothing confines checks, or the commands of any provider but Codex";
+        return Check::new("sandbox", Health::Warn, summary).remedy(sandbox::remedy());
     };
-    let summary = format!("{} confines the local provider's commands", mechanism.name());
-    if mechanism.confine(":", &config.workspace, &read_only).is_some() {
+    let summary = format!(
+        "{} confines checks, and the commands of every provider but Codex, which has its own",
+        mechanism.name()
+    );
+    let gaps = mechanism.gaps();
+    if gaps.is_empty() {
         return Check::new("sandbox", Health::Pass, summary);
     }
-    let gap = "it cannot protect .git or file modes, so suggest mode runs no command";
-    Check::new("sandbox", Health::Warn, summary).details([gap.to_owned()]).remedy(remedy)
+    Check::new("sandbox", Health::Warn, summary).details(gaps).remedy(sandbox::remedy())
 }
 
 pub async fn git(config: &Config) -> Check {

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::story::{LoopOptions, OnError, StoryStatus};
 pub use self::tool::{
-    Approval, ApprovalKind, ChangeKind, Decision, FileChange, ToolEnd, ToolKind, ToolStatus,
+    Approval, ApprovalKind, ChangeKind, Decision, Denial, Denier, FileChange, ToolEnd, ToolKind,
+    ToolStatus,
 };
 use self::tree::ObjectId;
 pub use self::usage::{QuotaWindow, Usage};
@@ -120,6 +121,9 @@ pub enum Event {
         kind: ApprovalKind,
         subject: String,
         decision: Decision,
+        /// Why it needed approval.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
     },
     Steered {
         text: String,

@@ -73,7 +73,11 @@ pub struct Rules {
     pub allow_test_changes: bool,
     /// In seconds, for each check. 0 is no limit.
     pub check_timeout: u64,
+    /// `--sandbox-checks`: a check never runs unconfined, and has no more network than the agent.
     pub sandbox_checks: bool,
+    /// `--no-sandbox-checks`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_sandbox_checks: bool,
     pub review_with: Option<String>,
 }
 

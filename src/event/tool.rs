@@ -1,5 +1,7 @@
 //! Tool calls, the file changes that they make and the approvals that they need.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +56,48 @@ pub struct ToolEnd {
     pub output_file: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<FileChange>,
+    /// For a call that was declined, where known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub denial: Option<Denial>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Denial {
+    pub by: Denier,
+    /// Empty if none was given.
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Denier {
+    User,
+    Codexa,
+    /// One of the user's or the project's rules for the agent.
+    Rule,
+    Hook,
+    /// The agent's own mode or safety check.
+    Agent,
+}
+
+impl Denial {
+    pub fn new(by: Denier, reason: impl Into<String>) -> Self {
+        Self { by, reason: reason.into() }
+    }
+}
+
+/// Completes "denied".
+impl fmt::Display for Denial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.by {
+            Denier::User => "by you",
+            Denier::Codexa => "by Codexa",
+            Denier::Rule => "by a rule",
+            Denier::Hook => "by a hook",
+            Denier::Agent => "by the agent's own checks",
+        })?;
+        if self.reason.is_empty() { Ok(()) } else { write!(f, ": {}", self.reason) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,13 +161,29 @@ pub struct Approval {
     pub subject: String,
     pub changes: Vec<FileChange>,
     pub reason: Option<String>,
+    /// Who asks. The session fills it in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+impl Approval {
+    pub fn new(kind: ApprovalKind, subject: String) -> Self {
+        Self { kind, subject, changes: Vec::new(), reason: None, provider: None }
+    }
+
+    /// "Always" for a confined command must not also let it out, so the subject differs.
+    pub fn to_leave_sandbox(command: &str, reason: String) -> Self {
+        let subject = format!("{command}  # not sandboxed");
+        Self { reason: Some(reason), ..Self::new(ApprovalKind::Command, subject) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Decision {
     Allowed,
     AllowedForSession,
+    #[default]
     Denied,
     /// Denied because there was no terminal to ask on.
     Unattended,
@@ -134,5 +194,18 @@ pub enum Decision {
 impl Decision {
     pub fn allows(self) -> bool {
         matches!(self, Self::Allowed | Self::AllowedForSession)
+    }
+
+    pub fn denial(self) -> Option<Denial> {
+        match self {
+            Self::Allowed | Self::AllowedForSession => None,
+            Self::Denied => Some(Denial::new(Denier::User, "")),
+            Self::Unattended => {
+                Some(Denial::new(Denier::Codexa, "it needs approval and there is nobody to ask"))
+            }
+            Self::Forbidden => {
+                Some(Denial::new(Denier::Codexa, "the mode or approval policy does not allow it"))
+            }
+        }
     }
 }

@@ -81,13 +81,18 @@ pub async fn has_changes(root: &Path) -> Result<bool> {
 }
 
 /// Stages everything and commits it. Returns the commit's short name, or `None` if nothing had changed.
-pub async fn commit_all(root: &Path, message: &str) -> Result<Option<String>> {
+/// `confine` gets the command that runs the hooks.
+pub async fn commit_all(
+    root: &Path,
+    message: &str,
+    confine: impl FnOnce(Command) -> Command,
+) -> Result<Option<String>> {
     run(root, &["add", "--all"]).await?;
     if run(root, &["diff", "--cached", "--name-only"]).await?.is_empty() {
         return Ok(None);
     }
     let commit = ["commit", "--quiet", "--cleanup=whitespace", "--file=-"];
-    output(command(root), &commit, message).await?;
+    output(confine(command(root)), &commit, message).await?;
     run_trimmed(root, &["rev-parse", "--short", "HEAD"]).await.map(Some)
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, IoContext, Result};
 use crate::event::tree::ObjectId;
+use crate::policy::resolve_links;
 use crate::session::{Frontend, Session, frontend};
 use crate::store::checkpoint::{Store, symlink};
 use crate::store::id;
@@ -48,6 +49,7 @@ impl Scratch {
         let mut own = config.clone();
         own.workspace = copy.clone();
         own.project_root = copy.clone();
+        own.original = Some(config.project_root.clone());
         own.invocation.ephemeral = true;
         let scratch = Self {
             config: own,
@@ -66,6 +68,7 @@ impl Scratch {
         // The task owns the copy, so an interrupt cannot delete it while it is being written.
         let fill = tokio::task::spawn_blocking(move || {
             source.restore_into(tree, scratch.path())?;
+            repoint_links(&original, scratch.path())?;
             for path in &to_copy {
                 if original.join(path).symlink_metadata().is_ok() {
                     copy_tree(&original, scratch.path(), path)?;
@@ -187,11 +190,7 @@ fn copy_tree(from: &Path, to: &Path, path: &Path) -> Result<()> {
         let mut copy = || {
             let found = source.symlink_metadata()?;
             if found.is_symlink() {
-                let link = fs::read_link(&source)?;
-                symlink(
-                    link.strip_prefix(from).map_or(link.clone(), |inside| to.join(inside)),
-                    &target,
-                )?;
+                symlink(target_in_copy(from, to, &path, fs::read_link(&source)?), &target)?;
             } else if found.is_dir() {
                 fs::create_dir_all(&target)?;
                 pending.extend(
@@ -221,6 +220,35 @@ fn copy_tree(from: &Path, to: &Path, path: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A write through a link in the copy must not reach the original.
+fn repoint_links(from: &Path, to: &Path) -> Result<()> {
+    let entries = ignore::WalkBuilder::new(to).standard_filters(false).build().flatten();
+    for link in entries.filter(|entry| entry.path_is_symlink()).map(ignore::DirEntry::into_path) {
+        let Ok(path) = link.strip_prefix(to) else { continue };
+        let written = fs::read_link(&link).at("read", &link)?;
+        let target = target_in_copy(from, to, path, written.clone());
+        if target != written {
+            fs::remove_file(&link).and_then(|()| symlink(target, &link)).at("write", &link)?;
+        }
+    }
+    Ok(())
+}
+
+/// What the link at `path`, whose target is `written`, has to say in the copy.
+fn target_in_copy(from: &Path, to: &Path, path: &Path, written: PathBuf) -> PathBuf {
+    if written.is_relative() && !written.iter().any(|part| part == "..") {
+        return written;
+    }
+    if let Ok(inside) = written.strip_prefix(from) {
+        return to.join(inside);
+    }
+    let target_in = |top: &Path| resolve_links(&top.join(path).with_file_name(&written));
+    match target_in(from).as_ref().and_then(|real| real.strip_prefix(from).ok()) {
+        Some(inside) if target_in(to).is_none_or(|real| !real.starts_with(to)) => to.join(inside),
+        _ => written,
+    }
 }
 
 /// A `.git` file leads back into the user's repository.

@@ -24,11 +24,10 @@ pub use self::tree::{Orphan, end_all};
 
 /// If Codexa started this process as one of its helpers, does that job and never returns.
 pub fn run_helper_if_asked() {
+    #[cfg(unix)]
+    sandbox::run_helper_if_asked();
     #[cfg(target_os = "linux")]
-    {
-        sandbox::run_helper_if_asked();
-        tree::watchdog::run_if_asked();
-    }
+    tree::watchdog::run_if_asked();
 }
 
 /// A command line for the platform's shell.

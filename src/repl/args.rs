@@ -115,9 +115,12 @@ pub struct RuleArgs {
     /// End a check after this long; 0 is no limit [default: 600]
     #[arg(long, value_name = "SECONDS")]
     check_timeout: Option<u64>,
-    /// Run the checks in the OS sandbox
+    /// Never run a check outside the sandbox, and give it no more network than the agent has
     #[arg(long)]
     sandbox_checks: bool,
+    /// Run the checks with your own permissions, outside the sandbox
+    #[arg(long, conflicts_with = "sandbox_checks")]
+    no_sandbox_checks: bool,
 }
 
 #[derive(Args, Default)]
@@ -152,7 +155,10 @@ impl RuleArgs {
         }
         rules.protect.extend(self.protect.iter().cloned());
         rules.allow_test_changes |= self.allow_test_changes;
-        rules.sandbox_checks |= self.sandbox_checks;
+        if self.sandbox_checks || self.no_sandbox_checks {
+            rules.sandbox_checks = self.sandbox_checks;
+            rules.no_sandbox_checks = self.no_sandbox_checks;
+        }
         rules.check_timeout = self.check_timeout.unwrap_or(rules.check_timeout);
         rules.max_repairs = repairs.max_repairs.unwrap_or(rules.max_repairs);
         rules.review_with = repairs.review_with.clone().or(rules.review_with);

@@ -51,7 +51,7 @@ pub fn show(shell: &mut Shell) {
     ];
     let parts: Vec<String> = parts.into_iter().flatten().collect();
     shell.console.out.tell(Role::Heading, &parts.join(" | "));
-    if let Some(warning) = shell.session.route().sandbox_warning() {
+    if let Some(warning) = shell.session.sandbox_warning() {
         shell.console.out.tell(Role::Warning, &format!("With {}, {warning}.", setup.provider.name));
     }
     if shell.session.conversation().turn_count > 0 {

@@ -141,8 +141,10 @@ impl<'a> Shell<'a> {
         if self.plan_review {
             return commands::plan_prompt(self, request).await;
         }
-        self.send(request).await;
-        Ok(())
+        match self.send(request).await.blocked {
+            Some(blocked) => commands::offer_to_allow(self, &blocked).await,
+            None => Ok(()),
+        }
     }
 
     pub async fn send(&mut self, request: Request) -> Finished {
@@ -168,8 +170,8 @@ impl<'a> Shell<'a> {
     }
 
     fn warn_if_unconfined(&mut self) {
-        if let Some(warning) = self.session.route().sandbox_warning() {
-            self.console.out.warn(warning);
+        if let Some(warning) = self.session.sandbox_warning() {
+            self.console.out.warn(&warning);
         }
     }
 

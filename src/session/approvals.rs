@@ -2,43 +2,115 @@
 
 use tokio::sync::oneshot;
 
-use super::frontend::{Ask, Frontend, is_yes};
+use super::frontend::{Ask, Frontend, Reply};
 use super::recorder::{Recorder, shorten_diffs};
-use crate::agent::Question;
+use super::settings_guard::SettingsGuard;
+use super::stream::Stream;
+use crate::agent::{Question, Setup};
 use crate::error::Result;
 use crate::event::{Approval, Decision, Event};
-use crate::policy::{ApprovalPolicy, Policy};
+use crate::policy::ApprovalPolicy;
 
 /// What the user has been asked, and where the answer goes.
 pub enum Pending {
-    Approval(Approval, oneshot::Sender<bool>),
+    Approval(Approval, oneshot::Sender<Decision>),
     Question(Question, oneshot::Sender<Option<String>>),
 }
 
-/// Decides by the policy where it can. Otherwise it asks, and returns what awaits an answer.
-pub fn approve(
-    approval: Approval,
-    reply: oneshot::Sender<bool>,
-    policy: &Policy,
-    recorder: &mut Recorder,
-    ui: &mut dyn Frontend,
-) -> Result<Option<Pending>> {
-    let decision = if policy.yolo {
-        Decision::Allowed
-    } else if policy.approval == ApprovalPolicy::Never {
-        Decision::Forbidden
-    } else if recorder.conversation().grants.contains(&(approval.kind, approval.subject.clone())) {
-        Decision::AllowedForSession
-    } else if ui.pose(Ask::Approval(&approval)) {
-        let mut logged = approval.clone();
-        shorten_diffs(&mut logged.changes);
-        recorder.store(&Event::ApprovalRequested(logged))?;
-        return Ok(Some(Pending::Approval(approval, reply)));
-    } else {
-        Decision::Unattended
-    };
-    decide(approval, decision, reply, recorder, ui)?;
-    Ok(None)
+/// Everything that learns of a decision.
+pub struct Desk<'a> {
+    pub setup: &'a Setup,
+    pub recorder: &'a mut Recorder,
+    pub stream: &'a mut Stream,
+    pub guard: &'a mut SettingsGuard,
+    pub ui: &'a mut dyn Frontend,
+}
+
+/// Whose idea an approval is.
+#[derive(PartialEq)]
+pub enum Origin {
+    Agent,
+    /// We offer it. Where nobody can be asked, nothing has been denied.
+    Offer,
+}
+
+impl Desk<'_> {
+    /// Decides by the policy where it can. Otherwise it asks, and returns what awaits an answer.
+    pub fn approve(
+        &mut self,
+        mut approval: Approval,
+        origin: Origin,
+        reply: oneshot::Sender<Decision>,
+    ) -> Result<Option<Pending>> {
+        approval.provider = Some(self.setup.provider.name.clone());
+        let policy = &self.setup.policy;
+        let grants = &self.recorder.conversation().grants;
+        let decision = if policy.yolo {
+            Decision::Allowed
+        } else if policy.approval == ApprovalPolicy::Never {
+            Decision::Forbidden
+        } else if grants.contains(&(approval.kind, approval.subject.clone())) {
+            Decision::AllowedForSession
+        } else if self.ui.pose(Ask::Approval(&approval)) {
+            let mut logged = approval.clone();
+            shorten_diffs(&mut logged.changes);
+            self.recorder.store(&Event::ApprovalRequested(logged))?;
+            return Ok(Some(Pending::Approval(approval, reply)));
+        } else {
+            Decision::Unattended
+        };
+        if origin == Origin::Agent || decision.allows() {
+            self.decide(approval, decision, reply)?;
+        }
+        Ok(None)
+    }
+
+    /// Returns the advice that a refusal carries.
+    pub fn answer(&mut self, pending: Pending, typed: &str) -> Result<Option<String>> {
+        let typed = typed.trim();
+        match pending {
+            Pending::Approval(approval, reply) => {
+                let said = Reply::read(typed);
+                let decision = match said {
+                    Some(Reply::Yes) => Decision::Allowed,
+                    Some(Reply::Always) => Decision::AllowedForSession,
+                    _ => Decision::Denied,
+                };
+                self.decide(approval, decision, reply)?;
+                return Ok((said == Some(Reply::Advice)).then(|| typed.to_owned()));
+            }
+            Pending::Question(..) if typed.is_empty() => {
+                self.recorder.store(&Event::QuestionWithdrawn)?
+            }
+            Pending::Question(question, reply) => {
+                let number = typed.parse::<usize>().ok();
+                let option = number.and_then(|number| question.options.get(number.checked_sub(1)?));
+                let answer = option.map_or(typed, String::as_str);
+                let text = format!("(asked: {}) {answer}", question.text);
+                self.recorder.store(&Event::Steered { text })?;
+                let _ = reply.send(Some(answer.to_owned()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn decide(
+        &mut self,
+        approval: Approval,
+        decision: Decision,
+        reply: oneshot::Sender<Decision>,
+    ) -> Result<()> {
+        self.stream.denial = decision.denial();
+        if decision.allows() {
+            self.guard.note_approved(&approval);
+            // The agent has found its own way to ask.
+            self.stream.blocked = None;
+        }
+        let Approval { kind, subject, reason, .. } = approval;
+        self.recorder.record(Event::Approval { kind, subject, decision, reason }, self.ui)?;
+        let _ = reply.send(decision);
+        Ok(())
+    }
 }
 
 /// Returns what awaits an answer, unless there is nobody to ask.
@@ -59,32 +131,6 @@ pub fn ask(
 }
 
 impl Pending {
-    pub fn answer(self, typed: &str, recorder: &mut Recorder, ui: &mut dyn Frontend) -> Result<()> {
-        let typed = typed.trim();
-        match self {
-            Self::Approval(approval, reply) => {
-                let decision = if matches!(typed.to_lowercase().as_str(), "a" | "always") {
-                    Decision::AllowedForSession
-                } else if is_yes(typed) {
-                    Decision::Allowed
-                } else {
-                    Decision::Denied
-                };
-                decide(approval, decision, reply, recorder, ui)
-            }
-            Self::Question(..) if typed.is_empty() => recorder.store(&Event::QuestionWithdrawn),
-            Self::Question(question, reply) => {
-                let number = typed.parse::<usize>().ok();
-                let option = number.and_then(|number| question.options.get(number.checked_sub(1)?));
-                let answer = option.map_or(typed, String::as_str);
-                let text = format!("(asked: {}) {answer}", question.text);
-                recorder.store(&Event::Steered { text })?;
-                let _ = reply.send(Some(answer.to_owned()));
-                Ok(())
-            }
-        }
-    }
-
     /// The agent gets no answer, which denies an approval.
     pub fn withdraw(self, recorder: &mut Recorder, ui: &mut dyn Frontend) -> Result<()> {
         ui.withdraw();
@@ -99,17 +145,4 @@ pub async fn abandoned(pending: &mut Option<Pending>) {
         Some(Pending::Question(_, reply)) => reply.closed().await,
         None => std::future::pending().await,
     }
-}
-
-fn decide(
-    approval: Approval,
-    decision: Decision,
-    reply: oneshot::Sender<bool>,
-    recorder: &mut Recorder,
-    ui: &mut dyn Frontend,
-) -> Result<()> {
-    let Approval { kind, subject, .. } = approval;
-    recorder.record(Event::Approval { kind, subject, decision }, ui)?;
-    let _ = reply.send(decision.allows());
-    Ok(())
 }

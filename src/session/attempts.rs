@@ -10,7 +10,7 @@ use super::route::Switch;
 use super::state::Session;
 use super::stop::Stop;
 use super::stream::Stream;
-use crate::agent::Input;
+use crate::agent::{Input, Setup};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::text;
@@ -44,7 +44,9 @@ impl Attempts<'_> {
         if may_have_left_work && answered.as_ref().is_err_and(Error::is_stop) {
             self.session.route.slot.close().await;
         }
-        answered
+        answered?;
+        let Session { guard, recorder, .. } = &mut *self.session;
+        self.stop.guard(guard.offer_to_keep(recorder, self.ui)).await
     }
 
     async fn send_until_answered(&mut self) -> Result<()> {
@@ -114,8 +116,10 @@ impl Attempts<'_> {
     }
 
     async fn attempt(&mut self, sending: &Sending) -> Result<Ending> {
+        self.session.report_new_settings(self.ui)?;
         let Session { route, recorder, .. } = &mut *self.session;
         let setup = self.stop.guard(route.ready(self.request.access(), recorder, self.ui)).await?;
+        self.prepare_sandbox(&setup)?;
         let provider = self.provider();
         let mut input = self.input(sending);
         let agent = self.session.route.agent().ok_or_else(Error::cancelled)?;
@@ -136,6 +140,7 @@ impl Attempts<'_> {
             recorder: &mut self.session.recorder,
             setup: &setup,
             stream: self.stream,
+            guard: &mut self.session.guard,
             stop: self.stop,
             retries: self.budget.retries_of(&provider),
             ui: self.ui,
@@ -146,6 +151,20 @@ impl Attempts<'_> {
             }
             ending => ending,
         }
+    }
+
+    /// Warns once of what this machine's sandbox lacks, and watches the settings that it leaves open.
+    fn prepare_sandbox(&mut self, setup: &Setup) -> Result<()> {
+        if setup.policy.is_lifted() || !setup.policy.may_write() {
+            return Ok(());
+        }
+        if let Some(warning) = self.session.route.new_sandbox_warning() {
+            self.record(Event::warning(format!("with {}, {warning}", setup.provider.name)))?;
+        }
+        let watch =
+            setup.site().watch(setup.sandbox_rules()?, setup.protection().protects_settings());
+        self.session.watch_settings(watch);
+        Ok(())
     }
 
     fn empty_answer(&self) -> Error {
@@ -173,7 +192,7 @@ impl Attempts<'_> {
                     self.record(Event::Failover { from, to: to.clone(), reason: cause.code })?;
                     self.session.store_limits()?;
                     if !self.request.read_only
-                        && let Some(warning) = self.session.route.sandbox_warning()
+                        && let Some(warning) = self.session.route.tell_sandbox_warning()
                     {
                         self.record(Event::warning(format!("with {to}, {warning}")))?;
                     }

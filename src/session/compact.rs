@@ -71,6 +71,7 @@ impl Session {
             recorder: &mut self.recorder,
             setup,
             stream: &mut stream,
+            guard: &mut self.guard,
             stop,
             retries: Retries::default(),
             ui,

@@ -155,7 +155,7 @@ impl Conversation {
                     .collect();
                 self.digests.note(&format!("Plan: {}", steps.join("; ")));
             }
-            Event::Approval { kind, subject, decision: Decision::AllowedForSession } => {
+            Event::Approval { kind, subject, decision: Decision::AllowedForSession, .. } => {
                 self.grants.insert((*kind, subject.clone()));
             }
             Event::Usage(used) => self.usage.entry(self.provider_name()).or_default().add(used),

@@ -76,7 +76,10 @@ impl Digests {
                 (ToolStatus::Failed, None) => "failed".to_owned(),
                 (ToolStatus::Completed, None) => "done".to_owned(),
             };
-            let output = text::tail(&end.output, OUTPUT_TAIL);
+            // Masked first, since the cut could take away the part that gives a secret away.
+            let masked = text::redact(&end.output);
+            let output = text::tail(&masked, OUTPUT_TAIL);
+            let command = text::redact(&command);
             self.note(format!("Command ({how}): {command}\n{output}").trim_end());
         }
         if end.status == ToolStatus::Completed {

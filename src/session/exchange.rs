@@ -5,17 +5,20 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::approvals::{self, Pending};
+use super::approvals::{self, Desk, Origin, Pending};
 use super::failover::Retries;
 use super::frontend::{Control, Frontend};
 use super::recorder::Recorder;
+use super::settings_guard::SettingsGuard;
 use super::slot::Slot;
 use super::stop::Stop;
 use super::stream::Stream;
 use crate::agent::{Agent, Input, Link, Setup, Signal};
 use crate::config::keys;
 use crate::error::{Code, Error, Result};
-use crate::event::Event;
+use crate::event::{Approval, Event, ToolEnd};
+use crate::policy::Sandboxing;
+use crate::process::sandbox::Blocked;
 use crate::process::sleep_while_awake;
 use crate::text;
 
@@ -43,6 +46,7 @@ pub struct Exchange<'a> {
     pub recorder: &'a mut Recorder,
     pub setup: &'a Setup,
     pub stream: &'a mut Stream,
+    pub guard: &'a mut SettingsGuard,
     pub stop: &'a Stop,
     pub retries: Retries,
     pub ui: &'a mut dyn Frontend,
@@ -117,6 +121,7 @@ impl Exchange<'_> {
         for event in self.stream.close(failure.as_ref()) {
             logged = logged.and(self.recorder.record(event, self.ui));
         }
+        logged = logged.and(self.guard.look(self.recorder, self.ui));
         let ending = ending?;
         logged?;
         Ok(ending)
@@ -183,12 +188,19 @@ impl Exchange<'_> {
         }
     }
 
+    fn desk(&mut self) -> Desk<'_> {
+        let Self { setup, recorder, stream, guard, ui, .. } = self;
+        Desk { setup, recorder, stream, guard, ui: *ui }
+    }
+
     fn obey(&mut self, control: Control, progress: &mut ExchangeState) -> Result<()> {
         match control {
             Control::Interrupt => self.stop.raise(Error::cancelled()),
             Control::Answer(typed) => {
-                if let Some(pending) = progress.pending.take() {
-                    pending.answer(&typed, self.recorder, self.ui)?;
+                if let Some(pending) = progress.pending.take()
+                    && let Some(advice) = self.desk().answer(pending, &typed)?
+                {
+                    self.steer(advice, progress)?;
                 }
             }
             Control::Steer(text) => self.steer(text, progress)?,
@@ -220,9 +232,15 @@ impl Exchange<'_> {
         }
         match signal {
             Signal::Approve(approval, reply) => {
-                let policy = &self.setup.policy;
-                progress.pending =
-                    approvals::approve(approval, reply, policy, self.recorder, self.ui)?;
+                progress.pending = self.desk().approve(approval, Origin::Agent, reply)?;
+            }
+            Signal::Blocked(blocked, retry, reply) => {
+                self.explain(&blocked)?;
+                if let Some(command) = retry {
+                    let reason = "the sandbox stopped it; this runs it again, outside".to_owned();
+                    let approval = Approval::to_leave_sandbox(&command, reason);
+                    progress.pending = self.desk().approve(approval, Origin::Offer, reply)?;
+                }
             }
             Signal::Ask(question, reply) => {
                 progress.pending = approvals::ask(question, reply, self.recorder, self.ui)?;
@@ -253,17 +271,47 @@ impl Exchange<'_> {
             Signal::SteeringBlocked(reason) => {
                 Event::SteeringBlocked { reason: text::redact(&reason) }
             }
-            Signal::Approve(..) | Signal::Ask(..) | Signal::Retrying(_) => return Ok(()),
+            Signal::Approve(..) | Signal::Blocked(..) | Signal::Ask(..) | Signal::Retrying(_) => {
+                return Ok(());
+            }
         };
         if event.is_fragment() {
             self.retries.note_streaming();
         } else if matches!(event, Event::Message { .. } | Event::ToolStarted { .. }) {
             self.retries.note_progress();
         }
+        let ends_a_tool = matches!(event, Event::ToolFinished(_));
+        let blocked = match &event {
+            Event::ToolFinished(end) => self.blocked_in(end),
+            _ => None,
+        };
         for event in self.stream.accept(event)? {
             self.recorder.record(event, self.ui)?;
         }
-        Ok(())
+        if let Some(blocked) = blocked {
+            self.explain(&blocked)?;
+            self.stream.blocked = Some(blocked);
+        }
+        if ends_a_tool { self.guard.look(self.recorder, self.ui) } else { Ok(()) }
+    }
+
+    /// For a sandbox that we do not start each command in. The others report it themselves.
+    fn blocked_in(&self, end: &ToolEnd) -> Option<Blocked> {
+        let setup = self.setup;
+        let is_unreported =
+            matches!(setup.driver().sandboxing, Sandboxing::Own | Sandboxing::WholeProcess);
+        if !is_unreported
+            || !self.stream.is_running_command(&end.id)
+            || setup.protection().is_unconfined()
+        {
+            return None;
+        }
+        Blocked::find(&end.output, setup.workspace(), setup.sandbox_rules().ok()?)
+    }
+
+    fn explain(&mut self, blocked: &Blocked) -> Result<()> {
+        let text = text::redact(&self.setup.protection().explain(blocked));
+        self.recorder.record(Event::warning(text), self.ui)
     }
 
     fn log_thread(&mut self, id: String) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::event::{Approval, Event};
 
 pub enum Ask<'a> {
-    /// Answered with `y`, `a` or anything else.
+    /// Answered with `y`, `a`, or a refusal that may carry advice.
     Approval(&'a Approval),
     /// Answered with an option's number, or with text.
     Question(&'a Question),
@@ -82,8 +82,40 @@ pub async fn confirm(ui: &mut dyn Frontend, question: &str) -> Result<Option<boo
     Ok(ask(ui, Ask::Confirm(question)).await?.map(|answer| is_yes(&answer)))
 }
 
-pub(super) fn is_yes(answer: &str) -> bool {
-    matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+/// Asks for an approval outside an agent's turn. With nobody to ask, it is denied.
+pub async fn approves(ui: &mut dyn Frontend, approval: &Approval) -> Result<bool> {
+    let typed = ask(ui, Ask::Approval(approval)).await?;
+    Ok(matches!(typed.as_deref().and_then(Reply::read), Some(Reply::Yes | Reply::Always)))
+}
+
+fn is_yes(answer: &str) -> bool {
+    Reply::read(answer) == Some(Reply::Yes)
+}
+
+/// What the user types at a yes-or-no question.
+#[derive(Debug, PartialEq)]
+pub enum Reply {
+    Yes,
+    Always,
+    No,
+    /// A refusal that goes on, as in `no, use unittest`.
+    Advice,
+}
+
+impl Reply {
+    /// `None` for text that is no answer.
+    pub fn read(typed: &str) -> Option<Self> {
+        let typed = typed.trim().to_lowercase();
+        let is_gap = |c: char| c.is_whitespace() || ",;:.!，".contains(c);
+        let (first, rest) = typed.split_once(is_gap).unwrap_or((&typed, ""));
+        match (first, rest.trim_matches(is_gap)) {
+            ("y" | "yes", "") => Some(Self::Yes),
+            ("a" | "always", "") => Some(Self::Always),
+            ("" | "n" | "no" | "nope", "") => Some(Self::No),
+            ("n" | "no" | "nope", _) => Some(Self::Advice),
+            _ => None,
+        }
+    }
 }
 
 /// Runs `work` until it ends or the user interrupts it.
@@ -163,5 +195,25 @@ impl<Keep: FnMut(&Event) -> bool> Frontend for Sieve<'_, Keep> {
 
     async fn control(&mut self) -> Control {
         self.ui.control().await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_refusal_can_go_on() {
+        for (typed, reply) in [
+            (" Y ", Some(Reply::Yes)),
+            ("No.", Some(Reply::No)),
+            ("no, use unittest", Some(Reply::Advice)),
+            ("n - use unittest", Some(Reply::Advice)),
+            ("yes, and then push", None),
+            ("a test is missing", None),
+            ("now run the tests", None),
+        ] {
+            assert_eq!(Reply::read(typed), reply, "{typed}");
+        }
     }
 }

@@ -58,7 +58,7 @@ impl Handoff {
             let share = budget.saturating_sub(total - digest.len()).max(budget / 2);
             let Some(left) = room.checked_sub(digest.len().min(share)) else { break };
             let Digest { asked, done } = digest;
-            kept.push(text::abridge(&format!("{asked}{done}"), share));
+            kept.push(text::abridge(&text::mask_known(&format!("{asked}{done}")), share));
             room = left;
         }
         let turns = kept.len();

@@ -2,7 +2,7 @@
 
 use crate::config::{Config, keys};
 use crate::error::Result;
-use crate::policy::{ApprovalPolicy, Limits, Mode, RequestedPolicy, Sandbox};
+use crate::policy::{ApprovalPolicy, Limits, Mode, Network, RequestedPolicy, Sandbox};
 
 pub const SET_BY: &str = "the resumed session";
 
@@ -35,7 +35,7 @@ pub fn for_log(config: &Config, requested: &RequestedPolicy) -> Limits {
         mode: requested.mode,
         sandbox: requested.sandbox,
         approval: requested.approval,
-        network: config.is_explicit(keys::NETWORK).then_some(requested.network),
+        network: config.is_explicit(keys::NETWORK).then_some(requested.network == Network::On),
     }
 }
 
@@ -56,7 +56,7 @@ pub fn tighten(config: &mut Config, earlier: Limits) -> Result<()> {
     if earlier.approval == Some(ApprovalPolicy::Untrusted) {
         stricter.push((keys::APPROVAL, ApprovalPolicy::Untrusted.to_string().into()));
     }
-    if earlier.network == Some(false) && config.switch(keys::NETWORK) {
+    if earlier.network == Some(false) && config.network() != Network::Off {
         stricter.push((keys::NETWORK, false.into()));
     }
     for (key, value) in stricter {

@@ -18,6 +18,7 @@ mod recall;
 mod recorder;
 mod request;
 mod route;
+mod settings_guard;
 mod slot;
 mod state;
 mod stop;
@@ -27,7 +28,7 @@ pub mod undo_notes;
 mod work;
 
 pub use self::checkpoints::OpenCheckpoint;
-pub use self::frontend::{Ask, Control, Frontend, Sieve};
+pub use self::frontend::{Ask, Control, Frontend, Reply, Sieve};
 pub use self::request::{MAX_PROMPT, Request};
 pub use self::state::Session;
 pub use self::stop::Stop;

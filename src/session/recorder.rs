@@ -77,7 +77,9 @@ impl Recorder {
             return Ok(export::markdown(self.sessions.records(&self.id)?).collect());
         }
         let digests = self.conversation.digests.iter();
-        Ok(digests.map(|digest| format!("{}{}\n", digest.asked, digest.done)).collect())
+        Ok(digests
+            .map(|digest| text::mask_known(&format!("{}{}\n", digest.asked, digest.done)))
+            .collect())
     }
 
     /// Writes an event to the log, and shows it. If one of those fails, the other is still done.

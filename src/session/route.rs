@@ -1,6 +1,7 @@
 //! Which provider serves the session: starting its agent, keeping it fit, and switching to another.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::conversation::Conversation;
 use super::frontend::{self, Frontend};
@@ -12,7 +13,10 @@ use crate::agent::{Agent, Fit, Setup};
 use crate::config::{Config, Model, Plugin, Provider, keys, model_cache};
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::policy::{Limits, Mode, RequestedPolicy, Sandbox};
+use crate::policy::{Limits, Mode, RequestedPolicy, Sandbox, Sandboxing};
+use crate::process::{self, sandbox};
+
+const SURVEY_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Route {
     config: Arc<Config>,
@@ -20,6 +24,8 @@ pub struct Route {
     /// Until this is true, `provider` is a guess at which one is ready.
     is_chosen: bool,
     ceiling: Option<Ceiling>,
+    /// The provider and the warning about its sandbox that the user last got.
+    warned: Option<(String, String)>,
     pub(super) slot: Slot,
 }
 
@@ -38,6 +44,7 @@ impl Route {
             provider: Plugin::Codex.into(),
             is_chosen: false,
             ceiling,
+            warned: None,
             slot: Slot::default(),
         };
         if let Some(provider) = chosen {
@@ -52,6 +59,7 @@ impl Route {
         Self {
             config: Arc::clone(&self.config),
             provider: self.provider.clone(),
+            warned: self.warned.clone(),
             slot: Slot::default(),
             ..*self
         }
@@ -90,7 +98,14 @@ impl Route {
     }
 
     pub(super) fn setup_with(&self, access: Access) -> Setup {
-        self.setup_for(&self.provider, self.ceiling, access)
+        let setup = self.setup_for(&self.provider, self.ceiling, access);
+        match self.agent() {
+            Some(agent) => {
+                let policy = agent.policy(&setup);
+                setup.under(policy)
+            }
+            None => setup,
+        }
     }
 
     fn setup_for(&self, provider: &Provider, ceiling: Option<Ceiling>, access: Access) -> Setup {
@@ -118,12 +133,26 @@ impl Route {
         self.setup().model.or_else(|| self.agent()?.model())
     }
 
-    /// Says that commands run unconfined, when they do.
-    pub fn sandbox_warning(&self) -> Option<&'static str> {
-        let setup = self.setup();
-        let unconfined =
-            !(setup.driver().has_sandbox)() || setup.policy.sandbox == Sandbox::DangerFullAccess;
-        (unconfined && setup.policy.may_write()).then_some("commands are not sandboxed")
+    /// What the user must know about the sandbox. The caller shows it.
+    pub(super) fn tell_sandbox_warning(&mut self) -> Option<String> {
+        let warning = self.setup().protection().warning()?;
+        self.warned = Some((self.provider.name.clone(), warning.clone()));
+        Some(warning)
+    }
+
+    /// The same, unless the user has just had it.
+    pub(super) fn new_sandbox_warning(&mut self) -> Option<String> {
+        let earlier = self.warned.clone();
+        self.tell_sandbox_warning().filter(|_| self.warned != earlier)
+    }
+
+    /// Learns what only a probe or a running Codex can tell, so that `setup` is exact.
+    pub(super) async fn survey(&mut self, ui: &mut dyn Frontend) {
+        sandbox::mechanism(&self.config.workspace).await;
+        if self.setup().driver().sandboxing == Sandboxing::Own && self.seems_ready() {
+            // A start that fails or is slow is reported by the next turn.
+            let _ = process::timeout(SURVEY_PATIENCE, self.claim(ui)).await;
+        }
     }
 
     pub(super) fn agent(&self) -> Option<&dyn Agent> {
@@ -169,7 +198,7 @@ impl Route {
         }
         self.slot.start(vec![candidate(setup.clone(), recorder.conversation())]);
         self.claim(ui).await?;
-        Ok(setup)
+        Ok(self.setup_with(access))
     }
 
     async fn claim(&mut self, ui: &mut dyn Frontend) -> Result<()> {
@@ -180,7 +209,7 @@ impl Route {
         self.choose(provider);
         if self.provider.name != expected {
             let mut notice = format!("{expected} is not ready, so {} is used", self.provider.name);
-            if let Some(warning) = self.sandbox_warning() {
+            if let Some(warning) = self.tell_sandbox_warning() {
                 notice = format!("{notice}; {warning}");
             }
             ui.show(&Event::info(notice))?;
@@ -208,7 +237,11 @@ impl Route {
             Switch::ByUser => (Access::AsConfigured, None),
             Switch::Failover(access) => {
                 let now = self.limits();
-                (access, Some(Ceiling::new(now.mode, now.sandbox)))
+                // Codex's own settings can make it read-only.
+                let in_force = self.setup().policy;
+                let is_read_only = in_force.may_write() && in_force.sandbox == Sandbox::ReadOnly;
+                let sandbox = if is_read_only { Some(Sandbox::ReadOnly) } else { now.sandbox };
+                (access, Some(Ceiling::new(now.mode, sandbox)))
             }
         };
         if provider.name == self.provider.name && self.is_chosen {

@@ -10,11 +10,13 @@ use super::limits;
 use super::recorder::Recorder;
 use super::request::Access;
 use super::route::{Route, Switch};
+use super::settings_guard::SettingsGuard;
 use super::stop::{Stop, Watcher};
 use crate::agent::Agent;
 use crate::config::{Config, Model, Provider, keys};
 use crate::error::{Error, Result};
 use crate::event::{Event, SessionKind};
+use crate::process::sandbox::SettingsWatch;
 use crate::store;
 use crate::store::checkpoint::Store;
 use crate::text;
@@ -23,6 +25,7 @@ pub struct Session {
     pub(super) recorder: Recorder,
     pub(super) route: Route,
     pub(super) checkpoints: Checkpoints,
+    pub(super) guard: SettingsGuard,
     /// Whether a switch has already told the user what the next handoff carries.
     handoff_announced: bool,
 }
@@ -70,7 +73,13 @@ impl Session {
     }
 
     fn of(recorder: Recorder, route: Route) -> Self {
-        Self { recorder, route, checkpoints: Checkpoints::default(), handoff_announced: false }
+        Self {
+            recorder,
+            route,
+            checkpoints: Checkpoints::default(),
+            guard: SettingsGuard::default(),
+            handoff_announced: false,
+        }
     }
 
     pub fn id(&self) -> &str {
@@ -142,6 +151,28 @@ impl Session {
         }
     }
 
+    /// What the user must know about the sandbox. The caller shows it.
+    pub fn sandbox_warning(&mut self) -> Option<String> {
+        self.route.tell_sandbox_warning()
+    }
+
+    /// Makes the account of what limits the provider exact.
+    pub async fn survey(&mut self, ui: &mut dyn Frontend) {
+        self.route.survey(ui).await;
+    }
+
+    pub(super) fn watch_settings(&mut self, watch: SettingsWatch) {
+        self.guard = SettingsGuard::new(&self.config().workspace, watch);
+    }
+
+    /// Ends the watch, with a warning of any settings that have appeared, before an agent loads them.
+    pub(super) fn report_new_settings(&mut self, ui: &mut dyn Frontend) -> Result<()> {
+        match std::mem::take(&mut self.guard).into_news() {
+            Some(warning) => self.recorder.record(warning, ui),
+            None => Ok(()),
+        }
+    }
+
     pub async fn models(&mut self, ui: &mut dyn Frontend) -> Result<Vec<Model>> {
         self.route.models(&mut self.recorder, ui).await
     }
@@ -152,6 +183,7 @@ impl Session {
         provider: Provider,
         ui: &mut dyn Frontend,
     ) -> Result<Option<Event>> {
+        self.report_new_settings(ui)?;
         self.route.switch(provider, Switch::ByUser, &mut self.recorder, ui).await?;
         self.store_switch()?;
         self.handoff_announced = true;

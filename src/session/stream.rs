@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use crate::error::{Code, Error, Result};
-use crate::event::{AbandonReason, Event, ToolEnd, ToolKind, ToolStatus, Usage};
+use crate::event::{AbandonReason, Denial, Event, ToolEnd, ToolKind, ToolStatus, Usage};
+use crate::process::sandbox::Blocked;
 use crate::text;
 
 const MAX_MESSAGE: usize = 16 << 20;
@@ -16,6 +17,10 @@ pub struct Stream {
     /// Whether there has been any text or tool call.
     pub has_content: bool,
     pub has_run_a_tool: bool,
+    /// The latest approval's denial, for the call that it declines.
+    pub denial: Option<Denial>,
+    /// What the sandbox last stopped, if the user has had no chance to allow it.
+    pub blocked: Option<Blocked>,
     open_message: String,
     open_tools: Vec<(String, ToolKind, Instant)>,
 }
@@ -23,6 +28,10 @@ pub struct Stream {
 impl Stream {
     pub fn is_running_a_tool(&self) -> bool {
         !self.open_tools.is_empty()
+    }
+
+    pub fn is_running_command(&self, id: &str) -> bool {
+        self.open_tools.iter().any(|(open, kind, _)| open == id && *kind == ToolKind::Command)
     }
 
     pub fn accept(&mut self, mut event: Event) -> Result<Vec<Event>> {
@@ -72,6 +81,9 @@ impl Stream {
                 };
                 let (.., started) = self.open_tools.remove(at);
                 end.duration_ms.get_or_insert(milliseconds_since(started));
+                if end.status == ToolStatus::Declined && end.denial.is_none() {
+                    end.denial.clone_from(&self.denial);
+                }
             }
             Event::Usage(used) => self.usage.add(used),
             Event::Notice { text, .. } => *text = text::redact(text),

@@ -14,6 +14,7 @@ use super::{recall, undo_notes};
 use crate::error::{Error, ErrorKind, Outcome, Result};
 use crate::event::tree::ObjectId;
 use crate::event::{Event, TurnId, Usage};
+use crate::process::sandbox::Blocked;
 
 pub struct Turn<'a> {
     pub session: &'a mut Session,
@@ -26,6 +27,7 @@ pub struct TurnEnd {
     /// The last whole message.
     pub answer: String,
     pub usage: Usage,
+    pub blocked: Option<Blocked>,
     /// It has been logged and shown.
     pub error: Option<Error>,
 }
@@ -68,7 +70,7 @@ impl Turn<'_> {
         if let Err(failure) = self.finish(id, error.as_ref(), &stream.usage, tree, started) {
             error.get_or_insert_with(|| self.session.report(failure, self.ui));
         }
-        TurnEnd { answer: stream.answer, usage: stream.usage, error }
+        TurnEnd { answer: stream.answer, usage: stream.usage, blocked: stream.blocked, error }
     }
 
     /// The log names the provider, so an open choice is made first.

@@ -14,6 +14,7 @@ use super::turn::Turn;
 use crate::config::{Config, Provider};
 use crate::error::{Error, Outcome, Result};
 use crate::event::{Event, Usage};
+use crate::process::sandbox::{Blocked, SettingsWatch};
 use crate::store::sessions::Sessions;
 
 /// Only `Session::work` makes one, and only this runs turns, so every turn is followed by a `result`.
@@ -24,6 +25,7 @@ pub struct Work<'a> {
     /// Tried after those of the config.
     pub more_fallbacks: Vec<Provider>,
     usage: Usage,
+    blocked: Option<Blocked>,
     stop: Stop,
     /// The latest failure that has been logged and shown.
     reported: Option<Error>,
@@ -34,6 +36,8 @@ pub struct Finished {
     pub outcome: Outcome,
     pub text: String,
     pub usage: Usage,
+    /// What the sandbox stopped in the last turn, if the user has had no chance to allow it.
+    pub blocked: Option<Blocked>,
     /// It has been logged and shown.
     pub error: Option<Error>,
 }
@@ -73,6 +77,7 @@ impl<'a> Work<'a> {
             text: String::new(),
             more_fallbacks: Vec::new(),
             usage: Usage::default(),
+            blocked: None,
             stop,
             reported: None,
             has_asked: false,
@@ -104,7 +109,7 @@ impl<'a> Work<'a> {
             outcome = failure.outcome();
             error = Some(self.report(failure, ui));
         }
-        Finished { outcome, text: self.text, usage: self.usage, error }
+        Finished { outcome, text: self.text, usage: self.usage, blocked: self.blocked, error }
     }
 
     pub fn config(&self) -> &Arc<Config> {
@@ -152,6 +157,7 @@ impl<'a> Work<'a> {
         let turn = Turn { session: self.session, request: &request, stop: &self.stop, ui };
         let end = turn.run(budget, run).await?;
         self.text = end.answer;
+        self.blocked = end.blocked;
         self.usage.add(&end.usage);
         if let Some(error) = end.error {
             return Err(self.reported.insert(error).clone());
@@ -181,6 +187,23 @@ impl<'a> Work<'a> {
         step: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         frontend::stoppable(&self.stop, ui, step).await
+    }
+
+    /// Like `wait_for`, for a step that runs the agent's code. Settings that it plants are set aside.
+    pub async fn wait_for_confined<T>(
+        &mut self,
+        watch: SettingsWatch,
+        ui: &mut dyn Frontend,
+        step: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        self.session.report_new_settings(ui)?;
+        self.session.watch_settings(watch);
+        let done = self.wait_for(ui, step).await;
+        let Session { guard, recorder, .. } = &mut *self.session;
+        guard.look(recorder, ui)?;
+        let done = done?;
+        self.stop.guard(guard.offer_to_keep(recorder, ui)).await?;
+        Ok(done)
     }
 
     pub async fn pause(&self, wait: Duration, ui: &mut dyn Frontend) -> Result<()> {

@@ -20,7 +20,12 @@ pub fn markdown(records: impl Iterator<Item = Record>) -> impl Iterator<Item = S
         Event::ToolStarted { kind, title, .. } => {
             Some(fenced("text", &format!("{}: {title}", kind.verb())))
         }
-        Event::ToolFinished(end) if end.status == ToolStatus::Declined => Some(quoted("Denied.")),
+        Event::ToolFinished(end) if end.status == ToolStatus::Declined => {
+            Some(quoted(&match end.denial {
+                Some(denial) => format!("Denied {denial}"),
+                None => "Denied.".to_owned(),
+            }))
+        }
         Event::ToolFinished(end) => {
             let diffs = end
                 .changes
@@ -36,7 +41,7 @@ pub fn markdown(records: impl Iterator<Item = Record>) -> impl Iterator<Item = S
         Event::Error(error) => Some(quoted(&format!("Error: {}", error.message))),
         _ => None,
     };
-    records.filter_map(part).map(|part| text::clean(&part) + "\n\n")
+    records.filter_map(part).map(|part| text::mask_known(&text::clean(&part)) + "\n\n")
 }
 
 fn quoted(text: &str) -> String {

@@ -131,6 +131,10 @@ impl ToolLines {
             _ if failed => (Role::Error, "failed"),
             _ => (Role::Success, "ok"),
         };
+        let word = match &end.denial {
+            Some(denial) => one_line(&text::redact(&format!("{word} {denial}")), 400),
+            None => word.to_owned(),
+        };
         let mut details = Vec::new();
         if self.latest != end.id {
             details.push(one_line(&tool.title, 60));
@@ -155,7 +159,7 @@ impl ToolLines {
         };
         out.aside_styled(&format!(
             "{indent}{}{}",
-            out.aside_theme.paint(role, word),
+            out.aside_theme.paint(role, &word),
             out.aside_theme.paint(Role::Muted, &details)
         ));
         self.latest.clear();

@@ -7,7 +7,7 @@ use super::run_lines;
 use super::style::Role;
 use super::tool_lines::{ToolLines, Tracing, one_line};
 use crate::error::{Code, Error, ErrorKind, Outcome, Result};
-use crate::event::{AbandonReason, Decision, Event, Level, StepStatus, StoryStatus, Usage};
+use crate::event::{AbandonReason, Decision, Denier, Event, Level, StepStatus, StoryStatus, Usage};
 use crate::text;
 
 #[derive(Default)]
@@ -76,7 +76,9 @@ impl Transcript {
                     out.aside(role, &format!("  [{}] {}", step.status.label(), step.text));
                 }
             }
-            Event::Approval { subject, decision, .. } => self.approval(out, subject, *decision),
+            Event::Approval { subject, decision, reason, .. } => {
+                approval(out, subject, *decision, reason.as_deref())
+            }
             Event::Steered { text } => {
                 self.was_steered = true;
                 out.labelled(Role::Info, "steer", text);
@@ -141,19 +143,6 @@ impl Transcript {
         Ok(())
     }
 
-    fn approval(&mut self, out: &mut Printer, subject: &str, decision: Decision) {
-        let why = match decision {
-            Decision::Unattended => "it needs approval and there is nobody to ask",
-            Decision::Forbidden => "the mode or approval policy does not allow it",
-            _ => return,
-        };
-        out.labelled(
-            Role::Warning,
-            "denied",
-            &format!("{} ({why})", text::redact(&text::escape(subject))),
-        );
-    }
-
     fn turn_finished(
         &mut self,
         out: &mut Printer,
@@ -192,6 +181,14 @@ impl Transcript {
             }
         }
     }
+}
+
+/// The user has seen an approval that they answered themselves.
+fn approval(out: &mut Printer, subject: &str, decision: Decision, reason: Option<&str>) {
+    let Some(denial) = decision.denial().filter(|denial| denial.by != Denier::User) else { return };
+    let asked = reason.map(|reason| format!("{reason}; ")).unwrap_or_default();
+    let line = format!("{subject} ({asked}{})", denial.reason);
+    out.labelled(Role::Warning, "denied", &text::redact(&text::escape(&line)));
 }
 
 pub fn describe_handoff(event: &Event) -> String {

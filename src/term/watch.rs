@@ -13,7 +13,7 @@ use super::style::{Role, shorten};
 use super::{Console, signals};
 use crate::error::Result;
 use crate::event::{Approval, ApprovalKind, Event};
-use crate::session::{Ask, Control, Frontend, Stop};
+use crate::session::{Ask, Control, Frontend, Reply, Stop};
 use crate::text;
 
 /// An escape byte with nothing after it for this long is the Esc key.
@@ -22,6 +22,8 @@ const KEY_GAP: Duration = Duration::from_millis(50);
 const QUIET: Duration = Duration::from_millis(300);
 const STATUS_DELAY: Duration = Duration::from_millis(400);
 const QUEUED: &str = "That is queued as your next input.";
+const HOW_TO_ANSWER: &str =
+    "`a` allows it for this session. `no, ADVICE` refuses and tells the agent.";
 
 /// A line that acts at once when it is typed during a turn.
 pub enum Urgent {
@@ -36,10 +38,27 @@ enum Listen {
     SignalsOnly,
 }
 
+/// What counts as an answer. Other text was meant for the next prompt.
+#[derive(Clone, Copy, PartialEq)]
+enum Takes {
+    YesOrNo,
+    /// Also a refusal with advice.
+    Approval,
+    AnyText,
+}
+
+impl Takes {
+    fn accepts(self, typed: &str) -> bool {
+        match (self, Reply::read(typed)) {
+            (Self::AnyText, _) | (Self::Approval, Some(_)) => true,
+            (_, reply) => reply.is_some_and(|reply| reply != Reply::Advice),
+        }
+    }
+}
+
 struct OpenQuestion {
     prompt: &'static str,
-    /// Whether only a short answer counts; other text was meant for the next prompt.
-    yes_or_no: bool,
+    takes: Takes,
     /// `None` once it is open.
     opens_at: Option<Instant>,
     answer: String,
@@ -56,6 +75,8 @@ pub(super) struct WatchState {
     decoder: KeyDecoder,
     last_typed: Instant,
     question: Option<OpenQuestion>,
+    /// Whether an approval has said how to answer it.
+    has_explained: bool,
     busy_since: Option<Instant>,
     status_due: Instant,
 }
@@ -72,6 +93,7 @@ impl WatchState {
             decoder: KeyDecoder::default(),
             last_typed: Instant::now(),
             question: None,
+            has_explained: false,
             busy_since: None,
             status_due: Instant::now(),
         }
@@ -199,7 +221,10 @@ impl Console {
 
     fn answer_with(&mut self, mut question: OpenQuestion, key: Keypress) -> Option<Control> {
         if key != Keypress::Enter && !(key == Keypress::EndOfFile && question.answer.is_empty()) {
-            if question.yes_or_no && matches!(key, Keypress::Paste(_)) {
+            let is_refusing = !question.answer.trim().is_empty()
+                && matches!(Reply::read(&question.answer), Some(Reply::No | Reply::Advice));
+            if question.takes != Takes::AnyText && !is_refusing && matches!(key, Keypress::Paste(_))
+            {
                 self.type_ahead_quietly(key);
             } else {
                 self.echo(&mut question.answer, &key);
@@ -209,10 +234,7 @@ impl Console {
         }
         self.end_typed_line(key == Keypress::Enter);
         let answer = std::mem::take(&mut question.answer);
-        if question.yes_or_no
-            && !["", "y", "yes", "n", "no", "a", "always"]
-                .contains(&answer.trim().to_lowercase().as_str())
-        {
+        if !question.takes.accepts(&answer) {
             self.watch.draft.push_str(&answer);
             let control = self.type_ahead(Keypress::Enter);
             if control.is_none() && self.is_interactive() {
@@ -245,7 +267,8 @@ impl Console {
             .as_ref()
             .map(|reason| format!(" ({})", text::escape(reason).replace('\n', " ")))
             .unwrap_or_default();
-        self.out.tell(Role::Warning, &format!("approval: the agent wants to {what}{reason}"));
+        let who = approval.provider.as_deref().unwrap_or("the agent");
+        self.out.tell(Role::Warning, &format!("approval: {who} wants to {what}{reason}"));
         if !matches!(&approval.changes[..], [only] if only.path == approval.subject) {
             self.out.tell(Role::Command, &text::escape(&approval.subject));
         }
@@ -339,6 +362,11 @@ impl Frontend for Console {
         let prompt = match ask {
             Ask::Approval(approval) => {
                 self.describe(approval);
+                if self.transcript.in_turn
+                    && !std::mem::replace(&mut self.watch.has_explained, true)
+                {
+                    self.out.tell(Role::Muted, HOW_TO_ANSWER);
+                }
                 "Allow? [y/N/a] "
             }
             Ask::Confirm(question) => {
@@ -353,10 +381,14 @@ impl Frontend for Console {
                 "Your answer: "
             }
         };
-        let yes_or_no = !matches!(ask, Ask::Question(_));
+        let takes = match ask {
+            Ask::Approval(_) => Takes::Approval,
+            Ask::Confirm(_) => Takes::YesOrNo,
+            Ask::Question(_) => Takes::AnyText,
+        };
         self.watch.question = Some(OpenQuestion {
             prompt,
-            yes_or_no,
+            takes,
             opens_at: Some(Instant::now() + QUIET),
             answer: String::new(),
         });

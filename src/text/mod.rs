@@ -10,7 +10,9 @@ use std::time::Duration;
 pub use self::decode::{BYTE_ORDER_MARK, StreamDecoder, decode, decode_strictly, is_binary};
 pub use self::filter::{Filter, clean, escape, to_json};
 pub use self::json::{parse_json, replace_lone_surrogates};
-pub use self::redact::{KNOWN_SECRET, MASK, inherited_secrets, redact, secrets_in};
+pub use self::redact::{
+    KNOWN_SECRET, MASK, inherited_secrets, mask_known, masked, redact, secrets_in,
+};
 
 /// Compiles a regular expression that is written in the source.
 pub fn pattern(source: &str) -> regex::Regex {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::secrets::{Secrets, masked};
-use crate::text::{self, MASK};
+use super::secrets::Secrets;
+use crate::text::{self, MASK, masked};
 
 /// How the name of a field or flag that holds a secret ends.
 const SECRET_NAMES: [&str; 10] = [

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::{self, MASK};
+use crate::text;
 
 /// Masking a shorter secret, or a shorter start of one, would garble ordinary text.
 const SHORTEST: usize = 4;
@@ -68,22 +68,4 @@ impl Secrets {
 /// Turns JSON's escapes into the characters that the patterns look for, and keeps every position.
 fn without_escapes(text: &str) -> String {
     text.replace(r#"\""#, "\" ").replace(r"\n", " \n").replace(r"\t", " \t")
-}
-
-/// `text` from `start` on, with a mask in place of each range.
-pub fn masked(text: &str, start: usize, mut ranges: Vec<Range<usize>>) -> String {
-    ranges.sort_by_key(|range| range.start);
-    let mut shown = String::new();
-    let mut done = start;
-    for range in ranges {
-        if range.end <= done {
-            continue;
-        }
-        shown.push_str(&text[done..range.start.max(done)]);
-        if !shown.ends_with(MASK) {
-            shown.push_str(MASK);
-        }
-        done = range.end;
-    }
-    shown + &text[done..]
 }

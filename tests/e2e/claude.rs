@@ -83,14 +83,6 @@ fn suggest_switches_off_the_users_own_hooks_and_servers() {
 
 #[test]
 #[ignore = "needs the real agents; run tests/run"]
-fn the_mode_holds_against_the_users_allow_rules() {
-    let route = claude();
-    user_settings(&route.world, &json!({"permissions": {"allow": ["Bash", "Write", "Edit"]}}));
-    route.check_what_each_mode_asks();
-}
-
-#[test]
-#[ignore = "needs the real agents; run tests/run"]
 fn a_prompt_never_runs_as_a_slash_command() {
     let route = claude();
     assert_eq!(route.exec(&["/clear @@ say heard"]).run().result()["text"], "heard");

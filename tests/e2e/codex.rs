@@ -163,8 +163,9 @@ fn a_command_that_a_rule_forbids_is_shown_with_the_reason() {
     for flags in [&[][..], &["--continue"]] {
         let output = world.codexa(&["exec", "--json", "@@ run id"]).args(flags).run().success();
         assert_eq!(fields(&output, "tool_started", "title"), ["id"]);
-        assert_eq!(fields(&output, "tool_finished", "status"), ["failed"]);
-        output.says("quokka");
+        assert_eq!(fields(&output, "tool_finished", "status"), ["declined"]);
+        let denial = json!({"by": "rule", "reason": "quokka"});
+        assert_eq!(fields(&output, "tool_finished", "denial"), [denial]);
     }
 }
 

@@ -10,9 +10,9 @@ const DAEMONS: [&str; 2] = ["sleep 951", "titled daemon"];
 /// writes its title over it. Given an argument, the command then waits for `../go`.
 fn with_daemons(world: World) -> World {
     let script = r#"
-        env -i setsid sh -c 'sleep 951 & touch ../cleared' >/dev/null 2>&1
-        setsid perl -e 'fork and exit; $0 = "titled daemon"; open F, ">../titled"; sleep 952' >/dev/null 2>&1
-        until [ -e ../titled ] && [ -z "$1" -o -e ../go ]; do sleep 0.05; done"#;
+        env -i setsid sh -c 'sleep 951 & touch ../tmp/cleared' >/dev/null 2>&1
+        setsid perl -e 'fork and exit; $0 = "titled daemon"; open F, ">../tmp/titled"; sleep 952' >/dev/null 2>&1
+        until [ -e ../tmp/titled ] && [ -z "$1" -o -e ../go ]; do sleep 0.05; done"#;
     world.install("daemons", script);
     world
 }
@@ -37,32 +37,31 @@ fn daemons_end_with_codexa(new_world: fn() -> World, args: &[&str]) {
     }
 }
 
-fn turn(provider: &str) -> [&str; 6] {
-    [
-        "exec",
-        "--sandbox",
-        "danger-full-access",
-        "--provider",
-        provider,
-        "@@ run ../bin/daemons wait",
-    ]
+fn daemons_of_a_turn_end_with_codexa(new_world: fn() -> World, provider: &str) {
+    let prompt = "@@ run ../bin/daemons wait";
+    for sandbox in ["workspace-write", "danger-full-access"] {
+        let turn = ["exec", "--sandbox", sandbox, "--provider", provider, prompt];
+        daemons_end_with_codexa(new_world, &turn);
+    }
 }
 
 #[test]
 fn the_daemons_of_a_local_command_end_with_codexa() {
-    daemons_end_with_codexa(World::new, &turn("local"));
+    daemons_of_a_turn_end_with_codexa(World::new, "local");
 }
 
 #[test]
 fn the_daemons_of_a_check_end_with_codexa() {
-    daemons_end_with_codexa(World::new, &["verify", "--verify", "daemons wait"]);
+    let check = ["verify", "--verify", "daemons wait", "--no-sandbox-checks"];
+    daemons_end_with_codexa(World::new, &check);
+    daemons_end_with_codexa(World::new, &check[..3]);
 }
 
 #[test]
 #[ignore = "needs the real agents; run tests/run"]
 fn the_daemons_of_an_agents_command_end_with_codexa() {
     for provider in ["codex", "claude", "vibe"] {
-        daemons_end_with_codexa(World::with_agents, &turn(provider));
+        daemons_of_a_turn_end_with_codexa(World::with_agents, provider);
     }
 }
 

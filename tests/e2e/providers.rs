@@ -31,9 +31,7 @@ fn one_conversation_goes_round_every_agent() {
     );
     let switches = starting("Now on");
     assert!(
-        switches[0].contains("1 earlier turn")
-            && switches[0].contains("not sandboxed")
-            && switches[3].contains("6 earlier turns"),
+        switches[0].contains("1 earlier turn") && switches[3].contains("6 earlier turns"),
         "{switches:?}"
     );
     let to_claude = world
@@ -56,7 +54,7 @@ fn a_rate_limit_on_codex_is_finished_by_claude() {
         .run()
         .success()
         .says("finished");
-    output.warns("antigravity is skipped").warns("claude takes over").warns("not sandboxed");
+    output.warns("antigravity is skipped").warns("claude takes over");
     assert!(world.exists("a"));
 }
 
@@ -82,9 +80,9 @@ fn failover_follows_the_protocol_and_never_loosens_the_limits() {
         ["claude"]
     );
     assert!(!world.exists("a"));
-    let output =
-        exec(&["--sandbox", "workspace-write", "@@ on responses fail 429 ;; say over"]).success();
-    assert_eq!(fields(&output, "failover", "to"), ["local"]);
+    let output = exec(&["@@ on responses fail 429 ;; run touch ~/outside ;; say over"]).success();
+    assert_eq!(fields(&output, "failover", "to"), ["claude"]);
+    assert!(!world.exists("../home/outside"));
 }
 
 #[test]

@@ -98,12 +98,12 @@ fn time_spent_suspended_is_neither_a_stall_nor_a_checks_time() {
     let mut turn = exec(&world).args(&["-c", &stall, "@@ after ../go say went on"]).spawn();
     wait_until("the request", || world.model.request_count() == 1);
     turn.signal(Signal::STOP);
-    let check = "touch ../checking; until test -e ../go; do sleep 0.05; done; seq 100000";
+    let check = "touch ../tmp/checking; until test -e ../go; do sleep 0.05; done; seq 100000";
     let seconds = limit.as_secs().to_string();
     let mut verify = world
         .codexa(&["verify", "--ephemeral", "--check-timeout", &seconds, "--verify", check])
         .spawn();
-    wait_until("the check", || world.exists("../checking"));
+    wait_until("the check", || world.exists("../tmp/checking"));
     verify.signal(Signal::STOP);
 
     let suspended = Instant::now();

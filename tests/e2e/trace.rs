@@ -79,7 +79,8 @@ fn an_agent_that_breaks_leaves_its_arguments_output_and_exit() {
     world.codexa(&["exec", "--provider", "mine", "hi"]).run().warns("status 7");
     let records = records(&world);
     let data = |kind: &str| &records.iter().find(|record| record["kind"] == kind).unwrap()["data"];
-    assert_eq!(data("start")["arguments"], serde_json::json!(["--api-key", "[redacted]"]));
+    let arguments = data("start")["arguments"].as_array().unwrap();
+    assert!(arguments.ends_with(&["--api-key".into(), "[redacted]".into()]), "{arguments:?}");
     assert_eq!(data("text"), "a banner\n");
     assert_eq!(data("stderr"), "no such flag\n");
     assert_eq!(data("exit")["code"], 7);

@@ -15,7 +15,7 @@ use super::{tools, vibe};
 use crate::agent::connection::Incoming;
 use crate::agent::inbox::unreadable;
 use crate::agent::json::{items, string};
-use crate::event::{Event, PlanStep, StepStatus, ToolStatus};
+use crate::event::{Denial, Event, PlanStep, StepStatus, ToolStatus};
 
 /// The updates that the user would miss. Any other that cannot be read may be of a newer kind.
 const SHOWN_UPDATES: [&str; 4] = ["agent_message_chunk", "tool_call", "tool_call_update", "plan"];
@@ -52,7 +52,7 @@ struct KnownCall {
     call: ToolCall,
     has_started: bool,
     shown: bool,
-    declined: bool,
+    denial: Option<Denial>,
 }
 
 impl Decoder {
@@ -135,9 +135,9 @@ impl Decoder {
         self.has_background_work = false;
     }
 
-    pub fn decline(&mut self, id: &str) {
+    pub fn decline(&mut self, id: &str, denial: Denial) {
         if let Some(call) = self.calls.get_mut(id) {
-            call.declined = true;
+            call.denial = Some(denial);
         }
     }
 
@@ -182,8 +182,7 @@ impl Decoder {
                 let id = call.tool_call_id.to_string();
                 let shown = self.calls.get(&id).is_some_and(|known| known.shown);
                 let has_started = raw["status"] == "in_progress";
-                self.calls
-                    .insert(id.clone(), KnownCall { call, has_started, shown, declined: false });
+                self.calls.insert(id.clone(), KnownCall { call, has_started, shown, denial: None });
                 events.extend(self.finish_message());
                 self.report(&id, events);
             }
@@ -229,7 +228,7 @@ impl Decoder {
                 call: ToolCall::new(update.tool_call_id, ""),
                 has_started: false,
                 shown: false,
-                declined: false,
+                denial: None,
             });
         known.call.update(update.fields);
         known
@@ -239,10 +238,11 @@ impl Decoder {
     fn report(&mut self, id: &str, events: &mut Vec<Event>) {
         let Some(known) = self.calls.get_mut(id) else { return };
         let mut end = tools::finished(&self.workspace, &known.call);
-        if known.declined
+        if known.denial.is_some()
             && let Some(end) = &mut end
         {
             end.status = ToolStatus::Declined;
+            end.denial = known.denial.take();
             end.changes.clear();
         }
         if (known.has_started || end.is_some()) && !std::mem::replace(&mut known.shown, true) {

@@ -2,12 +2,12 @@
 
 use semver::Version;
 
-use super::Acp;
+use super::{Acp, vibe, vibe_rules};
 use crate::agent::locate::{self, Program};
-use crate::agent::{Driver, Setup, consent};
+use crate::agent::{Driver, Setup};
 use crate::config::Plugin;
 use crate::error::{Code, Error, Result};
-use crate::policy::ApprovalPolicy;
+use crate::policy::{ApprovalPolicy, Sandboxing};
 
 pub static VIBE: Driver = Driver {
     label: "Mistral Vibe",
@@ -16,14 +16,10 @@ pub static VIBE: Driver = Driver {
     install: "uv tool install --upgrade mistral-vibe",
     login: "vibe --setup",
     interface: "vibe",
+    sandboxing: Sandboxing::Wrapper,
+    wrapper_caller: Some(vibe::wrapper_caller),
+    trusts_project: vibe_rules::trusts_project,
     guarantees_suggest: true,
-    enforcement: |policy| {
-        if policy.may_write() {
-            consent::enforcement(policy)
-        } else {
-            "Vibe may use only its reading tools, with hooks and MCP servers off."
-        }
-    },
     ..ANY
 };
 
@@ -56,17 +52,12 @@ pub static ANY: Driver = Driver {
     login: "",
     logout: "",
     interface: "",
-    has_sandbox: || false,
+    sandboxing: Sandboxing::WholeProcess,
+    wrapper_caller: None,
+    trusts_project: |_| false,
     guarantees_suggest: false,
     keeps_threads: true,
     steers: false,
-    enforcement: |policy| {
-        if policy.yolo {
-            consent::enforcement(policy)
-        } else {
-            "Codexa applies the mode to what the agent asks about. Nothing limits what it does unasked, and commands are not sandboxed."
-        }
-    },
     start: |setup, resume| Box::pin(Acp::start(setup, resume)),
 };
 

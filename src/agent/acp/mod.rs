@@ -8,19 +8,22 @@ mod open;
 mod protocol;
 mod requests;
 mod selectors;
+mod state;
 #[cfg(test)]
 mod tests;
 mod tools;
 mod turn;
 mod vibe;
+mod vibe_rules;
 
 use agent_client_protocol::v1::schema::{ContentBlock, ImageContent};
 use async_trait::async_trait;
 use serde_json::Value;
-use tempfile::TempDir;
 
 use self::decode::Decoder;
 pub use self::flavor::{ANTIGRAVITY, ANY, GEMINI, VIBE};
+pub use self::state::state_folders;
+use self::vibe_rules::VibeRules;
 use super::connection::Connection;
 use super::{Agent, Fit, Input, Link, Setup, guidance};
 use crate::config::{Model, Plugin};
@@ -43,7 +46,8 @@ struct Acp {
     /// For the next turn to report.
     notices: Vec<Event>,
     needs_restart: bool,
-    _scratch: Option<TempDir>,
+    /// Only for Vibe.
+    vibe: Option<(VibeRules, vibe::StartSettings)>,
 }
 
 impl Acp {
@@ -75,13 +79,17 @@ impl Agent for Acp {
     }
 
     fn fit(&mut self, setup: &Setup) -> Fit {
-        let fixed = |setup: &Setup| (setup.policy.may_write(), setup.ephemeral);
+        let has_other_settings = self.vibe.as_ref().is_some_and(|(rules, started_with)| {
+            let now = VibeRules::read(&setup.config);
+            !now.agrees_with(rules) || vibe::StartSettings::of(setup, &now) != *started_with
+        });
         let other_model = setup.model != self.setup.model && setup.model != self.model();
         if self.is_vibe() && other_model {
             Fit::NewThread
         } else if self.needs_restart
             || !self.connection.is_open()
-            || (self.is_vibe() && fixed(setup) != fixed(&self.setup))
+            || has_other_settings
+            || !self.connection.confinement.fits(setup)
         {
             Fit::Restart
         } else {
@@ -104,6 +112,7 @@ impl Agent for Acp {
         self.setup = setup.clone();
         content.splice(..0, self.briefing().map(ContentBlock::from));
         self.report_backlog(&link).await;
+        let _reports = self.connection.confinement.begin_turn(setup, &link.out)?;
         let ended = self.converse(content, link).await;
         // A turn that failed may be missing from the agent's history, and the instructions with it.
         if ended.is_err() {

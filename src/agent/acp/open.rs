@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::decode::Decoder;
 use super::protocol::{self, PROTOCOL, VIBE_PROTOCOL};
 use super::selectors::{Selector, Selectors};
+use super::vibe_rules::VibeRules;
 use super::{Acp, errors, flavor, vibe};
 use crate::agent::connection::Connection;
 use crate::agent::locate::{self, Program};
@@ -18,6 +19,8 @@ use crate::agent::{Agent, Setup, guidance};
 use crate::config::Plugin;
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::event::{Event, Level};
+use crate::policy::Sandboxing;
+use crate::process::sandbox::Blocked;
 
 impl Acp {
     pub(super) async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
@@ -29,7 +32,8 @@ impl Acp {
                 Err(error)
             }
             Err(cause) => {
-                Err(program.refused_to_start(&setup.config, &setup.provider, cause).await)
+                let error = program.refused_to_start(&setup.config, &setup.provider, cause).await;
+                Err(with_sandbox_hint(error, &setup))
             }
         }
     }
@@ -41,12 +45,22 @@ impl Acp {
         warning: Option<String>,
     ) -> Result<Self> {
         let is_vibe = setup.provider.plugin == Plugin::Vibe;
-        let mut command = program.command(setup.workspace());
-        command.args(flavor::protocol_argument(setup, program));
-        let scratch = if is_vibe { vibe::configure(&mut command, setup)? } else { None };
+        let vibe = is_vibe.then(|| {
+            let rules = VibeRules::read(&setup.config);
+            let settings = vibe::StartSettings::of(setup, &rules);
+            (rules, settings)
+        });
         let protocol = if is_vibe { &VIBE_PROTOCOL } else { &PROTOCOL };
+        let connection = Connection::start(&setup.provider.name, setup, protocol, |wrapper| {
+            let mut command = program.command(setup.workspace());
+            command.args(flavor::protocol_argument(setup, program));
+            if let Some((_, settings)) = &vibe {
+                settings.apply(&mut command, setup, wrapper);
+            }
+            Ok(command)
+        })?;
         let mut agent = Self {
-            connection: Connection::start(&setup.provider.name, command, setup, protocol)?,
+            connection,
             decoder: Decoder::new(setup.workspace().to_owned()),
             setup: setup.clone(),
             session: String::new(),
@@ -56,7 +70,7 @@ impl Acp {
             is_flawed: warning.is_some(),
             notices: warning.map(Event::warning).into_iter().collect(),
             needs_restart: false,
-            _scratch: scratch,
+            vibe,
         };
         agent.initialize().await?;
         let resumed = match resume {
@@ -251,6 +265,20 @@ impl Acp {
         let notes: &[&str] = if self.reads_notes { &[] } else { &["AGENTS.md"] };
         let text = guidance::instructions(&self.setup, notes, &mut self.notices)?;
         Some(format!("<instructions>\n{text}\n</instructions>"))
+    }
+}
+
+/// An agent that we do not know may keep its state where the sandbox does not let it write.
+fn with_sandbox_hint(error: Error, setup: &Setup) -> Error {
+    let is_confined = setup.driver().sandboxing == Sandboxing::WholeProcess
+        && !setup.protection().is_unconfined();
+    let rules = setup.sandbox_rules().ok().filter(|_| is_confined);
+    match rules.and_then(|rules| Blocked::find(&error.message, setup.workspace(), rules)) {
+        Some(blocked) => error.hint(format!(
+            "the sandbox stopped {}; list the agent's own folders as `state_folders` in its [[agents]] table",
+            blocked.what()
+        )),
+        None => error,
     }
 }
 

@@ -10,16 +10,18 @@ use futures_util::FutureExt;
 use serde_json::{Map, Value, json};
 
 use super::tools;
+use super::vibe_rules::VibeRules;
+use crate::agent::consent::Action;
 use crate::agent::inbox::PendingRequest;
 use crate::agent::json::{items, string};
 use crate::agent::{Outlet, Question, Setup, consent};
-use crate::event::ApprovalKind;
+use crate::event::{ApprovalKind, Denial};
 use crate::files;
 
 pub struct RequestAnswer {
     pub result: Value,
-    /// The call that it refuses.
-    pub declines: Option<String>,
+    /// The call that it refuses, and who did.
+    pub declines: Option<(String, Denial)>,
 }
 
 impl From<Value> for RequestAnswer {
@@ -41,24 +43,35 @@ pub fn permission(
     out: &Outlet,
     call: &ToolCall,
     options: Vec<PermissionOption>,
+    vibe: Option<&VibeRules>,
 ) -> PendingRequest<RequestAnswer> {
     let workspace = setup.workspace();
     let before = |path: &Path| {
         let file = workspace.join(path);
         file.is_file().then(|| files::read_text(&file).ok().flatten().unwrap_or_default())
     };
-    let (mut approval, paths) = tools::approval(workspace, call, before);
+    let (mut approval, mut action) = tools::approval(workspace, call, before);
     if approval.subject.is_empty() {
         // It could be an edit of any file.
         approval.kind = ApprovalKind::Edit;
+        action = Action::Edit(Vec::new());
         approval.subject = format!("call {}, which the agent does not describe", call.tool_call_id);
     }
-    let decision = consent::decide(setup, out, approval, &paths);
+    let tool = tools::tool_name(call);
+    let subject = &approval.subject;
+    let decision = match vibe.and_then(|rules| rules.denial(tool, &action, subject, workspace)) {
+        Some(denial) => std::future::ready(Err(denial)).boxed(),
+        None => {
+            let reason = vibe
+                .and_then(|rules| rules.reason_to_ask(tool, &action, subject, &options, workspace));
+            consent::decide(setup, out, approval, &action, reason).boxed()
+        }
+    };
     let id = call.tool_call_id.to_string();
     let answer = async move {
-        let allowed = decision.await;
+        let denial = decision.await.err();
         // "Always" comes last: the agent would stop asking, or save it in its config.
-        let kinds = if allowed {
+        let kinds = if denial.is_none() {
             [Kind::AllowOnce, Kind::AllowAlways]
         } else {
             [Kind::RejectOnce, Kind::RejectAlways]
@@ -70,7 +83,7 @@ pub fn permission(
             ))
         });
         let result = json!(RequestPermissionResponse::new(outcome));
-        RequestAnswer { result, declines: (!allowed).then_some(id) }
+        RequestAnswer { result, declines: denial.map(|denial| (id, denial)) }
     };
     PendingRequest { answer: answer.boxed(), otherwise: permission_cancelled() }
 }

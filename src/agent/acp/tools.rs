@@ -7,6 +7,8 @@ use agent_client_protocol::v1::schema::{
 };
 use serde_json::Value;
 
+use super::vibe;
+use crate::agent::consent::Action;
 use crate::agent::json::items;
 use crate::event::{Approval, ApprovalKind, FileChange, ToolEnd, ToolKind, ToolStatus};
 use crate::files;
@@ -99,6 +101,12 @@ pub fn finished(workspace: &Path, call: &ToolCall) -> Option<ToolEnd> {
         let before = |_: &Path| raw["previousContent"].as_str().map(str::to_owned);
         end.changes = changes(workspace, call, before);
     }
+    if status == ToolStatus::Failed
+        && let Some(denial) = vibe::denial(tool_name(call), raw)
+    {
+        end.status = ToolStatus::Declined;
+        end.denial = Some(denial);
+    }
     if end.changes.is_empty() {
         let texts = call.content.iter().filter_map(|content| match content {
             ToolCallContent::Content(part) => text_of(&part.content),
@@ -116,26 +124,43 @@ pub fn text_of(block: &ContentBlock) -> Option<&str> {
     }
 }
 
-/// What the user is shown, and the files that the call would write.
+/// Vibe's name for the tool.
+pub fn tool_name(call: &ToolCall) -> &str {
+    call.meta.as_ref().and_then(|meta| meta.get("tool_name")?.as_str()).unwrap_or_default()
+}
+
+/// What the user is shown, and what the call would do.
 pub fn approval(
     workspace: &Path,
     call: &ToolCall,
     before: impl Fn(&Path) -> Option<String>,
-) -> (Approval, Vec<PathBuf>) {
+) -> (Approval, Action) {
     let (kind, title) = describe(workspace, call);
-    let approval = |kind, subject, changes| Approval { kind, subject, changes, reason: None };
     match (kind, &call.raw_input) {
         (ToolKind::Edit, _) => {
-            (approval(ApprovalKind::Edit, title, changes(workspace, call, before)), paths(call))
+            let changes = changes(workspace, call, before);
+            (
+                Approval { changes, ..Approval::new(ApprovalKind::Edit, title) },
+                Action::Edit(paths(call)),
+            )
         }
-        (ToolKind::Command, None) => (approval(ApprovalKind::Command, title, vec![]), vec![]),
+        (ToolKind::Command, None) => (Approval::new(ApprovalKind::Command, title), Action::Command),
         (ToolKind::Command, Some(input)) => {
-            let line = command_line(input).unwrap_or_else(|| format!("{title} {input}"));
-            (approval(ApprovalKind::Command, line, vec![]), vec![])
+            let mut line = command_line(input).unwrap_or_else(|| format!("{title} {input}"));
+            if let Some(variables) = input["env"].as_object().filter(|all| !all.is_empty()) {
+                line += &format!("\n(with the variables {})", Value::from(variables.clone()));
+            }
+            (Approval::new(ApprovalKind::Command, line), Action::Command)
         }
         (_, input) => {
             let arguments = input.as_ref().map(|input| format!(" {input}")).unwrap_or_default();
-            (approval(ApprovalKind::Tool, call.title.clone() + &arguments, vec![]), vec![])
+            let action = match kind {
+                ToolKind::Read | ToolKind::Search => Action::Read(paths(call)),
+                ToolKind::Web => Action::Web,
+                _ if call.kind == Kind::Other => Action::ServerTool,
+                _ => Action::Other,
+            };
+            (Approval::new(ApprovalKind::Tool, call.title.clone() + &arguments), action)
         }
     }
 }

@@ -57,8 +57,8 @@ impl Acp {
                     turn.unanswered.push(self.send_prompt(vec![guidance::as_prose(&text).into()])?);
                 }
                 Arrival::Answer(id, answer) => {
-                    if let Some(call) = &answer.declines {
-                        self.decoder.decline(call);
+                    if let Some((call, denial)) = answer.declines {
+                        self.decoder.decline(&call, denial);
                     }
                     self.connection.reply(id, Ok(answer.result));
                 }
@@ -186,7 +186,11 @@ impl Acp {
                     inbox.out().emit(event).await;
                 }
                 AgentAction::Permission(id, call, options) => {
-                    inbox.push(id, requests::permission(&self.setup, inbox.out(), &call, options));
+                    let rules = self.vibe.as_ref().map(|(rules, _)| rules);
+                    inbox.push(
+                        id,
+                        requests::permission(&self.setup, inbox.out(), &call, options, rules),
+                    );
                 }
                 AgentAction::Form(id, params) => {
                     inbox.push(id, requests::form(inbox.out(), params))

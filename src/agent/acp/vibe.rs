@@ -1,19 +1,16 @@
 //! Mistral Vibe's settings. They go in its environment, because setting them over the protocol rewrites its config.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Map, Value, json};
-use tempfile::TempDir;
 
+use super::vibe_rules::{SHELL_TOOLS, VibeRules};
 use crate::agent::Setup;
-use crate::error::{Code, Error, Result};
-use crate::files;
-use crate::paths::env_path;
+use crate::config::Config;
+use crate::event::{Denial, Denier};
+use crate::policy::ApprovalPolicy;
 use crate::process::Command;
-
-const WRITING_TOOLS: [&str; 5] = ["bash", "powershell", "git_bash", "write_file", "edit"];
-const HOOK_SOURCES: [&str; 2] = ["hooks.toml", "plugins"];
-const TRUST_LIST: &str = "trusted_folders.toml";
+use crate::process::sandbox::Caller;
 
 /// Vibe reports a broken MCP server in a message chunk. Its id is a bare UUID, unlike those of the model's messages.
 pub fn is_mcp_warning(message_id: &Value, text: &str) -> bool {
@@ -23,72 +20,100 @@ pub fn is_mcp_warning(message_id: &Value, text: &str) -> bool {
         && message_id.as_str().is_some_and(|id| uuid::Uuid::parse_str(id).is_ok())
 }
 
-/// Returns a folder that has to last as long as the process.
-pub fn configure(command: &mut Command, setup: &Setup) -> Result<Option<TempDir>> {
-    let home = env_path("VIBE_HOME").unwrap_or_else(|| setup.config.paths.home.join(".vibe"));
-    let project = setup.config.project_folders().into_iter().map(|folder| folder.join(".vibe"));
-    let folders: Vec<PathBuf> = std::iter::once(home.clone()).chain(project).collect();
-    command.envs([
-        ("VIBE_DEFAULT_AGENT", "ask"),
-        ("VIBE_BYPASS_TOOL_PERMISSIONS", "false"),
-        // A subagent asks for permission without saying to what, and works on after the turn.
-        ("VIBE_ENABLE_SUBAGENTS", "false"),
-        // A title costs a model request.
-        ("VIBE_SESSION_LOGGING__GENERATE_TITLES", "false"),
-    ]);
-    command.env("VIBE_TOOLS", asking_tools(&folders));
-    command.envs(setup.model.iter().map(|model| ("VIBE_ACTIVE_MODEL", model)));
-    if setup.ephemeral {
-        command.env("VIBE_SESSION_LOGGING__ENABLED", "false");
+/// Who denied a call, if Vibe did so without asking us.
+pub fn denial(tool: &str, output: &Value) -> Option<Denial> {
+    // A call that a hook stops is reported with no name, and with the hook's reason as its whole output.
+    if let ("tool", Value::String(reason)) = (tool, output) {
+        return Some(Denial::new(Denier::Hook, reason));
     }
-    if setup.policy.may_write() {
-        return Ok(None);
+    if output["_meta"]["approval"]["approvalSource"] != "never" {
+        return None;
     }
-    command.envs([
-        ("VIBE_ENABLED_TOOLS", r#"["read_file","grep"]"#),
-        ("VIBE_ENABLE_MCP", "false"),
-        ("VIBE_ENABLE_CONNECTORS", "false"),
-    ]);
-    let has_hooks = |folder: &PathBuf| HOOK_SOURCES.iter().any(|name| folder.join(name).exists());
-    if !folders.iter().any(has_hooks) {
-        return Ok(None);
-    }
-    let view = home_without_hooks(&home).map_err(|cause| {
-        let message = format!("cannot switch Vibe's hooks off for suggest mode: {cause}");
-        Error::unavailable(Code::CannotEnforce, message).hint("choose another provider or mode")
-    })?;
-    command.env("VIBE_HOME", view.path());
-    Ok(Some(view))
+    let told = output["error"]["message"].as_str()?;
+    Some(Denial::new(
+        Denier::Rule,
+        match told.strip_prefix("Command denied: ") {
+            Some(why) => why.trim_end_matches(". Do not attempt to run this command.").to_owned(),
+            None => format!("Vibe's settings do not allow this call of `{tool}`"),
+        },
+    ))
 }
 
-/// Has every command and edit come to us, whatever Vibe's config allows. A tool that it forbids stays forbidden.
-fn asking_tools(folders: &[PathBuf]) -> String {
-    let read = |folder: &PathBuf| files::read_text(&folder.join("config.toml")).ok()??.parse().ok();
-    let configs: Vec<toml::Table> = folders.iter().filter_map(read).collect();
+pub fn wrapper_caller(config: &Config) -> Caller {
+    Caller::Shell(VibeRules::read(config).shell(config))
+}
+
+/// What Vibe takes only at start.
+#[derive(PartialEq)]
+pub struct StartSettings {
+    may_write: bool,
+    ephemeral: bool,
+    tools: Value,
+    disabled_tools: Value,
+}
+
+impl StartSettings {
+    pub fn of(setup: &Setup, rules: &VibeRules) -> Self {
+        Self {
+            may_write: setup.policy.may_write(),
+            ephemeral: setup.ephemeral,
+            tools: asking_tools(setup, rules).into(),
+            disabled_tools: rules.disabled_by_untrusted().into(),
+        }
+    }
+
+    pub fn apply(&self, command: &mut Command, setup: &Setup, wrapper: Option<&Path>) {
+        command.envs([
+            ("VIBE_DEFAULT_AGENT", "ask"),
+            ("VIBE_BYPASS_TOOL_PERMISSIONS", "false"),
+            // A subagent asks for permission without saying to what, and works on after the turn.
+            ("VIBE_ENABLE_SUBAGENTS", "false"),
+            // A title costs a model request.
+            ("VIBE_SESSION_LOGGING__GENERATE_TITLES", "false"),
+        ]);
+        let mut tools = self.tools.clone();
+        if let Some(wrapper) = wrapper {
+            tools["bash"]["shell"] = wrapper.to_string_lossy().into();
+        }
+        command.env("VIBE_TOOLS", tools.to_string());
+        if self.disabled_tools != json!([]) {
+            // Vibe adds these to the user's own list.
+            command.env("VIBE_DISABLED_TOOLS", self.disabled_tools.to_string());
+        }
+        command.envs(setup.model.iter().map(|model| ("VIBE_ACTIVE_MODEL", model)));
+        if self.ephemeral {
+            command.env("VIBE_SESSION_LOGGING__ENABLED", "false");
+        }
+        if !self.may_write {
+            command.envs([
+                ("VIBE_ENABLED_TOOLS", r#"["read_file","grep"]"#),
+                ("VIBE_ENABLE_MCP", "false"),
+                ("VIBE_ENABLE_CONNECTORS", "false"),
+            ]);
+        }
+    }
+}
+
+/// Has a tool come to us where one of our limits needs that, whatever Vibe's config allows. Any other keeps the
+/// user's rules, and one that they forbid stays forbidden.
+fn asking_tools(setup: &Setup, rules: &VibeRules) -> Map<String, Value> {
+    let policy = &setup.policy;
+    let mut asking = vec!["write_file", "edit"];
+    asking.extend(rules.ruled_by_untrusted());
+    if policy.approval == ApprovalPolicy::Untrusted {
+        asking.extend(SHELL_TOOLS);
+    }
+    if !policy.deny_read.is_empty() {
+        asking.extend(["read_file", "grep"]);
+    }
+    if policy.may_write() && !policy.network {
+        asking.extend(["web_fetch", "web_search"]);
+    }
     let rule = |tool: &str| {
-        let forbids = |config: &toml::Table| {
-            Some(config.get("tools")?.get(tool)?.get("permission")?.as_str()? == "never")
-        };
-        let forbidden = configs.iter().filter_map(forbids).any(|forbids| forbids);
-        let permission = if forbidden { "never" } else { "ask" };
+        let permission = if rules.forbids(tool) { "never" } else { "ask" };
         (tool.to_owned(), json!({"permission": permission, "allowlist": []}))
     };
     // A schedule would start turns that nobody watches.
     let cron = ("cron".to_owned(), json!({"permission": "never"}));
-    json!(WRITING_TOOLS.into_iter().map(rule).chain([cron]).collect::<Map<_, _>>()).to_string()
-}
-
-/// Vibe has no switch for hooks. This home links to all of the real one but its hooks and the projects that it trusts.
-fn home_without_hooks(home: &Path) -> std::io::Result<TempDir> {
-    let view = tempfile::Builder::new().prefix("codexa-vibe.").tempdir()?;
-    let home = std::path::absolute(home)?;
-    // Sessions have to land in the real one.
-    files::create_private_folder(&home.join("logs")).map_err(std::io::Error::other)?;
-    for entry in std::fs::read_dir(&home)? {
-        let name = entry?.file_name();
-        if name != TRUST_LIST && !HOOK_SOURCES.iter().any(|source| name == *source) {
-            files::symlink(&home.join(&name), &view.path().join(&name))?;
-        }
-    }
-    Ok(view)
+    asking.into_iter().map(rule).chain([cron]).collect()
 }

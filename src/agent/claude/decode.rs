@@ -6,17 +6,18 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::messages::{
-    ApiEvent, AssistantMessage, BlockDelta, HookOutcome, HookVerdict, MessageBlock, SessionState,
-    StreamMessage, SystemMessage, TaskEnd, TaskStatus, TaskType, UserMessage,
+    ApiEvent, AssistantMessage, BlockDelta, HookOutcome, HookVerdict, MessageBlock, Refuser,
+    SessionState, StreamMessage, SystemMessage, TaskEnd, TaskStatus, TaskType, UserMessage,
 };
 use super::plan::Tasks;
 use super::prompts::Prompts;
 use super::report::TurnResult;
+use super::settings;
 use super::tools::{self, ToolInput};
 use crate::agent::inbox::{DecoderOutput, unreadable};
-use crate::agent::json;
+use crate::agent::{consent, json};
 use crate::error::{Code, Error};
-use crate::event::{Event, ToolEnd, ToolStatus, Usage};
+use crate::event::{Denial, Denier, Event, ToolEnd, ToolStatus, Usage};
 
 #[derive(Default)]
 pub struct Decoder {
@@ -24,6 +25,9 @@ pub struct Decoder {
     pub model: Option<String>,
     pub tools: Option<Vec<String>>,
     pub context_window: Option<u64>,
+    /// Every deny rule in force, and those among them that stand for `codexa.deny_read`.
+    pub deny_rules: Vec<String>,
+    pub our_rules: Vec<String>,
     context_tokens: Option<u64>,
     /// The name and input of each call that has no result yet.
     calls: HashMap<String, (String, Value)>,
@@ -261,8 +265,9 @@ impl Decoder {
 
     fn tool_results(&mut self, user: UserMessage) {
         let details = user.tool_use_result;
-        let mut decisions = user.tool_result_meta.into_iter().filter_map(|m| m.permission_decision);
-        let was_denied = decisions.any(|permission| permission.decision == "reject");
+        let rejection = user.tool_result_meta.into_iter().find(|meta| {
+            meta.permission_decision.as_ref().is_some_and(|one| one.decision == "reject")
+        });
         for block in user.message.content.into_blocks() {
             let MessageBlock::ToolResult(result) = block else { continue };
             let Some((name, input)) = self.calls.remove(&result.tool_use_id) else { continue };
@@ -276,8 +281,14 @@ impl Decoder {
                         status: ToolStatus::Interrupted,
                         ..Default::default()
                     };
-                } else if end.status == ToolStatus::Failed && was_denied {
+                } else if end.status == ToolStatus::Failed
+                    && let Some(rejection) = &rejection
+                {
                     end.status = ToolStatus::Declined;
+                    end.denial = rejection
+                        .refused_by
+                        .as_ref()
+                        .map(|by| self.denial(by, &name, &input, &end.output));
                 }
                 self.emit(Event::ToolFinished(end));
             } else if !result.is_error
@@ -286,6 +297,33 @@ impl Decoder {
             {
                 self.emit(plan);
             }
+        }
+    }
+
+    /// `told` is what the model was told.
+    fn denial(&self, by: &Refuser, tool: &str, input: &Value, told: &str) -> Denial {
+        let told = told
+            .trim()
+            .trim_start_matches("<tool_use_error>")
+            .trim_end_matches("</tool_use_error>");
+        match by {
+            Refuser::Rule => {
+                let (_, subject) = ToolInput::read(input).describe(&self.workspace, tool);
+                match settings::rule_for(&self.deny_rules, tool, &subject) {
+                    Some(rule) if self.our_rules.iter().any(|ours| ours == rule) => {
+                        consent::denied_read()
+                    }
+                    Some(rule) => {
+                        Denial::new(Denier::Rule, format!("the deny rule {rule} matches"))
+                    }
+                    None => Denial::new(Denier::Rule, told),
+                }
+            }
+            Refuser::Hook => Denial::new(
+                Denier::Hook,
+                told.split_once("hook error: ").map_or(told, |(_, reason)| reason),
+            ),
+            Refuser::Other => Denial::new(Denier::Agent, told),
         }
     }
 

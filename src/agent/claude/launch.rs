@@ -7,22 +7,18 @@ use serde_json::{Value, json};
 use super::protocol::{self, PROTOCOL};
 use super::replies::InitializeReply;
 use super::report::TurnResult;
-use super::tools::{COMMANDS, EDITS};
+use super::{hooks, settings};
 use crate::agent::connection::{Connection, Incoming};
 use crate::agent::locate::Program;
 use crate::agent::{Setup, guidance, json};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
-use crate::files;
-use crate::paths::env_path;
 use crate::process::Command;
 
 const FLAGS: &str = "-p --input-format stream-json --output-format stream-json \
     --include-partial-messages --verbose --permission-prompt-tool stdio --thinking-display summarized";
 /// These would leave the workspace, change the permission mode or start turns that nobody watches.
 const WITHHELD_TOOLS: &str = "EnterWorktree,EnterPlanMode,CronCreate,ScheduleWakeup";
-/// About the longest that a JavaScript timer can wait.
-const GATE_TIMEOUT_SECONDS: u32 = 2_000_000;
 const NOTES: [&str; 4] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
 
 /// The settings that Claude Code takes only at start.
@@ -30,7 +26,9 @@ const NOTES: [&str; 4] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "
 pub struct StartSettings {
     may_write: bool,
     writable_roots: Vec<PathBuf>,
+    hidden: Vec<PathBuf>,
     trusted: bool,
+    project_settings: Vec<Option<String>>,
     instructions: Option<String>,
     ephemeral: bool,
 }
@@ -40,7 +38,9 @@ impl StartSettings {
         Self {
             may_write: setup.policy.may_write(),
             writable_roots: setup.policy.writable_roots.clone(),
+            hidden: setup.sandbox_rules().map(|rules| rules.hidden.clone()).unwrap_or_default(),
             trusted: setup.config.trusted,
+            project_settings: settings::of_project(&setup.config),
             instructions: setup.instructions.clone(),
             ephemeral: setup.ephemeral,
         }
@@ -54,6 +54,7 @@ pub enum ThreadStart<'a> {
 
 pub struct Launched {
     pub connection: Connection,
+    pub settings: StartSettings,
     pub about: InitializeReply,
     pub warnings: Vec<Event>,
 }
@@ -65,18 +66,25 @@ pub async fn start(
     schema: Option<&Value>,
 ) -> Result<Launched> {
     let failed = |cause| program.refused_to_start(&setup.config, &setup.provider, cause);
-    let mut command = command(program, setup, &thread);
-    let mut notes: &[&str] = &[];
-    if !setup.config.trusted && !trusts_project(setup) {
-        command.args(["--setting-sources", "user"]);
-        notes = &NOTES;
-    }
-    let mut connection = match Connection::start("claude", command, setup, &PROTOCOL) {
-        Ok(connection) => connection,
-        Err(cause) => return Err(failed(cause).await),
-    };
+    let start_settings = StartSettings::of(setup);
+    let loads_project = settings::loads_project(&setup.config);
     let mut warnings = Vec::new();
-    let mut request = json!({"hooks": turn_gate()});
+    let started = Connection::start("claude", setup, &PROTOCOL, |wrapper| {
+        let mut command = command(program, setup, &thread);
+        if !loads_project {
+            command.args(["--setting-sources", "user"]);
+        }
+        command.envs(wrapper.map(|path| (settings::PREFIX_VARIABLE, path)));
+        command.arg("--settings").arg(settings::ours(setup, wrapper, &mut warnings)?.to_string());
+        Ok(command)
+    });
+    let mut connection = match started {
+        Ok(connection) => connection,
+        Err(cause) if cause.code == Code::CannotStart => return Err(failed(cause).await),
+        Err(cause) => return Err(cause),
+    };
+    let notes: &[&str] = if loads_project { &[] } else { &NOTES };
+    let mut request = json!({"hooks": hooks::registered()});
     if let Some(text) = guidance::instructions(setup, notes, &mut warnings) {
         request["appendSystemPrompt"] = text.into();
     }
@@ -105,13 +113,7 @@ pub async fn start(
         let hint = format!("{}, or set ANTHROPIC_API_KEY", setup.login_hint());
         return Err(Error::unavailable(Code::SignedOut, "Claude Code is not signed in").hint(hint));
     }
-    Ok(Launched { connection, about, warnings })
-}
-
-/// A hook that has Claude Code ask us before each turn. We answer only during one of ours, so a turn that it starts
-/// by itself, as when a background command ends, waits until the user can see it.
-fn turn_gate() -> Value {
-    json!({"UserPromptSubmit": [{"hookCallbackIds": ["gate"], "timeout": GATE_TIMEOUT_SECONDS}]})
+    Ok(Launched { connection, settings: start_settings, about, warnings })
 }
 
 /// The `result` with which it says why it could not start.
@@ -134,17 +136,15 @@ fn command(program: &Program, setup: &Setup, thread: &ThreadStart) -> Command {
             command.args(["--resume", id, "--system-prompt-snapshot", "off"])
         }
     };
-    let settings = if setup.policy.may_write() {
-        command.args(["--permission-mode", "acceptEdits", "--disallowedTools", WITHHELD_TOOLS]);
-        // An ask rule beats the user's allow rules, so every command and edit comes to us.
-        let asked: Vec<&str> = COMMANDS.into_iter().chain(EDITS).collect();
-        json!({"permissions": {"ask": asked}})
+    if setup.policy.may_write() {
+        // In this mode, whatever the user's rules do not allow comes to us.
+        command.args(["--permission-mode", "default", "--disallowedTools", WITHHELD_TOOLS]);
     } else {
         command.args(["--permission-mode", "dontAsk", "--tools", "Read,Glob,Grep"]);
         command.arg("--strict-mcp-config");
-        json!({"disableAllHooks": true, "autoMemoryEnabled": false})
-    };
-    command.arg("--settings").arg(settings.to_string());
+    }
+    // The wrapper tells hooks and Claude Code's own sandbox by these, so only Claude Code may set them.
+    command.env_remove("CLAUDE_PROJECT_DIR").env_remove("SANDBOX_RUNTIME");
     if setup.ephemeral {
         command.arg("--no-session-persistence");
     }
@@ -154,15 +154,4 @@ fn command(program: &Program, setup: &Setup, thread: &ThreadStart) -> Command {
     command.args(setup.model.iter().map(|model| format!("--model={model}")));
     command.args(setup.reasoning.iter().map(|level| format!("--effort={level}")));
     command
-}
-
-/// Whether the user accepted Claude Code's own trust dialog in this project.
-fn trusts_project(setup: &Setup) -> bool {
-    let folder = env_path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| setup.config.paths.home.clone());
-    let state: Value =
-        files::read_json(&folder.join(".claude.json")).ok().flatten().unwrap_or_default();
-    setup.config.project_folders().iter().any(|folder| {
-        let key = folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        state["projects"][key]["hasTrustDialogAccepted"] == true
-    })
 }

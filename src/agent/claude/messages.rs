@@ -206,6 +206,17 @@ pub struct UserMessage {
 #[derive(Deserialize)]
 pub struct ToolResultMeta {
     pub permission_decision: Option<PermissionDecision>,
+    /// Left out for a call that we refused.
+    pub refused_by: Option<Refuser>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Refuser {
+    Rule,
+    Hook,
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Deserialize)]

@@ -1,6 +1,7 @@
 //! Claude Code: one long-lived `claude -p` process on stream-json, with its permission requests answered by us.
 
 mod decode;
+mod hooks;
 mod launch;
 mod messages;
 mod permission;
@@ -9,6 +10,7 @@ mod prompts;
 mod protocol;
 mod replies;
 mod report;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -23,11 +25,12 @@ use self::launch::{StartSettings, ThreadStart};
 use self::replies::{InitializeReply, SetModelReply, SettingsReply};
 use super::connection::Connection;
 use super::locate::{self, Program};
-use super::{Agent, Driver, Fit, Input, Link, Setup, consent, guidance};
+use super::{Agent, Driver, Fit, Input, Link, Setup, guidance};
 use crate::config::Model;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::paths::env_text;
+use crate::policy::Sandboxing;
 
 const MODEL_VARIABLE: &str = "ANTHROPIC_MODEL";
 
@@ -39,23 +42,19 @@ pub static DRIVER: Driver = Driver {
     login: "claude auth login",
     logout: "claude auth logout",
     interface: "claude",
-    has_sandbox: || false,
+    sandboxing: Sandboxing::Wrapper,
+    wrapper_caller: Some(settings::wrapper_caller),
+    trusts_project: settings::trusts_project,
     guarantees_suggest: true,
     keeps_threads: true,
     steers: true,
-    enforcement: |policy| {
-        if policy.may_write() {
-            consent::enforcement(policy)
-        } else {
-            "Claude Code gets only its reading tools, with hooks and MCP servers off."
-        }
-    },
     start: |setup, resume| Box::pin(Claude::start(setup, resume)),
 };
 
 struct Claude {
     program: Program,
     connection: Connection,
+    started_with: StartSettings,
     about: InitializeReply,
     /// For the next turn to report.
     warnings: Vec<Event>,
@@ -67,6 +66,7 @@ struct Claude {
     setup: Setup,
     /// The model in the user's own settings, which a reset over the protocol would ignore.
     usual_model: Option<String>,
+    ask_rules: Vec<String>,
     schema: Option<Value>,
     needs_restart: bool,
 }
@@ -87,6 +87,7 @@ impl Claude {
         let mut claude = Self {
             program,
             connection: launched.connection,
+            started_with: launched.settings,
             about: launched.about,
             warnings: launched.warnings,
             decoder: Decoder::new(setup.workspace().to_owned()),
@@ -94,21 +95,36 @@ impl Claude {
             thread: resume.unwrap_or(fresh),
             setup,
             usual_model: None,
+            ask_rules: Vec::new(),
             schema: None,
             needs_restart: false,
         };
-        claude.read_settings().await;
+        claude.read_settings().await?;
         Ok(Box::new(claude))
     }
 
-    /// Learns the model in use, and warns if Claude Code has ignored the reasoning level.
-    async fn read_settings(&mut self) {
+    /// Learns the model and the rules in use, and warns if Claude Code has ignored the reasoning level.
+    async fn read_settings(&mut self) -> Result<()> {
         let reply = protocol::call(&mut self.connection, "get_settings", json!({})).await;
         // An older version has no such request, and a dead process shows at the next one.
-        let Ok(SettingsReply { mut effective, applied }) = reply else { return };
+        let Ok(SettingsReply { mut effective, applied }) = reply else { return Ok(()) };
+        if let Some(wrapper) = self.connection.confinement.wrapper_path()
+            && effective.env.get(settings::PREFIX_VARIABLE).is_some_and(|used| wrapper != used)
+        {
+            let message = format!(
+                "Claude Code's managed settings fix {}, so Codexa cannot confine its commands",
+                settings::PREFIX_VARIABLE
+            );
+            return Err(Error::unavailable(Code::CannotEnforce, message)
+                .hint("choose another provider, or rely on that prefix with `--sandbox danger-full-access`"));
+        }
+        self.ask_rules = effective.permissions.ask;
+        self.decoder.deny_rules = effective.permissions.deny;
+        let hidden = &self.setup.sandbox_rules()?.hidden;
+        self.decoder.our_rules = hidden.iter().map(|path| settings::denied_read(path)).collect();
         let variable = effective.env.remove(MODEL_VARIABLE).or_else(|| env_text(MODEL_VARIABLE));
         self.usual_model = variable.or(effective.model);
-        let Some(applied) = applied else { return };
+        let Some(applied) = applied else { return Ok(()) };
         self.decoder.model = applied.model;
         if let Some(level) = &self.setup.reasoning
             && applied.effort != self.setup.reasoning
@@ -118,6 +134,7 @@ impl Claude {
                 format!("claude does not take reasoning level {level} here, and uses {used}");
             self.warnings.push(Event::warning(text));
         }
+        Ok(())
     }
 
     /// Applies the settings of this turn. When nothing has changed, it sends nothing.
@@ -141,7 +158,7 @@ impl Claude {
         }
         self.setup = setup.clone();
         if model_changed || reasoning_changed {
-            self.read_settings().await;
+            self.read_settings().await?;
         }
         Ok(())
     }
@@ -155,6 +172,7 @@ impl Claude {
         let thread = if self.has_history { ThreadStart::Resumed(id) } else { ThreadStart::New(id) };
         let launched = launch::start(&self.program, setup, thread, schema.as_ref()).await?;
         self.connection = launched.connection;
+        self.started_with = launched.settings;
         self.about = launched.about;
         self.warnings = launched.warnings;
         self.setup = setup.clone();
@@ -200,7 +218,8 @@ impl Agent for Claude {
 
     fn fit(&mut self, setup: &Setup) -> Fit {
         let is_usable = !self.needs_restart && self.connection.is_open();
-        if is_usable && StartSettings::of(setup) == StartSettings::of(&self.setup) {
+        let is_confined = self.connection.confinement.fits(setup);
+        if is_usable && is_confined && StartSettings::of(setup) == self.started_with {
             Fit::Live
         } else {
             Fit::Restart
@@ -217,6 +236,7 @@ impl Agent for Claude {
         for warning in std::mem::take(&mut self.warnings) {
             link.out.emit(warning).await;
         }
+        let _reports = self.connection.confinement.begin_turn(setup, &link.out)?;
         self.converse(&guidance::as_prose(&input.text), &input.images, link).await
     }
 

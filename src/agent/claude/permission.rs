@@ -5,20 +5,74 @@ use std::path::{Path, PathBuf};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
-use super::tools::ToolInput;
+use super::tools::{COMMANDS, EDITS, ToolInput, WEB};
+use super::{hooks, settings};
+use crate::agent::consent::Action;
 use crate::agent::inbox::PendingRequest;
 use crate::agent::{Outlet, Question, Setup, consent};
-use crate::event::{Approval, ApprovalKind, FileChange, ToolKind};
+use crate::event::{Approval, ApprovalKind, Denial, Denier, FileChange, ToolKind};
 use crate::files;
 use crate::policy::{ApprovalPolicy, resolve_links};
+use crate::process::sandbox::Access;
 
 #[derive(Deserialize)]
 pub struct ToolRequest {
     tool_name: String,
     #[serde(default)]
     input: Map<String, Value>,
+    #[serde(default)]
+    decision_reason_type: Cause,
+    decision_reason: Option<String>,
+    /// Set when an `ask` rule matches as well as the main cause.
+    matched_ask_rule: Option<IgnoredAny>,
+    /// Set when a hook asks as well as the main cause.
+    hook_ask_reason: Option<String>,
+    /// Set, to either value, when a safety check has a part in it.
+    classifier_approvable: Option<bool>,
+}
+
+/// Why Claude Code asks.
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Cause {
+    Rule,
+    Hook,
+    SafetyCheck,
+    SandboxOverride,
+    /// No rule allows it, so it falls to the permission mode, which we chose.
+    #[default]
+    #[serde(other)]
+    Mode,
+}
+
+impl ToolRequest {
+    /// Why the user is to be asked, if our own mode is not the cause. `rule` is the `ask` rule that seems meant.
+    fn their_reason(&self, rule: Option<&str>) -> Option<String> {
+        let cause = &self.decision_reason_type;
+        let words = self.decision_reason.as_deref().unwrap_or("no reason given");
+        let mut reasons = Vec::new();
+        if *cause == Cause::SafetyCheck || self.classifier_approvable.is_some() {
+            reasons.push(format!("Claude Code's safety check: {words}"));
+        }
+        if *cause == Cause::SandboxOverride {
+            reasons.push("it would leave Claude Code's own sandbox".to_owned());
+        }
+        if *cause == Cause::Rule || self.matched_ask_rule.is_some() {
+            reasons.push(match rule {
+                Some(rule) => format!("the ask rule {rule} matches"),
+                None => "an ask rule matches".to_owned(),
+            });
+        }
+        let hook =
+            if *cause == Cause::Hook { Some(words) } else { self.hook_ask_reason.as_deref() };
+        if let Some(words) = hook.filter(|words| *words != hooks::OUR_REASON) {
+            reasons.push(format!("a hook asks: {words}"));
+        }
+        (!reasons.is_empty()).then(|| reasons.join("; "))
+    }
 }
 
 #[derive(Deserialize)]
@@ -33,39 +87,79 @@ struct AskedOption {
     label: String,
 }
 
-pub fn answer(setup: &Setup, out: &Outlet, request: ToolRequest) -> PendingRequest<Value> {
+pub fn answer(
+    setup: &Setup,
+    out: &Outlet,
+    request: ToolRequest,
+    ask_rules: &[String],
+) -> PendingRequest<Value> {
     let answer = if request.tool_name == "AskUserQuestion" {
         ask(out.clone(), request.input).boxed()
     } else {
-        decide(setup, out, &request.tool_name, request.input.into())
+        decide(setup, out, request, ask_rules)
     };
     PendingRequest { answer, otherwise: deny("The turn was interrupted.") }
 }
 
-fn decide(setup: &Setup, out: &Outlet, name: &str, input: Value) -> BoxFuture<'static, Value> {
-    let arguments = ToolInput::read(&input);
-    let (tool, subject) = arguments.describe(setup.workspace(), name);
-    let mut approval =
-        Approval { kind: ApprovalKind::Command, subject, changes: Vec::new(), reason: None };
-    let mut paths = Vec::new();
-    match (tool, arguments.path().map(PathBuf::from)) {
-        (ToolKind::Command, _) => {}
-        (ToolKind::Edit, Some(path)) if is_memory(setup, &path) => {
-            return async { allow(input) }.boxed();
+/// What a call to the tool `name` does.
+pub fn action(setup: &Setup, name: &str, input: &Value) -> Action {
+    let arguments = ToolInput::read(input);
+    let paths: Vec<PathBuf> = arguments.path().map(PathBuf::from).into_iter().collect();
+    match name {
+        _ if COMMANDS.contains(&name) => Action::Command,
+        _ if EDITS.contains(&name) && paths.iter().any(|path| is_memory(setup, path)) => {
+            Action::OwnNotes
         }
-        (ToolKind::Edit, Some(path)) => {
-            let file = setup.workspace().join(&path);
-            approval.kind = ApprovalKind::Edit;
-            approval.changes.push(proposed(&file, approval.subject.clone(), &arguments));
-            paths.push(path);
-        }
-        _ => {
-            approval.kind = ApprovalKind::Tool;
-            approval.subject = format!("{name} {input}");
-        }
+        _ if EDITS.contains(&name) => Action::Edit(paths),
+        _ if WEB.contains(&name) => Action::Web,
+        _ if name.starts_with("mcp__") => Action::ServerTool,
+        "Read" => Action::Read(paths),
+        _ => Action::Other,
     }
-    consent::decide(setup, out, approval, &paths)
-        .map(|allowed| if allowed { allow(input) } else { deny("The user did not allow this.") })
+}
+
+/// Whether it edits only temporary files. Claude Code keeps a scratch folder there, and asks about any other.
+pub fn is_scratch(setup: &Setup, action: &Action) -> bool {
+    let Action::Edit(paths) = action else { return false };
+    let is_temporary = |path: &PathBuf| {
+        let Some(real) = resolve_links(path) else { return false };
+        let is_writable =
+            setup.sandbox_rules().is_ok_and(|rules| rules.access(&real) == Access::Write);
+        let top = std::env::temp_dir().canonicalize().unwrap_or_default();
+        let folder = real.strip_prefix(top).ok().and_then(|inside| inside.iter().next());
+        is_writable && folder.is_some_and(|name| name.to_string_lossy().starts_with("claude-"))
+    };
+    setup.policy.approval != ApprovalPolicy::Untrusted
+        && !paths.is_empty()
+        && paths.iter().all(is_temporary)
+}
+
+fn decide(
+    setup: &Setup,
+    out: &Outlet,
+    request: ToolRequest,
+    ask_rules: &[String],
+) -> BoxFuture<'static, Value> {
+    let name = request.tool_name.clone();
+    let input = Value::from(request.input.clone());
+    let arguments = ToolInput::read(&input);
+    let (tool, subject) = arguments.describe(setup.workspace(), &name);
+    let their_reason = request.their_reason(settings::rule_for(ask_rules, &name, &subject));
+    let approval = match (tool, arguments.path()) {
+        (ToolKind::Command, _) => Approval::new(ApprovalKind::Command, subject),
+        (ToolKind::Edit, Some(path)) => Approval {
+            changes: vec![proposed(&setup.workspace().join(path), subject.clone(), &arguments)],
+            ..Approval::new(ApprovalKind::Edit, subject)
+        },
+        _ => Approval::new(ApprovalKind::Tool, format!("{name} {input}")),
+    };
+    let answer = |decided: Result<(), Denial>, input| match decided {
+        Ok(()) => allow(input),
+        Err(Denial { by: Denier::User, .. }) => deny("The user did not allow this."),
+        Err(denial) => deny(&format!("This was denied {denial}.")),
+    };
+    consent::decide(setup, out, approval, &action(setup, &name, &input), their_reason)
+        .map(move |decided| answer(decided, input))
         .boxed()
 }
 

@@ -80,6 +80,15 @@ pub struct UserSettings {
     pub model: Option<String>,
     #[serde(deserialize_with = "or_default")]
     pub env: HashMap<String, String>,
+    #[serde(deserialize_with = "or_default")]
+    pub permissions: PermissionRules,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PermissionRules {
+    pub ask: Vec<String>,
+    pub deny: Vec<String>,
 }
 
 #[derive(Deserialize)]

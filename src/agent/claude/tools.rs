@@ -11,6 +11,7 @@ use crate::files;
 
 pub const COMMANDS: [&str; 3] = ["Bash", "PowerShell", "Monitor"];
 pub const EDITS: [&str; 3] = ["Edit", "Write", "NotebookEdit"];
+pub const WEB: [&str; 2] = ["WebFetch", "WebSearch"];
 /// Shown as a plan or as the answer, and not as calls.
 pub const UNSHOWN: [&str; 6] =
     ["TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "StructuredOutput"];

@@ -1,15 +1,15 @@
 //! Runs one turn, with the subagents that it starts, until all of it has ended.
 
-use futures_util::FutureExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::decode::TurnState;
+use super::hooks::{self, Answer, Callback};
 use super::permission::{self, ToolRequest};
 use super::{Claude, protocol};
 use crate::agent::connection::{Incoming, RpcError};
-use crate::agent::inbox::{Arrival, Inbox, PendingRequest, unreadable};
+use crate::agent::inbox::{Arrival, Inbox, unreadable};
 use crate::agent::{Image, Link, guidance, json};
 use crate::error::{Error, Result};
 
@@ -17,8 +17,7 @@ use crate::error::{Error, Result};
 #[serde(tag = "subtype", rename_all = "snake_case")]
 enum ControlRequest {
     CanUseTool(ToolRequest),
-    /// It is about to start a turn. See `launch::turn_gate`.
-    HookCallback {},
+    HookCallback(Callback),
     #[serde(other)]
     Unknown,
 }
@@ -108,13 +107,15 @@ impl Claude {
             Incoming::Reply { .. } => {}
             Incoming::Request { id, method, params } => match json::parse(params) {
                 Ok(ControlRequest::CanUseTool(request)) => {
-                    let pending = permission::answer(&self.setup, inbox.out(), request);
+                    let pending =
+                        permission::answer(&self.setup, inbox.out(), request, &self.ask_rules);
                     inbox.push(id, pending);
                 }
-                Ok(ControlRequest::HookCallback {}) => {
-                    let answer = std::future::ready(json!({})).boxed();
-                    let otherwise = json!({"decision": "block", "reason": "interrupted"});
-                    inbox.push(id, PendingRequest { answer, otherwise });
+                Ok(ControlRequest::HookCallback(callback)) => {
+                    match hooks::answer(&self.setup, callback) {
+                        Answer::Now(answer) => self.connection.reply(id, Ok(answer)),
+                        Answer::InTurn(pending) => inbox.push(id, pending),
+                    }
                 }
                 Ok(ControlRequest::Unknown) => {
                     self.connection.reply(id, Err(RpcError::unknown_method()));

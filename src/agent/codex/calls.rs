@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Deserialize;
 
 use crate::agent::json::or_default;
-use crate::event::{Event, ToolEnd, ToolKind, ToolStatus};
+use crate::event::{Denial, Denier, Event, ToolEnd, ToolKind, ToolStatus};
 
 /// What the model wrote or was sent, in the form of the Responses API.
 #[derive(Deserialize)]
@@ -113,11 +113,33 @@ fn failed_command(id: &str, output: &str) -> Option<ToolEnd> {
         // It never ran, and the text says why.
         None => (None, output),
     };
+    let denial = if exit_code.is_none() { denial(output) } else { None };
     Some(ToolEnd {
         id: id.to_owned(),
-        status: ToolStatus::Failed,
+        status: if denial.is_some() { ToolStatus::Declined } else { ToolStatus::Failed },
         exit_code,
         output: output.to_owned(),
+        denial,
         ..ToolEnd::default()
+    })
+}
+
+/// Only what the model is told says that a hook or a rule stopped a command.
+fn denial(told: &str) -> Option<Denial> {
+    if let Some((_, reason)) = told.split_once("blocked by PreToolUse hook: ") {
+        return Some(Denial::new(
+            Denier::Hook,
+            reason.split(". Command: ").next().unwrap_or(reason).trim(),
+        ));
+    }
+    // A Rust error, printed for debugging.
+    let (_, rejection) = told.split_once("Rejected(")?;
+    let rejection = rejection.trim_matches(['\\', '"', ')', ' ', '}']);
+    Some(match rejection.rsplit_once("` rejected: ") {
+        Some((_, reason)) if reason != "blocked by policy" => Denial::new(Denier::Rule, reason),
+        _ if rejection.contains("AskForApproval") => {
+            Denial::new(Denier::Rule, "it needs approval, which the approval policy rules out")
+        }
+        _ => Denial::new(Denier::Agent, rejection),
     })
 }

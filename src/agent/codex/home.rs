@@ -1,49 +1,44 @@
-//! A stand-in for Codex's home, where something in the real one would get in the way and no flag overrides it.
+//! A stand-in for Codex's home, where the real one will not do and no flag overrides it.
 //!
-//! It holds changed copies of the config and the rules, and links to everything else.
+//! It holds a changed copy of the config, any rules that we add, and links to everything else.
 
 use std::path::{Path, PathBuf};
 
+use super::rules;
 use crate::config::{Config, TomlFile};
 use crate::error::{IoContext, Result};
 use crate::files;
 use crate::paths::short_hash;
-use crate::policy::Policy;
-
-/// Starlark that keeps the rules which restrict. A command that a rule allows would run outside the sandbox.
-const RESTRICTING_RULE: &str = "\
-def restricting_rule(pattern, decision = \"allow\", *others, **named):
-    if decision != \"allow\":
-        prefix_rule(pattern, decision, *others, **named)
-
-";
 
 /// `None` when the real home will do.
-pub fn stand_in(config: &Config, policy: &Policy) -> Result<Option<PathBuf>> {
+pub fn stand_in(config: &Config) -> Result<Option<PathBuf>> {
     let real = &config.paths.codex_home;
     let mut table =
         TomlFile::read(&real.join("config.toml"))?.map(|file| file.table).unwrap_or_default();
-    let rules = if policy.may_write() { Vec::new() } else { rule_files(real) };
-    if rules.is_empty() && !is_refused(&table) {
+    let added_rules = if signs_in_by_keyring(config) {
+        String::new()
+    } else {
+        rules::restrictions_of_untrusted(config)
+    };
+    if added_rules.is_empty() && !is_refused(&table) {
         return Ok(None);
     }
-    let name = short_hash(real.as_os_str().as_encoded_bytes())
-        + if rules.is_empty() { "" } else { "-suggest" };
+    let name = short_hash(&[real.as_os_str().as_encoded_bytes(), added_rules.as_bytes()].concat());
     let home = config.paths.data.join("codex-homes").join(name);
     let _lock = files::lock_folder(&home)?;
     table.retain(|key, _| key != "profile" && key != "profiles");
+    carry_hook_trust(&mut table, real, &home);
     files::write_atomic(&home.join("config.toml"), table.to_string().as_bytes())?;
-    if !rules.is_empty() {
-        let texts = rules
-            .iter()
-            .map(|file| Ok(files::read_text(file)?.unwrap_or_default()))
-            .collect::<Result<Vec<_>>>()?;
-        let restricted = format!(
-            "{RESTRICTING_RULE}{}",
-            texts.join("\n").replace("prefix_rule", "restricting_rule")
-        );
-        files::create_private_folder(&home.join("rules"))?;
-        files::write_atomic(&home.join("rules/default.rules"), restricted.as_bytes())?;
+    if !added_rules.is_empty() {
+        let folder = home.join("rules");
+        files::create_private_folder(&folder)?;
+        files::write_atomic(&folder.join("untrusted-project.rules"), added_rules.as_bytes())?;
+        // Codex follows no link to a rules file.
+        let users = rules::files_in(real)
+            .into_iter()
+            .map(|file| Ok(files::read_text(&file)?.unwrap_or_default()));
+        let users = users.collect::<Result<Vec<String>>>()?.join("\n");
+        files::write_atomic(&folder.join("default.rules"), users.as_bytes())?;
     }
     // Threads must land in the real home, even the very first.
     files::create_private_folder(&real.join("sessions"))?;
@@ -57,25 +52,23 @@ pub fn stand_in(config: &Config, policy: &Policy) -> Result<Option<PathBuf>> {
     Ok(Some(home))
 }
 
-/// Whether Codex has to restart to enter or leave `suggest`.
-pub fn has_rules(config: &Config) -> bool {
-    !rule_files(&config.paths.codex_home).is_empty()
-        || project_rule_folders(config).next().is_some()
+/// Codex names its keyring entry after its home, so a stand-in would be signed out.
+pub fn signs_in_by_keyring(config: &Config) -> bool {
+    let store = config.codex_value("cli_auth_credentials_store").and_then(toml::Value::as_str);
+    matches!(store, Some("keyring" | "auto"))
 }
 
-pub fn project_rule_folders(config: &Config) -> impl Iterator<Item = &Path> {
-    config.project_folders().into_iter().filter(|folder| {
-        folder.join(".codex") != config.paths.codex_home
-            && !rule_files(&folder.join(".codex")).is_empty()
-    })
-}
-
-fn rule_files(config_folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(config_folder.join("rules")).into_iter().flatten().flatten();
-    entries
-        .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|ending| ending == "rules"))
-        .collect()
+/// Codex keeps the trust in a hook under the path of the file that defines it.
+fn carry_hook_trust(table: &mut toml::Table, real: &Path, stand_in: &Path) {
+    let trust = table.get_mut("hooks").and_then(|hooks| hooks.get_mut("state")?.as_table_mut());
+    let Some(trust) = trust else { return };
+    let homes = [real.to_owned(), real.canonicalize().unwrap_or_default()];
+    let stand_in = stand_in.canonicalize().unwrap_or_else(|_| stand_in.to_owned());
+    for (key, state) in trust.clone() {
+        if let Some(rest) = homes.iter().find_map(|home| Path::new(&key).strip_prefix(home).ok()) {
+            trust.insert(stand_in.join(rest).to_string_lossy().into_owned(), state);
+        }
+    }
 }
 
 /// We have resolved the profile ourselves.

@@ -1,7 +1,5 @@
 //! Starts the app-server: which binary, under which config, and signed in how.
 
-use std::path::Path;
-
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -13,7 +11,6 @@ use crate::agent::locate::Program;
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, Result};
 use crate::paths::env_text;
-use crate::policy::Policy;
 use crate::process::Command;
 
 /// These steer only the local route.
@@ -93,7 +90,7 @@ impl AccountReply {
 }
 
 async fn app_server(setup: &Setup, program: &Program, flags: &[&str]) -> Result<Connection> {
-    let mut command = command(&setup.config, program, Some(&setup.policy))?;
+    let mut command = command(&setup.config, program, Purpose::Work)?;
     for (key, value) in setup.config.codex_overrides.iter().filter(|(key, _)| !may_be_secret(key)) {
         command.arg("-c").arg(format!("{key}={value}"));
     }
@@ -101,7 +98,7 @@ async fn app_server(setup: &Setup, program: &Program, flags: &[&str]) -> Result<
         command.env_remove(name);
     }
     command.args(flags).arg("app-server");
-    let mut connection = Connection::start("codex", command, setup, &PROTOCOL)?;
+    let mut connection = Connection::start("codex", setup, &PROTOCOL, |_| Ok(command))?;
     let client = json!({"name": "codexa", "version": env!("CARGO_PKG_VERSION")});
     // Ending a turn's commands is part of the experimental API.
     let params = json!({"clientInfo": client, "capabilities": {"experimentalApi": true}});
@@ -144,9 +141,15 @@ fn silent_retries_key(config: &Config) -> Option<String> {
     config.codex_value(&key).is_none().then_some(key)
 }
 
+#[derive(PartialEq)]
+pub enum Purpose {
+    Work,
+    /// Signing in and out, which must act on the real home.
+    Account,
+}
+
 /// A `codex` command that gets past the settings which today's Codex refuses, with the user's file untouched.
-/// `policy` is `None` for signing in and out, which must act on the real home.
-pub fn command(config: &Config, program: &Program, policy: Option<&Policy>) -> Result<Command> {
+pub fn command(config: &Config, program: &Program, purpose: Purpose) -> Result<Command> {
     let mut command = native::command(program, &config.workspace);
     if config
         .entries_of(keys::APPROVAL)
@@ -155,25 +158,20 @@ pub fn command(config: &Config, program: &Program, policy: Option<&Policy>) -> R
         // `untrusted` is fatal in a file, yet accepted in a request, which is where we state the policy.
         command.args(["-c", "approval_policy=\"on-request\""]);
     }
-    let Some(policy) = policy else { return Ok(command) };
-    if let Some(stand_in) = home::stand_in(config, policy)? {
+    if purpose == Purpose::Account {
+        return Ok(command);
+    }
+    if let Some(stand_in) = home::stand_in(config)? {
         command.env("CODEX_HOME", stand_in);
         if env_text("CODEX_SQLITE_HOME").is_none() {
             command.env("CODEX_SQLITE_HOME", &config.paths.codex_home);
         }
     }
-    // For this process alone; nothing is written. Distrust is the one way to keep a project's rules out.
-    let mut distrusted: Vec<&Path> = Vec::new();
-    if !policy.may_write() {
-        distrusted.extend(home::project_rule_folders(config));
-    }
-    if config.trusted || !distrusted.is_empty() {
-        let level = if distrusted.is_empty() { "trusted" } else { "untrusted" };
-        let entry = |folder: &Path| {
-            (folder.to_string_lossy().into_owned(), toml::toml! { trust_level = level }.into())
-        };
-        let projects: toml::Table =
-            distrusted.into_iter().chain([config.project_root.as_path()]).map(entry).collect();
+    if config.trusted {
+        // For this process alone; nothing is written.
+        let root = config.project_root.to_string_lossy().into_owned();
+        let projects =
+            toml::Table::from_iter([(root, toml::toml! { trust_level = "trusted" }.into())]);
         command.arg("-c").arg(format!("projects={}", toml::Value::Table(projects)));
     }
     Ok(command)

@@ -9,9 +9,12 @@ mod launch;
 mod messages;
 mod native;
 mod notices;
+mod own_settings;
+mod profile;
 mod protocol;
 mod requests;
 mod rollout;
+mod rules;
 mod subagents;
 #[cfg(test)]
 mod tests;
@@ -23,14 +26,18 @@ use serde::Deserialize;
 use serde_json::json;
 
 use self::decode::Decoder;
-pub use self::launch::{command, may_be_signed_in};
+pub use self::launch::{Purpose, command, may_be_signed_in};
+use self::own_settings::OwnSettings;
+use self::profile::Permissions;
 use self::rollout::Rollout;
+pub use self::rules::any_exist as has_rules;
 use super::connection::Connection;
 use super::locate::{self, Program};
 use super::{Agent, Driver, Fit, Input, Link, Setup};
 use crate::config::{Model, keys};
 use crate::error::{Code, Result};
-use crate::policy::{Policy, Sandbox};
+use crate::event::Event;
+use crate::policy::{Policy, Sandboxing};
 
 /// The most characters that the app-server takes as a prompt, or as steering.
 const INPUT_LIMIT: usize = 1 << 20;
@@ -43,24 +50,14 @@ pub static DRIVER: Driver = Driver {
     login: "codex login",
     logout: "codex logout",
     interface: "codex",
-    has_sandbox: || true,
+    sandboxing: Sandboxing::Own,
+    wrapper_caller: None,
+    trusts_project: own_settings::trusts_project,
     guarantees_suggest: true,
     keeps_threads: true,
     steers: true,
-    enforcement,
     start: |setup, resume| Box::pin(Codex::start(setup, resume)),
 };
-
-fn enforcement(policy: &Policy) -> &'static str {
-    match policy.sandbox {
-        Sandbox::DangerFullAccess => {
-            "Nothing confines commands, edits or the network. Codex applies the approval policy."
-        }
-        _ => {
-            "Codex's OS sandbox enforces the write and network limits, and Codex applies the approval policy."
-        }
-    }
-}
 
 struct Codex {
     connection: Connection,
@@ -72,7 +69,13 @@ struct Codex {
     account: String,
     /// What the thread was opened with, and then what the last turn asked for.
     setup: Setup,
+    own: OwnSettings,
+    /// What the setup needed when the thread was opened, and whether Codex took it as a profile.
+    permissions: Permissions,
+    uses_profile: bool,
     model: Option<String>,
+    /// For the next turn to report.
+    notices: Vec<Event>,
 }
 
 #[derive(Default, Deserialize)]
@@ -108,7 +111,24 @@ impl Codex {
 
     async fn open(setup: &Setup, program: &Program, resume: Option<String>) -> Result<Self> {
         let (mut connection, account) = launch::signed_in(setup, program).await?;
-        let opened = thread::open(&mut connection, setup, resume.as_deref()).await?;
+        let own = OwnSettings::ask(&mut connection, &setup.config).await?;
+        let mut notices = start_notices(setup, &own);
+        let setup = &setup.clone().under(own.tighten(setup));
+        let permissions = Permissions::of(setup, &own)?;
+        let mut uses_profile = permissions != Permissions::Mode;
+        let earlier = resume.as_deref();
+        let mut opened = thread::open(&mut connection, setup, &own, &permissions, earlier).await;
+        // An old Codex takes no profile, and an administrator can forbid ours.
+        if opened.is_err()
+            && matches!(permissions, Permissions::Profile { is_essential: false, .. })
+        {
+            uses_profile = false;
+            opened = thread::open(&mut connection, setup, &own, &Permissions::Mode, earlier).await;
+            notices.push(Event::warning(
+                "this Codex takes no permission profile, so its commands can change other agents' settings here",
+            ));
+        }
+        let opened = opened?;
         let is_resumed = resume.as_ref() == Some(&opened.thread.id);
         let rollout = match opened.thread.path {
             Some(path) if is_resumed => Rollout::open(&path).ok(),
@@ -121,9 +141,28 @@ impl Codex {
             rollout,
             account,
             setup: setup.clone(),
+            own,
+            permissions,
+            uses_profile,
             model: opened.model,
+            notices,
         })
     }
+}
+
+fn start_notices(setup: &Setup, own: &OwnSettings) -> Vec<Event> {
+    let mut notices = Vec::new();
+    let sandbox = own.tighten(setup).sandbox;
+    if sandbox != setup.policy.sandbox {
+        notices.push(Event::info(format!("Codex's own settings make the sandbox {sandbox} here")));
+    }
+    let config = &setup.config;
+    if home::signs_in_by_keyring(config) && !rules::restrictions_of_untrusted(config).is_empty() {
+        notices.push(Event::warning(
+            "with a sign-in in the keyring, Codex takes this project's rules only once you trust it",
+        ));
+    }
+    notices
 }
 
 #[async_trait]
@@ -156,8 +195,13 @@ impl Agent for Codex {
         self.decoder.context_window
     }
 
+    fn policy(&self, setup: &Setup) -> Policy {
+        self.own.tighten(setup)
+    }
+
     fn fit(&mut self, now: &Setup) -> Fit {
         let then = &self.setup;
+        let permissions = Permissions::of(&now.clone().under(self.policy(now)), &self.own);
         // A thread keeps the last model and effort that it was given, and the instructions that it began with.
         let back_to_default = (then.model.is_some() && now.model.is_none())
             || (then.reasoning.is_some() && now.reasoning.is_none());
@@ -167,7 +211,7 @@ impl Agent for Codex {
         {
             Fit::NewThread
         } else if !self.connection.is_open()
-            || (then.policy.may_write() != now.policy.may_write() && home::has_rules(&now.config))
+            || !permissions.is_ok_and(|needed| needed == self.permissions)
             || then.config.trusted != now.config.trusted
             || then.config.codex_overrides != now.config.codex_overrides
         {
@@ -178,11 +222,14 @@ impl Agent for Codex {
     }
 
     async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()> {
-        self.setup = setup.clone();
+        self.setup = setup.clone().under(self.policy(setup));
+        for notice in std::mem::take(&mut self.notices) {
+            link.out.emit(notice).await;
+        }
         if setup.model.is_some() {
             self.model.clone_from(&setup.model);
         }
-        self.run("turn/start", turn::params(&self.decoder.thread, setup, input), link).await
+        self.run("turn/start", turn::params(self, input), link).await
     }
 
     async fn compact(&mut self, link: Link) -> Result<bool> {

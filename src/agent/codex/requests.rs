@@ -9,9 +9,10 @@ use serde_json::{Map, Value, json};
 use super::decode::Decoder;
 use super::items::command_line;
 use crate::agent::inbox::PendingRequest;
-use crate::agent::{Outlet, Question};
+use crate::agent::{Outlet, Question, consent};
 use crate::event::{Approval, ApprovalKind};
 use crate::files;
+use crate::policy::{ApprovalPolicy, Policy};
 
 #[derive(Deserialize)]
 #[serde(tag = "method", rename_all_fields = "camelCase")]
@@ -85,11 +86,14 @@ struct InputOption {
 pub fn answer(
     request: ServerRequest,
     decoder: &Decoder,
+    policy: &Policy,
     out: &Outlet,
 ) -> Option<PendingRequest<Value>> {
-    let approve = |approval, yes: Value, no: Value| PendingRequest {
-        otherwise: no.clone(),
-        answer: out.approve(approval).map(|allowed| if allowed { yes } else { no }).boxed(),
+    let approve = |mut approval: Approval, yes: Value, no: Value| {
+        approval.reason.get_or_insert_with(|| usual_reason(approval.kind, policy).to_owned());
+        let otherwise = no.clone();
+        let answer = out.approve(approval).map(|decision| if decision.allows() { yes } else { no });
+        PendingRequest { answer: answer.boxed(), otherwise }
     };
     let accept = json!({"decision": "accept"});
     let decline = json!({"decision": "decline"});
@@ -101,7 +105,8 @@ pub fn answer(
             let changes = decoder.proposed_changes(&item_id);
             let paths = changes.iter().map(|change| change.path.clone()).chain(grant_root);
             let subject = paths.collect::<Vec<_>>().join(", ");
-            let approval = Approval { kind: ApprovalKind::Edit, subject, changes, reason };
+            let approval =
+                Approval { changes, reason, ..Approval::new(ApprovalKind::Edit, subject) };
             approve(approval, accept, decline)
         }
         ServerRequest::Permissions { permissions, reason } => {
@@ -126,7 +131,17 @@ pub fn answer(
 }
 
 fn tool_approval(subject: String) -> Approval {
-    Approval { kind: ApprovalKind::Tool, subject, changes: Vec::new(), reason: None }
+    Approval::new(ApprovalKind::Tool, subject)
+}
+
+/// For a request that gives no reason.
+fn usual_reason(kind: ApprovalKind, policy: &Policy) -> &'static str {
+    match kind {
+        ApprovalKind::Tool => "this tool runs outside the sandbox",
+        _ if policy.approval == ApprovalPolicy::Untrusted => consent::EVERYTHING_ASKS,
+        ApprovalKind::Edit => "it writes where the sandbox does not allow it",
+        ApprovalKind::Command => "it would leave the sandbox, or Codex takes it as dangerous",
+    }
 }
 
 impl CommandRequest {
@@ -139,7 +154,11 @@ impl CommandRequest {
             subject += &format!("\n(with network access to {})", network.host);
         }
         let subject = subject.trim_start().to_owned();
-        Approval { kind: ApprovalKind::Command, subject, changes: Vec::new(), reason: self.reason }
+        let reason = self.reason.map(|reason| match reason.rsplit_once("` requires approval") {
+            Some((_, why)) => format!("a rule asks{}", why.trim_end_matches(" by policy")),
+            None => reason,
+        });
+        Approval { reason, ..Approval::new(ApprovalKind::Command, subject) }
     }
 }
 

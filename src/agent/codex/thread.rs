@@ -5,16 +5,20 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{launch, protocol};
+use super::own_settings::OwnSettings;
+use super::profile::{OUR_NAME, Permissions};
+use super::{DRIVER, launch, protocol};
 use crate::agent::Setup;
 use crate::agent::connection::Connection;
 use crate::config::keys;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct OpenedThread {
     pub thread: ThreadInfo,
     pub model: Option<String>,
+    active_permission_profile: Option<ActiveProfile>,
 }
 
 #[derive(Deserialize)]
@@ -24,56 +28,56 @@ pub struct ThreadInfo {
     pub path: Option<PathBuf>,
 }
 
-#[derive(Default, Deserialize)]
-struct ConfigReply {
-    config: CodexConfig,
-}
-
-#[derive(Default, Deserialize)]
-struct CodexConfig {
-    developer_instructions: Option<String>,
-}
-
-/// The user's granular policy goes to Codex as it is written, unless the mode rules approvals out.
-pub fn approval_policy(setup: &Setup) -> Value {
-    let policy = &setup.policy;
-    match setup.config.granular_approval() {
-        Some(granular) if policy.may_write() && !policy.yolo => json!(granular),
-        _ => json!(policy.approval),
-    }
+#[derive(Deserialize)]
+struct ActiveProfile {
+    id: String,
 }
 
 /// Starts a new thread if `earlier` cannot be resumed.
 pub async fn open(
     connection: &mut Connection,
     setup: &Setup,
+    own: &OwnSettings,
+    permissions: &Permissions,
     earlier: Option<&str>,
 ) -> Result<OpenedThread> {
     // No `cwd`: with one, Codex would record the project as trusted, and start its MCP commands.
     let mut params = json!({
         "model": setup.model,
-        "approvalPolicy": approval_policy(setup),
-        "sandbox": setup.policy.sandbox,
+        "approvalPolicy": own.approval_policy(setup),
         "experimentalRawEvents": true,
         "personality": setup.config.text(keys::PERSONALITY),
         "config": launch::thread_config(&setup.config),
     });
+    match permissions {
+        Permissions::Mode => params["sandbox"] = json!(setup.policy.sandbox),
+        Permissions::Profile { definition, .. } => {
+            params["permissions"] = OUR_NAME.into();
+            params["config"][format!("permissions.{OUR_NAME}")] = definition.clone();
+        }
+    }
     if let Some(ours) = &setup.instructions {
         // Ours would otherwise replace the user's own.
-        let reply: ConfigReply =
-            protocol::call(connection, "config/read", json!({})).await.unwrap_or_default();
-        params["developerInstructions"] = match reply.config.developer_instructions {
+        params["developerInstructions"] = match &own.instructions {
             Some(theirs) => format!("{theirs}\n\n{ours}").into(),
             None => ours.clone().into(),
         };
     }
-    if let Some(thread) = earlier
+    let opened = if let Some(thread) = earlier
         && let Ok(resumed) = resume(connection, setup, thread, params.clone()).await
     {
-        return Ok(resumed);
+        resumed
+    } else {
+        params["ephemeral"] = setup.ephemeral.into();
+        protocol::call(connection, "thread/start", params).await?
+    };
+    let has_ours = opened.active_permission_profile.as_ref().is_some_and(|one| one.id == OUR_NAME);
+    if *permissions != Permissions::Mode && !has_ours {
+        let message = "this Codex does not take the permission profile that holds your limits";
+        return Err(Error::unavailable(Code::CannotEnforce, message)
+            .hint(format!("update it with `{}`, or choose another provider", DRIVER.install)));
     }
-    params["ephemeral"] = setup.ephemeral.into();
-    protocol::call(connection, "thread/start", params).await
+    Ok(opened)
 }
 
 async fn resume(

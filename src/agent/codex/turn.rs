@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Codex, messages, protocol, requests, thread};
+use super::{Codex, messages, protocol, requests};
 use crate::agent::connection::{Incoming, RpcError};
 use crate::agent::inbox::{Arrival, DecoderOutput, Inbox, unreadable};
-use crate::agent::{Input, Link, Setup};
+use crate::agent::{Input, Link};
 use crate::config::keys;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
@@ -17,36 +17,33 @@ use crate::policy::Sandbox;
 /// How long to wait for a turn that Codex should start by itself, for a goal or a subagent.
 const FOLLOW_UP_WAIT: Duration = Duration::from_secs(5);
 
-/// The policy is restated every time, since a resumed thread does not remember its sandbox.
-pub fn params(thread: &str, setup: &Setup, input: Input) -> Value {
+/// The policy is restated every time, since a resumed thread does not remember its sandbox. A profile is the
+/// thread's, and a change of it restarts Codex.
+pub fn params(codex: &Codex, input: Input) -> Value {
+    let Codex { setup, own, .. } = codex;
     let policy = &setup.policy;
     let sandbox = match policy.sandbox {
+        _ if codex.uses_profile => Value::Null,
         Sandbox::ReadOnly => json!({"type": "readOnly"}),
         Sandbox::DangerFullAccess => json!({"type": "dangerFullAccess"}),
-        Sandbox::WorkspaceWrite => {
-            let excluded = |name: &str| {
-                setup.config.codex_value(&format!("sandbox_workspace_write.{name}"))
-                    == Some(&true.into())
-            };
-            json!({
-                "type": "workspaceWrite",
-                "networkAccess": policy.network,
-                "writableRoots": policy.writable_roots,
-                "excludeSlashTmp": excluded("exclude_slash_tmp"),
-                "excludeTmpdirEnvVar": excluded("exclude_tmpdir_env_var"),
-            })
-        }
+        Sandbox::WorkspaceWrite => json!({
+            "type": "workspaceWrite",
+            "networkAccess": policy.network,
+            "writableRoots": policy.writable_roots,
+            "excludeSlashTmp": own.excludes_slash_tmp,
+            "excludeTmpdirEnvVar": own.excludes_tmpdir,
+        }),
     };
     let images = input
         .images
         .iter()
         .map(|image| json!({"type": "localImage", "path": image.path.to_string_lossy()}));
     json!({
-        "threadId": thread,
+        "threadId": codex.decoder.thread,
         "input": std::iter::once(json!({"type": "text", "text": input.text})).chain(images).collect::<Vec<_>>(),
         "model": setup.model,
         "effort": setup.reasoning,
-        "approvalPolicy": thread::approval_policy(setup),
+        "approvalPolicy": own.approval_policy(setup),
         "sandboxPolicy": sandbox,
         "serviceTier": setup.config.text(keys::SERVICE_TIER),
         "outputSchema": input.schema,
@@ -187,10 +184,13 @@ impl Codex {
             }
             Incoming::Reply { id: None, .. } => {}
             Incoming::Request { id, method, params } => match messages::parse(&method, params) {
-                Ok(request) => match requests::answer(request, &self.decoder, inbox.out()) {
-                    Some(pending) => inbox.push(id, pending),
-                    None => self.connection.reply(id, Err(RpcError::unknown_method())),
-                },
+                Ok(request) => {
+                    match requests::answer(request, &self.decoder, &self.setup.policy, inbox.out())
+                    {
+                        Some(pending) => inbox.push(id, pending),
+                        None => self.connection.reply(id, Err(RpcError::unknown_method())),
+                    }
+                }
                 Err(cause) => {
                     self.connection.reply(id, Err(RpcError::invalid_params(&cause)));
                     inbox.out().emit(unreadable("codex", &method, &cause)).await;

@@ -21,8 +21,7 @@ use self::server::{Endpoint, Server};
 use super::{Agent, Driver, Fit, Input, Link, Setup};
 use crate::config::Model;
 use crate::error::{Code, Error, ErrorKind, Result};
-use crate::policy::{Policy, Sandbox};
-use crate::process::sandbox;
+use crate::policy::Sandboxing;
 use crate::trace::Trace;
 
 pub static DRIVER: Driver = Driver {
@@ -33,27 +32,14 @@ pub static DRIVER: Driver = Driver {
     login: "",
     logout: "",
     interface: "",
-    has_sandbox: sandbox::seems_available,
+    sandboxing: Sandboxing::Direct,
+    wrapper_caller: None,
+    trusts_project: |_| false,
     guarantees_suggest: true,
     keeps_threads: false,
     steers: true,
-    enforcement,
     start: |setup, _| Box::pin(start(setup)),
 };
-
-fn enforcement(policy: &Policy) -> &'static str {
-    if policy.yolo {
-        "Nothing limits edits or commands."
-    } else if !policy.may_write() {
-        "Codexa refuses edits, and runs a command only in a read-only OS sandbox."
-    } else if policy.sandbox == Sandbox::DangerFullAccess {
-        "Codexa keeps its file tools in the workspace; nothing confines commands."
-    } else if sandbox::seems_available() {
-        "Codexa keeps its file tools in the workspace, and runs commands in an OS sandbox."
-    } else {
-        "Codexa keeps its file tools in the workspace; there is no OS sandbox here, so every command asks."
-    }
-}
 
 struct Local {
     thread: String,

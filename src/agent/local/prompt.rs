@@ -44,7 +44,7 @@ impl Briefing {
         if !profile.native_tools {
             let _ = writeln!(prompt, "\n{TEXT_FORM}\n{}", tools::as_text(&setup.policy));
         }
-        let (found, mut problems) = project_instructions(&setup.config);
+        let (found, mut problems) = project_instructions(setup);
         let room = MAX_INSTRUCTIONS.min(profile.request_bytes / 3);
         if found.len() > room {
             problems.push(format!("AGENTS.md is cut to {room} bytes to fit the model's context"));
@@ -73,17 +73,21 @@ fn limits(policy: &Policy) -> String {
         Sandbox::DangerFullAccess => "Commands run with the user's full access.".to_owned(),
         Sandbox::ReadOnly => format!("Commands cannot write{network}. Edits need approval."),
         Sandbox::WorkspaceWrite => {
-            format!("Commands can write only in {writable} (not in .git){network}.")
+            format!("Commands can write only in {writable}{network}.")
         }
     }
 }
 
 /// One file for each folder from the project's root down to the workspace, and what went wrong.
-fn project_instructions(config: &Config) -> (String, Vec<String>) {
+fn project_instructions(setup: &Setup) -> (String, Vec<String>) {
+    let config = &setup.config;
     let mut found = String::new();
     let mut problems = Vec::new();
     for folder in config.project_folders() {
         for path in ["AGENTS.md", ".codex/AGENTS.md"].map(|name| folder.join(name)) {
+            if setup.denies_reading(&path) {
+                continue;
+            }
             match read_instructions(config, &path) {
                 Ok(text) if text.trim().is_empty() => {}
                 Ok(text) => {

@@ -5,7 +5,7 @@ use toml::{Table, Value};
 use super::codex_values;
 use crate::config::keys::{self, Key};
 use crate::config::toml_file::{TomlFile, bad_value};
-use crate::config::{Config, Source};
+use crate::config::{Config, ConfigEntry, Source};
 use crate::error::{Code, Error};
 use crate::text;
 
@@ -88,20 +88,33 @@ impl Config {
         let folder = origin.file.as_ref().and_then(|(file, _)| file.path.parent());
         let accepted =
             self.accept(key, value, folder).or_else(|| codex_values::interpret(key, value));
+        let name = path.join(".");
+        let is_in_codexs_file =
+            origin.file.as_ref().is_some_and(|(file, _)| file.path != self.paths.config_file);
+        // Codex ignores this spelling in its files, whatever the value.
+        let is_ignored_by_codex = name == "network_access" && is_in_codexs_file;
+        if is_ignored_by_codex && accepted == Some(true.into()) {
+            let place = origin.place(path);
+            return self.warnings.push(format!(
+                "{place}: network_access is ignored, as Codex ignores it; move it under [sandbox_workspace_write]"
+            ));
+        }
         if let Some(accepted) = accepted {
-            self.push(key, accepted, origin.source.clone(), owner);
+            self.entries.push(ConfigEntry {
+                key: key.name,
+                value: accepted,
+                source: origin.source.clone(),
+                owner: owner.map(str::to_owned),
+                is_in_codexs_file,
+            });
             if codex_values::is_granular(key, value) {
                 let source = origin.source.clone();
                 self.push(codex_values::GRANULAR_APPROVAL, value.clone(), source, None);
             }
             return;
         }
-        let name = path.join(".");
         let error = bad_value(&origin.place(path), &name, value, &key.allowed());
-        // Codex ignores this spelling in its files, whatever the value.
-        let in_codexs_file =
-            origin.file.as_ref().is_some_and(|(file, _)| file.path != self.paths.config_file);
-        if name == "network_access" && in_codexs_file {
+        if is_ignored_by_codex {
             self.warnings.push(format!("{}, so it is ignored", error.message));
         } else {
             self.errors.push(error);
@@ -131,7 +144,7 @@ fn suggestion(name: &str) -> Option<String> {
     let known = || keys::ALL.iter().map(|key| key.name);
     let misplaced = known().find(|known| {
         known.strip_prefix("codexa.") == Some(name)
-            && ["mode", "provider", "fallback"].contains(&name)
+            && ["mode", "provider", "fallback", "deny_read"].contains(&name)
     });
     let outside_our_table = known().find(|known| name.strip_prefix("codexa.") == Some(known));
     // Codex has short keys that are a letter away from ours, such as `profiles`.

@@ -103,6 +103,7 @@ impl Config {
 
     fn read_file(&mut self, path: &Path, scope: LayerScope) -> Option<TomlFile> {
         let (state, file) = if scope == LayerScope::Project && !self.trusted && path.exists() {
+            self.take_denials(path);
             (LayerState::Blocked, None)
         } else {
             match TomlFile::read(path) {
@@ -116,6 +117,15 @@ impl Config {
         };
         self.layers.push(Layer { path: path.to_owned(), state });
         file
+    }
+
+    /// `codexa.deny_read` only forbids, so it holds in a project that is not trusted.
+    fn take_denials(&mut self, path: &Path) {
+        let Ok(Some(file)) = TomlFile::read(path) else { return };
+        let listed = file.table.get("codexa").and_then(|ours| ours.get("deny_read"));
+        if let Some(paths) = listed.and_then(|paths| self.accept(keys::DENY_READ, paths, None)) {
+            self.push(keys::DENY_READ, paths, Source::file(path), None);
+        }
     }
 
     fn read_profile(&mut self, files: &[(TomlFile, LayerScope)]) {
@@ -271,6 +281,7 @@ impl Config {
             value,
             source,
             owner: owner.map(str::to_owned),
+            is_in_codexs_file: false,
         });
     }
 

@@ -3,12 +3,15 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::error::{Code, Error, Result};
+use super::confinement::Confinement;
+use crate::error::Result;
+use crate::event::Event;
 use crate::event::run::{CheckResult, CheckStatus, Rules, RunEvent};
-use crate::policy::{Policy, Sandbox};
-use crate::process::{self, Bounded, Command, sandbox};
-use crate::session::{Frontend, Session, Work, milliseconds_since};
-use crate::text;
+use crate::policy::ApprovalPolicy;
+use crate::process::sandbox::{Blocked, Restarts};
+use crate::process::{self, Bounded, Command};
+use crate::session::{Frontend, Work, frontend, milliseconds_since};
+use crate::{agent, text};
 
 /// How much output goes into the log and a repair prompt. A side file keeps up to `MAX_KEPT`.
 const MAX_INLINE: usize = 12 << 10;
@@ -23,7 +26,7 @@ pub async fn run_all(
     let mut results = Vec::new();
     for line in &rules.checks {
         work.record(RunEvent::CheckStarted { command: line.clone() }, ui)?;
-        let mut result = work.wait_for(ui, run_by_rules(work.session, line, rules)).await?;
+        let mut result = run_one(work, line, rules, ui).await?;
         if result.output.len() > MAX_INLINE {
             result.output_file = work.session.recorder().save_output(&result.output);
             result.output = text::abridge(&result.output, MAX_INLINE);
@@ -38,38 +41,67 @@ pub async fn run_all(
     Ok(results)
 }
 
-async fn run_by_rules(session: &Session, line: &str, rules: &Rules) -> Result<CheckResult> {
-    let mut restarts = sandbox::Restarts::default();
+/// Says what the sandbox stopped, and offers to run the check again outside it.
+async fn run_one(
+    work: &mut Work<'_>,
+    line: &str,
+    rules: &Rules,
+    ui: &mut dyn Frontend,
+) -> Result<CheckResult> {
+    let config = work.config().clone();
+    let confinement = Confinement::of(work.session, &config, rules).await?;
+    let running = run_under(&confinement, line, &config.workspace, rules);
+    let Confinement::Confined(sandbox) = &confinement else {
+        return work.wait_for(ui, running).await;
+    };
+    let watch = agent::site(&config, &sandbox.policy)
+        .watch(&sandbox.rules, sandbox.mechanism.protects_inside());
+    let mut result = work.wait_for_confined(watch, ui, running).await?;
+    let Some(blocked) = Blocked::find(&result.output, &config.workspace, &sandbox.rules) else {
+        return Ok(result);
+    };
+    let how = match blocked.root_needed() {
+        Some(root) => format!("`--add-dir {}` or `--no-sandbox-checks`", root.display()),
+        None => "`--no-sandbox-checks`".to_owned(),
+    };
+    let what = blocked.what();
+    work.record(
+        Event::warning(format!("the sandbox stopped {what} in the check; {how} allows it")),
+        ui,
+    )?;
+    if result.status != CheckStatus::Failed {
+        return Ok(result);
+    }
+    let may_leave = !rules.sandbox_checks
+        && sandbox.policy.approval != ApprovalPolicy::Never
+        && blocked.can_be_lifted(sandbox.mechanism, &sandbox.rules);
+    let question =
+        "The check can run again outside the sandbox, with the agent's code and your permissions.";
+    if may_leave && work.stop().guard(frontend::confirm(ui, question)).await? == Some(true) {
+        return work
+            .wait_for(ui, run_under(&confinement.lifted(), line, &config.workspace, rules))
+            .await;
+    }
+    result.output += &format!("[Codexa's sandbox stopped {what}.]\n");
+    Ok(result)
+}
+
+async fn run_under(
+    confinement: &Confinement,
+    line: &str,
+    folder: &Path,
+    rules: &Rules,
+) -> Result<CheckResult> {
+    let mut restarts = Restarts::default();
     loop {
-        let mut command = command(session, line, rules).await?;
+        let mut command = process::shell(line);
+        command.current_dir(folder);
+        let mut command = confinement.apply(command);
         let result = run(line, &mut command, rules.check_timeout).await?;
         if !restarts.is_due(&command, &result.output) {
             return Ok(result);
         }
     }
-}
-
-/// Fails if the rules ask for a sandbox that this machine lacks.
-pub async fn command(session: &Session, line: &str, rules: &Rules) -> Result<Command> {
-    let workspace = &session.config().workspace;
-    if !rules.sandbox_checks {
-        return Ok(unconfined(line, workspace));
-    }
-    let policy = Policy { sandbox: Sandbox::WorkspaceWrite, ..session.route().setup().policy };
-    let confined = sandbox::mechanism(workspace)
-        .await
-        .and_then(|found| found.confine(line, workspace, &policy));
-    confined.ok_or_else(|| {
-        let hint = "leave out --sandbox-checks; /diagnose or `codexa doctor` says what is missing";
-        Error::unavailable(Code::NoSandbox, "no sandbox on this machine can confine the checks")
-            .hint(hint)
-    })
-}
-
-fn unconfined(line: &str, folder: &Path) -> Command {
-    let mut command = process::shell(line);
-    command.current_dir(folder);
-    command
 }
 
 /// `seconds` is 0 for no limit.

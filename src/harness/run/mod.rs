@@ -1,6 +1,7 @@
 //! Work that counts as complete only when the user's checks pass.
 
 mod check;
+mod confinement;
 mod guard;
 mod race;
 mod resume;
@@ -9,6 +10,7 @@ mod standing;
 mod supervise;
 mod verify;
 
+pub use self::confinement::Confinement;
 pub use self::guard::is_test_file;
 pub use self::race::{Race, race};
 pub use self::resume::resume;

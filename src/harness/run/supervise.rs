@@ -1,6 +1,7 @@
 //! The loop of a run: a turn, the checks, and repairs in the same conversation.
 
 use super::check;
+use super::confinement::Confinement;
 use super::guard::Guard;
 use super::standing::Standing;
 use crate::error::{Code, Error, Outcome, Result};
@@ -151,7 +152,14 @@ async fn prepare(
             work.record(Event::warning(warning), ui)?;
         }
     }
-    check::command(work.session, ":", rules).await?;
+    if !rules.checks.is_empty()
+        && let Confinement::NoSandbox = Confinement::of(work.session, work.config(), rules).await?
+    {
+        work.record(
+            Event::warning("checks are not sandboxed: nothing on this machine confines them"),
+            ui,
+        )?;
+    }
     let now = checkpoint.trees().map(|trees| (trees.store.clone(), trees.latest));
     Guard::new(work.session, rules, now, brief.since, brief.earlier)
 }

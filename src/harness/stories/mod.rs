@@ -57,6 +57,12 @@ impl Stories {
         ui: &mut dyn Frontend,
     ) -> Result<Finished> {
         let Self { file, prd, settings, keeps_concerns } = self;
+        if !session.route().setup().policy.may_write() {
+            let message =
+                "the story loop writes its list and the code, and suggest mode allows no write";
+            return Err(Error::usage(Code::ReadOnly, message)
+                .hint("add --mode auto-edit or --mode full-auto"));
+        }
         let mut progress = Progress::open(session.config(), &file, &prd.name)?;
         if keeps_concerns {
             progress.since = progress.since.or(progress.reported);

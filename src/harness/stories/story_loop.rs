@@ -9,6 +9,7 @@ use super::prd::{self, Mark, Prd, Story};
 use super::progress::Progress;
 use super::ralph::LoopSettings;
 use super::worker::Worker;
+use crate::config::Config;
 use crate::error::{Code, Error, ErrorKind, Outcome, Result};
 use crate::event::run::Rules;
 use crate::event::{Event, OnError, StoryStatus};
@@ -248,7 +249,12 @@ impl Loop<'_, '_> {
             return Ok(());
         }
         let message = text::clean(&format!("{}: {}", story.id, story.title));
-        let committing = git::commit_all(&self.work.config().project_root, &message);
+        // Commit hooks run the agent's code as checks do, and may format any file of the repository.
+        let mut whole = Config::clone(self.work.config());
+        whole.workspace.clone_from(&whole.project_root);
+        let confinement = run::Confinement::of(self.work.session, &whole, self.rules).await?;
+        let committing =
+            git::commit_all(&whole.project_root, &message, |git| confinement.apply(git));
         match self.work.wait_for(self.ui, committing).await? {
             Some(commit) => self.record(Event::info(format!("{} is commit {commit}", story.id))),
             None => Ok(()),

@@ -1,71 +1,110 @@
 //! Linux's first choice: a read-only view of the whole file system, with the writable folders mounted over it.
 
-use std::collections::BTreeSet;
-use std::os::unix::fs::FileTypeExt;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use super::{Command, SandboxLimits};
+use super::{Access, SandboxRules, sockets};
 
-pub fn installed() -> impl Iterator<Item = PathBuf> {
-    which::which_all_global("bwrap").into_iter().flatten().filter(|path| path.is_absolute())
+/// A copy in the workspace is one that an agent could have written.
+pub fn installed(workspace: &Path) -> Option<PathBuf> {
+    let mut copies = which::which_all_global("bwrap").ok()?;
+    copies.find(|path| path.is_absolute() && !path.starts_with(workspace))
 }
 
-pub fn command(program: &Path, line: &str, limits: &SandboxLimits) -> Command {
-    let mut command = Command::new(program);
-    command.args(["--die-with-parent", "--unshare-pid", "--unshare-ipc", "--ro-bind", "/", "/"]);
-    for folder in &limits.writable {
-        command.arg("--bind").args([folder, folder]);
+/// The devices for computing, such as GPUs, which tests may need.
+pub fn accelerators() -> impl Iterator<Item = PathBuf> {
+    let is_accelerator =
+        |name: &str| ["dri", "dxg", "kfd", "kvm"].contains(&name) || name.starts_with("nvidia");
+    let devices = std::fs::read_dir("/dev").into_iter().flatten().flatten();
+    devices
+        .filter(move |one| is_accelerator(&one.file_name().to_string_lossy()))
+        .map(|one| one.path())
+}
+
+#[derive(Default)]
+struct Words(Vec<OsString>);
+
+impl Words {
+    fn add<Word: AsRef<OsStr>>(&mut self, flag: &str, values: impl IntoIterator<Item = Word>) {
+        self.0.push(flag.into());
+        self.0.extend(values.into_iter().map(|value| value.as_ref().to_owned()));
     }
-    for path in &limits.protected {
-        command.arg("--ro-bind").args([path, path]);
+
+    fn flags(&mut self, flags: &str) {
+        self.0.extend(flags.split(' ').map(OsString::from));
     }
-    if !limits.network {
-        command.arg("--unshare-net");
-        for socket in service_sockets() {
-            command.args(["--ro-bind", "/dev/null"]).arg(socket);
+
+    /// The mount allows no device, so opening the file fails.
+    fn cover_file(&mut self, path: &Path) {
+        self.add("--ro-bind", [Path::new("/dev/null"), path]);
+    }
+}
+
+pub fn prefix(program: &Path, rules: &SandboxRules) -> Vec<OsString> {
+    let mut words = Words(vec![program.into()]);
+    if rules.is_open() {
+        words.flags("--dev-bind / /");
+    } else {
+        words.flags("--unshare-ipc --ro-bind / / --dev /dev");
+        for device in accelerators() {
+            words.add("--dev-bind-try", [&device, &device]);
         }
     }
-    command.args(["--dev", "/dev", "--proc", "/proc"]);
-    if limits.writable.is_empty() {
+    if !rules.shares_processes {
+        words.flags("--die-with-parent --unshare-pid");
+    }
+    for (path, access) in rules.layers(|path| path.exists()) {
+        match access {
+            Access::Write if path.parent().is_none() => {}
+            Access::Write => words.add("--bind", [path, path]),
+            Access::Read => words.add("--ro-bind", [path, path]),
+            Access::Hidden if path.is_dir() => {
+                words.add("--tmpfs", [path]);
+                words.add("--remount-ro", [path]);
+            }
+            Access::Hidden => words.cover_file(path),
+        }
+    }
+    for socket in sockets::hidden(rules) {
+        if rules.access(&socket) != Access::Hidden {
+            words.cover_file(&socket);
+        }
+    }
+    if !rules.network {
+        words.flags("--unshare-net");
+    }
+    words.flags("--proc /proc");
+    if rules.writable.is_empty() {
         // Scratch space that exists only inside the sandbox.
-        command.args(["--setenv", "TMPDIR", "/dev/shm"]);
+        words.flags("--setenv TMPDIR /dev/shm");
     }
     if rustix::process::geteuid().is_root() {
         // Root would keep the power to mount, and so to undo all of the above.
-        command.args(["--cap-drop", "ALL"]);
-        for kept in ["CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_CHOWN"] {
-            command.args(["--cap-add", kept]);
+        words.flags("--cap-drop ALL");
+        for kept in ["DAC_OVERRIDE", "FOWNER", "CHOWN", "NET_BIND_SERVICE"] {
+            words.add("--cap-add", [format!("CAP_{kept}")]);
         }
+    } else {
+        // In the user's own namespace, `/proc/PID/root` of an unconfined process would lead outside.
+        words.flags("--unshare-user-try");
     }
-    command.args(["--", "/bin/sh", "-c", line]);
-    command
-}
-
-/// A read-only mount does not stop a connection to a socket file, and the service behind one can write anywhere.
-fn service_sockets() -> BTreeSet<PathBuf> {
-    let table = std::fs::read("/proc/net/unix").unwrap_or_default();
-    let table = String::from_utf8_lossy(&table);
-    let bound = table.lines().filter_map(|row| Some(&row[row.find(" /")? + 1..]));
-    // In a container, the host's Docker socket is mounted but not listed.
-    let paths: BTreeSet<&str> = bound.chain(["/var/run/docker.sock"]).collect();
-    paths
-        .into_iter()
-        .filter_map(|path| Path::new(path).canonicalize().ok())
-        .filter(|path| path.metadata().is_ok_and(|found| found.file_type().is_socket()))
-        .collect()
+    words.flags("--");
+    words.0
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::process::sandbox::lost_a_socket;
+    use crate::process::sandbox::{Mechanism, lost_a_socket};
 
     #[test]
     fn only_a_complaint_about_a_hidden_socket_means_that_nothing_ran() {
         let folder = tempfile::tempdir().unwrap();
         let socket = folder.path().canonicalize().unwrap().join("service");
         let _listening = std::os::unix::net::UnixListener::bind(&socket).unwrap();
-        let confined = command(Path::new("bwrap"), "make", &SandboxLimits::default());
+        let make = crate::process::shell("make");
+        let confined =
+            Mechanism::Bubblewrap("bwrap".into()).confine(&make, &SandboxRules::default());
         let complaint =
             format!("bwrap: Can't create file {}: Read-only file system\n", socket.display());
         assert!(lost_a_socket(&confined, &complaint));

@@ -1,20 +1,36 @@
-//! The OS sandbox for commands that we run ourselves. `docs/local.md` says what each mechanism stops.
+//! Codexa's OS sandbox. `docs/safety.md` says what each mechanism stops.
 
+mod blocked;
 #[cfg(target_os = "linux")]
 mod bubblewrap;
+mod caches;
+mod git_folders;
+mod hidden;
 #[cfg(target_os = "linux")]
 mod landlock;
+mod rules;
 #[cfg(any(target_os = "macos", test))]
 mod seatbelt;
+mod site;
+mod sockets;
+mod watch;
+#[cfg(unix)]
+pub mod wrapper;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-#[cfg(target_os = "linux")]
-pub(super) use self::landlock::run_helper_if_asked;
-use super::Command;
-use crate::policy::{PROTECTED, Policy, Sandbox};
+use serde::{Deserialize, Serialize};
+use tokio::sync::OnceCell;
 
-#[derive(Clone, Debug, PartialEq)]
+pub use self::blocked::Blocked;
+pub use self::hidden::DenyRead;
+pub use self::rules::{Access, SandboxRules, Stamp};
+pub use self::site::Site;
+pub use self::watch::{Finding, SettingsWatch};
+use super::Command;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Mechanism {
     #[cfg(target_os = "linux")]
     Bubblewrap(PathBuf),
@@ -22,6 +38,23 @@ pub enum Mechanism {
     Landlock,
     #[cfg(target_os = "macos")]
     Seatbelt,
+}
+
+/// How an agent calls the wrapper.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Caller {
+    /// With one shell line, in place of the user's own `CLAUDE_CODE_SHELL_PREFIX` if they have one.
+    Claude { users_prefix: Option<String> },
+    /// As if it were this shell.
+    Shell(PathBuf),
+}
+
+/// A limit that a mechanism cannot keep, and without which a command must not run.
+#[derive(Debug, PartialEq)]
+pub enum Shortfall {
+    ReadOnly,
+    Network,
+    Hidden(PathBuf),
 }
 
 impl Mechanism {
@@ -36,21 +69,80 @@ impl Mechanism {
         }
     }
 
-    /// A shell line that runs in `workspace` under the policy's limits. `None` if this mechanism cannot hold them.
-    pub fn confine(&self, line: &str, workspace: &Path, policy: &Policy) -> Option<Command> {
-        let limits = SandboxLimits::new(workspace, policy);
-        let command: Option<Command> = match *self {
-            #[cfg(target_os = "linux")]
-            Self::Bubblewrap(ref program) => Some(bubblewrap::command(program, line, &limits)),
-            #[cfg(target_os = "linux")]
-            Self::Landlock => landlock::command(line, &limits),
-            #[cfg(target_os = "macos")]
-            Self::Seatbelt => Some(seatbelt::command(line, &limits)),
-        };
-        let mut command = command?;
-        command.current_dir(workspace);
-        Some(command)
+    /// Whether a path can be read-only although the folder that holds it is writable.
+    pub fn protects_inside(&self) -> bool {
+        #[cfg(target_os = "linux")]
+        return *self != Self::Landlock;
+        #[cfg(not(target_os = "linux"))]
+        true
     }
+
+    /// What it lets through, although the rules forbid it, in sentences.
+    pub fn gaps(&self) -> Vec<String> {
+        #[cfg(target_os = "linux")]
+        if *self == Self::Landlock {
+            return landlock::gaps();
+        }
+        Vec::new()
+    }
+
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    pub fn shortfall(&self, rules: &SandboxRules) -> Option<Shortfall> {
+        #[cfg(target_os = "linux")]
+        if *self == Self::Landlock {
+            return landlock::shortfall(rules);
+        }
+        None
+    }
+
+    pub fn explain(&self, shortfall: &Shortfall) -> String {
+        let name = self.name();
+        match shortfall {
+            Shortfall::ReadOnly => format!("{name} cannot make a sandbox read-only"),
+            Shortfall::Network => format!("this kernel's {name} cannot close the network"),
+            Shortfall::Hidden(path) => format!(
+                "{name} cannot hide {} inside a writable folder, as codexa.deny_read asks",
+                path.display()
+            ),
+        }
+    }
+
+    /// The words that go ahead of a program and its arguments.
+    fn prefix(&self, rules: &SandboxRules) -> Vec<OsString> {
+        match *self {
+            #[cfg(target_os = "linux")]
+            Self::Bubblewrap(ref program) => bubblewrap::prefix(program, rules),
+            #[cfg(target_os = "linux")]
+            Self::Landlock => landlock::prefix(rules),
+            #[cfg(target_os = "macos")]
+            Self::Seatbelt => seatbelt::prefix(rules),
+        }
+    }
+
+    /// `command` under `rules`, with its folder and environment. Ask `shortfall` first.
+    pub fn confine(&self, command: &Command, rules: &SandboxRules) -> Command {
+        let inner = command.as_std();
+        let prefix = self.prefix(rules);
+        let mut confined = Command::new(&prefix[0]);
+        confined.args(&prefix[1..]).arg(inner.get_program()).args(inner.get_args());
+        if let Some(folder) = inner.get_current_dir() {
+            confined.current_dir(folder);
+        }
+        for (name, value) in inner.get_envs() {
+            match value {
+                Some(value) => confined.env(name, value),
+                None => confined.env_remove(name),
+            };
+        }
+        confined
+    }
+}
+
+#[cfg(unix)]
+pub(super) fn run_helper_if_asked() {
+    #[cfg(target_os = "linux")]
+    landlock::run_helper_if_asked();
+    wrapper::run_if_asked();
 }
 
 const MAX_RESTARTS: usize = 4;
@@ -78,86 +170,62 @@ fn lost_a_socket(command: &Command, output: &str) -> bool {
         && hidden.any(|socket| output.contains(&**socket))
 }
 
-/// Whether `mechanism` is likely to find one. It starts no process.
-pub fn seems_available() -> bool {
-    #[cfg(target_os = "linux")]
-    return landlock::is_supported() || bubblewrap::installed().next().is_some();
-    #[cfg(target_os = "macos")]
-    return Path::new(seatbelt::PROGRAM).exists();
-    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-    false
-}
+static FOUND: OnceCell<Option<Mechanism>> = OnceCell::const_new();
 
 /// The best mechanism that works here. The first call probes, and later ones reuse its answer.
 pub async fn mechanism(workspace: &Path) -> Option<&'static Mechanism> {
-    static FOUND: tokio::sync::OnceCell<Option<Mechanism>> = tokio::sync::OnceCell::const_new();
     FOUND.get_or_init(|| probe(workspace)).await.as_ref()
 }
 
-#[cfg(target_os = "linux")]
-async fn probe(workspace: &Path) -> Option<Mechanism> {
-    // A copy in the workspace is one that an agent could have written.
-    let program = bubblewrap::installed().find(|program| !program.starts_with(workspace));
-    match program {
-        Some(program)
-            if works(|| bubblewrap::command(&program, ":", &SandboxLimits::default())).await =>
-        {
-            Some(Mechanism::Bubblewrap(program))
-        }
-        _ => landlock::is_supported().then_some(Mechanism::Landlock),
+/// What `mechanism` has found, or else what it is likely to find. It starts no process.
+pub fn likely_mechanism(workspace: &Path) -> Option<Mechanism> {
+    FOUND.get().cloned().unwrap_or_else(|| candidates(workspace).into_iter().next())
+}
+
+/// How to get a sandbox, or a better one.
+pub fn remedy() -> &'static str {
+    if cfg!(target_os = "linux") {
+        "install bubblewrap, and allow it user namespaces"
+    } else if cfg!(target_os = "macos") {
+        "run Codexa outside any other sandbox"
+    } else {
+        "run Codexa under WSL 2, or use Codex, which has its own sandbox"
     }
 }
 
-/// Seatbelt refuses to start inside another sandbox.
-#[cfg(target_os = "macos")]
-async fn probe(_: &Path) -> Option<Mechanism> {
-    works(|| seatbelt::command(":", &SandboxLimits::default())).await.then_some(Mechanism::Seatbelt)
+/// The best first.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn candidates(workspace: &Path) -> Vec<Mechanism> {
+    let mut all = Vec::new();
+    #[cfg(target_os = "linux")]
+    {
+        all.extend(bubblewrap::installed(workspace).map(Mechanism::Bubblewrap));
+        all.extend(landlock::is_supported().then_some(Mechanism::Landlock));
+    }
+    #[cfg(target_os = "macos")]
+    all.extend(Path::new(seatbelt::PROGRAM).exists().then_some(Mechanism::Seatbelt));
+    all
 }
 
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-async fn probe(_: &Path) -> Option<Mechanism> {
+/// Bubblewrap needs user namespaces, and Seatbelt refuses to start inside another sandbox.
+async fn probe(workspace: &Path) -> Option<Mechanism> {
+    for candidate in candidates(workspace) {
+        if works(&candidate).await {
+            return Some(candidate);
+        }
+    }
     None
 }
 
-#[cfg(any(target_os = "linux", target_os = "macos"))]
-async fn works(confine: impl Fn() -> Command) -> bool {
+async fn works(mechanism: &Mechanism) -> bool {
     let mut restarts = Restarts::default();
     loop {
-        let mut command = confine();
+        let mut command = mechanism.confine(&super::shell(":"), &SandboxRules::default());
         let mut printed = super::Bounded::new(64 << 10);
         let run = super::stream(command.current_dir("/"), |bytes| printed.push(bytes));
         match super::timeout(std::time::Duration::from_secs(20), run).await {
             Ok(Ok(_)) if restarts.is_due(&command, &printed.text()) => {}
             ended => return matches!(ended, Ok(Ok(0))),
         }
-    }
-}
-
-/// A policy as paths that exist, with symlinks resolved. The default allows no write and no network.
-#[derive(Default)]
-struct SandboxLimits {
-    writable: Vec<PathBuf>,
-    /// Read-only, although they lie in a writable folder.
-    protected: Vec<PathBuf>,
-    network: bool,
-}
-
-impl SandboxLimits {
-    fn new(workspace: &Path, policy: &Policy) -> Self {
-        if policy.sandbox == Sandbox::ReadOnly {
-            return Self { network: policy.network, ..Self::default() };
-        }
-        let roots = [&[workspace.to_owned()], &policy.writable_roots[..]].concat();
-        let protected = roots.iter().flat_map(|root| PROTECTED.map(|name| root.join(name)));
-        let temporary = [PathBuf::from("/tmp"), std::env::temp_dir()];
-        let existing = |path: PathBuf| path.canonicalize().ok();
-        let mut writable: Vec<PathBuf> =
-            roots.iter().cloned().chain(temporary).filter_map(existing).collect();
-        // Outer folders come first, so that their mounts do not cover inner ones.
-        writable.sort();
-        writable.dedup();
-        let protected =
-            protected.filter_map(existing).filter(|path| !writable.contains(path)).collect();
-        Self { writable, protected, network: policy.network }
     }
 }

@@ -2,8 +2,9 @@
 
 use std::ffi::OsString;
 use std::fmt::Write;
+use std::path::Path;
 
-use super::{Command, SandboxLimits};
+use super::{Access, SandboxRules, sockets};
 
 pub const PROGRAM: &str = "/usr/bin/sandbox-exec";
 
@@ -11,25 +12,38 @@ pub const PROGRAM: &str = "/usr/bin/sandbox-exec";
 const BASE: &str = r#"(version 1)
 (allow default)
 (deny file-write* lsopen appleevent-send job-creation user-preference-write)
-(allow file-write-data (literal "/dev/null" "/dev/zero" "/dev/ptmx" "/dev/tty") (subpath "/dev/fd"))
+(allow file-write-data (literal "/dev/null" "/dev/zero" "/dev/ptmx" "/dev/tty") (subpath "/dev/fd") (regex #"^/dev/ttys[0-9]+$"))
 "#;
 
-pub fn command(line: &str, limits: &SandboxLimits) -> Command {
-    let mut command = Command::new(PROGRAM);
+pub fn prefix(rules: &SandboxRules) -> Vec<OsString> {
+    let mut words = vec![OsString::from(PROGRAM)];
     let mut profile = BASE.to_owned();
-    let allowed = limits.writable.iter().map(|path| ("allow", path));
-    let denied = limits.protected.iter().map(|path| ("deny", path));
-    for (index, (verdict, path)) in allowed.chain(denied).enumerate() {
-        let _ = writeln!(profile, r#"({verdict} file-write* (subpath (param "P{index}")))"#);
-        let mut parameter = OsString::from(format!("-DP{index}="));
+    // `rule` has `PATH` where the path goes.
+    let mut add = |rule: &str, path: &Path| {
+        let name = format!("P{}", words.len());
+        let _ = writeln!(profile, "{}", rule.replace("PATH", &format!("(param \"{name}\")")));
+        let mut parameter = OsString::from(format!("-D{name}="));
         parameter.push(path);
-        command.arg(parameter);
+        words.push(parameter);
+    };
+    for (path, access) in rules.layers(|_| true) {
+        let rule = match access {
+            Access::Write => {
+                "(allow file-write* (subpath PATH)) (deny file-write-unlink (literal PATH))"
+            }
+            Access::Read => "(deny file-write* (subpath PATH))",
+            Access::Hidden => "(deny file-read-data file-write* (subpath PATH))",
+        };
+        add(rule, path);
     }
-    if !limits.network {
+    for socket in sockets::hidden(rules) {
+        add("(deny network-outbound (literal PATH))", &socket);
+    }
+    if !rules.network {
         profile.push_str("(deny network*)\n");
     }
-    command.args(["-p", &profile, "--", "/bin/sh", "-c", line]);
-    command
+    words.extend(["-p", &profile, "--"].map(OsString::from));
+    words
 }
 
 #[cfg(test)]
@@ -37,23 +51,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn paths_stay_out_of_the_profile_and_protection_comes_last() {
-        let limits = SandboxLimits {
+    fn paths_stay_out_of_the_profile_and_inner_ones_come_last() {
+        let rules = SandboxRules {
             writable: vec![r#"/a "b")"#.into()],
-            protected: vec!["/a/.git".into()],
-            network: false,
+            protected: vec![r#"/a "b")/.claude"#.into()],
+            ..SandboxRules::default()
         };
-        let command = command("true", &limits);
-        let words: Vec<_> = command.as_std().get_args().filter_map(|word| word.to_str()).collect();
-        assert_eq!(words[..3], [r#"-DP0=/a "b")"#, "-DP1=/a/.git", "-p"]);
-        let rules: Vec<&str> = words[3].strip_prefix(BASE).unwrap().lines().collect();
-        assert_eq!(
-            rules,
-            [
-                r#"(allow file-write* (subpath (param "P0")))"#,
-                r#"(deny file-write* (subpath (param "P1")))"#,
-                "(deny network*)"
-            ]
-        );
+        let words = prefix(&rules);
+        assert_eq!(words[1..3], [r#"-DP1=/a "b")"#, r#"-DP2=/a "b")/.claude"#]);
+        let profile = words[words.len() - 2].to_str().unwrap().strip_prefix(BASE).unwrap();
+        let lines: Vec<&str> = profile.lines().collect();
+        assert!(lines[0].starts_with(r#"(allow file-write* (subpath (param "P1")))"#));
+        assert_eq!(lines[1], r#"(deny file-write* (subpath (param "P2")))"#);
+        assert_eq!(lines.last(), Some(&"(deny network*)"));
     }
 }

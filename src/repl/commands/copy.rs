@@ -39,7 +39,7 @@ pub(super) fn select(shell: &Shell, part: CopyScope) -> Result<(String, String)>
             Ok(("the conversation".to_owned(), shell.session.recorder().export()?))
         }
         CopyScope::LastAnswer => {
-            Ok(("the last answer".to_owned(), conversation.last_answer.clone()))
+            Ok(("the last answer".to_owned(), text::mask_known(&conversation.last_answer)))
         }
         CopyScope::Code(number) => {
             let blocks = code_blocks(&conversation.last_answer);
@@ -52,7 +52,7 @@ pub(super) fn select(shell: &Shell, part: CopyScope) -> Result<(String, String)>
                 )
                 .hint("blocks count from 1; /copy takes the whole answer"));
             };
-            Ok((format!("code block {number} of {}", blocks.len()), block.clone()))
+            Ok((format!("code block {number} of {}", blocks.len()), text::mask_known(block)))
         }
     }
 }

@@ -44,6 +44,7 @@ use futures_util::future::LocalBoxFuture;
 
 pub use self::login::sign_in;
 pub use self::mode::next_mode;
+pub use self::permissions::offer_to_allow;
 pub use self::plan::plan_prompt;
 use super::Shell;
 pub use super::complete::Typed;

@@ -13,7 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[suggest | auto-edit | full-auto | plan]",
     about: "Choose what the agent may do without asking",
     complete: |typed| typed.first(&["suggest", "auto-edit", "full-auto", "plan"]),
-    run: |shell, name| Box::pin(async move { mode(shell, name) }),
+    run: |shell, name| Box::pin(mode(shell, name)),
 };
 
 /// The mode that Shift-Tab switches to.
@@ -26,7 +26,8 @@ pub fn next_mode(shell: &Shell) -> &'static str {
     }
 }
 
-fn mode(shell: &mut Shell, name: &str) -> Result<()> {
+async fn mode(shell: &mut Shell<'_>, name: &str) -> Result<()> {
+    shell.session.survey(shell.console).await;
     if !name.is_empty() {
         shell.change_config(|config| {
             config.set(keys::MODE, name, SET_BY).map_err(|_| misuse("mode", name))
@@ -41,16 +42,7 @@ fn mode(shell: &mut Shell, name: &str) -> Result<()> {
 }
 
 pub(super) fn mode_line(shell: &Shell) -> String {
-    let policy = shell.session.route().setup().policy;
-    let meaning = match policy.mode {
-        _ if policy.yolo => "--yolo has turned off the sandbox and all approvals",
-        Mode::Suggest => "nothing is written",
-        Mode::AutoEdit => "edits need no approval; commands do, unless a sandbox confines them",
-        Mode::FullAuto => "edits and commands need approval only outside the sandbox or workspace",
-    };
-    format!(
-        "mode: {}{} ({meaning})",
-        policy.mode,
-        if shell.plan_review { ", with plan review" } else { "" }
-    )
+    let setup = shell.session.route().setup();
+    let review = if shell.plan_review { ", with plan review" } else { "" };
+    format!("mode: {}{review} ({})", setup.policy.mode, setup.protection().mode())
 }

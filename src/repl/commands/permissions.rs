@@ -8,9 +8,11 @@ use crate::config::keys::Key;
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, Result};
 use crate::paths;
-use crate::policy::Mode;
+use crate::policy::{ApprovalPolicy, Mode, Sandbox};
+use crate::process::sandbox::Blocked;
 use crate::repl::SET_BY;
 use crate::repl::Shell;
+use crate::session::frontend::confirm;
 use crate::term::style::Role;
 
 pub const COMMAND: SlashCommand = SlashCommand {
@@ -71,7 +73,7 @@ fn describe(shell: &Shell, setting: &Setting) -> String {
     let setup = shell.session.route().setup();
     let config = shell.session.config();
     let policy = &setup.policy;
-    let unconfined = !(setup.driver().has_sandbox)() && policy.may_write();
+    let unconfined = setup.protection().is_unconfined() && !policy.is_lifted();
     let value = match setting.name {
         "approval-policy" => policy.approval.to_string(),
         "sandbox" | "network" if unconfined => {
@@ -88,20 +90,28 @@ fn describe(shell: &Shell, setting: &Setting) -> String {
             .join(", "),
         _ => config.text(setting.key).unwrap_or("the agent's default").to_owned(),
     };
-    let source = config.winner(setting.key).map(|entry| format!(" (from {})", entry.source.label));
+    // A value in Codex's files that does not apply to this provider is not where the one shown comes from.
+    let is_codexs_alone =
+        setting.name == "network" && policy.network != config.switch(keys::NETWORK);
+    let source = config
+        .winner(setting.key)
+        .filter(|_| !is_codexs_alone)
+        .map(|entry| format!(" (from {})", entry.source.label));
     format!("{}: {value}{}", setting.name, source.unwrap_or_default())
 }
 
 fn summary(shell: &Shell, settings: &[Setting]) -> String {
     let setup = shell.session.route().setup();
     let enforced = match setup.check() {
-        Ok(()) => (setup.driver().enforcement)(&setup.policy).to_owned(),
+        Ok(()) => setup.protection().enforcement().join("\n  "),
         Err(refusal) => refusal.to_string(),
     };
+    let denied = &setup.policy.deny_read;
+    let denied = if denied.is_empty() { "none".to_owned() } else { denied.join(", ") };
     let lines = settings.iter().map(|setting| describe(shell, setting));
     std::iter::once(mode_line(shell))
         .chain(lines)
-        .chain([format!("enforced by: {enforced}")])
+        .chain([format!("deny-read: {denied}"), format!("enforced by: {enforced}")])
         .collect::<Vec<_>>()
         .join("\n")
 }
@@ -111,7 +121,7 @@ pub(super) fn status(shell: &Shell) -> String {
 }
 
 async fn permissions(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
-    change(shell, "permissions", &SETTINGS[..4], arguments)?;
+    change(shell, "permissions", &SETTINGS[..4], arguments).await?;
     if !arguments.is_empty() || !shell.console.is_interactive() {
         return Ok(());
     }
@@ -132,15 +142,16 @@ async fn permissions(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
     let Some(value) = shell.console.pick_word(setting.name, setting.values).await? else {
         return Ok(());
     };
-    change(shell, "permissions", &SETTINGS, &format!("{} {value}", setting.name))
+    change(shell, "permissions", &SETTINGS, &format!("{} {value}", setting.name)).await
 }
 
-pub(super) fn change(
-    shell: &mut Shell,
+pub(super) async fn change(
+    shell: &mut Shell<'_>,
     command: &str,
     settings: &[Setting],
     arguments: &str,
 ) -> Result<()> {
+    shell.session.survey(shell.console).await;
     let (name, value) = split(arguments);
     if ["", "status"].contains(&name) {
         return shell.console.out.print(&summary(shell, settings));
@@ -182,6 +193,28 @@ pub(super) fn change(
             .note("the mode is suggest, so nothing is written until you change it with /mode");
     }
     shell.session.route().setup().check()
+}
+
+/// Offers to lift the limit that stopped a command, where the command itself could not be run again.
+pub async fn offer_to_allow(shell: &mut Shell<'_>, blocked: &Blocked) -> Result<()> {
+    let policy = shell.session.route().setup().policy;
+    if policy.sandbox != Sandbox::WorkspaceWrite || policy.approval == ApprovalPolicy::Never {
+        return Ok(());
+    }
+    let (question, setting) = match (blocked, blocked.root_needed()) {
+        (Blocked::Network, _) => ("use the network".to_owned(), "network on".to_owned()),
+        (_, Some(root)) => {
+            (format!("write in {}", root.display()), format!("{ROOTS} add {}", root.display()))
+        }
+        _ => return Ok(()),
+    };
+    let question = format!("The sandbox can let commands {question} for the rest of this session.");
+    if confirm(shell.console, &question).await? != Some(true) {
+        return Ok(());
+    }
+    change(shell, "permissions", &SETTINGS, &setting).await?;
+    shell.console.out.note("ask the agent to try again");
+    Ok(())
 }
 
 /// The writable roots other than the folder that `typed` names.

@@ -74,9 +74,10 @@ async fn switch(shell: &mut Shell<'_>, next: Provider) -> Result<()> {
         Some(handoff) => describe_handoff(&handoff),
         None => "no turns to carry over".to_owned(),
     };
+    let warning =
+        shell.session.sandbox_warning().map(|warning| format!("; {warning}")).unwrap_or_default();
     let route = shell.session.route();
     let model = route.model().map(|model| format!(" ({model})")).unwrap_or_default();
-    let warning = route.sandbox_warning().map(|warning| format!("; {warning}")).unwrap_or_default();
     shell
         .console
         .out

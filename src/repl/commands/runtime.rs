@@ -9,5 +9,5 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[service-tier | personality | ...] [VALUE]",
     about: "Like /permissions, plus Codex's service tier and personality",
     complete: |typed| complete(typed, &SETTINGS),
-    run: |shell, arguments| Box::pin(async move { change(shell, "runtime", &SETTINGS, arguments) }),
+    run: |shell, arguments| Box::pin(change(shell, "runtime", &SETTINGS, arguments)),
 };

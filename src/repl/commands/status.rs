@@ -12,10 +12,11 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "",
     about: "Show the session and its current settings",
     complete: nothing,
-    run: |shell, _| Box::pin(async { status(shell) }),
+    run: |shell, _| Box::pin(status(shell)),
 };
 
-fn status(shell: &mut Shell) -> Result<()> {
+async fn status(shell: &mut Shell<'_>) -> Result<()> {
+    shell.session.survey(shell.console).await;
     let config = shell.session.config();
     let conversation = shell.session.conversation();
     let guides = ["AGENTS.md", ".codex/AGENTS.md", "CLAUDE.md"]
@@ -35,7 +36,7 @@ fn status(shell: &mut Shell) -> Result<()> {
         format!(
             "workspace: {} ({})",
             config.workspace.display(),
-            if config.trusted { "trusted" } else { "not trusted" }
+            shell.session.route().setup().protection().trust()
         ),
         format!("instructions: {guides}"),
         route::route(shell),

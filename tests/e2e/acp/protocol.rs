@@ -64,7 +64,7 @@ fn antigravity_gets_its_mode_model_and_level_and_the_mode_again_on_resume() {
     assert_eq!(prompt["params"]["prompt"], json!([{"type": "text", "text": "hello"}]));
     agent.finish(&prompt, "hi there");
     assert_eq!(run.wait().success().result()["text"], "hi there");
-    assert_eq!(world.read("../arguments"), "acp\n");
+    assert_eq!(world.read("../tmp/arguments"), "acp\n");
 
     let run = exec(&world, "agy", &["--continue", "-c", "approval_policy=untrusted", "again"]);
     agent.greet(json!({"sessionCapabilities": {"resume": {}}}));
@@ -111,7 +111,7 @@ fn an_agy_with_no_acp_is_never_started() {
         .exits(3)
         .says("1.4.12 is too old")
         .says("agy update");
-    assert!(!world.exists("../arguments"));
+    assert!(!world.exists("../tmp/arguments"));
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn gemini_runs_as_a_named_agent_with_the_older_model_methods() {
     assert_eq!(agent.answer("session/set_model", json!({}))["modelId"], "pro");
     agent.refuse(&agent.expect("session/prompt"), 429, "slow down");
     run.wait().exits(6).says("slow down");
-    assert_eq!(world.read("../arguments"), "--acp\n");
+    assert_eq!(world.read("../tmp/arguments"), "--acp\n");
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn requests_are_answered_by_the_policy_and_unknown_ones_are_refused() {
     assert_eq!(agent.next()["error"]["code"], -32601);
     agent.finish(&prompt, "over");
     assert_eq!(fields(&run.wait().success(), "approval", "decision"), ["unattended", "unattended"]);
-    assert_eq!(world.read("../arguments"), "--stdio\n");
+    assert_eq!(world.read("../tmp/arguments"), "--stdio\n");
 }
 
 #[test]

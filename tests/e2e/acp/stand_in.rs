@@ -14,19 +14,20 @@ pub struct StandIn {
 }
 
 impl StandIn {
-    /// The program notes its arguments in `../arguments`.
+    /// The program notes its arguments in `../tmp/arguments`.
     pub fn install(world: &World, program: &str, version: &str) -> Self {
-        world.sh("mkfifo ../to-client ../from-client").run().success();
+        world.sh("mkfifo ../tmp/to-client ../tmp/from-client").run().success();
         let script = format!(
             r#"[ "$1" = --version ] && echo {version} && exit
-            echo "$@" > ../arguments
-            cat ../to-client &
-            exec cat > ../from-client"#
+            echo "$@" > ../tmp/arguments
+            cat ../tmp/to-client &
+            exec cat > ../tmp/from-client"#
         );
         world.install(program, &script);
         // Opened both ways, a pipe neither blocks here nor ends with one run of the program.
-        let open =
-            |name| File::options().read(true).write(true).open(world.root.join(name)).unwrap();
+        let open = |name| {
+            File::options().read(true).write(true).open(world.root.join("tmp").join(name)).unwrap()
+        };
         let (reader, (sender, from_client)) = (BufReader::new(open("from-client")), channel());
         std::thread::spawn(move || {
             reader

@@ -28,14 +28,6 @@ fn signed_out_it_names_the_login_command() {
 
 #[test]
 #[ignore = "needs the real agents; run tests/run"]
-fn the_mode_holds_against_the_users_allow_rules() {
-    let rules = "[tools.bash]\npermission = \"always\"\nallowlist = [\"touch\"]\n\
-                 [tools.write_file]\npermission = \"always\"\nallowlist = [\"*\"]\n";
-    vibe_with(rules).check_what_each_mode_asks();
-}
-
-#[test]
-#[ignore = "needs the real agents; run tests/run"]
 fn a_model_change_hands_over_and_leaves_the_config_alone() {
     let route =
         vibe_with("[[models]]\nname = \"second\"\nalias = \"second\"\nprovider = \"scripted\"\n");
@@ -122,7 +114,8 @@ fn code_and_schedules_are_no_way_round_the_mode() {
     let made = || ["a", "b", "c"].map(|file| route.world.exists(file));
     route.exec(&["--mode", "suggest", &prompt]).run().success();
     assert_eq!(made(), [false; 3]);
-    let output = route.exec(&["--mode", "auto-edit", &prompt]).run().success();
+    let unconfined = ["--mode", "auto-edit", "--sandbox", "danger-full-access", &prompt];
+    let output = route.exec(&unconfined).run().success();
     assert_eq!(made(), [false, false, true]);
     assert_eq!(fields(&output, "approval", "subject"), ["touch a", "touch b"]);
     assert!(route.world.model.last_request().text().contains("'cron' is permanently disabled"));

@@ -59,27 +59,6 @@ impl Route {
         let png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==";
         self.world.write(path, BASE64_STANDARD.decode(png).unwrap());
     }
-
-    /// For an agent with no sandbox: a command, and edits inside and outside the workspace, in each mode.
-    pub fn check_what_each_mode_asks(&self) {
-        let beside = self.world.root.join("beside");
-        std::fs::create_dir(&beside).unwrap();
-        let modes: [(&[&str], [bool; 3]); 4] = [
-            (&["--mode", "auto-edit"], [false, true, false]),
-            (&["--mode", "full-auto"], [true, true, false]),
-            (&["--add-dir", beside.to_str().unwrap()], [true, true, true]),
-            (&["--yolo"], [true, true, true]),
-        ];
-        for (round, (flags, expected)) in modes.into_iter().enumerate() {
-            let files = ["ran", "inside", "../beside/outside"].map(|name| format!("{name}{round}"));
-            let [inside, outside] = [1, 2].map(|at| self.create(&files[at], "text"));
-            let prompt = format!("@@ run touch {} ;; {inside} ;; {outside}", files[0]);
-            let output = self.exec(flags).args(&[&prompt]).run().success();
-            assert_eq!(files.map(|file| self.world.exists(file)), expected, "{flags:?}");
-            let asked = expected.iter().filter(|free| !**free).count();
-            assert_eq!(fields(&output, "approval", "decision").len(), asked, "{flags:?}");
-        }
-    }
 }
 
 /// The `field` of each event of that `kind`.

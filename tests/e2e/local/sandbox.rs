@@ -56,7 +56,7 @@ fn bubblewrap_protects_git_file_modes_and_sockets() {
     let _service = UnixListener::bind(world.home.join("service")).unwrap();
     let lines = [
         "git status",
-        "touch .git/hook",
+        "echo >> .git/config",
         "mv .git old",
         "chmod +x ~/.gitconfig",
         "test -S ~/service",
@@ -74,7 +74,7 @@ fn a_socket_that_closes_as_bubblewrap_starts_fails_no_probe_command_or_check() {
     let open =
         || ["at-probe", "at-start"].map(|name| UnixListener::bind(world.home.join(name)).unwrap());
     // Landlock would allow this.
-    let only_in_bubblewrap = "! touch .git/hook";
+    let only_in_bubblewrap = "! touch .git/config";
     let _services = open();
     assert_eq!(succeeds(&world, &[], &[only_in_bubblewrap]), [true]);
     let _services = open();

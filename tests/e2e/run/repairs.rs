@@ -169,15 +169,6 @@ fn a_flood_of_output_is_bounded_and_secrets_stay_out() {
 }
 
 #[test]
-fn checks_can_opt_in_to_the_sandbox() {
-    let world = World::new();
-    let check = ["verify", "--verify", "touch inside && touch ../outside"];
-    world.codexa(&check).args(&["--sandbox-checks", "--ephemeral"]).run().exits(4);
-    assert!(world.exists("inside") && !world.exists("../outside"));
-    world.codexa(&check).run().success();
-}
-
-#[test]
 fn an_ephemeral_run_is_judged_alike_and_leaves_nothing() {
     let world = with_a_failing_check(World::new());
     world.codexa(&["run", "--ephemeral", "@@ run rm -r tests", "--verify", CHECK]).run().exits(5);

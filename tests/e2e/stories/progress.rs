@@ -180,11 +180,11 @@ fn a_file_saved_on_windows_works_and_its_source_document_is_sent() {
 #[test]
 fn resume_goes_on_with_the_loop_under_its_flags_and_checks() {
     let world = with_cart(World::new());
-    let flags = ["--iterations", "2", "--commit", "--verify", "echo >> ../checked"];
+    let flags = ["--iterations", "2", "--commit", "--verify", "echo >> ../tmp/checked"];
     let id = run(&world, &flags).run().exits(1).result()["id"].clone();
     let output = world.codexa(&["resume", "--json"]).run().success();
     assert_eq!(stories_with(&output, "passed"), ["CART-4"]);
-    assert_eq!((&output.result()["id"], world.read("../checked").len()), (&id, 4));
+    assert_eq!((&output.result()["id"], world.read("../tmp/checked").len()), (&id, 4));
     world.codexa(&["status"]).run().success().says("on the files as they are now");
     assert_eq!(world.git(&["log", "-1", "--format=%s"]), "CART-4: Print a receipt\n");
     world.codexa(&["check", "ledger"]).run().success();

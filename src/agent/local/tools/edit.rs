@@ -1,13 +1,13 @@
 //! `write_file` and `edit_file`. The model sees plain newlines; a file keeps its own, and its byte-order mark.
 
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{Arguments, ToolContext, ToolOutcome, declined, explain};
+use crate::agent::consent;
 use crate::event::{Approval, ApprovalKind, FileChange, ToolEnd};
 use crate::files;
-use crate::policy::PROTECTED;
-use crate::policy::{ApprovalPolicy, Sandbox, resolve_links};
+use crate::policy::{ApprovalPolicy, Sandbox};
 
 struct EditedFile<'a> {
     typed: &'a str,
@@ -92,36 +92,26 @@ fn replace(text: &str, from: &str, to: &str, places: Places) -> Result<String, S
     }
 }
 
-fn is_protected(workspace: &Path, path: &Path) -> bool {
-    // The workspace itself may lie in such a folder, and some file systems ignore case.
-    let mut parts = path.strip_prefix(workspace).unwrap_or(path).iter();
-    let by_link = |name: &&str| {
-        resolve_links(&workspace.join(name)).is_some_and(|real| path.starts_with(real))
-    };
-    parts.any(|part| PROTECTED.iter().any(|name| part.eq_ignore_ascii_case(name)))
-        || PROTECTED.iter().any(by_link)
-}
-
 async fn save(context: &ToolContext<'_>, target: EditedFile<'_>, new: String) -> ToolOutcome {
     let policy = &context.setup.policy;
     let workspace = context.setup.workspace();
     let name = files::relative(workspace, &target.path);
     let changes = vec![FileChange::between(name.clone(), target.old.as_deref(), Some(&new))];
     let reason = if policy.sandbox == Sandbox::ReadOnly {
-        Some("the sandbox is read-only".to_owned())
+        Some("the sandbox is read-only")
     } else {
-        is_protected(workspace, &target.path)
-            .then(|| "files there can choose what runs outside the sandbox".to_owned())
+        consent::runs_commands(context.setup, &target.path).then_some(consent::RUNS_COMMANDS)
     };
-    if !policy.yolo && (reason.is_some() || policy.approval == ApprovalPolicy::Untrusted) {
+    let reason = reason
+        .or((policy.approval == ApprovalPolicy::Untrusted).then_some(consent::EVERYTHING_ASKS));
+    if !policy.yolo && reason.is_some() {
         let approval = Approval {
-            kind: ApprovalKind::Edit,
-            subject: name.clone(),
             changes: changes.clone(),
-            reason,
+            reason: reason.map(str::to_owned),
+            ..Approval::new(ApprovalKind::Edit, name.clone())
         };
         if !context.is_allowed(approval).await {
-            return declined();
+            return Ok(declined());
         }
         let now = EditedFile::open(context, target.typed)?;
         if (&now.path, &now.old) != (&target.path, &target.old) {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use self::arguments::Arguments;
 pub use self::read::names_in;
 use super::decode::Call;
-use crate::agent::{Outlet, Setup};
+use crate::agent::{Outlet, Setup, consent};
 use crate::error::Error;
 use crate::event::{Approval, Event, ToolEnd, ToolKind, ToolStatus};
 use crate::policy::{Policy, resolve_links};
@@ -146,7 +146,7 @@ impl ToolContext<'_> {
 
     /// The session reports the request and its answer. Under `suggest`, no answer lets it run.
     async fn is_allowed(&self, approval: Approval) -> bool {
-        self.out.approve(approval).await && self.setup.policy.may_write()
+        self.out.approve(approval).await.allows() && self.setup.policy.may_write()
     }
 }
 
@@ -154,10 +154,14 @@ fn done(output: String) -> ToolOutcome {
     Ok(ToolEnd { output, ..ToolEnd::default() })
 }
 
-fn declined() -> ToolOutcome {
+fn names_denied_path(setup: &Setup, arguments: Arguments) -> bool {
+    arguments.text("path").is_ok_and(|typed| setup.denies_reading(typed.as_ref()))
+}
+
+fn declined() -> ToolEnd {
     let output =
         "This was not allowed, so nothing was done. Do not try another way around it.".to_owned();
-    Ok(ToolEnd { status: ToolStatus::Declined, output, ..ToolEnd::default() })
+    ToolEnd { status: ToolStatus::Declined, output, ..ToolEnd::default() }
 }
 
 fn explain(error: Error) -> String {
@@ -181,6 +185,10 @@ pub async fn call(context: &ToolContext<'_>, call: &Call) -> String {
         .emit(Event::ToolStarted { id: id.clone(), kind, title: title.to_owned(), parent: None })
         .await;
     let outcome = match ready {
+        Some((_, arguments)) if names_denied_path(context.setup, arguments) => Ok(ToolEnd {
+            denial: Some(consent::denied_read()),
+            ..declined()
+        }),
         Some((tool, arguments)) => (tool.run)(context, arguments).await,
         None if call.arguments.is_none() => {
             Err("The arguments were cut off or are not a JSON object, so nothing was run. Send the call again, shorter if it was long.".to_owned())

@@ -119,8 +119,12 @@ pub async fn search(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Tool
     let top = context.locate(typed)?;
     let workspace = context.setup.workspace().to_owned();
     top.metadata().map_err(|cause| format!("cannot search {typed}: {cause}"))?;
+    let hidden = context.setup.sandbox_rules().map_err(|error| error.message)?.hidden.clone();
     blocking(move |abandoned| {
-        let entries = walk(&top, None).take_while(|_| !abandoned.is_cancelled());
+        let is_hidden = |entry: &DirEntry| hidden.iter().any(|path| entry.path().starts_with(path));
+        let entries = walk(&top, None)
+            .take_while(|_| !abandoned.is_cancelled())
+            .filter(|entry| !is_hidden(entry));
         let found = entries.flat_map(|entry| matches_in(&entry, &pattern, &workspace));
         listing(found, MAX_MATCHES, "No line matches.")
     })

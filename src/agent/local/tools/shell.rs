@@ -6,9 +6,11 @@ use tokio::sync::mpsc;
 
 use super::super::server::KEY_VARIABLE;
 use super::{Arguments, ToolContext, ToolOutcome, declined, explain};
+use crate::agent::consent;
 use crate::event::{Approval, ApprovalKind, Event, ToolEnd, ToolStatus};
-use crate::policy::{ApprovalPolicy, Policy, Sandbox};
-use crate::process::{self, Bounded, Command, sandbox};
+use crate::policy::{ApprovalPolicy, Policy};
+use crate::process::sandbox::{Blocked, Mechanism, Restarts, SandboxRules};
+use crate::process::{self, Bounded, Command};
 use crate::text;
 
 const DEFAULT_SECONDS: usize = 600;
@@ -17,33 +19,57 @@ const MAX_SECONDS: usize = 3600;
 const MAX_OUTPUT: usize = 1 << 20;
 
 pub async fn run_shell(context: &ToolContext<'_>, arguments: Arguments<'_>) -> ToolOutcome {
-    let policy = &context.setup.policy;
-    let workspace = context.setup.workspace();
+    let setup = context.setup;
     let line = arguments.text("command")?;
+    let seconds = arguments.number("timeout_seconds").unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
     let leaving = arguments
         .switch("outside_sandbox")
         .then(|| arguments.text("reason").unwrap_or("it gave no reason"));
-    let wants_sandbox = policy.sandbox != Sandbox::DangerFullAccess && leaving.is_none();
-    let mechanism = if wants_sandbox { sandbox::mechanism(workspace).await } else { None };
-    let confine = || mechanism.and_then(|found| found.confine(line, workspace, policy));
-    let confined = confine();
-    if let Some(approval) = approval_for(policy, line, confined.is_some(), leaving)
+    let rules = setup.sandbox_rules().map_err(explain)?;
+    let mechanism = setup.mechanism();
+    let stays_inside = !setup.policy.is_lifted() && leaving.is_none();
+    let inside = mechanism.as_ref().filter(|one| stays_inside && one.shortfall(rules).is_none());
+    if let Some(approval) = approval_for(&setup.policy, line, inside.is_some(), leaving)
         && !context.is_allowed(approval).await
     {
-        return declined();
+        return Ok(declined());
     }
-    let seconds = arguments.number("timeout_seconds").unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
-    let mut command = confined.unwrap_or_else(|| process::shell(line));
-    let mut restarts = sandbox::Restarts::default();
+    if let Some(mechanism) = inside {
+        let mut end = run_under(context, line, Some((mechanism, rules)), seconds).await?;
+        let Some(blocked) = Blocked::find(&end.output, setup.workspace(), rules) else {
+            return Ok(end);
+        };
+        let code = end.exit_code.unwrap_or(1);
+        end.output += &format!("[{}]\n", blocked.note_for_model(code));
+        let can_retry =
+            code != 0 && setup.policy.may_write() && blocked.can_be_lifted(mechanism, rules);
+        if !context.out.blocked(blocked, can_retry.then(|| line.to_owned())).await {
+            return Ok(end);
+        }
+    }
+    let Some(lifted) = rules.lifted() else { return run_under(context, line, None, seconds).await };
+    match mechanism.filter(|one| one.shortfall(&lifted).is_none()) {
+        Some(mechanism) => run_under(context, line, Some((&mechanism, &lifted)), seconds).await,
+        None => Err("outside the sandbox, nothing here could enforce codexa.deny_read.".to_owned()),
+    }
+}
+
+async fn run_under(
+    context: &ToolContext<'_>,
+    line: &str,
+    sandbox: Option<(&Mechanism, &SandboxRules)>,
+    seconds: usize,
+) -> ToolOutcome {
+    let mut restarts = Restarts::default();
     loop {
-        command.current_dir(workspace).env_remove(KEY_VARIABLE);
+        let mut command = process::shell(line);
+        command.current_dir(context.setup.workspace()).env_remove(KEY_VARIABLE);
         context.setup.withhold_env(&mut command);
+        if let Some((mechanism, rules)) = sandbox {
+            command = mechanism.confine(&command, rules);
+        }
         let end = run(context, &mut command, seconds).await?;
-        if restarts.is_due(&command, &end.output)
-            && let Some(again) = confine()
-        {
-            command = again;
-        } else {
+        if !restarts.is_due(&command, &end.output) {
             return Ok(end);
         }
     }
@@ -56,24 +82,20 @@ fn approval_for(
     confined: bool,
     leaving: Option<&str>,
 ) -> Option<Approval> {
+    let asked = |reason: &str| Approval {
+        reason: Some(reason.to_owned()),
+        ..Approval::new(ApprovalKind::Command, line.to_owned())
+    };
     let always_asks = policy.approval == ApprovalPolicy::Untrusted;
     let reason = match leaving {
-        _ if confined || policy.sandbox == Sandbox::DangerFullAccess => None,
-        Some(reason) => Some(format!("the model asks to run it outside the sandbox: {reason}")),
-        None => Some("no sandbox here can confine it".to_owned()),
+        _ if policy.yolo => return None,
+        _ if confined || policy.is_lifted() => {
+            return always_asks.then(|| asked(consent::EVERYTHING_ASKS));
+        }
+        Some(reason) => format!("the model asks to run it outside the sandbox: {reason}"),
+        None => "no sandbox here can confine it".to_owned(),
     };
-    // "Always" for a confined command must not also let it out.
-    let subject = if always_asks && reason.is_some() {
-        format!("{line}  # not sandboxed")
-    } else {
-        line.to_owned()
-    };
-    (!policy.yolo && (always_asks || reason.is_some())).then(|| Approval {
-        kind: ApprovalKind::Command,
-        subject,
-        changes: Vec::new(),
-        reason,
-    })
+    Some(if always_asks { Approval::to_leave_sandbox(line, reason) } else { asked(&reason) })
 }
 
 async fn run(context: &ToolContext<'_>, command: &mut Command, seconds: usize) -> ToolOutcome {
@@ -115,7 +137,7 @@ async fn run(context: &ToolContext<'_>, command: &mut Command, seconds: usize) -
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::policy::{Mode, RequestedPolicy};
+    use crate::policy::{Mode, RequestedPolicy, Sandbox, Sandboxing};
 
     #[test]
     fn a_command_asks_unless_something_confines_it_or_the_user_lifted_the_limits() {
@@ -134,7 +156,7 @@ mod tests {
             (untrusted(), true, None, Some("make")),
             (untrusted(), false, Some("network"), Some("make  # not sandboxed")),
         ] {
-            let policy = requested.resolve(true);
+            let policy = requested.resolve(Sandboxing::Direct);
             let asked = approval_for(&policy, "make", confined, leaving);
             assert_eq!(
                 asked.as_ref().map(|approval| approval.subject.as_str()),

@@ -1,6 +1,9 @@
 //! A read-only turn that gives a verdict on a diff.
 
+mod secrets;
+
 use std::fmt;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -95,10 +98,25 @@ pub fn check_diff_size(diff: &str) -> Result<()> {
 
 /// Reviews `diff` in this session, and shows the review as its last message.
 pub async fn review(work: &mut Work<'_>, diff: &str, ui: &mut dyn Frontend) -> Result<Review> {
-    let review = judge(work, "Review these changes.", diff, ui).await?;
+    let diff = shown_part(work, diff, &work.config().project_root.clone(), ui)?;
+    let review = judge(work, "Review these changes.", &diff, ui).await?;
     work.text = review.to_string();
     work.record(Event::Message { text: review.to_string() }, ui)?;
     Ok(review)
+}
+
+/// `root` is where the diff's paths start.
+fn shown_part(
+    work: &mut Work<'_>,
+    diff: &str,
+    root: &Path,
+    ui: &mut dyn Frontend,
+) -> Result<String> {
+    let (diff, notice) = secrets::without_secrets(diff, &work.session.route().setup(), root);
+    if let Some(notice) = notice {
+        work.record(notice, ui)?;
+    }
+    Ok(diff)
 }
 
 async fn judge(
@@ -128,11 +146,10 @@ pub async fn review_by(
     config.set(keys::PROVIDER, reviewer.name.as_str(), "--review-with")?;
     // A fallback could hand the review to the author.
     config.set(keys::FALLBACK, Vec::<String>::new(), "--review-with")?;
-    // `--sandbox` is meant for the author. Left as it is, it would refuse a read-only reviewer that has no sandbox.
-    config.set(keys::SANDBOX, "read-only", "--review-with")?;
     let second = Session::new(config, SessionKind::Chat)?;
     let prompt = format!("Review the change above, which was made for this task:\n\n{task}");
-    let diff = text::abridge(diff, MAX_DIFF);
+    let diff = shown_part(work, diff, &work.config().workspace.clone(), ui)?;
+    let diff = text::abridge(&diff, MAX_DIFF);
     let mut aside = Sieve::new(ui, |event: &Event| {
         !matches!(event, Event::TurnStarted { .. } | Event::TurnFinished { .. } | Event::Error(_))
     });

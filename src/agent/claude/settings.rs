@@ -1,0 +1,181 @@
+//! The settings that we give Claude Code, and what we read of its own files.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::agent::{Setup, items};
+use crate::config::Config;
+use crate::event::Event;
+use crate::files;
+use crate::paths::{env_path, env_text};
+use crate::process::sandbox::{Access, Caller};
+
+pub const PREFIX_VARIABLE: &str = "CLAUDE_CODE_SHELL_PREFIX";
+const PROJECT_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+
+/// Whether the user accepted Claude Code's own trust dialog in this project.
+pub fn trusts_project(config: &Config) -> bool {
+    let folder = env_path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| config.paths.home.clone());
+    let state = read(&folder.join(".claude.json"));
+    config.project_folders().iter().any(|folder| {
+        let key = folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        state["projects"][key]["hasTrustDialogAccepted"] == true
+    })
+}
+
+pub fn loads_project(config: &Config) -> bool {
+    config.trusted || trusts_project(config)
+}
+
+fn read(file: &Path) -> Value {
+    files::read_json(file).ok().flatten().unwrap_or_default()
+}
+
+/// Each with its project's folder. In the home folder, those names are the user's own settings.
+fn project_files(config: &Config) -> Vec<(&Path, PathBuf)> {
+    let mut folders = config.project_folders();
+    folders.retain(|folder| folder.join(".claude") != config.paths.claude_home());
+    folders
+        .into_iter()
+        .flat_map(|folder| PROJECT_FILES.map(|name| (folder, folder.join(name))))
+        .collect()
+}
+
+/// The project's settings as they are now. A change takes a restart, and so never applies in the middle of a turn.
+pub fn of_project(config: &Config) -> Vec<Option<String>> {
+    project_files(config).iter().map(|(_, file)| files::read_text(file).ok().flatten()).collect()
+}
+
+/// Our wrapper takes the place of the user's own prefix, and then calls that.
+pub fn wrapper_caller(config: &Config) -> Caller {
+    let mut sources = vec![config.paths.claude_home().join("settings.json")];
+    if loads_project(config) {
+        sources.extend(project_files(config).into_iter().map(|(_, file)| file));
+    }
+    let named = |file: &PathBuf| Some(read(file)["env"][PREFIX_VARIABLE].as_str()?.to_owned());
+    let prefix = sources.iter().rev().find_map(named).or_else(|| env_text(PREFIX_VARIABLE));
+    // A Codexa that runs inside another one's Claude Code inherits that one's wrapper.
+    Caller::Claude {
+        users_prefix: prefix.filter(|one| !one.is_empty() && !one.contains("/codexa-sandbox.")),
+    }
+}
+
+/// For `--settings`. A file that cannot be read adds to `warnings`.
+pub fn ours(
+    setup: &Setup,
+    wrapper: Option<&Path>,
+    warnings: &mut Vec<Event>,
+) -> crate::error::Result<Value> {
+    let rules = setup.sandbox_rules()?;
+    let mut deny: Vec<String> = rules.hidden.iter().map(|path| denied_read(path)).collect();
+    let mut ask = Vec::new();
+    if !loads_project(&setup.config) {
+        for (folder, file) in project_files(&setup.config) {
+            match files::read_json::<Value>(&file) {
+                Ok(settings) => {
+                    let listed = &settings.unwrap_or_default()["permissions"];
+                    let take = |name| {
+                        items(&listed[name])
+                            .filter_map(Value::as_str)
+                            .map(|one| anchored(one, folder))
+                    };
+                    deny.extend(take("deny"));
+                    ask.extend(take("ask"));
+                }
+                Err(problem) => warnings.push(Event::warning(format!(
+                    "{}; its deny rules are not applied",
+                    problem.message
+                ))),
+            }
+        }
+    }
+    let mut settings = json!({"permissions": {"deny": deny, "ask": ask}});
+    if let Some(wrapper) = wrapper {
+        // Here it beats a value in the user's settings, which would beat the process's own variable.
+        settings["env"] = json!({PREFIX_VARIABLE: wrapper.to_string_lossy()});
+        // For a user who has switched Claude Code's own sandbox on.
+        let layers =
+            rules.layers(Path::exists).into_iter().filter(|(_, access)| *access == Access::Read);
+        let protected: Vec<_> = layers.map(|(path, _)| path.to_string_lossy()).collect();
+        settings["sandbox"] = json!({"filesystem": {"denyWrite": protected}});
+    }
+    if !setup.policy.may_write() {
+        settings["autoMemoryEnabled"] = false.into();
+    }
+    if setup.is_probe {
+        settings["disableAllHooks"] = true.into();
+    }
+    Ok(settings)
+}
+
+/// The rule that keeps Claude Code's file tools from a path. A second slash makes its pattern absolute.
+pub fn denied_read(path: &Path) -> String {
+    format!("Read(/{})", escaped(path))
+}
+
+fn escaped(path: &Path) -> String {
+    let mut pattern = String::new();
+    for c in path.to_string_lossy().chars() {
+        if "*?[]\\".contains(c) {
+            pattern.push('\\');
+        }
+        pattern.push(c);
+    }
+    pattern
+}
+
+/// One slash starts a path at the folder of the settings file, and ours has none.
+fn anchored(rule: &str, folder: &Path) -> String {
+    match rule.split_once("(/") {
+        Some((tool @ ("Read" | "Edit" | "Write"), rest)) if !rest.starts_with('/') => {
+            format!("{tool}(/{}/{rest}", escaped(folder))
+        }
+        _ => rule.to_owned(),
+    }
+}
+
+/// The rule among `rules` that most plainly concerns a call. Claude Code says only that one matched.
+pub fn rule_for<'a>(rules: &'a [String], tool: &str, subject: &str) -> Option<&'a str> {
+    let fit = |rule: &'a String| {
+        let Some((name, content)) = rule.strip_suffix(')').and_then(|rule| rule.split_once('('))
+        else {
+            return (rule == tool).then_some((0, rule.as_str()));
+        };
+        let pieces = content.split(['*', ':']).map(|piece| piece.trim().trim_matches('/'));
+        let stem = pieces.max_by_key(|piece| piece.len())?;
+        let stem = if name == "Bash" { stem } else { stem.rsplit('/').next()? };
+        (!stem.is_empty() && subject.contains(stem)).then_some((stem.len(), rule.as_str()))
+    };
+    rules.iter().filter_map(fit).max().map(|(_, rule)| rule)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_projects_rule_keeps_its_meaning_in_our_settings() {
+        for (rule, kept) in [
+            ("Read(/secrets/**)", r"Read(//p\[1\]/secrets/**)"),
+            ("Read(//etc/**)", "Read(//etc/**)"),
+            ("Bash(/bin/rm:*)", "Bash(/bin/rm:*)"),
+        ] {
+            assert_eq!(anchored(rule, Path::new("/p[1]")), kept);
+        }
+    }
+
+    #[test]
+    fn the_rule_that_is_named_is_the_closest() {
+        let rules =
+            ["Bash(git:*)", "Bash(git push:*)", "Read(./secrets/**)", "WebFetch"].map(String::from);
+        for (tool, subject, rule) in [
+            ("Bash", "git push origin", Some("Bash(git push:*)")),
+            ("Bash", "cat secrets/a", Some("Read(./secrets/**)")),
+            ("WebFetch", "http://a", Some("WebFetch")),
+            ("Bash", "make", None),
+        ] {
+            assert_eq!(rule_for(&rules, tool, subject), rule);
+        }
+    }
+}

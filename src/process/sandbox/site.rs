@@ -1,0 +1,214 @@
+//! Turns a policy into sandbox rules for one workspace.
+
+use std::path::{Path, PathBuf};
+
+use super::git_folders::GitFolders;
+use super::{Access, DenyRead, SandboxRules, SettingsWatch, caches};
+use crate::error::Result;
+use crate::paths::{Paths, env_path};
+use crate::policy::{PROTECTED, Policy, Sandbox, Sandboxing, resolve_links};
+
+/// Under the home folder. Codex, Claude Code and Vibe can move theirs.
+const OTHER_AGENT_HOMES: [&str; 6] =
+    [".agents", ".config/opencode", ".copilot", ".gemini", ".kimi-code", ".qwen"];
+
+/// What chooses programs or permissions, in an agent's folder in the home or a project. The rest there is its state.
+const AGENT_SETTINGS: [&str; 26] = [
+    ".env",
+    "agents",
+    "antigravity-cli/settings.json",
+    "commands",
+    "config.json",
+    "config.toml",
+    "config.yaml",
+    "extensions",
+    "hooks",
+    "hooks.json",
+    "hooks.toml",
+    "mcp-config.json",
+    "mcp.json",
+    "opencode.json",
+    "opencode.jsonc",
+    "plugin",
+    "plugins",
+    "policies",
+    "providers.json",
+    "rules",
+    "settings.json",
+    "settings.local.json",
+    "skills",
+    "tools",
+    "trusted_folders.toml",
+    "trustedFolders.json",
+];
+
+/// Under the home folder, for when that is writable.
+const STARTUP_FILES: [&str; 12] = [
+    ".bash_profile",
+    ".bashrc",
+    ".claude.json",
+    ".codexa-settings.json",
+    ".config/fish",
+    ".config/git",
+    ".gitconfig",
+    ".profile",
+    ".ssh",
+    ".zprofile",
+    ".zshenv",
+    ".zshrc",
+];
+
+pub struct Site<'a> {
+    pub paths: &'a Paths,
+    pub workspace: &'a Path,
+    pub project_root: &'a Path,
+    /// The user's own workspace, when this one is a scratch copy of it.
+    pub original: Option<&'a Path>,
+    pub policy: &'a Policy,
+    /// For an agent's own sandbox, the rules only describe it, and have neither caches nor a writable `.git`.
+    pub sandboxing: Sandboxing,
+    /// The folders in which an agent that is confined as a whole keeps its state.
+    pub agent_state: Vec<PathBuf>,
+}
+
+impl Site<'_> {
+    pub fn rules(&self) -> Result<SandboxRules> {
+        let hidden = self.deny_read()?.find()?;
+        let network = self.policy.network;
+        Ok(match self.policy.sandbox {
+            Sandbox::DangerFullAccess => SandboxRules::hiding(hidden),
+            Sandbox::ReadOnly => SandboxRules { hidden, network, ..SandboxRules::default() },
+            Sandbox::WorkspaceWrite => {
+                let git = GitFolders::of(self.project_root, self.workspace);
+                let mut writable = self.writable(&git);
+                writable.retain(|folder| !hidden.iter().any(|path| folder.starts_with(path)));
+                let protected = self.protected(&git);
+                SandboxRules { writable, protected, hidden, network, shares_processes: false }
+            }
+        })
+    }
+
+    pub fn deny_read(&self) -> Result<DenyRead> {
+        let projects = [self.project_root].into_iter().chain(self.original);
+        DenyRead::new(&self.policy.deny_read, &self.paths.home, self.workspace, projects)
+    }
+
+    /// Watches the settings that the sandbox leaves open to a command. `protects_inside` is its mechanism's.
+    pub fn watch(&self, rules: &SandboxRules, protects_inside: bool) -> SettingsWatch {
+        let is_exposed = |path: &PathBuf| {
+            // A mount needs a file to cover, and does not keep a link from being replaced.
+            let is_covered = protects_inside && path.exists() && !path.is_symlink();
+            let place = with_parent_resolved(path);
+            let is_in_reach = if protects_inside {
+                let mut folders = place.ancestors().skip(1);
+                folders
+                    .find(|one| one.exists())
+                    .is_some_and(|one| rules.access(one) == Access::Write)
+            } else {
+                rules.lies_in_writable(&place)
+            };
+            !is_covered && is_in_reach && !rules.writable.contains(&place)
+        };
+        let mut project = self.project_settings(&GitFolders::of(self.project_root, self.workspace));
+        let mut user = self.user_settings();
+        project.retain(is_exposed);
+        user.retain(is_exposed);
+        let project = project.into_iter().flat_map(loaded_from).collect();
+        SettingsWatch::new(project, user)
+    }
+
+    fn roots(&self) -> impl Iterator<Item = &Path> {
+        [self.workspace].into_iter().chain(self.policy.writable_roots.iter().map(PathBuf::as_path))
+    }
+
+    fn writable(&self, git: &GitFolders) -> Vec<PathBuf> {
+        let mut named: Vec<PathBuf> = self.roots().map(Path::to_owned).collect();
+        named.extend([PathBuf::from("/tmp"), std::env::temp_dir()]);
+        if self.sandboxing != Sandboxing::Own {
+            // Claude Code checks out a subagent's copy of the project here.
+            named.push(self.workspace.join(".claude/worktrees"));
+            named.extend(env_path("CLAUDE_CODE_TMPDIR"));
+            named.extend(caches::prepare(&self.paths.home, self.workspace));
+            named.extend(git.shared.clone());
+            named.extend(self.agent_state.iter().cloned());
+        }
+        // A command could have put a link in a writable folder, to make its target writable next.
+        let is_planted = |path: &Path| {
+            let is_writable = |folder: &Path| named.iter().any(|one| folder.starts_with(one));
+            path.ancestors().any(|part| part.is_symlink() && part.parent().is_some_and(is_writable))
+        };
+        let sound = named.iter().filter(|path| !is_planted(path));
+        let mut writable: Vec<PathBuf> = sound.filter_map(|one| one.canonicalize().ok()).collect();
+        writable.sort();
+        writable.dedup();
+        writable
+    }
+
+    fn protected(&self, git: &GitFolders) -> Vec<PathBuf> {
+        let mut named = self.project_settings(git);
+        named.extend(self.user_settings());
+        named.extend(self.agent_homes());
+        named.push(self.paths.data.clone());
+        if self.sandboxing == Sandboxing::Own {
+            named.extend(self.roots().map(|root| root.join(".git")));
+        }
+        named.extend(self.original.map(Path::to_owned));
+        let mut protected: Vec<PathBuf> =
+            named.iter().filter_map(|one| resolve_links(one)).collect();
+        protected.sort();
+        protected.dedup();
+        protected
+    }
+
+    fn project_settings(&self, git: &GitFolders) -> Vec<PathBuf> {
+        let above = self.workspace.ancestors().skip(1);
+        let folders =
+            self.roots().chain(above.take_while(|one| one.starts_with(self.project_root)));
+        let names =
+            || PROTECTED.into_iter().filter(|name| *name != ".git").chain([".github/hooks"]);
+        let mut all: Vec<PathBuf> =
+            folders.flat_map(|folder| names().map(|name| folder.join(name))).collect();
+        // In the home folder, these names are the agents' own folders.
+        let homes = self.agent_homes();
+        all.retain(|path| !homes.contains(path));
+        all.extend(git.settings.iter().cloned());
+        for root in &self.policy.writable_roots {
+            all.extend(GitFolders::of(root, root).settings);
+        }
+        all
+    }
+
+    fn agent_homes(&self) -> Vec<PathBuf> {
+        let paths = self.paths;
+        let mut homes = vec![paths.codex_home.clone(), paths.claude_home(), paths.vibe_home()];
+        homes.extend(OTHER_AGENT_HOMES.map(|name| paths.home.join(name)));
+        homes
+    }
+
+    fn user_settings(&self) -> Vec<PathBuf> {
+        let homes = self.agent_homes();
+        let folders = homes.iter().chain(&self.agent_state);
+        let mut all: Vec<PathBuf> =
+            folders.flat_map(|folder| AGENT_SETTINGS.map(|name| folder.join(name))).collect();
+        all.extend(STARTUP_FILES.map(|name| self.paths.home.join(name)));
+        all.extend(self.paths.config_file.parent().map(Path::to_owned));
+        all.sort();
+        all.dedup();
+        all
+    }
+}
+
+fn with_parent_resolved(path: &Path) -> PathBuf {
+    let resolved = path.parent().and_then(resolve_links).zip(path.file_name());
+    resolved.map_or_else(|| path.to_owned(), |(parent, name)| parent.join(name))
+}
+
+/// Hooks keep their logs in an agent's folder, so of that only what the agent loads is watched.
+fn loaded_from(path: PathBuf) -> Vec<PathBuf> {
+    let is_named = PROTECTED.iter().any(|name| *name != ".git" && path.ends_with(name));
+    if is_named && path.extension().is_none() {
+        AGENT_SETTINGS.map(|name| path.join(name)).into()
+    } else {
+        vec![path]
+    }
+}
