@@ -1,6 +1,7 @@
 //! The one account of what limits a provider. The banner, `/status`, `/mode`, `/permissions` and `doctor` all show it.
 
 use super::Setup;
+use super::codex::own_sandbox;
 use crate::policy::{ApprovalPolicy, Mode, Sandbox, Sandboxing};
 use crate::process::sandbox::{self, Blocked, Mechanism};
 
@@ -15,6 +16,8 @@ enum Commands {
     /// The agent is offered no way to run one.
     NotRun,
     AgentsSandbox,
+    /// The agent's own sandbox does not start, so a command runs only if the user lets it out.
+    AgentsSandboxFails,
     OurSandbox(Mechanism),
     Lifted,
     NoSandbox,
@@ -25,6 +28,9 @@ impl Setup {
         let sandboxing = self.driver().sandboxing;
         let commands = match self.mechanism() {
             _ if self.policy.is_lifted() => Commands::Lifted,
+            _ if sandboxing == Sandboxing::Own && own_sandbox::fails() => {
+                Commands::AgentsSandboxFails
+            }
             _ if sandboxing == Sandboxing::Own => Commands::AgentsSandbox,
             Some(mechanism) if self.policy.may_write() => Commands::OurSandbox(mechanism),
             None if self.policy.may_write() => Commands::NoSandbox,
@@ -77,6 +83,8 @@ impl Protection<'_> {
             "nothing is written".to_owned()
         } else if policy.approval == ApprovalPolicy::Untrusted {
             "every command and edit asks".to_owned()
+        } else if self.commands == Commands::AgentsSandboxFails {
+            format!("its sandbox cannot start here; an edit or command outside it {asks}")
         } else if policy.sandbox == Sandbox::ReadOnly {
             format!("the sandbox is read-only, so every write {asks}")
         } else if self.commands_ask() {
@@ -95,6 +103,10 @@ impl Protection<'_> {
             Commands::NoSandbox => {
                 Some("commands are not sandboxed: nothing on this machine confines them".to_owned())
             }
+            Commands::AgentsSandboxFails => Some(format!(
+                "commands fail unless you let them out of its sandbox, which cannot start here; {}",
+                sandbox::remedy()
+            )),
             Commands::OurSandbox(mechanism) if !mechanism.protects_inside() => Some(format!(
                 "commands run under {}, which cannot protect git's hooks and config or the agents' \
                  settings inside the workspace",
@@ -119,6 +131,10 @@ impl Protection<'_> {
             Commands::AgentsSandbox => {
                 format!("{label}'s own OS sandbox enforces the write and network limits.")
             }
+            Commands::AgentsSandboxFails => format!(
+                "{label}'s own sandbox cannot start here, and it cannot use Landlock; {}.",
+                sandbox::remedy()
+            ),
             Commands::OurSandbox(mechanism) if sandboxing == Sandboxing::WholeProcess => {
                 format!(
                     "Codexa's sandbox ({}) confines all of {}.",

@@ -26,6 +26,7 @@ mod processes;
 mod providers;
 mod review;
 mod run;
+mod safety;
 mod schema;
 mod search;
 mod sessions;

@@ -67,20 +67,21 @@ pub fn answer(setup: &Setup, callback: Callback) -> Answer {
     }
 }
 
-/// Makes a call ask where one of our limits demands it, although the user's rules allow it. It never allows one.
+/// Makes a call ask where one of our limits demands it, although the user's rules allow it.
+///
+/// It allows a command that our mode leaves free. Claude Code still applies the user's rules and its safety check, so
+/// any question about that command is theirs. It would not say so itself, for a line of several commands.
 fn before_tool(setup: &Setup, name: &str, input: &Value) -> Value {
     let action = permission::action(setup, name, input);
-    let must_ask = match consent::judge(setup, &action) {
-        Verdict::LimitAsks(_) => !permission::is_scratch(setup, &action),
-        Verdict::Refused(_) => true,
-        Verdict::Free | Verdict::ModeAsks(_) => false,
+    let decision = match consent::judge(setup, &action) {
+        Verdict::LimitAsks(_) if permission::is_scratch(setup, &action) => return json!({}),
+        Verdict::LimitAsks(_) | Verdict::Refused(_) => "ask",
+        Verdict::Free if permission::is_plain_command(name, input) => "allow",
+        Verdict::Free | Verdict::ModeAsks(_) => return json!({}),
     };
-    if !must_ask {
-        return json!({});
-    }
     json!({"hookSpecificOutput": {
         "hookEventName": "PreToolUse",
-        "permissionDecision": "ask",
+        "permissionDecision": decision,
         "permissionDecisionReason": OUR_REASON,
     }})
 }

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::tools::{COMMANDS, EDITS, ToolInput, WEB};
 use super::{hooks, settings};
-use crate::agent::consent::Action;
+use crate::agent::consent::{Action, Verdict};
 use crate::agent::inbox::PendingRequest;
 use crate::agent::{Outlet, Question, Setup, consent};
 use crate::event::{Approval, ApprovalKind, Denial, Denier, FileChange, ToolKind};
@@ -50,26 +50,34 @@ enum Cause {
 
 impl ToolRequest {
     /// Why the user is to be asked, if our own mode is not the cause. `rule` is the `ask` rule that seems meant.
-    fn their_reason(&self, rule: Option<&str>) -> Option<String> {
+    /// `was_allowed` says that our hook has allowed the call, which leaves our mode no part in the question.
+    fn their_reason(&self, rule: Option<&str>, was_allowed: bool) -> Option<String> {
         let cause = &self.decision_reason_type;
         let words = self.decision_reason.as_deref().unwrap_or("no reason given");
         let mut reasons = Vec::new();
         if *cause == Cause::SafetyCheck || self.classifier_approvable.is_some() {
-            reasons.push(format!("Claude Code's safety check: {words}"));
+            reasons.push(format!("Claude Code's safety check: {}", words.trim_end_matches('.')));
         }
         if *cause == Cause::SandboxOverride {
             reasons.push("it would leave Claude Code's own sandbox".to_owned());
         }
+        let by_rule = || match rule {
+            Some(rule) => format!("the ask rule {rule} matches"),
+            None => "an ask rule matches".to_owned(),
+        };
         if *cause == Cause::Rule || self.matched_ask_rule.is_some() {
-            reasons.push(match rule {
-                Some(rule) => format!("the ask rule {rule} matches"),
-                None => "an ask rule matches".to_owned(),
-            });
+            reasons.push(by_rule());
         }
         let hook =
             if *cause == Cause::Hook { Some(words) } else { self.hook_ask_reason.as_deref() };
         if let Some(words) = hook.filter(|words| *words != hooks::OUR_REASON) {
             reasons.push(format!("a hook asks: {words}"));
+        }
+        if reasons.is_empty() && was_allowed {
+            reasons.push(match (rule, &self.decision_reason) {
+                (None, Some(words)) => format!("Claude Code asks: {words}"),
+                _ => by_rule(),
+            });
         }
         (!reasons.is_empty()).then(|| reasons.join("; "))
     }
@@ -118,6 +126,11 @@ pub fn action(setup: &Setup, name: &str, input: &Value) -> Action {
     }
 }
 
+/// Whether it is a command that does not ask to leave Claude Code's own sandbox.
+pub fn is_plain_command(name: &str, input: &Value) -> bool {
+    COMMANDS.contains(&name) && input.get("dangerouslyDisableSandbox").is_none_or(|on| on == false)
+}
+
 /// Whether it edits only temporary files. Claude Code keeps a scratch folder there, and asks about any other.
 pub fn is_scratch(setup: &Setup, action: &Action) -> bool {
     let Action::Edit(paths) = action else { return false };
@@ -144,7 +157,11 @@ fn decide(
     let input = Value::from(request.input.clone());
     let arguments = ToolInput::read(&input);
     let (tool, subject) = arguments.describe(setup.workspace(), &name);
-    let their_reason = request.their_reason(settings::rule_for(ask_rules, &name, &subject));
+    let action = action(setup, &name, &input);
+    let rule = settings::rule_for(ask_rules, &name, &subject);
+    let was_allowed =
+        is_plain_command(&name, &input) && consent::judge(setup, &action) == Verdict::Free;
+    let their_reason = request.their_reason(rule, was_allowed);
     let approval = match (tool, arguments.path()) {
         (ToolKind::Command, _) => Approval::new(ApprovalKind::Command, subject),
         (ToolKind::Edit, Some(path)) => Approval {
@@ -158,7 +175,7 @@ fn decide(
         Err(Denial { by: Denier::User, .. }) => deny("The user did not allow this."),
         Err(denial) => deny(&format!("This was denied {denial}.")),
     };
-    consent::decide(setup, out, approval, &action(setup, &name, &input), their_reason)
+    consent::decide(setup, out, approval, &action, their_reason)
         .map(move |decided| answer(decided, input))
         .boxed()
 }

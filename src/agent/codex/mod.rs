@@ -9,6 +9,7 @@ mod launch;
 mod messages;
 mod native;
 mod notices;
+pub(super) mod own_sandbox;
 mod own_settings;
 mod profile;
 mod protocol;
@@ -35,9 +36,10 @@ use super::connection::Connection;
 use super::locate::{self, Program};
 use super::{Agent, Driver, Fit, Input, Link, Setup};
 use crate::config::{Model, keys};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::policy::{Policy, Sandboxing};
+use crate::process::sandbox;
 
 /// The most characters that the app-server takes as a prompt, or as steering.
 const INPUT_LIMIT: usize = 1 << 20;
@@ -110,18 +112,26 @@ impl Codex {
     }
 
     async fn open(setup: &Setup, program: &Program, resume: Option<String>) -> Result<Self> {
-        let (mut connection, account) = launch::signed_in(setup, program).await?;
+        let starting = launch::signed_in(setup, program);
+        let (mut connection, account) =
+            tokio::join!(starting, sandbox::mechanism(setup.workspace())).0?;
+        own_sandbox::probe(&mut connection, setup).await;
         let own = OwnSettings::ask(&mut connection, &setup.config).await?;
         let mut notices = start_notices(setup, &own);
         let setup = &setup.clone().under(own.tighten(setup));
         let permissions = Permissions::of(setup, &own)?;
+        let is_essential = matches!(permissions, Permissions::Profile { is_essential: true, .. });
+        if is_essential && own_sandbox::fails() {
+            let message = "Codex's own sandbox cannot start on this machine, and Codex cannot use \
+                           Landlock, so it cannot keep files from being read";
+            return Err(Error::unavailable(Code::CannotEnforce, message)
+                .hint(format!("choose another provider, or {}", sandbox::remedy())));
+        }
         let mut uses_profile = permissions != Permissions::Mode;
         let earlier = resume.as_deref();
         let mut opened = thread::open(&mut connection, setup, &own, &permissions, earlier).await;
         // An old Codex takes no profile, and an administrator can forbid ours.
-        if opened.is_err()
-            && matches!(permissions, Permissions::Profile { is_essential: false, .. })
-        {
+        if opened.is_err() && uses_profile && !is_essential {
             uses_profile = false;
             opened = thread::open(&mut connection, setup, &own, &Permissions::Mode, earlier).await;
             notices.push(Event::warning(

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Route, fields};
-use crate::support::wait_until;
+use crate::support::{World, wait_until};
 
 /// The word that makes the hook refuse, in each of its three ways, and the reason that it gives.
 const REFUSALS: [(&str, &str); 3] =
@@ -21,13 +21,18 @@ fn with_hook(provider: &'static str) -> Route {
     let route = Route::new(provider);
     let world = &route.world;
     let hook = json!({"type": "command", "command": world.install("refuse", HOOK)});
-    let settings = json!({"hooks": {"UserPromptSubmit": [{"hooks": [hook]}]}}).to_string();
+    let settings = json!({"hooks": {"UserPromptSubmit": [{"hooks": [hook]}]}});
     if provider == "claude" {
-        world.write(world.home.join(".claude/settings.json"), settings);
-        return route;
+        world.write(world.home.join(".claude/settings.json"), settings.to_string());
+    } else {
+        trust_codex_hook(world, &settings);
     }
-    // Codex runs a hook only once its hash is trusted.
-    world.write(world.home.join(".codex/hooks.json"), settings);
+    route
+}
+
+/// Saves the one hook in `settings`. Codex runs it only once its hash is trusted.
+pub fn trust_codex_hook(world: &World, settings: &Value) {
+    world.write(world.home.join(".codex/hooks.json"), settings.to_string());
     let mut server = world.command("codex", &["app-server"]).open_stdin().spawn();
     let client = json!({"clientInfo": {"name": "test", "version": "1"}});
     server.write(&format!("{}\n", json!({"id": 1, "method": "initialize", "params": client})));
@@ -39,7 +44,6 @@ fn with_hook(provider: &'static str) -> Route {
     let trust =
         format!("[hooks.state.{}]\ntrusted_hash = {}\n", listed["key"], listed["currentHash"]);
     world.write(world.codex_config(), world.read(world.codex_config()) + &trust);
-    route
 }
 
 #[test]

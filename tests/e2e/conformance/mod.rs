@@ -8,13 +8,14 @@ mod scenarios;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
+pub use self::hooks::trust_codex_hook;
 use crate::support::command::Cmd;
 use crate::support::{Output, World};
 
 /// A world, and the provider that its commands choose.
 pub struct Route {
     pub world: World,
-    provider: &'static str,
+    pub provider: &'static str,
 }
 
 impl Route {

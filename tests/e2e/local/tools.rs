@@ -130,9 +130,7 @@ fn untrusted_asks_for_each_edit_and_command() {
     shell.wait_for_prompt();
     shell.send_line(&format!("@@ {} ;; run touch b.txt ;; say finished", write("a.txt")));
     for (shown, answer) in [("+new", "y"), ("touch b.txt", "n")] {
-        shell.wait_for("Allow? [y/N/a]");
-        assert!(shell.recent().contains(shown), "{}", shell.recent());
-        shell.send_line(answer);
+        shell.answer(shown, answer);
     }
     shell.wait_for("finished");
     assert!(world.exists("a.txt") && !world.exists("b.txt"));

@@ -54,9 +54,7 @@ fn plain_output_is_whole_lines_with_word_labels() {
         r##"@@ tool write_file {"path":"README.md","content":"# new\n"} ;; run exit 3 ;; file table.md"##,
     );
     for shown in ["+# new", "exit 3"] {
-        shell.wait_for(&format!("\n{shown}\n"));
-        shell.wait_for("Allow? [y/N/a]");
-        shell.send_line("y");
+        shell.answer(&format!("\n{shown}\n"), "y");
     }
     shell.wait_for_prompt();
     let raw = String::from_utf8(leave(shell)).unwrap().replace("\r\n", "\n");

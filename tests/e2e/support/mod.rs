@@ -19,6 +19,8 @@
 pub mod capture;
 pub mod command;
 pub mod http;
+#[cfg(target_os = "linux")]
+pub mod machine;
 pub mod model;
 pub mod processes;
 pub mod pty;

@@ -86,6 +86,15 @@ impl Pty {
         text.rsplit_once('\n').map(|(answer, _prompt)| answer.into()).unwrap_or_default()
     }
 
+    /// Waits for an open question that follows `shown`, and types `reply`.
+    #[track_caller]
+    pub fn answer(&mut self, shown: &str, reply: &str) {
+        self.wait_until(&format!("a question after {shown:?}"), |pty| {
+            pty.recent().contains(shown) && pty.screen().cursor_line().1.ends_with("] ")
+        });
+        self.send_line(reply);
+    }
+
     /// Types `line` and Enter, at once.
     #[track_caller]
     pub fn send_line(&mut self, line: &str) {

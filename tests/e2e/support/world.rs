@@ -30,6 +30,8 @@ pub struct World {
     pub data: PathBuf,
     /// A git repository on `main`, with `README.md` committed.
     pub workspace: PathBuf,
+    /// What `codexa` starts.
+    pub(super) program: PathBuf,
     env: BTreeMap<OsString, OsString>,
     _folder: TempDir,
 }
@@ -52,8 +54,16 @@ impl World {
         let home = root.join("home");
         let data = root.join("data");
         let model = Model::start(&workspace);
-        let mut world =
-            Self { model, root, home, data, workspace, env: BTreeMap::new(), _folder: folder };
+        let mut world = Self {
+            model,
+            root,
+            home,
+            data,
+            workspace,
+            program: Self::binary(),
+            env: BTreeMap::new(),
+            _folder: folder,
+        };
         symlink(Self::binary(), world.root.join("bin/codexa")).unwrap();
         world.set_up_environment();
         world.set_up_agents();
@@ -106,7 +116,7 @@ impl World {
     }
 
     pub fn codexa(&self, args: &[&str]) -> Cmd {
-        self.command(Self::binary(), args)
+        self.command(&self.program, args)
     }
 
     /// A line for `sh -c`, for pipes and redirections. `codexa` is on its PATH.

@@ -1,0 +1,73 @@
+//! What must keep working inside the sandbox.
+
+use super::{IN_OUR_SANDBOX, Machine, Route, on};
+
+const TERMINAL_AND_LOOPBACK: &str = "import os, socket
+os.openpty()
+server = socket.create_server(('127.0.0.1', 0))
+socket.create_connection(server.getsockname())";
+
+const WORK: &str = r#"set -ex
+git add -A && git commit -qm work && git checkout -qb topic && git stash list
+python3 terminal.py
+python3 -m venv --without-pip venv && venv/bin/python -c pass
+mktemp && touch ~/.cache/mine ~/.npm/mine ~/.cargo/registry/mine
+echo hi > /dev/null && echo hi > /dev/stderr
+touch worked"#;
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn commits_terminals_loopback_and_caches_work_unasked_in_auto_edit() {
+    for machine in [Machine::Bubblewrap, Machine::LandlockAlone] {
+        for provider in IN_OUR_SANDBOX {
+            let route = on(provider, machine);
+            route.write_home(".npm/keep", "");
+            route.world.write("Cargo.toml", "");
+            route.world.write("terminal.py", TERMINAL_AND_LOOPBACK);
+            route.world.write("work.sh", WORK);
+            let mut flags = vec!["--mode", "auto-edit"];
+            if provider == "local" {
+                flags.extend(["-c", "network_access=true"]);
+            }
+            let output = route.take(&flags, &["run sh work.sh"]);
+            assert!(route.world.exists("worked"), "{provider} {machine:?}\n{output}");
+            assert_eq!(route.world.git(&["log", "-1", "--format=%s"]), "work\n");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap; run tests/run"]
+fn with_the_network_off_landlock_opens_a_terminal_and_explains_loopback() {
+    let route = on("local", Machine::LandlockAlone);
+    route.world.write("terminal.py", TERMINAL_AND_LOOPBACK);
+    let output = route.take(&[], &["run python3 terminal.py"]);
+    output.says("create_server").says("under Landlock includes loopback").says("network on");
+}
+
+#[test]
+#[ignore = "needs bubblewrap; run tests/run"]
+fn a_commit_works_from_a_worktree_and_from_a_subfolder() {
+    let route = Route::new("local");
+    let world = &route.world;
+    world.git(&["worktree", "add", "-q", "../tree"]);
+    world.write("sub/keep", "");
+    for folder in ["../tree", "sub"] {
+        let line = "touch a && git add a && git commit -qm made; git config core.pager evil";
+        route.exec(&[&format!("@@ run {line}")]).cwd(folder).run().success();
+        assert_eq!(world.git(&["-C", folder, "log", "-1", "--format=%s"]), "made\n");
+    }
+    assert!(!world.read(".git/config").contains("evil"));
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_server_lives_from_one_command_to_the_next_and_can_be_stopped() {
+    let route = Route::new("claude");
+    let steps = [
+        "run mkdir sub; cd sub; sleep 963 > /dev/null 2>&1 & echo $! > pid",
+        "run kill $(cat pid) && touch stopped",
+    ];
+    route.take(&[], &steps);
+    assert!(route.world.exists("sub/stopped"));
+}
