@@ -13,6 +13,7 @@ mod measure;
 mod memory;
 mod one_shot;
 mod report;
+mod sandbox;
 mod stores;
 mod streaming;
 mod turns;
@@ -28,6 +29,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("follow-up-local", turns::local),
     ("exec", one_shot::exec),
     ("run", one_shot::run),
+    ("sandbox-command", sandbox::command),
+    ("sandbox-start", sandbox::start),
     ("stream-bytes", streaming::terminal_bytes),
     ("stream-cpu", streaming::cpu_time),
     ("render", streaming::rendering),

@@ -88,9 +88,8 @@ impl<Answer> Inbox<Answer> {
                 self.is_cancelled = true;
                 Arrival::Cancel
             }
-            // A refusal goes ahead of the advice that comes with it.
-            (id, answer) = oldest_answer(&mut self.pending) => Arrival::Answer(id, answer),
             Some(text) = self.link.steer.recv(), if !self.is_cancelled => Arrival::Steering(text),
+            (id, answer) = oldest_answer(&mut self.pending) => Arrival::Answer(id, answer),
             message = connection.next() => Arrival::Message(message?),
         })
     }

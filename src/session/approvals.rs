@@ -65,19 +65,16 @@ impl Desk<'_> {
         Ok(None)
     }
 
-    /// Returns the advice that a refusal carries.
-    pub fn answer(&mut self, pending: Pending, typed: &str) -> Result<Option<String>> {
+    pub fn answer(&mut self, pending: Pending, typed: &str) -> Result<()> {
         let typed = typed.trim();
         match pending {
             Pending::Approval(approval, reply) => {
-                let said = Reply::read(typed);
-                let decision = match said {
+                let decision = match Reply::read(typed) {
                     Some(Reply::Yes) => Decision::Allowed,
                     Some(Reply::Always) => Decision::AllowedForSession,
                     _ => Decision::Denied,
                 };
                 self.decide(approval, decision, reply)?;
-                return Ok((said == Some(Reply::Advice)).then(|| typed.to_owned()));
             }
             Pending::Question(..) if typed.is_empty() => {
                 self.recorder.store(&Event::QuestionWithdrawn)?
@@ -91,7 +88,7 @@ impl Desk<'_> {
                 let _ = reply.send(Some(answer.to_owned()));
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     fn decide(

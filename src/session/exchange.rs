@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::approvals::{self, Desk, Origin, Pending};
 use super::failover::Retries;
-use super::frontend::{Control, Frontend};
+use super::frontend::{Control, Frontend, Reply};
 use super::recorder::Recorder;
 use super::settings_guard::SettingsGuard;
 use super::slot::Slot;
@@ -16,7 +16,7 @@ use super::stream::Stream;
 use crate::agent::{Agent, Input, Link, Setup, Signal};
 use crate::config::keys;
 use crate::error::{Code, Error, Result};
-use crate::event::{Approval, Event, ToolEnd};
+use crate::event::{Approval, Event, ToolEnd, ToolStatus};
 use crate::policy::Sandboxing;
 use crate::process::sandbox::Blocked;
 use crate::process::sleep_while_awake;
@@ -70,6 +70,8 @@ struct ExchangeState {
     steering: Option<mpsc::UnboundedSender<String>>,
     steers_at_once: bool,
     cancel: CancellationToken,
+    /// Whether advice interrupted the agent, whose refused call has yet to end.
+    is_halted_by_advice: bool,
     /// Set once we have asked the agent to stop.
     stopped_as: Option<Result<Ending>>,
 }
@@ -86,6 +88,7 @@ impl Exchange<'_> {
             steering: matches!(job, Job::Turn(_)).then_some(steering),
             steers_at_once: agent.steers_at_once(),
             cancel: link.cancel.clone(),
+            is_halted_by_advice: false,
             stopped_as: None,
         };
         let job = perform(agent.as_mut(), job, self.setup, link);
@@ -197,15 +200,29 @@ impl Exchange<'_> {
         match control {
             Control::Interrupt => self.stop.raise(Error::cancelled()),
             Control::Answer(typed) => {
-                if let Some(pending) = progress.pending.take()
-                    && let Some(advice) = self.desk().answer(pending, &typed)?
-                {
-                    self.steer(advice, progress)?;
+                if let Some(pending) = progress.pending.take() {
+                    self.answer(pending, typed.trim(), progress)?;
                 }
             }
             Control::Steer(text) => self.steer(text, progress)?,
         }
         Ok(())
+    }
+
+    fn answer(
+        &mut self,
+        pending: Pending,
+        typed: &str,
+        progress: &mut ExchangeState,
+    ) -> Result<()> {
+        let is_advice =
+            matches!(pending, Pending::Approval(..)) && Reply::read(typed) == Some(Reply::Advice);
+        if is_advice {
+            // It goes ahead of its refusal, so that the model gets both at once.
+            self.steer(typed.to_owned(), progress)?;
+            progress.is_halted_by_advice = progress.stopped_as.is_some();
+        }
+        self.desk().answer(pending, typed)
     }
 
     fn steer(&mut self, text: String, progress: &mut ExchangeState) -> Result<()> {
@@ -262,7 +279,7 @@ impl Exchange<'_> {
 
     /// Logs and shows what the agent has done. A request is dropped, which denies it.
     fn report(&mut self, signal: Signal, progress: &mut ExchangeState) -> Result<()> {
-        let event = match signal {
+        let mut event = match signal {
             Signal::Event(event) => event,
             Signal::PromptTaken => {
                 progress.delivery = Delivery::Taken;
@@ -279,6 +296,14 @@ impl Exchange<'_> {
             self.retries.note_streaming();
         } else if matches!(event, Event::Message { .. } | Event::ToolStarted { .. }) {
             self.retries.note_progress();
+        }
+        if let Event::ToolFinished(end) = &mut event
+            && end.status == ToolStatus::Failed
+            && std::mem::take(&mut progress.is_halted_by_advice)
+        {
+            // The agent saw only an interrupt.
+            *end =
+                ToolEnd { id: end.id.clone(), status: ToolStatus::Declined, ..ToolEnd::default() };
         }
         let ends_a_tool = matches!(event, Event::ToolFinished(_));
         let blocked = match &event {

@@ -13,11 +13,13 @@ fn an_approval_says_who_asks_and_why_and_a_refusal_carries_advice() {
         assert!(asked.contains(&format!("approval: {provider} wants")), "{asked}");
         assert!(asked.contains("the approval policy is untrusted"), "{asked}");
         route.world.model.when("use unittest", "say heard");
+        route.world.model.forget_requests();
         shell.send_line("no, use unittest");
         shell.wait_for_prompt();
         let shown = shell.recent();
         assert!(shown.contains("denied by you"), "{shown}");
-        assert!(route.model_saw("use unittest") && !route.world.exists("a"), "{provider}");
+        let next = route.world.model.requests()[0].text();
+        assert!(next.contains("use unittest") && !route.world.exists("a"), "{provider}");
     }
 }
 
