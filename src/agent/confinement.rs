@@ -74,6 +74,10 @@ impl Setup {
             return Ok(());
         }
         let rules = self.sandbox_rules()?;
+        if sandboxing == Sandboxing::Own && policy.is_lifted() {
+            let why = "cannot enforce codexa.deny_read with its sandbox switched off";
+            return refuse(why.to_owned(), "use `--sandbox workspace-write`, or another provider");
+        }
         // In suggest mode, no command runs that our sandbox cannot confine.
         if sandboxing == Sandboxing::Own || !policy.may_write() {
             return Ok(());

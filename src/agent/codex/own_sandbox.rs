@@ -25,9 +25,6 @@ pub async fn probe(connection: &mut Connection, setup: &Setup) {
         return;
     }
     let params = json!({"command": ["true"], "cwd": "/", "sandboxPolicy": {"type": "readOnly"}});
-    let printed = match protocol::call::<Value>(connection, "command/exec", params).await {
-        Ok(reply) => reply["stderr"].to_string(),
-        Err(refusal) => refusal.message,
-    };
-    FAILS.get_or_init(|| printed.contains("bwrap: "));
+    let reply = protocol::call::<Value>(connection, "command/exec", params).await;
+    FAILS.get_or_init(|| reply.is_ok_and(|reply| reply["exitCode"] != 0));
 }

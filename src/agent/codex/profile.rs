@@ -98,6 +98,9 @@ impl Permissions {
     /// `setup` has been tightened by `own`.
     pub fn of(setup: &Setup, own: &OwnSettings) -> Result<Self> {
         let policy = &setup.policy;
+        if policy.is_lifted() {
+            return Ok(Self::Mode);
+        }
         let sandbox_rules = setup.sandbox_rules()?;
         let key = |path: &Path| path.to_string_lossy().into_owned();
         let mut denied: Vec<String> = sandbox_rules.hidden.iter().map(|path| key(path)).collect();
@@ -105,12 +108,12 @@ impl Permissions {
         if !policy.may_write() && rules::any_exist(&setup.config) {
             denied.push(key(&setup.config.paths.codex_home.join("auth.json")));
         }
-        let theirs = own.profile.as_ref().filter(|one| !one.is_built_in() && !policy.yolo);
+        let theirs = own.profile.as_ref().filter(|one| !one.is_built_in());
         let mut layers = sandbox_rules.layers(Path::exists);
         layers.retain(|path, access| {
             *access == Access::Read && !PROTECTED_BY_CODEX.iter().any(|name| path.ends_with(name))
         });
-        let is_essential = !denied.is_empty() || (theirs.is_some() && !policy.is_lifted());
+        let is_essential = !denied.is_empty() || theirs.is_some();
         if !is_essential && layers.is_empty() {
             return Ok(Self::Mode);
         }
@@ -136,7 +139,7 @@ impl Permissions {
     }
 }
 
-/// The profile to extend and the first entries, so that what the user's profile denies stays denied in any sandbox.
+/// The profile to extend and the first entries, so that what the user's profile denies stays denied.
 fn starting_point(
     theirs: Option<&Profile>,
     sandbox: Sandbox,
@@ -153,14 +156,7 @@ fn starting_point(
             (profile.base.as_ref().map(|_| ":read-only"), reading)
         }
         (None, Sandbox::ReadOnly) => (Some(":read-only"), Map::new()),
-        (_, Sandbox::WorkspaceWrite) => {
-            (Some(":workspace"), theirs.map(denials).unwrap_or_default())
-        }
-        (_, Sandbox::DangerFullAccess) => {
-            let mut entries = theirs.map(denials).unwrap_or_default();
-            entries.insert(":root".to_owned(), json!("write"));
-            (None, entries)
-        }
+        _ => (Some(":workspace"), theirs.map(denials).unwrap_or_default()),
     }
 }
 
@@ -169,7 +165,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_profiles_denials_hold_in_a_stricter_and_a_looser_sandbox() {
+    fn a_profiles_denials_hold_in_a_stricter_sandbox() {
         let defined = json!({
             "base": {"filesystem": {":minimal": "read", ":workspace_roots": {".": "write"}}},
             "mine": {"extends": "base", "filesystem": {":workspace_roots": {".env": "deny"}}},
@@ -181,11 +177,6 @@ mod tests {
                 Sandbox::ReadOnly,
                 None,
                 json!({":minimal": "read", ":workspace_roots": {".": "read", ".env": "deny"}}),
-            ),
-            (
-                Sandbox::DangerFullAccess,
-                None,
-                json!({":workspace_roots": {".env": "deny"}, ":root": "write"}),
             ),
         ] {
             let (parent, filesystem) = starting_point(Some(&profile), sandbox);

@@ -113,9 +113,9 @@ fn an_allow_rule_opens_no_denied_path() {
     let route = with_config("", "");
     route.write_home(".codex/rules/default.rules", "prefix_rule(['cat'], decision = 'allow')");
     route.world.write(".env", "pangolin");
-    for sandbox in ["workspace-write", "danger-full-access"] {
-        let flags = ["-c", "codexa.deny_read=['.env']", "--sandbox", sandbox];
-        route.take(&flags, &["run cat .env README.md"]);
-    }
+    let denied = ["-c", "codexa.deny_read=['.env']"];
+    route.take(&denied, &["run cat .env README.md"]);
+    let lifted = route.exec(&denied).args(&["--sandbox", "danger-full-access", "hi"]);
+    lifted.run().exits(3).says("cannot enforce codexa.deny_read");
     assert!(route.model_saw("# scratch") && !route.model_saw("pangolin"));
 }

@@ -43,8 +43,12 @@ impl World {
             Machine::NoSandbox => format!("--disable-userns --seccomp 9 9<{}", filter.display()),
         };
         let binary = Self::binary();
+        // Codex keeps a folder in /tmp for each user id, which must belong to the real user of that id.
+        let project = env!("CARGO_MANIFEST_DIR");
+        let own_tmp =
+            format!("--tmpfs /tmp --bind {project:?} {project:?} --bind {binary:?} {binary:?}");
         let script = format!(
-            "exec bwrap --dev-bind / / --unshare-user {identity} {limits} {binary:?} \"$@\""
+            "exec bwrap --dev-bind / / {own_tmp} --unshare-user {identity} {limits} {binary:?} \"$@\""
         );
         self.program = self.install("codexa", &script);
     }
