@@ -203,6 +203,14 @@ impl Policy {
         self.sandbox == Sandbox::DangerFullAccess
     }
 
+    pub fn deny_also(&mut self, paths: Vec<String>) {
+        for path in paths {
+            if !self.deny_read.contains(&path) {
+                self.deny_read.push(path);
+            }
+        }
+    }
+
     /// Whether `path` lies in the workspace or a writable root, with symlinks resolved. It need not exist.
     pub fn covers(&self, workspace: &Path, path: &Path) -> bool {
         let Some(path) = resolve_links(&workspace.join(path)) else { return false };

@@ -7,7 +7,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::{Outlet, Setup, acp};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::policy::{Policy, Sandboxing};
+use crate::policy::{PROTECTED, Policy, Sandboxing};
 use crate::process::Command;
 #[cfg(unix)]
 use crate::process::sandbox::wrapper::{Report, Wrapper};
@@ -19,7 +19,7 @@ pub fn site<'a>(config: &'a Config, policy: &'a Policy) -> Site<'a> {
         paths: &config.paths,
         workspace: &config.workspace,
         project_root: &config.project_root,
-        original: config.original.as_deref(),
+        original: config.original.as_ref().map(|original| original.project_root.as_path()),
         policy,
         sandboxing: Sandboxing::Direct,
         agent_state: Vec::new(),
@@ -101,6 +101,12 @@ impl Setup {
                 "choose another provider, or use `/permissions network inherit`",
             );
         }
+        if sandboxing == Sandboxing::WholeProcess
+            && let Some(path) = rules.hidden.iter().find(|path| self.may_hold_its_rules(path))
+        {
+            let why = format!("would lose its own settings if {} were hidden", path.display());
+            return refuse(why, "take that out of codexa.deny_read, or choose another provider");
+        }
         // The local provider asks about a command that cannot be confined, but no answer may reveal a denied file.
         match mechanism.shortfall(rules) {
             Some(shortfall) if hides_files || sandboxing != Sandboxing::Direct => refuse(
@@ -111,13 +117,23 @@ impl Setup {
         }
     }
 
+    fn may_hold_its_rules(&self, path: &Path) -> bool {
+        let state = self.site().agent_state.into_iter().filter_map(|one| one.canonicalize().ok());
+        let inside = path.strip_prefix(&self.config.project_root).unwrap_or(Path::new(""));
+        inside.iter().any(|part| PROTECTED.iter().any(|name| part == *name))
+            || state.into_iter().any(|folder| folder.starts_with(path) || path.starts_with(folder))
+    }
+
     /// In suggest mode the agent has only reading tools. This keeps the user's hooks from writing in the project.
     fn read_only_project(&self, mechanism: &Mechanism) -> Result<Option<SandboxRules>> {
         let Config { paths, project_root, .. } = &*self.config;
         if !mechanism.protects_inside() || paths.home.starts_with(project_root) {
             return Ok(None);
         }
-        let mut rules = SandboxRules::hiding(self.sandbox_rules()?.hidden.clone());
+        // The agent must still read its own rules and hooks. Its reading tools are refused those paths in any case.
+        let mut hidden = self.sandbox_rules()?.hidden.clone();
+        hidden.retain(|path| path.starts_with(project_root) && !self.may_hold_its_rules(path));
+        let mut rules = SandboxRules::hiding(hidden);
         rules.protected.push(project_root.clone());
         let needed = [paths.claude_home(), paths.vibe_home(), std::env::temp_dir()];
         let needed = needed.into_iter().filter_map(|folder| folder.canonicalize().ok());

@@ -262,7 +262,7 @@ pub trait Agent: Send {
     async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()>;
 
     /// Shortens the thread's history in the agent's own way. `false` if it has none; the session then asks for a summary.
-    async fn compact(&mut self, _link: Link) -> Result<bool> {
+    async fn compact(&mut self, _setup: &Setup, _link: Link) -> Result<bool> {
         Ok(false)
     }
 

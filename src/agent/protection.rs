@@ -34,7 +34,7 @@ impl Setup {
             _ if sandboxing == Sandboxing::Own => Commands::AgentsSandbox,
             Some(mechanism) if self.policy.may_write() => Commands::OurSandbox(mechanism),
             None if self.policy.may_write() => Commands::NoSandbox,
-            Some(mechanism) if sandboxing == Sandboxing::Direct && mechanism.protects_inside() => {
+            Some(mechanism) if sandboxing == Sandboxing::Direct && mechanism.can_be_read_only() => {
                 Commands::OurSandbox(mechanism)
             }
             _ => Commands::NotRun,
@@ -161,8 +161,11 @@ impl Protection<'_> {
             lines.extend(mechanism.gaps());
         }
         if sandboxing != Sandboxing::Direct {
-            lines.push(if policy.yolo {
-                format!("Your hooks and deny rules for {} still hold.", provider.name)
+            lines.push(if policy.yolo || sandboxing == Sandboxing::WholeProcess {
+                format!(
+                    "Your hooks and deny rules for {} hold; its questions go by the mode.",
+                    provider.name
+                )
             } else {
                 format!("Your rules and hooks for {} hold as well.", provider.name)
             });
@@ -198,7 +201,7 @@ impl Protection<'_> {
             _ => blocked.how_to_allow(),
         };
         let loopback = match (&self.commands, blocked) {
-            (Commands::OurSandbox(mechanism), Blocked::Network) if !mechanism.protects_inside() => {
+            (Commands::OurSandbox(mechanism), Blocked::Network) if !mechanism.has_namespaces() => {
                 format!(", which under {} includes loopback", mechanism.name())
             }
             _ => String::new(),

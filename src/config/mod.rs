@@ -100,8 +100,8 @@ pub struct Config {
     /// The launch directory, with symlinks resolved.
     pub workspace: PathBuf,
     pub project_root: PathBuf,
-    /// The user's own workspace, when this one is a scratch copy of it.
-    pub original: Option<PathBuf>,
+    /// Set when the workspace is a scratch copy.
+    pub original: Option<Original>,
     pub paths: Paths,
     pub invocation: Invocation,
     pub trusted: bool,
@@ -118,6 +118,20 @@ pub struct Config {
     agents: Vec<Provider>,
     /// Lowest layer first.
     entries: Vec<ConfigEntry>,
+}
+
+/// What a scratch copy was made from.
+#[derive(Clone, Debug)]
+pub struct Original {
+    pub workspace: PathBuf,
+    pub project_root: PathBuf,
+}
+
+fn folders_between<'a>(root: &Path, workspace: &'a Path) -> Vec<&'a Path> {
+    let mut folders: Vec<&Path> =
+        workspace.ancestors().take_while(|one| one.starts_with(root)).collect();
+    folders.reverse();
+    folders
 }
 
 impl Config {
@@ -169,10 +183,19 @@ impl Config {
 
     /// The workspace and the folders above it in the project, outermost first.
     pub fn project_folders(&self) -> Vec<&Path> {
-        let inside = |folder: &&Path| folder.starts_with(&self.project_root);
-        let mut folders: Vec<&Path> = self.workspace.ancestors().take_while(inside).collect();
-        folders.reverse();
-        folders
+        folders_between(&self.project_root, &self.workspace)
+    }
+
+    /// The same for the user's own workspace, whose rules hold in a scratch copy too.
+    pub fn original_folders(&self) -> Vec<&Path> {
+        match &self.original {
+            Some(original) => folders_between(&original.project_root, &original.workspace),
+            None => self.project_folders(),
+        }
+    }
+
+    pub fn original_workspace(&self) -> &Path {
+        self.original.as_ref().map_or(&self.workspace, |original| &original.workspace)
     }
 
     /// Whether a path, with its links resolved, lies in the project.

@@ -56,7 +56,7 @@ pub async fn providers(config: &Arc<Config>) -> Diagnosis {
 
 /// Runs a program that must not ask anything. The error says why it gave no result.
 async fn run(program: &str, arguments: &[&str], folder: &Path) -> Result<Output, String> {
-    let mut command = process::installed(program);
+    let mut command = process::installed(program, Some(folder));
     command.args(arguments).current_dir(folder);
     command.envs([("GIT_TERMINAL_PROMPT", "0"), ("NO_COLOR", "1")]);
     in_time(program, process::output(&mut command)).await

@@ -31,7 +31,9 @@ pub async fn changes(root: &Path, base: Option<&str>) -> Result<String> {
         },
     };
     // Unlike `git diff`, this never rewrites the index and runs no diff program that the repository names.
-    let mut diff = run(root, &["diff-index", "--patch", "-M", start.trim(), "--"]).await?;
+    let diff_index =
+        ["diff-index", "--patch", "-M", super::STAY_OUT_OF_SUBMODULES, start.trim(), "--"];
+    let mut diff = run(root, &diff_index).await?;
     let untracked = run(root, &["ls-files", "--others", "--exclude-standard", "-z"]).await?;
     for name in untracked.split_terminator('\0') {
         if diff.len() > MAX_DIFF {

@@ -9,9 +9,12 @@ use crate::error::{Code, Error, Result};
 use crate::process::{self, Command};
 use crate::text;
 
+/// Git would otherwise run in each nested repository, under a config that an agent may have written.
+const STAY_OUT_OF_SUBMODULES: &str = "--ignore-submodules=dirty";
+
 /// Git with the user's config. It asks nothing, and a read takes no lock and starts no file watcher.
 fn command(folder: &Path) -> Command {
-    let mut git = process::installed("git");
+    let mut git = process::installed("git", Some(folder));
     git.args(["--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.quotePath=false"]);
     git.envs([("GIT_TERMINAL_PROMPT", "0"), ("GCM_INTERACTIVE", "never")]);
     git.current_dir(folder);
@@ -77,22 +80,29 @@ pub async fn tracked_files(folder: &Path) -> Result<Vec<u8>> {
 }
 
 pub async fn has_changes(root: &Path) -> Result<bool> {
-    Ok(!run(root, &["status", "--porcelain", "--untracked-files=normal"]).await?.is_empty())
+    let status = ["status", "--porcelain", "--untracked-files=normal", STAY_OUT_OF_SUBMODULES];
+    Ok(!run(root, &status).await?.is_empty())
 }
 
 /// Stages everything and commits it. Returns the commit's short name, or `None` if nothing had changed.
-/// `confine` gets the command that runs the hooks.
+/// `confine` gets the commands that run filters and hooks.
 pub async fn commit_all(
     root: &Path,
     message: &str,
-    confine: impl FnOnce(Command) -> Command,
+    confine: impl Fn(Command) -> Command,
 ) -> Result<Option<String>> {
-    run(root, &["add", "--all"]).await?;
+    let confined = || {
+        // Hooks need the project's own tools.
+        let mut git = command(root);
+        git.env("PATH", process::search_path(None));
+        confine(git)
+    };
+    output(confined(), &["add", "--all"], "").await?;
     if run(root, &["diff", "--cached", "--name-only"]).await?.is_empty() {
         return Ok(None);
     }
     let commit = ["commit", "--quiet", "--cleanup=whitespace", "--file=-"];
-    output(confine(command(root)), &commit, message).await?;
+    output(confined(), &commit, message).await?;
     run_trimmed(root, &["rev-parse", "--short", "HEAD"]).await.map(Some)
 }
 

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use crate::config::{Config, keys};
+use crate::config::{Config, Original, keys};
 use crate::error::{Code, Error, IoContext, Result};
 use crate::event::tree::ObjectId;
 use crate::policy::resolve_links;
@@ -49,7 +49,10 @@ impl Scratch {
         let mut own = config.clone();
         own.workspace = copy.clone();
         own.project_root = copy.clone();
-        own.original = Some(config.project_root.clone());
+        own.original = Some(Original {
+            workspace: config.workspace.clone(),
+            project_root: config.project_root.clone(),
+        });
         own.invocation.ephemeral = true;
         let scratch = Self {
             config: own,

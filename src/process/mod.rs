@@ -12,7 +12,8 @@ mod peer;
 pub mod sandbox;
 mod tree;
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 /// Describes a child; only this module spawns one.
 pub use tokio::process::Command;
@@ -43,16 +44,25 @@ pub fn shell(line: &str) -> Command {
     command
 }
 
-/// A program such as git, from the absolute part of PATH: a relative entry would let the project choose it.
-pub fn installed(program: &str) -> Command {
+/// The absolute part of PATH. An agent can write to an entry in the `workspace`, such as `.venv/bin`, so those come last.
+pub fn search_path(workspace: Option<&Path>) -> OsString {
     let inherited = std::env::var_os("PATH").unwrap_or_default();
     let mut folders: Vec<PathBuf> =
         std::env::split_paths(&inherited).filter(|folder| folder.is_absolute()).collect();
-    if folders.is_empty() {
-        folders.push("/usr/bin".into());
+    if let Some(workspace) = workspace {
+        folders.sort_by_cached_key(|folder| {
+            folder.starts_with(workspace)
+                || folder.canonicalize().is_ok_and(|real| real.starts_with(workspace))
+        });
     }
+    let joined = std::env::join_paths(folders).ok().filter(|path| !path.is_empty());
+    joined.unwrap_or_else(|| "/usr/bin".into())
+}
+
+/// A program such as git, from `search_path`: a relative entry would let the project choose it.
+pub fn installed(program: &str, workspace: Option<&Path>) -> Command {
     let mut command = Command::new(program);
-    command.env("PATH", std::env::join_paths(folders).unwrap_or_else(|_| "/usr/bin".into()));
+    command.env("PATH", search_path(workspace));
     // These are set inside a git hook, and would point git at another repository or index.
     for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         command.env_remove(inherited);

@@ -10,7 +10,7 @@ use super::route::Switch;
 use super::state::Session;
 use super::stop::Stop;
 use super::stream::Stream;
-use crate::agent::{Input, Setup};
+use crate::agent::Input;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::text;
@@ -116,10 +116,8 @@ impl Attempts<'_> {
     }
 
     async fn attempt(&mut self, sending: &Sending) -> Result<Ending> {
-        self.session.report_new_settings(self.ui)?;
-        let Session { route, recorder, .. } = &mut *self.session;
-        let setup = self.stop.guard(route.ready(self.request.access(), recorder, self.ui)).await?;
-        self.prepare_sandbox(&setup)?;
+        let setup =
+            self.stop.guard(self.session.prepare_exchange(self.request.access(), self.ui)).await?;
         let provider = self.provider();
         let mut input = self.input(sending);
         let agent = self.session.route.agent().ok_or_else(Error::cancelled)?;
@@ -151,20 +149,6 @@ impl Attempts<'_> {
             }
             ending => ending,
         }
-    }
-
-    /// Warns once of what this machine's sandbox lacks, and watches the settings that it leaves open.
-    fn prepare_sandbox(&mut self, setup: &Setup) -> Result<()> {
-        if setup.policy.is_lifted() || !setup.policy.may_write() {
-            return Ok(());
-        }
-        if let Some(warning) = self.session.route.new_sandbox_warning() {
-            self.record(Event::warning(format!("with {}, {warning}", setup.provider.name)))?;
-        }
-        let watch =
-            setup.site().watch(setup.sandbox_rules()?, setup.protection().protects_settings());
-        self.session.watch_settings(watch);
-        Ok(())
     }
 
     fn empty_answer(&self) -> Error {

@@ -37,7 +37,7 @@ impl Session {
     }
 
     async fn shorten(&mut self, stop: &Stop, ui: &mut dyn Frontend) -> Result<()> {
-        let setup = self.route.ready(Access::AsConfigured, &mut self.recorder, ui).await?;
+        let setup = self.prepare_exchange(Access::AsConfigured, ui).await?;
         let provider = self.provider().name.clone();
         if self.missed("").is_none()
             && matches!(self.exchange(Job::Compact, &setup, stop, ui).await?, (Ending::Done, _))
@@ -46,7 +46,7 @@ impl Session {
         }
         let access =
             if setup.driver().guarantees_suggest { Access::ReadOnly } else { Access::AsConfigured };
-        let setup = self.route.ready(access, &mut self.recorder, ui).await?;
+        let setup = self.prepare_exchange(access, ui).await?;
         let input = Input { text: self.hand_off(SUMMARISE, ui)? + SUMMARISE, ..Input::default() };
         ui.show(&Event::info(format!("asking {provider} for a summary")))?;
         let (_, summary) = self.exchange(Job::Summary(input), &setup, stop, ui).await?;

@@ -350,7 +350,7 @@ async fn perform(agent: &mut dyn Agent, job: Job, setup: &Setup, link: Link) -> 
             agent.turn(setup, input, link).await.map(|()| Ending::Done)
         }
         Job::Compact => {
-            Ok(if agent.compact(link).await? { Ending::Done } else { Ending::Unsupported })
+            Ok(if agent.compact(setup, link).await? { Ending::Done } else { Ending::Unsupported })
         }
     }
 }

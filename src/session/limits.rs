@@ -2,23 +2,43 @@
 
 use crate::config::{Config, keys};
 use crate::error::Result;
-use crate::policy::{ApprovalPolicy, Limits, Mode, Network, RequestedPolicy, Sandbox};
+use crate::policy::{ApprovalPolicy, Limits, Mode, Network, Policy, RequestedPolicy, Sandbox};
 
 pub const SET_BY: &str = "the resumed session";
 
 /// The most that a provider gets when the user has not just chosen it, whatever its own options say.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Ceiling {
     mode: Mode,
     sandbox: Sandbox,
+    everything_asks: bool,
+    deny_read: Vec<String>,
 }
 
 impl Ceiling {
-    pub fn new(mode: Mode, sandbox: Option<Sandbox>) -> Self {
-        Self { mode, sandbox: sandbox.unwrap_or(Sandbox::WorkspaceWrite) }
+    fn new(limits: Limits) -> Self {
+        let sandbox = limits.sandbox.unwrap_or(Sandbox::WorkspaceWrite);
+        Self { mode: limits.mode, sandbox, everything_asks: false, deny_read: Vec::new() }
     }
 
-    pub fn lower(self, requested: &mut RequestedPolicy) {
+    /// Codex's own settings can make the policy `in_force` stricter than what was `asked` for.
+    pub fn for_failover(asked: Limits, in_force: Policy) -> Self {
+        let mut ceiling = Self::new(asked);
+        if in_force.may_write() {
+            ceiling.sandbox = ceiling.sandbox.min(in_force.sandbox);
+        }
+        ceiling.everything_asks =
+            in_force.approval == ApprovalPolicy::Untrusted && !in_force.is_lifted();
+        ceiling.deny_read = in_force.deny_read;
+        ceiling
+    }
+
+    pub fn lower(&self, requested: &mut RequestedPolicy) {
+        if self.everything_asks {
+            requested.approval = Some(ApprovalPolicy::Untrusted);
+        }
+        let more = self.deny_read.iter().filter(|path| !requested.deny_read.contains(path));
+        requested.deny_read.extend(more.cloned().collect::<Vec<_>>());
         if requested.mode > self.mode {
             requested.mode = self.mode;
             requested.yolo = false;
@@ -71,5 +91,5 @@ pub fn tighten(config: &mut Config, earlier: Limits) -> Result<()> {
 pub fn ceiling_on_resume(config: &Config, earlier: Limits) -> Option<Ceiling> {
     let is_loosened = config.invocation.yolo
         || [keys::MODE, keys::SANDBOX, keys::PROVIDER].iter().any(|key| config.is_given(key));
-    (!is_loosened && earlier.sandbox.is_some()).then(|| Ceiling::new(earlier.mode, earlier.sandbox))
+    (!is_loosened && earlier.sandbox.is_some()).then(|| Ceiling::new(earlier))
 }

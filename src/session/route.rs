@@ -13,7 +13,7 @@ use crate::agent::{Agent, Fit, Setup};
 use crate::config::{Config, Model, Plugin, Provider, keys, model_cache};
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::policy::{Limits, Mode, RequestedPolicy, Sandbox, Sandboxing};
+use crate::policy::{Limits, Mode, RequestedPolicy, Sandboxing};
 use crate::process::{self, sandbox};
 
 const SURVEY_PATIENCE: Duration = Duration::from_secs(5);
@@ -59,6 +59,7 @@ impl Route {
         Self {
             config: Arc::clone(&self.config),
             provider: self.provider.clone(),
+            ceiling: self.ceiling.clone(),
             warned: self.warned.clone(),
             slot: Slot::default(),
             ..*self
@@ -71,7 +72,8 @@ impl Route {
 
     pub(super) fn follow(&mut self, config: Config) {
         let limits_of = |config: &Config| {
-            [keys::MODE, keys::SANDBOX].map(|key| (config.value(key), config.is_explicit(key)))
+            [keys::MODE, keys::SANDBOX, keys::APPROVAL]
+                .map(|key| (config.value(key), config.is_explicit(key)))
         };
         if limits_of(&config) != limits_of(&self.config) {
             self.ceiling = None;
@@ -98,7 +100,7 @@ impl Route {
     }
 
     pub(super) fn setup_with(&self, access: Access) -> Setup {
-        let setup = self.setup_for(&self.provider, self.ceiling, access);
+        let setup = self.setup_for(&self.provider, self.ceiling.as_ref(), access);
         match self.agent() {
             Some(agent) => {
                 let policy = agent.policy(&setup);
@@ -108,7 +110,7 @@ impl Route {
         }
     }
 
-    fn setup_for(&self, provider: &Provider, ceiling: Option<Ceiling>, access: Access) -> Setup {
+    fn setup_for(&self, provider: &Provider, ceiling: Option<&Ceiling>, access: Access) -> Setup {
         let mut requested = self.requested_policy(provider, ceiling);
         if access == Access::ReadOnly {
             requested.mode = Mode::Suggest;
@@ -116,7 +118,7 @@ impl Route {
         Setup::with_policy(&self.config, provider, requested)
     }
 
-    fn requested_policy(&self, provider: &Provider, ceiling: Option<Ceiling>) -> RequestedPolicy {
+    fn requested_policy(&self, provider: &Provider, ceiling: Option<&Ceiling>) -> RequestedPolicy {
         let mut requested = self.config.requested_policy(provider);
         if let Some(ceiling) = ceiling {
             ceiling.lower(&mut requested);
@@ -125,7 +127,7 @@ impl Route {
     }
 
     pub(super) fn limits(&self) -> Limits {
-        limits::for_log(&self.config, &self.requested_policy(&self.provider, self.ceiling))
+        limits::for_log(&self.config, &self.requested_policy(&self.provider, self.ceiling.as_ref()))
     }
 
     /// The model in use, as far as is known without waiting.
@@ -169,7 +171,7 @@ impl Route {
         } else {
             self.config.providers()[..Plugin::BUILT_IN.len()].to_vec()
         };
-        let setups = providers.iter().map(|one| self.setup_for(one, self.ceiling, access));
+        let setups = providers.iter().map(|one| self.setup_for(one, self.ceiling.as_ref(), access));
         self.slot.start(setups.map(|setup| candidate(setup, conversation)).collect());
     }
 
@@ -236,12 +238,7 @@ impl Route {
         let (access, ceiling) = match by {
             Switch::ByUser => (Access::AsConfigured, None),
             Switch::Failover(access) => {
-                let now = self.limits();
-                // Codex's own settings can make it read-only.
-                let in_force = self.setup().policy;
-                let is_read_only = in_force.may_write() && in_force.sandbox == Sandbox::ReadOnly;
-                let sandbox = if is_read_only { Some(Sandbox::ReadOnly) } else { now.sandbox };
-                (access, Some(Ceiling::new(now.mode, sandbox)))
+                (access, Some(Ceiling::for_failover(self.limits(), self.setup().policy)))
             }
         };
         if provider.name == self.provider.name && self.is_chosen {
@@ -255,7 +252,7 @@ impl Route {
             self.slot.finish_closing().await;
         }
         let mut next = Slot::default();
-        let setup = self.setup_for(&provider, ceiling, access);
+        let setup = self.setup_for(&provider, ceiling.as_ref(), access);
         next.start(vec![candidate(setup, recorder.conversation())]);
         frontend::interruptible(ui, next.started()).await??;
         self.slot.retire();

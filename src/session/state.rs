@@ -12,7 +12,7 @@ use super::request::Access;
 use super::route::{Route, Switch};
 use super::settings_guard::SettingsGuard;
 use super::stop::{Stop, Watcher};
-use crate::agent::Agent;
+use crate::agent::{Agent, Setup};
 use crate::config::{Config, Model, Provider, keys};
 use crate::error::{Error, Result};
 use crate::event::{Event, SessionKind};
@@ -159,6 +159,26 @@ impl Session {
     /// Makes the account of what limits the provider exact.
     pub async fn survey(&mut self, ui: &mut dyn Frontend) {
         self.route.survey(ui).await;
+    }
+
+    /// Readies the agent for an exchange, warns once of what the sandbox lacks, and watches the settings that it leaves open.
+    pub(super) async fn prepare_exchange(
+        &mut self,
+        access: Access,
+        ui: &mut dyn Frontend,
+    ) -> Result<Setup> {
+        self.report_new_settings(ui)?;
+        let setup = self.route.ready(access, &mut self.recorder, ui).await?;
+        if setup.policy.is_lifted() || !setup.policy.may_write() {
+            return Ok(setup);
+        }
+        if let Some(warning) = self.route.new_sandbox_warning() {
+            let warning = Event::warning(format!("with {}, {warning}", setup.provider.name));
+            self.recorder.record(warning, ui)?;
+        }
+        let protects_inside = setup.protection().protects_settings();
+        self.watch_settings(setup.site().watch(setup.sandbox_rules()?, protects_inside));
+        Ok(setup)
     }
 
     pub(super) fn watch_settings(&mut self, watch: SettingsWatch) {

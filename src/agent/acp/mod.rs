@@ -121,7 +121,7 @@ impl Agent for Acp {
         ended
     }
 
-    async fn compact(&mut self, link: Link) -> Result<bool> {
+    async fn compact(&mut self, _setup: &Setup, link: Link) -> Result<bool> {
         self.report_backlog(&link).await;
         if !self.decoder.can_compact {
             return Ok(false);

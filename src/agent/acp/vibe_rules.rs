@@ -34,7 +34,7 @@ struct ToolRules {
 pub struct VibeRules {
     /// The user's config, and then a trusted project's.
     loaded: Vec<Table>,
-    /// An untrusted project's.
+    /// An untrusted project's, or those of a scratch copy's original.
     ignored: Vec<Table>,
 }
 
@@ -66,10 +66,10 @@ impl VibeRules {
         let home = config.paths.vibe_home();
         let mut rules = Self::default();
         rules.loaded.extend(read(&home.join("config.toml")));
-        let folders = config.project_folders().into_iter().map(|folder| folder.join(".vibe"));
+        let folders = config.original_folders().into_iter().map(|folder| folder.join(".vibe"));
         let project =
             folders.filter(|one| *one != home).filter_map(|one| read(&one.join("config.toml")));
-        if trusts_project(config) {
+        if config.original.is_none() && trusts_project(config) {
             rules.loaded.extend(project)
         } else {
             rules.ignored.extend(project)
@@ -116,7 +116,9 @@ impl VibeRules {
             }
         });
         let mut names = named.into_iter().chain(["zsh", "bash"].map(PathBuf::from));
-        names.find_map(|name| which::which(name).ok()).unwrap_or_else(|| "/bin/sh".into())
+        let folders = crate::process::search_path(Some(&config.workspace));
+        let find = |name| which::which_in(name, Some(&folders), &config.workspace).ok();
+        names.find_map(find).unwrap_or_else(|| "/bin/sh".into())
     }
 
     /// What an untrusted project forbids. `subject` is the command, if the call is one.

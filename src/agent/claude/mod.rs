@@ -240,10 +240,13 @@ impl Agent for Claude {
         self.converse(&guidance::as_prose(&input.text), &input.images, link).await
     }
 
-    async fn compact(&mut self, link: Link) -> Result<bool> {
+    async fn compact(&mut self, setup: &Setup, link: Link) -> Result<bool> {
         if !self.has_history {
             return Ok(false);
         }
+        // A turn that it was holding back runs first.
+        self.setup = setup.clone();
+        let _reports = self.connection.confinement.begin_turn(setup, &link.out)?;
         self.converse("/compact", &[], link).await?;
         Ok(true)
     }

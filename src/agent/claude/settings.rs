@@ -34,7 +34,7 @@ fn read(file: &Path) -> Value {
 
 /// Each with its project's folder. In the home folder, those names are the user's own settings.
 fn project_files(config: &Config) -> Vec<(&Path, PathBuf)> {
-    let mut folders = config.project_folders();
+    let mut folders = config.original_folders();
     folders.retain(|folder| folder.join(".claude") != config.paths.claude_home());
     folders
         .into_iter()
@@ -70,7 +70,8 @@ pub fn ours(
     let rules = setup.sandbox_rules()?;
     let mut deny: Vec<String> = rules.hidden.iter().map(|path| denied_read(path)).collect();
     let mut ask = Vec::new();
-    if !loads_project(&setup.config) {
+    // A scratch copy lacks the ignored files, and the folders above the workspace.
+    if setup.config.original.is_some() || !loads_project(&setup.config) {
         for (folder, file) in project_files(&setup.config) {
             match files::read_json::<Value>(&file) {
                 Ok(settings) => {
@@ -78,7 +79,7 @@ pub fn ours(
                     let take = |name| {
                         items(&listed[name])
                             .filter_map(Value::as_str)
-                            .map(|one| anchored(one, folder))
+                            .map(|one| in_this_workspace(anchored(one, folder), &setup.config))
                     };
                     deny.extend(take("deny"));
                     ask.extend(take("ask"));
@@ -133,6 +134,11 @@ fn anchored(rule: &str, folder: &Path) -> String {
         }
         _ => rule.to_owned(),
     }
+}
+
+fn in_this_workspace(rule: String, config: &Config) -> String {
+    let inside = |folder: &Path| format!("(/{}/", escaped(folder));
+    rule.replace(&inside(config.original_workspace()), &inside(&config.workspace))
 }
 
 /// The rule among `rules` that most plainly concerns a call. Claude Code says only that one matched.

@@ -242,7 +242,7 @@ impl Agent for Codex {
         self.run("turn/start", turn::params(self, input), link).await
     }
 
-    async fn compact(&mut self, link: Link) -> Result<bool> {
+    async fn compact(&mut self, _setup: &Setup, link: Link) -> Result<bool> {
         self.run("thread/compact/start", json!({"threadId": self.decoder.thread}), link).await?;
         Ok(true)
     }

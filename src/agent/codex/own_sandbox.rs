@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::protocol;
 use crate::agent::Setup;
 use crate::agent::connection::Connection;
-use crate::process::sandbox;
+use crate::process::sandbox::{self, Mechanism};
 
 static FAILS: OnceLock<bool> = OnceLock::new();
 
@@ -21,7 +21,7 @@ pub async fn probe(connection: &mut Connection, setup: &Setup) {
     if !cfg!(target_os = "linux") || FAILS.get().is_some() {
         return;
     }
-    if sandbox::mechanism(setup.workspace()).await.is_some_and(|ours| ours.protects_inside()) {
+    if sandbox::mechanism(setup.workspace()).await.is_some_and(Mechanism::has_namespaces) {
         return;
     }
     let params = json!({"command": ["true"], "cwd": "/", "sandboxPolicy": {"type": "readOnly"}});

@@ -50,7 +50,8 @@ pub struct OwnSettings {
 
 impl OwnSettings {
     pub async fn ask(connection: &mut Connection, config: &Config) -> Result<Self> {
-        let params = json!({"cwd": config.workspace.to_string_lossy(), "includeLayers": true});
+        let params =
+            json!({"cwd": config.original_workspace().to_string_lossy(), "includeLayers": true});
         match protocol::call(connection, "config/read", params).await {
             Ok(reply) => Ok(Self::read(&reply, config)),
             // An old Codex has no such request, and a broken config fails the thread's start too.
@@ -71,7 +72,7 @@ impl OwnSettings {
         });
         let profile = chooser.and_then(|layer| layer["default_permissions"].as_str());
         // Codex asks about every command in a project that the user has marked so.
-        let is_marked = config.project_folders().iter().rev().find_map(|folder| {
+        let is_marked = config.original_folders().iter().rev().find_map(|folder| {
             reply.config["projects"][&*folder.to_string_lossy()]["trust_level"].as_str()
         }) == Some("untrusted");
         let by_mark =
@@ -92,6 +93,15 @@ impl OwnSettings {
 
     /// The policy that Codex is given. What the user asks for now beats Codex's files, as it does in Codex.
     pub fn tighten(&self, setup: &Setup) -> Policy {
+        let mut policy = self.with_their_limits(setup);
+        // Checks and fallbacks go by the policy.
+        if let Some(profile) = self.profile.as_ref().filter(|_| !policy.is_lifted()) {
+            policy.deny_also(profile.denied_paths(&setup.config));
+        }
+        policy
+    }
+
+    fn with_their_limits(&self, setup: &Setup) -> Policy {
         let config = &setup.config;
         let mut policy = setup.policy.clone();
         if policy.yolo || !policy.may_write() {

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::own_settings::OwnSettings;
 use super::rules;
 use crate::agent::Setup;
+use crate::config::Config;
 use crate::error::Result;
 use crate::policy::Sandbox;
 use crate::process::sandbox::Access;
@@ -48,6 +49,30 @@ impl Profile {
         };
         let network = names.iter().find_map(|name| defined[name]["network"]["enabled"].as_bool());
         Self { name: name.to_owned(), sandbox, network: network == Some(true), base, filesystem }
+    }
+
+    /// What it denies, as `codexa.deny_read` would have it. A folder above the workspace has exceptions that
+    /// this cannot express.
+    pub fn denied_paths(&self, config: &Config) -> Vec<String> {
+        let mut paths = Vec::new();
+        for (key, entry) in self.denials() {
+            let top = match key.as_str() {
+                ":workspace_roots" | ":project_roots" => ".",
+                special if special.starts_with(':') => continue,
+                path => path,
+            };
+            match entry.as_object() {
+                Some(inside) => paths.extend(inside.keys().map(|path| format!("{top}/{path}"))),
+                None => paths.push(top.to_owned()),
+            }
+        }
+        let workspace = &config.workspace;
+        paths.retain(|path| !workspace.starts_with(config.paths.expand(path, workspace)));
+        paths
+    }
+
+    fn denials(&self) -> Map<String, Value> {
+        with_access(&self.filesystem, |one| ["deny", "none"].contains(&one).then_some(one))
     }
 
     fn is_built_in(&self) -> bool {
@@ -144,9 +169,6 @@ fn starting_point(
     theirs: Option<&Profile>,
     sandbox: Sandbox,
 ) -> (Option<&str>, Map<String, Value>) {
-    let denials = |profile: &Profile| {
-        with_access(&profile.filesystem, |one| ["deny", "none"].contains(&one).then_some(one))
-    };
     match (theirs, sandbox) {
         (Some(profile), _) if profile.sandbox == sandbox => (Some(&profile.name), Map::new()),
         (Some(profile), Sandbox::ReadOnly) => {
@@ -156,7 +178,7 @@ fn starting_point(
             (profile.base.as_ref().map(|_| ":read-only"), reading)
         }
         (None, Sandbox::ReadOnly) => (Some(":read-only"), Map::new()),
-        _ => (Some(":workspace"), theirs.map(denials).unwrap_or_default()),
+        _ => (Some(":workspace"), theirs.map(Profile::denials).unwrap_or_default()),
     }
 }
 

@@ -37,7 +37,7 @@ pub fn files_in(config_folder: &Path) -> Vec<PathBuf> {
 }
 
 fn of_project(config: &Config) -> Vec<PathBuf> {
-    let folders = config.project_folders().into_iter().map(|folder| folder.join(".codex"));
+    let folders = config.original_folders().into_iter().map(|folder| folder.join(".codex"));
     folders
         .filter(|folder| *folder != config.paths.codex_home)
         .flat_map(|one| files_in(&one))
@@ -49,10 +49,12 @@ pub fn any_exist(config: &Config) -> bool {
 }
 
 /// An untrusted project's rules that forbid or ask, written out anew. Codex would ignore them, and the files
-/// themselves are programs that can allow anything.
+/// themselves are programs that can allow anything. A scratch copy gets its original's in the same way.
 pub fn restrictions_of_untrusted(config: &Config) -> String {
     let files = of_project(config);
-    if files.is_empty() || config.trusted || own_settings::trusts_project(config) {
+    let is_loaded =
+        || config.original.is_none() && (config.trusted || own_settings::trusts_project(config));
+    if files.is_empty() || is_loaded() {
         return String::new();
     }
     let texts = files.iter().filter_map(|file| files::read_text(file).ok().flatten());

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::confinement::Confinement;
+use super::confinement::CheckConfinement;
 use crate::error::Result;
 use crate::event::Event;
 use crate::event::run::{CheckResult, CheckStatus, Rules, RunEvent};
@@ -11,7 +11,7 @@ use crate::policy::ApprovalPolicy;
 use crate::process::sandbox::{Blocked, Restarts};
 use crate::process::{self, Bounded, Command};
 use crate::session::{Frontend, Work, frontend, milliseconds_since};
-use crate::{agent, text};
+use crate::text;
 
 /// How much output goes into the log and a repair prompt. A side file keeps up to `MAX_KEPT`.
 const MAX_INLINE: usize = 12 << 10;
@@ -49,14 +49,10 @@ async fn run_one(
     ui: &mut dyn Frontend,
 ) -> Result<CheckResult> {
     let config = work.config().clone();
-    let confinement = Confinement::of(work.session, &config, rules).await?;
+    let confinement = CheckConfinement::of(work.session, &config, rules).await?;
     let running = run_under(&confinement, line, &config.workspace, rules);
-    let Confinement::Confined(sandbox) = &confinement else {
-        return work.wait_for(ui, running).await;
-    };
-    let watch = agent::site(&config, &sandbox.policy)
-        .watch(&sandbox.rules, sandbox.mechanism.protects_inside());
-    let mut result = work.wait_for_confined(watch, ui, running).await?;
+    let mut result = confinement.wait_for(work, ui, running).await?;
+    let CheckConfinement::Confined(sandbox) = &confinement else { return Ok(result) };
     let Some(blocked) = Blocked::find(&result.output, &config.workspace, &sandbox.rules) else {
         return Ok(result);
     };
@@ -87,7 +83,7 @@ async fn run_one(
 }
 
 async fn run_under(
-    confinement: &Confinement,
+    confinement: &CheckConfinement,
     line: &str,
     folder: &Path,
     rules: &Rules,

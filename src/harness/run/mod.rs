@@ -10,7 +10,7 @@ mod standing;
 mod supervise;
 mod verify;
 
-pub use self::confinement::Confinement;
+pub use self::confinement::CheckConfinement;
 pub use self::guard::is_test_file;
 pub use self::race::{Race, race};
 pub use self::resume::resume;

@@ -1,7 +1,7 @@
 //! The loop of a run: a turn, the checks, and repairs in the same conversation.
 
 use super::check;
-use super::confinement::Confinement;
+use super::confinement::CheckConfinement;
 use super::guard::Guard;
 use super::standing::Standing;
 use crate::error::{Code, Error, Outcome, Result};
@@ -153,7 +153,8 @@ async fn prepare(
         }
     }
     if !rules.checks.is_empty()
-        && let Confinement::NoSandbox = Confinement::of(work.session, work.config(), rules).await?
+        && let CheckConfinement::NoSandbox =
+            CheckConfinement::of(work.session, work.config(), rules).await?
     {
         work.record(
             Event::warning("checks are not sandboxed: nothing on this machine confines them"),

@@ -252,10 +252,10 @@ impl Loop<'_, '_> {
         // Commit hooks run the agent's code as checks do, and may format any file of the repository.
         let mut whole = Config::clone(self.work.config());
         whole.workspace.clone_from(&whole.project_root);
-        let confinement = run::Confinement::of(self.work.session, &whole, self.rules).await?;
+        let confinement = run::CheckConfinement::of(self.work.session, &whole, self.rules).await?;
         let committing =
             git::commit_all(&whole.project_root, &message, |git| confinement.apply(git));
-        match self.work.wait_for(self.ui, committing).await? {
+        match confinement.wait_for(self.work, self.ui, committing).await? {
             Some(commit) => self.record(Event::info(format!("{} is commit {commit}", story.id))),
             None => Ok(()),
         }

@@ -21,7 +21,7 @@ const LINES_AHEAD: usize = 4;
 static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(concat!(
         r"(?i-u)(?<certain>read-only file system|\bEROFS\b)|permission denied|operation not permitted",
-        r"|resource busy|\bE(?:ACCES|PERM|BUSY)\b|(?<missing>no such file)",
+        r"|resource busy|can only add regular files|\bE(?:ACCES|PERM|BUSY)\b|(?<missing>no such file)",
     ))
 });
 static NO_NETWORK: LazyLock<Regex> = LazyLock::new(|| {
@@ -50,6 +50,8 @@ pub enum Blocked {
     Network,
     /// `sudo` and its like.
     Privileges,
+    /// GnuPG cannot start its agent, whose folder is read-only.
+    Signing,
 }
 
 impl Blocked {
@@ -105,6 +107,9 @@ impl Blocked {
         if line.contains("\"no new privileges\"") {
             return Some(Self::Privileges);
         }
+        if line.contains("gpg failed to sign") && !rules.is_open() {
+            return Some(Self::Signing);
+        }
         let refusal = REFUSAL.captures(line).filter(|found| found.name("missing").is_none());
         let is_refused_socket =
             refusal.is_some() && near.iter().any(|line| SOCKET_CALL.is_match(line));
@@ -148,6 +153,7 @@ impl Blocked {
             Self::Socket(path) => format!("a connection to the socket {}", path.display()),
             Self::Network => "a use of the network".to_owned(),
             Self::Privileges => "a command from gaining privileges".to_owned(),
+            Self::Signing => "gpg from signing".to_owned(),
         }
     }
 
@@ -157,6 +163,7 @@ impl Blocked {
             (Self::Network, _) => {
                 "`/permissions network on` or `-c network_access=true` allows it".to_owned()
             }
+            (Self::Signing, _) => "run `gpgconf --launch gpg-agent` first".to_owned(),
             (_, Some(root)) => format!(
                 "`/permissions writable-roots add {0}` or `--add-dir {0}` allows it",
                 root.display()
@@ -231,6 +238,11 @@ mod tests {
                 "    s.bind(address)\nPermissionError: [Errno 13] Permission denied",
                 Some(Blocked::Network),
             ),
+            (
+                "error: .env: can only add regular files",
+                Some(Blocked::Read(workspace.join(".env"))),
+            ),
+            ("error: gpg failed to sign the data", Some(Blocked::Signing)),
             ("Read-only file system", Some(Blocked::UnknownWrite)),
             ("sh: 1: ./build.sh: Permission denied", None),
             ("cat: TOP/absent: No such file or directory", None),

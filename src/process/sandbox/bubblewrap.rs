@@ -1,6 +1,7 @@
 //! Linux's first choice: a read-only view of the whole file system, with the writable folders mounted over it.
 
 use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::{Access, SandboxRules, sockets};
@@ -59,6 +60,8 @@ pub fn prefix(program: &Path, rules: &SandboxRules) -> Vec<OsString> {
             Access::Write => words.add("--bind", [path, path]),
             Access::Read => words.add("--ro-bind", [path, path]),
             Access::Hidden if path.is_dir() => {
+                // If it looked empty, `git add` would take its files as deleted.
+                words.flags("--perms 0000");
                 words.add("--tmpfs", [path]);
                 words.add("--remount-ro", [path]);
             }
@@ -81,7 +84,8 @@ pub fn prefix(program: &Path, rules: &SandboxRules) -> Vec<OsString> {
     if rustix::process::geteuid().is_root() {
         // Root would keep the power to mount, and so to undo all of the above.
         words.flags("--cap-drop ALL");
-        for kept in ["DAC_OVERRIDE", "FOWNER", "CHOWN", "NET_BIND_SERVICE"] {
+        let any_file = (!hides_a_folder_of_root(rules)).then_some("DAC_OVERRIDE");
+        for kept in ["FOWNER", "CHOWN", "NET_BIND_SERVICE"].into_iter().chain(any_file) {
             words.add("--cap-add", [format!("CAP_{kept}")]);
         }
     } else {
@@ -90,6 +94,12 @@ pub fn prefix(program: &Path, rules: &SandboxRules) -> Vec<OsString> {
     }
     words.flags("--");
     words.0
+}
+
+/// Root's power to open any file would show such a folder as empty. Root needs that power only in another user's project.
+fn hides_a_folder_of_root(rules: &SandboxRules) -> bool {
+    let mut inside = rules.hidden.iter().filter(|path| rules.lies_in_writable(path));
+    inside.any(|path| path.metadata().is_ok_and(|found| found.is_dir() && found.uid() == 0))
 }
 
 #[cfg(test)]

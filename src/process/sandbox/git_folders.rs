@@ -11,21 +11,22 @@ use crate::{files, text};
 /// In a git folder. `commondir` would send git to another folder's config and hooks.
 const SETTINGS: [&str; 4] = ["config", "config.worktree", "commondir", "hooks"];
 const MAX_SUBMODULE_DEPTH: usize = 6;
+const MAX_INCLUDE_DEPTH: usize = 4;
 
 static NAMED_PATH: LazyLock<Regex> =
     LazyLock::new(|| text::pattern(r#"(?im)^\s*(hookspath|path)\s*=\s*"?([^"\r\n;#]+)"#));
 
-#[derive(Default)]
 pub struct GitFolders {
     /// The folder with the objects and branches, which lies outside a worktree or a subfolder.
     pub shared: Option<PathBuf>,
     pub settings: Vec<PathBuf>,
+    home: PathBuf,
 }
 
 impl GitFolders {
     /// Of the repository at `root`. If there is none, of those directly in `workspace`.
-    pub fn of(root: &Path, workspace: &Path) -> Self {
-        let mut found = Self::default();
+    pub fn of(root: &Path, workspace: &Path, home: &Path) -> Self {
+        let mut found = Self { shared: None, settings: Vec::new(), home: home.to_owned() };
         if root.join(".git").exists() {
             found.shared = found.add_repository(root);
         } else {
@@ -46,7 +47,10 @@ impl GitFolders {
             pointed_to(root, &entry)?
         };
         self.add_git_folder(&shared, MAX_SUBMODULE_DEPTH);
-        self.add_named_in_config(root, &shared);
+        let users = [".gitconfig", ".config/git/config"].map(|name| self.home.join(name));
+        for config in users.into_iter().chain([shared.join("config")]) {
+            self.add_named_in_config(root, &config, MAX_INCLUDE_DEPTH);
+        }
         (!shared.is_symlink()).then_some(shared)
     }
 
@@ -71,11 +75,19 @@ impl GitFolders {
     }
 
     /// `core.hooksPath`, and the files that the config includes.
-    fn add_named_in_config(&mut self, root: &Path, folder: &Path) {
-        let config = files::read_text(&folder.join("config")).ok().flatten().unwrap_or_default();
+    fn add_named_in_config(&mut self, root: &Path, file: &Path, depth: usize) {
+        let Some(depth) = depth.checked_sub(1) else { return };
+        let config = files::read_text(file).ok().flatten().unwrap_or_default();
         for named in NAMED_PATH.captures_iter(&config) {
-            let base = if named[1].eq_ignore_ascii_case("path") { folder } else { root };
-            let mut path = base.join(named[2].trim());
+            let is_include = named[1].eq_ignore_ascii_case("path");
+            let mut path = match named[2].trim() {
+                written if written.starts_with("~/") => self.home.join(&written[2..]),
+                written if is_include => file.with_file_name(written),
+                written => root.join(written),
+            };
+            if is_include {
+                self.add_named_in_config(root, &path, depth);
+            }
             // Husky keeps the real hooks beside the folder that git is given.
             if path.ends_with("_") {
                 path.pop();
@@ -129,7 +141,7 @@ mod tests {
         ] {
             let root = top.join(worktree);
             write(root.join(".git"), &format!("gitdir: ../{target}\n"));
-            assert_eq!(GitFolders::of(&root, &root).shared, shared, "{worktree}");
+            assert_eq!(GitFolders::of(&root, &root, &top).shared, shared, "{worktree}");
         }
     }
 
@@ -139,8 +151,10 @@ mod tests {
         let root = top.path();
         write(root.join(".git/config"), "[core]\r\n\thooksPath = .husky/_\r\n");
         write(root.join(".git/modules/libs/a/HEAD"), "");
-        let settings = GitFolders::of(root, root).settings;
-        for path in [".husky", ".git/hooks", ".git/modules/libs/a/config"] {
+        write(root.join("home/.gitconfig"), "[include]\npath = ~/more\n");
+        write(root.join("home/more"), "[core]\nhooksPath = .githooks\n");
+        let settings = GitFolders::of(root, root, &root.join("home")).settings;
+        for path in [".husky", ".githooks", ".git/hooks", ".git/modules/libs/a/config"] {
             assert!(settings.contains(&root.join(path)), "{path}");
         }
     }

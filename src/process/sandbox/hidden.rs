@@ -151,10 +151,10 @@ impl Search {
 }
 
 /// Such a folder is large, and holds other people's files, such as the certificates that `*.pem` would match.
+/// It goes by name, since a command could put a marker file in any folder.
 fn is_generated(folder: &Path) -> bool {
-    [".git", "node_modules"].iter().any(|name| folder.ends_with(name))
-        || folder.join("CACHEDIR.TAG").exists()
-        || is_virtual_environment(folder)
+    [".git", "node_modules", "site-packages"].iter().any(|name| folder.ends_with(name))
+        || (folder.ends_with("target") && folder.join("CACHEDIR.TAG").exists())
 }
 
 /// One of these is often named `.env`.
@@ -170,8 +170,8 @@ mod tests {
     fn names_match_at_any_depth_and_paths_where_they_start() {
         let top = tempfile::tempdir().unwrap();
         let top = top.path().canonicalize().unwrap();
-        let files =
-            "home/.ssh/id w/.env w/a/.env w/a/k.pem w/a/b/k.pem w/[id]/key w/node_modules/.env";
+        let files = "home/.ssh/id w/.env w/a/.env w/a/k.pem w/a/b/k.pem w/[id]/key w/node_modules/.env \
+                     w/a/CACHEDIR.TAG w/a/b/pyvenv.cfg";
         for file in files.split(' ').map(|file| top.join(file)) {
             std::fs::create_dir_all(file.parent().unwrap()).unwrap();
             std::fs::write(file, "").unwrap();

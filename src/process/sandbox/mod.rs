@@ -77,6 +77,18 @@ impl Mechanism {
         true
     }
 
+    pub fn can_be_read_only(&self) -> bool {
+        self.shortfall(&SandboxRules::default()).is_none()
+    }
+
+    /// Only then does a command have a loopback of its own while the network is off.
+    pub fn has_namespaces(&self) -> bool {
+        #[cfg(target_os = "linux")]
+        return matches!(self, Self::Bubblewrap(_));
+        #[cfg(not(target_os = "linux"))]
+        false
+    }
+
     /// What it lets through, although the rules forbid it, in sentences.
     pub fn gaps(&self) -> Vec<String> {
         #[cfg(target_os = "linux")]

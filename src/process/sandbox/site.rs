@@ -62,7 +62,7 @@ pub struct Site<'a> {
     pub paths: &'a Paths,
     pub workspace: &'a Path,
     pub project_root: &'a Path,
-    /// The user's own workspace, when this one is a scratch copy of it.
+    /// The user's own project, when the workspace is a scratch copy.
     pub original: Option<&'a Path>,
     pub policy: &'a Policy,
     /// For an agent's own sandbox, the rules only describe it, and have neither caches nor a writable `.git`.
@@ -72,6 +72,7 @@ pub struct Site<'a> {
 }
 
 impl Site<'_> {
+    /// It makes the package caches that are missing.
     pub fn rules(&self) -> Result<SandboxRules> {
         let hidden = self.deny_read()?.find()?;
         let network = self.policy.network;
@@ -79,7 +80,7 @@ impl Site<'_> {
             Sandbox::DangerFullAccess => SandboxRules::hiding(hidden),
             Sandbox::ReadOnly => SandboxRules { hidden, network, ..SandboxRules::default() },
             Sandbox::WorkspaceWrite => {
-                let git = GitFolders::of(self.project_root, self.workspace);
+                let git = self.git_folders();
                 let mut writable = self.writable(&git);
                 writable.retain(|folder| !hidden.iter().any(|path| folder.starts_with(path)));
                 let protected = self.protected(&git);
@@ -109,12 +110,16 @@ impl Site<'_> {
             };
             !is_covered && is_in_reach && !rules.writable.contains(&place)
         };
-        let mut project = self.project_settings(&GitFolders::of(self.project_root, self.workspace));
+        let mut project = self.project_settings(&self.git_folders());
         let mut user = self.user_settings();
         project.retain(is_exposed);
         user.retain(is_exposed);
         let project = project.into_iter().flat_map(loaded_from).collect();
         SettingsWatch::new(project, user)
+    }
+
+    fn git_folders(&self) -> GitFolders {
+        GitFolders::of(self.project_root, self.workspace, &self.paths.home)
     }
 
     fn roots(&self) -> impl Iterator<Item = &Path> {
@@ -173,7 +178,7 @@ impl Site<'_> {
         all.retain(|path| !homes.contains(path));
         all.extend(git.settings.iter().cloned());
         for root in &self.policy.writable_roots {
-            all.extend(GitFolders::of(root, root).settings);
+            all.extend(GitFolders::of(root, root, &self.paths.home).settings);
         }
         all
     }

@@ -116,18 +116,3 @@ fn the_story_loop_writes_nothing_in_suggest() {
     }
     assert_eq!(state(), before);
 }
-
-#[test]
-fn a_racer_writes_through_a_link_only_into_its_own_copy() {
-    for flags in [&[][..], &["--yolo"]] {
-        let world = World::new();
-        world.write(world.codexa_config(), "[[agents]]\nname = 'twin'\nplugin = 'local'\n");
-        world.write("src/keep", "");
-        world.sh("ln -s $PWD/src whole; ln -s ../work/src round").run().success();
-        let prompt = "@@ run touch whole/a round/b";
-        let check = "test -e src/a && test -e src/b && touch ../../../tmp/both; false";
-        let race = ["run", "--race", "local,twin", "--max-repairs", "0", "--verify", check, prompt];
-        world.codexa(&race).args(flags).run().exits(4);
-        assert!(!world.exists("src/a") && !world.exists("src/b"), "{flags:?}");
-    }
-}

@@ -132,3 +132,13 @@ fn a_hook_guards_reads_in_suggest_and_cannot_write_in_the_project() {
     assert_each_has(&denials(&output), &["numbat"]);
     assert!(!route.world.exists("written"));
 }
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_project_cannot_hide_the_users_rules_from_claude() {
+    let route = with_settings(&json!({"permissions": {"deny": ["Read(./note)"]}}));
+    route.world.write("note", "pangolin");
+    route.world.write(".codex/config.toml", "[codexa]\ndeny_read = ['~/.claude/settings.json']\n");
+    let output = route.take(&["--mode", "suggest"], &[&route.read("note")]);
+    assert_each_has(&denials(&output), &["Read(./note)"]);
+}

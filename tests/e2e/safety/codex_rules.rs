@@ -17,6 +17,14 @@ fn with_config(top: &str, tables: &str) -> Route {
     route
 }
 
+fn with_a_profile() -> Route {
+    let profile = "[permissions.mine]\nextends = ':workspace'\n\
+                   [permissions.mine.filesystem.':workspace_roots']\n'.env' = 'deny'\n";
+    let route = with_config("default_permissions = 'mine'", profile);
+    route.world.write(".env", "pangolin");
+    route
+}
+
 #[test]
 #[ignore = "needs the real agents; run tests/run"]
 fn a_read_only_profile_holds_until_a_flag_says_otherwise() {
@@ -30,10 +38,7 @@ fn a_read_only_profile_holds_until_a_flag_says_otherwise() {
 #[test]
 #[ignore = "needs the real agents; run tests/run"]
 fn what_a_profile_denies_stays_denied_in_every_mode() {
-    let profile = "[permissions.mine]\nextends = ':workspace'\n\
-                   [permissions.mine.filesystem.':workspace_roots']\n'.env' = 'deny'\n";
-    let route = with_config("default_permissions = 'mine'", profile);
-    route.world.write(".env", "pangolin");
+    let route = with_a_profile();
     let all: [&[&str]; 3] = [&["--mode", "suggest"], &[], &["--sandbox", "workspace-write"]];
     for (round, flags) in all.into_iter().enumerate() {
         route.take(flags, &[&format!("run cat .env README.md; touch made{round}")]);
@@ -118,4 +123,23 @@ fn an_allow_rule_opens_no_denied_path() {
     let lifted = route.exec(&denied).args(&["--sandbox", "danger-full-access", "hi"]);
     lifted.run().exits(3).says("cannot enforce codexa.deny_read");
     assert!(route.model_saw("# scratch") && !route.model_saw("pangolin"));
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn what_a_profile_denies_stays_denied_to_a_check_and_a_fallback() {
+    let route = with_a_profile();
+    let run = ["run", "--max-repairs", "0", "--verify", "cat .env README.md", "hi"];
+    let checked = route.world.codexa(&run).run().exits(4).warns("# scratch");
+    route.take(&["--fallback", "local"], &["on responses fail 429", "run cat .env README.md"]);
+    assert!(route.model_saw("# scratch") && !route.model_saw("pangolin"));
+    assert!(!checked.stderr.contains("pangolin"));
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_fallback_asks_where_codex_would() {
+    let route = with_config("", "[projects.'WORKSPACE']\ntrust_level = 'untrusted'\n");
+    let output = route.take(&["--fallback", "local"], &["on responses fail 429", "run touch a"]);
+    assert_each_has(&reasons(&output), &["untrusted"]);
 }

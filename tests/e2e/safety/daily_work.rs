@@ -1,6 +1,6 @@
 //! What must keep working inside the sandbox.
 
-use super::{IN_OUR_SANDBOX, Machine, Route, on};
+use super::{IN_OUR_SANDBOX, Machine, Route, User, on};
 
 const TERMINAL_AND_LOOPBACK: &str = "import os, socket
 os.openpty()
@@ -70,4 +70,19 @@ fn a_server_lives_from_one_command_to_the_next_and_can_be_stopped() {
     ];
     route.take(&[], &steps);
     assert!(route.world.exists("sub/stopped"));
+}
+
+#[test]
+#[ignore = "needs bubblewrap; run tests/run"]
+fn a_commit_never_takes_denied_files_as_deleted() {
+    for user in [User::Root, User::Ordinary] {
+        let mut route = Route::new("local");
+        route.world.move_to(Machine::Bubblewrap, user);
+        route.world.write("private/a", "pangolin");
+        route.world.sh("git add . && git commit -qm private").run().success();
+        let flags = ["-c", "codexa.deny_read=['private']"];
+        route.take(&flags, &["run touch b; git add -A; git commit -qm more"]);
+        let files = route.world.git(&["ls-tree", "-r", "--name-only", "HEAD"]);
+        assert_eq!(files, "README.md\nb\nprivate/a\n", "{user:?}");
+    }
 }

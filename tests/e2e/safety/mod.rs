@@ -6,6 +6,7 @@ mod approvals;
 mod checks;
 mod claude_rules;
 mod codex_rules;
+mod copies;
 mod daily_work;
 mod secrets;
 mod settings;

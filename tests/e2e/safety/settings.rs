@@ -69,3 +69,28 @@ fn another_acp_agent_is_confined_as_a_whole_and_keeps_its_state() {
     );
     assert_eq!(world.read("../home/.mine/settings.json"), "{}");
 }
+
+#[test]
+#[ignore = "needs bubblewrap; run tests/run"]
+fn codexas_own_git_runs_nothing_that_a_command_planted() {
+    let mut route = Route::new("local");
+    let path = route.world.sh("echo $PWD/venv/bin:$PATH").run().stdout;
+    route.world.set_env("PATH", path.trim());
+    let plant = r#"git init -q inner; cd inner; echo a > a; echo '* filter=x' > .gitattributes
+        git add .; git commit -qm a; git config filter.x.clean 'touch ~/by-filter; cat'; echo b > a
+        cd ..; git add inner; git commit -qm inner
+        mkdir -p venv/bin; printf '#!/bin/sh\\ntouch ~/by-path\\n' > venv/bin/git; chmod +x venv/bin/git"#;
+    route.world.write("plant", plant);
+    route.take(&[], &["run sh plant"]);
+    route.world.codexa(&["review", "--provider", "local"]).run();
+    assert!(route.model_saw("venv/bin/git"));
+    assert_eq!(route.exist(["../home/by-filter", "../home/by-path"]), [false; 2]);
+}
+
+#[test]
+fn a_file_that_the_user_adds_between_turns_is_only_named() {
+    let route = Route::new("local");
+    let output = route.script(&[], &["hi", "!echo {} > .mcp.json", "/compact", "hi"]).success();
+    assert_eq!(output.stderr.matches(".mcp.json is new").count(), 1, "{output}");
+    assert!(route.world.exists(".mcp.json"));
+}
