@@ -23,6 +23,9 @@ pub const PROTECTED: [&str; 13] = [
     "opencode.jsonc",
 ];
 
+/// Claude Code checks out a subagent's copy of the project here.
+pub const SUBAGENT_COPIES: &str = ".claude/worktrees";
+
 /// How a provider's commands get into a sandbox.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sandboxing {

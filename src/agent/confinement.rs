@@ -82,7 +82,6 @@ impl Setup {
         if sandboxing == Sandboxing::Own || !policy.may_write() {
             return Ok(());
         }
-        let better_sandbox = format!("choose codex, or {}", sandbox::remedy());
         let Some(mechanism) = self.mechanism() else {
             let limit = if hides_files {
                 "codexa.deny_read"
@@ -91,7 +90,7 @@ impl Setup {
             };
             return refuse(
                 format!("has no sandbox here, so it cannot enforce {limit}"),
-                &better_sandbox,
+                sandbox::remedy(),
             );
         };
         if !policy.network && sandboxing == Sandboxing::WholeProcess {
@@ -111,7 +110,7 @@ impl Setup {
         match mechanism.shortfall(rules) {
             Some(shortfall) if hides_files || sandboxing != Sandboxing::Direct => refuse(
                 format!("cannot run here: {}", mechanism.explain(&shortfall)),
-                &better_sandbox,
+                sandbox::remedy(),
             ),
             _ => Ok(()),
         }

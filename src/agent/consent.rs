@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::agent::{Outlet, Setup};
 use crate::event::{Approval, Denial, Denier};
-use crate::policy::{ApprovalPolicy, Mode, PROTECTED, Sandboxing, resolve_links};
+use crate::policy::{ApprovalPolicy, Mode, PROTECTED, SUBAGENT_COPIES, Sandboxing, resolve_links};
 
 /// What an agent is about to do.
 pub enum Action {
@@ -133,14 +133,16 @@ pub fn runs_commands(setup: &Setup, path: &Path) -> bool {
     let real = resolve_links(&path);
     // The workspace itself may lie in such a folder, and some file systems ignore case.
     let is_named = |path: &PathBuf| {
-        let mut parts = path.strip_prefix(workspace).unwrap_or(path).iter();
+        let inside = path.strip_prefix(workspace).unwrap_or(path);
+        let mut parts = inside.strip_prefix(SUBAGENT_COPIES).unwrap_or(inside).iter();
         parts.any(|part| PROTECTED.iter().any(|name| part.eq_ignore_ascii_case(name)))
     };
     let is_protected = |real: &PathBuf| {
         let is_linked =
             |name| resolve_links(&workspace.join(name)).is_some_and(|to| real.starts_with(to));
         let by_rules = setup.sandbox_rules().is_ok_and(|rules| rules.protects(real));
-        by_rules || PROTECTED.into_iter().any(is_linked)
+        let is_in_a_copy = real.starts_with(workspace.join(SUBAGENT_COPIES));
+        by_rules || (!is_in_a_copy && PROTECTED.into_iter().any(is_linked))
     };
     real.iter().chain([&path]).any(is_named) || real.as_ref().is_some_and(is_protected)
 }
@@ -178,6 +180,7 @@ mod tests {
             ("outside", Action::Edit(paths(&["a", "../a"]))),
             ("tilde", Action::Edit(paths(&["~/a"]))),
             ("unknown", Action::Edit(Vec::new())),
+            ("copy", Action::Edit(paths(&[".claude/worktrees/a/b"]))),
             ("server", Action::ServerTool),
         ];
         let free = cases.iter().filter(|(_, action)| judge(&setup, action) == Verdict::Free);
@@ -190,13 +193,13 @@ mod tests {
         let lifted = RequestedPolicy { sandbox: Some(Sandbox::DangerFullAccess), ..usual() };
         for (requested, expected) in [
             (RequestedPolicy { mode: Mode::Suggest, yolo: true, ..usual() }, "read"),
-            (RequestedPolicy { mode: Mode::AutoEdit, ..usual() }, "read inside root"),
-            (usual(), "read inside root"),
+            (RequestedPolicy { mode: Mode::AutoEdit, ..usual() }, "read inside root copy"),
+            (usual(), "read inside root copy"),
             (RequestedPolicy { approval: Some(ApprovalPolicy::Untrusted), ..usual() }, "read"),
-            (lifted, "read inside root git outside tilde unknown server"),
+            (lifted, "read inside root git outside tilde unknown copy server"),
             (
                 RequestedPolicy { yolo: true, ..usual() },
-                "read denied inside root git outside tilde unknown server",
+                "read denied inside root git outside tilde unknown copy server",
             ),
         ] {
             assert_eq!(free(requested.clone()), expected, "{requested:?}");

@@ -104,8 +104,11 @@ impl Setup {
     pub fn with_policy(
         config: &Arc<Config>,
         provider: &Provider,
-        requested: RequestedPolicy,
+        mut requested: RequestedPolicy,
     ) -> Self {
+        if provider.plugin == Plugin::Claude {
+            requested.writable_roots.extend(claude::settings::additional_folders(config));
+        }
         let chosen = |choice| config.chosen(provider, choice).map(|(value, _)| value);
         // Today's Codex takes these two names and selects no style, and no other agent knows them.
         let tone = match config.text(keys::PERSONALITY) {
@@ -130,6 +133,13 @@ impl Setup {
 
     pub fn under(self, policy: Policy) -> Self {
         if policy == self.policy { self } else { Self { policy, rules: Arc::default(), ..self } }
+    }
+
+    /// For what Codexa itself sends to a model: it also denies what the user's rules keep Claude Code from reading.
+    pub fn for_sending(self) -> Self {
+        let mut policy = self.policy.clone();
+        policy.deny_also(claude::settings::denied_paths(&self.config));
+        self.under(policy)
     }
 
     /// For asking an agent about itself: it writes nothing and keeps nothing.

@@ -1,7 +1,8 @@
 //! The one account of what limits a provider. The banner, `/status`, `/mode`, `/permissions` and `doctor` all show it.
 
-use super::Setup;
 use super::codex::own_sandbox;
+use super::{Setup, claude};
+use crate::config::Plugin;
 use crate::policy::{ApprovalPolicy, Mode, Sandbox, Sandboxing};
 use crate::process::sandbox::{self, Blocked, Mechanism};
 
@@ -153,6 +154,14 @@ impl Protection<'_> {
                 format!("Nothing confines commands on this machine; {}.", sandbox::remedy())
             }
         }];
+        if provider.plugin == Plugin::Claude
+            && policy.may_write()
+            && claude::settings::has_own_sandbox(&self.setup.config)
+        {
+            lines.push(format!(
+                "Where {label}'s own sandbox runs a command, as your settings ask, its write and network limits hold instead."
+            ));
+        }
         let checks_edits = matches!(sandboxing, Sandboxing::Direct | Sandboxing::Wrapper);
         if checks_edits && policy.may_write() && !policy.is_lifted() {
             lines.push("Codexa checks the path of each edit.".to_owned());

@@ -3,6 +3,7 @@
 mod changes;
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub use self::changes::{MAX_DIFF, changes};
 use crate::error::{Code, Error, Result};
@@ -82,6 +83,22 @@ pub async fn tracked_files(folder: &Path) -> Result<Vec<u8>> {
 pub async fn has_changes(root: &Path) -> Result<bool> {
     let status = ["status", "--porcelain", "--untracked-files=normal", STAY_OUT_OF_SUBMODULES];
     Ok(!run(root, &status).await?.is_empty())
+}
+
+/// A time by which the file was committed as it is now. `None` if it was not. It blocks, for two quick runs of git.
+pub fn committed_at(folder: &Path, file: &Path) -> Option<SystemTime> {
+    let ask = |args: &[&str]| {
+        let mut git = without_hooks(folder);
+        git.arg("--literal-pathspecs").args(args).arg("--").arg(file);
+        process::stdout_now(&mut git)
+    };
+    if !ask(&["status", "--porcelain", "--ignored", STAY_OUT_OF_SUBMODULES])?.is_empty() {
+        return None;
+    }
+    let seconds: u64 =
+        ask(&["log", "-1", "--no-show-signature", "--format=%ct"])?.trim().parse().ok()?;
+    // Git rounds down.
+    UNIX_EPOCH.checked_add(Duration::from_secs(seconds.checked_add(1)?))
 }
 
 /// Stages everything and commits it. Returns the commit's short name, or `None` if nothing had changed.

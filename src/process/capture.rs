@@ -29,6 +29,12 @@ pub async fn output(command: &mut Command) -> Result<Output> {
     output_with_input(command, &[]).await
 }
 
+/// What a quick program prints, if it succeeds. It blocks the thread.
+pub fn stdout_now(command: &mut Command) -> Option<String> {
+    let output = command.as_std_mut().output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
 pub async fn output_with_input(command: &mut Command, input: &[u8]) -> Result<Output> {
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
     let mut child = Child::spawn(command, stdin)?;

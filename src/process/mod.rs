@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 /// Describes a child; only this module spawns one.
 pub use tokio::process::Command;
 
-pub use self::capture::{Bounded, Output, output, output_with_input, stream};
+pub use self::capture::{Bounded, Output, output, output_with_input, stdout_now, stream};
 pub use self::clock::{sleep_while_awake, timeout};
 pub use self::json_lines::JsonLines;
 pub use self::tree::{Orphan, end_all};

@@ -10,7 +10,8 @@ use super::route::Switch;
 use super::state::Session;
 use super::stop::Stop;
 use super::stream::Stream;
-use crate::agent::Input;
+use crate::agent::{Input, driver};
+use crate::config::Plugin;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::text;
@@ -160,6 +161,7 @@ impl Attempts<'_> {
     /// Returns whether another provider has taken over. It stays the active one.
     async fn fail_over(&mut self, cause: &Error) -> Result<bool> {
         let from = self.provider();
+        let left = self.session.provider().plugin;
         while let Some(next) = self.budget.next_fallback(&from) {
             let to = next.name.clone();
             let Session { route, recorder, .. } = &mut *self.session;
@@ -175,6 +177,13 @@ impl Attempts<'_> {
                     self.stream.answer.clear();
                     self.record(Event::Failover { from, to: to.clone(), reason: cause.code })?;
                     self.session.store_limits()?;
+                    if left != Plugin::Local && left != self.session.provider().plugin {
+                        let label = driver(left).label;
+                        let text = format!(
+                            "the rules and hooks in {label}'s own settings do not reach {to}"
+                        );
+                        self.record(Event::info(text))?;
+                    }
                     if !self.request.read_only
                         && let Some(warning) = self.session.route.tell_sandbox_warning()
                     {

@@ -331,7 +331,7 @@ impl Exchange<'_> {
         {
             return None;
         }
-        Blocked::find(&end.output, setup.workspace(), setup.sandbox_rules().ok()?)
+        Blocked::after(end.exit_code, &end.output, setup.workspace(), setup.sandbox_rules().ok()?)
     }
 
     fn explain(&mut self, blocked: &Blocked) -> Result<()> {

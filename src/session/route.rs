@@ -149,12 +149,23 @@ impl Route {
     }
 
     /// Learns what only a probe or a running Codex can tell, so that `setup` is exact.
-    pub(super) async fn survey(&mut self, ui: &mut dyn Frontend) {
+    pub(super) async fn survey(
+        &mut self,
+        access: Access,
+        conversation: &Conversation,
+        ui: &mut dyn Frontend,
+    ) -> Result<()> {
         sandbox::mechanism(&self.config.workspace).await;
         if self.setup().driver().sandboxing == Sandboxing::Own && self.seems_ready() {
+            self.warm(access, conversation);
             // A start that fails or is slow is reported by the next turn.
-            let _ = process::timeout(SURVEY_PATIENCE, self.claim(ui)).await;
+            if let Ok(Err(error)) = process::timeout(SURVEY_PATIENCE, self.claim(ui)).await
+                && error.is_stop()
+            {
+                return Err(error);
+            }
         }
+        Ok(())
     }
 
     pub(super) fn agent(&self) -> Option<&dyn Agent> {

@@ -1,13 +1,14 @@
 //! Keeps a command from planting settings or hooks, which an agent or git would later run outside the sandbox.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::frontend::{self, Frontend};
 use super::recorder::Recorder;
 use crate::error::{IoContext, Result};
 use crate::event::{Approval, ApprovalKind, Event, FileChange};
-use crate::files;
 use crate::process::sandbox::{Finding, SettingsWatch};
+use crate::{files, git};
 
 const NAMES_SHOWN: usize = 5;
 const WHY: &str = "can choose what runs outside the sandbox";
@@ -16,6 +17,7 @@ const WHY: &str = "can choose what runs outside the sandbox";
 pub struct SettingsGuard {
     workspace: PathBuf,
     watch: Option<SettingsWatch>,
+    began: Option<SystemTime>,
     /// The files that the user has let the agent write.
     approved: Vec<PathBuf>,
     /// Each file that is set aside, and the name that it has now.
@@ -24,7 +26,12 @@ pub struct SettingsGuard {
 
 impl SettingsGuard {
     pub fn new(workspace: &Path, watch: SettingsWatch) -> Self {
-        Self { workspace: workspace.to_owned(), watch: Some(watch), ..Self::default() }
+        Self {
+            workspace: workspace.to_owned(),
+            watch: Some(watch),
+            began: Some(SystemTime::now()),
+            ..Self::default()
+        }
     }
 
     pub fn note_approved(&mut self, approval: &Approval) {
@@ -37,7 +44,11 @@ impl SettingsGuard {
         let Some(watch) = &mut self.watch else { return Ok(()) };
         let mut renamed = Vec::new();
         let mut changed = Vec::new();
-        for finding in watch.enforce(&self.approved) {
+        // The next commit would take a renamed file of another branch, or of a teammate, as deleted.
+        let is_checked_out = |path: &Path| {
+            git::committed_at(&self.workspace, path).is_some_and(|time| Some(time) < self.began)
+        };
+        for finding in watch.enforce(&self.approved, is_checked_out) {
             match finding {
                 Finding::SetAside { path, held } => {
                     renamed.push(format!("{} to {}", self.name(&path), self.name(&held)));
@@ -48,13 +59,16 @@ impl SettingsGuard {
         }
         if !renamed.is_empty() {
             let text = format!(
-                "a new settings file {WHY}, so Codexa renamed {}; read it before you rename it back",
+                "new settings {WHY}, so Codexa renamed {}; read them before you rename them back",
                 listed(renamed)
             );
             recorder.record(Event::warning(text), ui)?;
         }
         if !changed.is_empty() {
-            let text = format!("{} changed, and {WHY}; read it before you go on", listed(changed));
+            let text = format!(
+                "{} changed; such settings {WHY}, so read them before you go on",
+                listed(changed)
+            );
             recorder.record(Event::warning(text), ui)?;
         }
         Ok(())
@@ -104,7 +118,10 @@ impl SettingsGuard {
         let new: Vec<String> =
             self.watch.take()?.into_new_files().iter().map(|one| self.name(one)).collect();
         (!new.is_empty()).then(|| {
-            Event::warning(format!("{} is new since the last turn, and {WHY}", listed(new)))
+            Event::warning(format!(
+                "{} appeared since the last turn; such settings {WHY}",
+                listed(new)
+            ))
         })
     }
 

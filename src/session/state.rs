@@ -157,8 +157,14 @@ impl Session {
     }
 
     /// Makes the account of what limits the provider exact.
-    pub async fn survey(&mut self, ui: &mut dyn Frontend) {
-        self.route.survey(ui).await;
+    pub async fn survey(&mut self, ui: &mut dyn Frontend) -> Result<()> {
+        self.route.survey(Access::AsConfigured, self.recorder.conversation(), ui).await
+    }
+
+    /// What a read-only turn would run under.
+    pub async fn reading_setup(&mut self, ui: &mut dyn Frontend) -> Result<Setup> {
+        self.route.survey(Access::ReadOnly, self.recorder.conversation(), ui).await?;
+        Ok(self.route.setup_with(Access::ReadOnly))
     }
 
     /// Readies the agent for an exchange, warns once of what the sandbox lacks, and watches the settings that it leaves open.

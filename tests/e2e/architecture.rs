@@ -144,7 +144,7 @@ fn a_circle_is_found() {
 
 #[test]
 fn only_one_module_runs_git() {
-    let start = Regex::new(r#"(installed|Command::new)\("git"\)"#).unwrap();
+    let start = Regex::new(r#"(installed|Command::new)\("git"[,)]"#).unwrap();
     let starters: Vec<_> = sources()
         .into_iter()
         .filter(|(_, code)| start.is_match(code))

@@ -34,7 +34,7 @@ pub fn denial(tool: &str, output: &Value) -> Option<Denial> {
         Denier::Rule,
         match told.strip_prefix("Command denied: ") {
             Some(why) => why.trim_end_matches(". Do not attempt to run this command.").to_owned(),
-            None => format!("Vibe's settings do not allow this call of `{tool}`"),
+            None => format!("Vibe's settings or the mode do not allow this call of `{tool}`"),
         },
     ))
 }

@@ -10,7 +10,7 @@ mod prompts;
 mod protocol;
 mod replies;
 mod report;
-mod settings;
+pub(super) mod settings;
 #[cfg(test)]
 mod tests;
 mod tools;

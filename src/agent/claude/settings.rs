@@ -47,14 +47,56 @@ pub fn of_project(config: &Config) -> Vec<Option<String>> {
     project_files(config).iter().map(|(_, file)| files::read_text(file).ok().flatten()).collect()
 }
 
+/// What each file that Claude Code loads has at `pointer`, the lowest first.
+fn loaded(config: &Config, pointer: &str) -> Vec<Value> {
+    let value_in = |file: &Path| read(file).pointer(pointer).cloned();
+    let mut projects: Vec<Value> =
+        project_files(config).iter().filter_map(|(_, file)| value_in(file)).collect();
+    // The file that says whether it is trusted can be large.
+    if !projects.is_empty() && !loads_project(config) {
+        projects.clear();
+    }
+    value_in(&config.paths.claude_home().join("settings.json"))
+        .into_iter()
+        .chain(projects)
+        .collect()
+}
+
+pub fn has_own_sandbox(config: &Config) -> bool {
+    loaded(config, "/sandbox/enabled").pop() == Some(true.into())
+}
+
+/// The folders beside the workspace that the user lets Claude Code work in.
+pub fn additional_folders(config: &Config) -> Vec<PathBuf> {
+    let lists = loaded(config, "/permissions/additionalDirectories");
+    let typed = lists.iter().flat_map(items).filter_map(Value::as_str);
+    typed
+        .filter_map(|one| config.paths.expand(one, &config.workspace).canonicalize().ok())
+        .collect()
+}
+
+/// What the user's and the project's rules keep Claude Code from reading, as `codexa.deny_read` would have it.
+pub fn denied_paths(config: &Config) -> Vec<String> {
+    let home = config.paths.claude_home();
+    let mut files = project_files(config);
+    files.push((&home, home.join("settings.json")));
+    let mut paths = Vec::new();
+    for (folder, file) in files {
+        for rule in items(&read(&file)["permissions"]["deny"]).filter_map(Value::as_str) {
+            let rule = anchored(rule, folder);
+            let path = rule.strip_prefix("Read(").and_then(|rest| rest.strip_suffix(')'));
+            paths.extend(path.map(|path| path.strip_prefix('/').unwrap_or(path).to_owned()));
+        }
+    }
+    paths.retain(|path| globset::Glob::new(path).is_ok());
+    paths
+}
+
 /// Our wrapper takes the place of the user's own prefix, and then calls that.
 pub fn wrapper_caller(config: &Config) -> Caller {
-    let mut sources = vec![config.paths.claude_home().join("settings.json")];
-    if loads_project(config) {
-        sources.extend(project_files(config).into_iter().map(|(_, file)| file));
-    }
-    let named = |file: &PathBuf| Some(read(file)["env"][PREFIX_VARIABLE].as_str()?.to_owned());
-    let prefix = sources.iter().rev().find_map(named).or_else(|| env_text(PREFIX_VARIABLE));
+    let named = loaded(config, &format!("/env/{PREFIX_VARIABLE}")).pop();
+    let named = named.and_then(|prefix| Some(prefix.as_str()?.to_owned()));
+    let prefix = named.or_else(|| env_text(PREFIX_VARIABLE));
     // A Codexa that runs inside another one's Claude Code inherits that one's wrapper.
     Caller::Claude {
         users_prefix: prefix.filter(|one| !one.is_empty() && !one.contains("/codexa-sandbox.")),

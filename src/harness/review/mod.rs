@@ -98,7 +98,7 @@ pub fn check_diff_size(diff: &str) -> Result<()> {
 
 /// Reviews `diff` in this session, and shows the review as its last message.
 pub async fn review(work: &mut Work<'_>, diff: &str, ui: &mut dyn Frontend) -> Result<Review> {
-    let diff = shown_part(work, diff, &work.config().project_root.clone(), ui)?;
+    let diff = shown_part(work, diff, &work.config().project_root.clone(), ui).await?;
     let review = judge(work, "Review these changes.", &diff, ui).await?;
     work.text = review.to_string();
     work.record(Event::Message { text: review.to_string() }, ui)?;
@@ -106,13 +106,14 @@ pub async fn review(work: &mut Work<'_>, diff: &str, ui: &mut dyn Frontend) -> R
 }
 
 /// `root` is where the diff's paths start.
-fn shown_part(
+async fn shown_part(
     work: &mut Work<'_>,
     diff: &str,
     root: &Path,
     ui: &mut dyn Frontend,
 ) -> Result<String> {
-    let (diff, notice) = secrets::without_secrets(diff, &work.session.route().setup(), root);
+    let setup = work.session.reading_setup(ui).await?.for_sending();
+    let (diff, notice) = secrets::without_secrets(diff, &setup, root);
     if let Some(notice) = notice {
         work.record(notice, ui)?;
     }
@@ -148,7 +149,7 @@ pub async fn review_by(
     config.set(keys::FALLBACK, Vec::<String>::new(), "--review-with")?;
     let second = Session::new(config, SessionKind::Chat)?;
     let prompt = format!("Review the change above, which was made for this task:\n\n{task}");
-    let diff = shown_part(work, diff, &work.config().workspace.clone(), ui)?;
+    let diff = shown_part(work, diff, &work.config().workspace.clone(), ui).await?;
     let diff = text::abridge(&diff, MAX_DIFF);
     let mut aside = Sieve::new(ui, |event: &Event| {
         !matches!(event, Event::TurnStarted { .. } | Event::TurnFinished { .. } | Event::Error(_))

@@ -53,7 +53,9 @@ async fn run_one(
     let running = run_under(&confinement, line, &config.workspace, rules);
     let mut result = confinement.wait_for(work, ui, running).await?;
     let CheckConfinement::Confined(sandbox) = &confinement else { return Ok(result) };
-    let Some(blocked) = Blocked::find(&result.output, &config.workspace, &sandbox.rules) else {
+    let Some(blocked) =
+        Blocked::after(result.exit_code, &result.output, &config.workspace, &sandbox.rules)
+    else {
         return Ok(result);
     };
     let how = match blocked.root_needed() {

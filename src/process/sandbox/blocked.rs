@@ -55,6 +55,26 @@ pub enum Blocked {
 }
 
 impl Blocked {
+    /// Like `find`, for a command that ended with `code`. One that succeeded may only have printed a log.
+    pub fn after(
+        code: Option<i32>,
+        output: &str,
+        folder: &Path,
+        rules: &SandboxRules,
+    ) -> Option<Self> {
+        let is_likely = |blocked: &Self| match blocked {
+            Self::Write(path) => path.parent().is_some_and(Path::exists),
+            Self::Protected(_) | Self::Read(_) | Self::Socket(_) => true,
+            Self::UnknownWrite | Self::Network | Self::Privileges | Self::Signing => false,
+        };
+        Self::find(output, folder, rules).filter(|blocked| code != Some(0) || is_likely(blocked))
+    }
+
+    /// Whether to offer running the command again. Git exits with 0 although it could not write its config.
+    pub fn has_spoilt(&self, code: i32) -> bool {
+        code != 0 || matches!(self, Self::Protected(_))
+    }
+
     /// `folder` is where the command ran.
     pub fn find(output: &str, folder: &Path, rules: &SandboxRules) -> Option<Self> {
         let lines: Vec<&str> = text::tail(output, SEARCHED_BYTES).lines().collect();
@@ -129,7 +149,11 @@ impl Blocked {
 
     /// For the end of the command's output. `code` is its exit code.
     pub fn note_for_model(&self, code: i32) -> String {
-        let advice = if code == 0 && !matches!(self, Self::Read(_)) {
+        let is_in_the_tree = |path: &Path| path.iter().all(|part| part != ".git");
+        let advice = if matches!(self, Self::Protected(path) if is_in_the_tree(path)) {
+            "If git was updating it, the working tree is half changed: see `git status`, and commit nothing until \
+             that is mended. Tell the user, and do not try another way around it"
+        } else if !self.has_spoilt(code) && !matches!(self, Self::Read(_)) {
             "If it is needed, run that part alone, and the user is asked"
         } else {
             "Do not try another way around it; tell the user if it is needed"

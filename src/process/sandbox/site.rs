@@ -6,7 +6,7 @@ use super::git_folders::GitFolders;
 use super::{Access, DenyRead, SandboxRules, SettingsWatch, caches};
 use crate::error::Result;
 use crate::paths::{Paths, env_path};
-use crate::policy::{PROTECTED, Policy, Sandbox, Sandboxing, resolve_links};
+use crate::policy::{PROTECTED, Policy, SUBAGENT_COPIES, Sandbox, Sandboxing, resolve_links};
 
 /// Under the home folder. Codex, Claude Code and Vibe can move theirs.
 const OTHER_AGENT_HOMES: [&str; 6] =
@@ -42,17 +42,17 @@ const AGENT_SETTINGS: [&str; 26] = [
     "trustedFolders.json",
 ];
 
-/// Under the home folder, for when that is writable.
-const STARTUP_FILES: [&str; 12] = [
+/// Under the home folder, for when that is writable. Programs create these in the course of their work.
+const HOME_SETTINGS: [&str; 3] = [".claude.json", ".codexa-settings.json", ".ssh"];
+/// Only the user creates these.
+const STARTUP_FILES: [&str; 10] = [
+    ".bash_login",
     ".bash_profile",
     ".bashrc",
-    ".claude.json",
-    ".codexa-settings.json",
     ".config/fish",
     ".config/git",
     ".gitconfig",
     ".profile",
-    ".ssh",
     ".zprofile",
     ".zshenv",
     ".zshrc",
@@ -130,8 +130,7 @@ impl Site<'_> {
         let mut named: Vec<PathBuf> = self.roots().map(Path::to_owned).collect();
         named.extend([PathBuf::from("/tmp"), std::env::temp_dir()]);
         if self.sandboxing != Sandboxing::Own {
-            // Claude Code checks out a subagent's copy of the project here.
-            named.push(self.workspace.join(".claude/worktrees"));
+            named.push(self.workspace.join(SUBAGENT_COPIES));
             named.extend(env_path("CLAUDE_CODE_TMPDIR"));
             named.extend(caches::prepare(&self.paths.home, self.workspace));
             named.extend(git.shared.clone());
@@ -151,6 +150,8 @@ impl Site<'_> {
 
     fn protected(&self, git: &GitFolders) -> Vec<PathBuf> {
         let mut named = self.project_settings(git);
+        // Claude Code may make it during the turn, for a subagent's copy. The watch covers the settings in it.
+        named.retain(|path| !path.ends_with(".claude") || path.exists());
         named.extend(self.user_settings());
         named.extend(self.agent_homes());
         named.push(self.paths.data.clone());
@@ -165,6 +166,7 @@ impl Site<'_> {
         protected
     }
 
+    /// With the start-up files, which are guarded alike.
     fn project_settings(&self, git: &GitFolders) -> Vec<PathBuf> {
         let above = self.workspace.ancestors().skip(1);
         let folders =
@@ -177,6 +179,7 @@ impl Site<'_> {
         let homes = self.agent_homes();
         all.retain(|path| !homes.contains(path));
         all.extend(git.settings.iter().cloned());
+        all.extend(STARTUP_FILES.map(|name| self.paths.home.join(name)));
         for root in &self.policy.writable_roots {
             all.extend(GitFolders::of(root, root, &self.paths.home).settings);
         }
@@ -195,7 +198,7 @@ impl Site<'_> {
         let folders = homes.iter().chain(&self.agent_state);
         let mut all: Vec<PathBuf> =
             folders.flat_map(|folder| AGENT_SETTINGS.map(|name| folder.join(name))).collect();
-        all.extend(STARTUP_FILES.map(|name| self.paths.home.join(name)));
+        all.extend(HOME_SETTINGS.map(|name| self.paths.home.join(name)));
         all.extend(self.paths.config_file.parent().map(Path::to_owned));
         all.sort();
         all.dedup();

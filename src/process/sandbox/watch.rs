@@ -47,8 +47,13 @@ impl SettingsWatch {
         self.scan().into_keys().filter(|path| !self.known.contains_key(path)).collect()
     }
 
-    /// Sets the project's new files aside. `approved` are those that the user let the agent write.
-    pub fn enforce(&mut self, approved: &[PathBuf]) -> Vec<Finding> {
+    /// Sets the project's new files aside. `approved` are those that the user let the agent write. A new one that
+    /// `must_stay` is only reported.
+    pub fn enforce(
+        &mut self,
+        approved: &[PathBuf],
+        must_stay: impl Fn(&Path) -> bool,
+    ) -> Vec<Finding> {
         let now = self.scan();
         let before = std::mem::replace(&mut self.known, now.clone());
         let mut findings = Vec::new();
@@ -58,7 +63,8 @@ impl SettingsWatch {
             }
             let is_new = !before.contains_key(&path);
             let is_projects = self.project.iter().any(|top| path.starts_with(top));
-            let held = if is_new && is_projects { set_aside(&path) } else { None };
+            let held =
+                if is_new && is_projects && !must_stay(&path) { set_aside(&path) } else { None };
             findings.push(match held {
                 Some(held) => {
                     self.known.remove(&path);
@@ -134,7 +140,7 @@ mod tests {
         }
         let held = path("hooks/new.held.held");
         assert_eq!(
-            watch.enforce(&[path("hooks/approved")]),
+            watch.enforce(&[path("hooks/approved")], |_| false),
             [
                 Finding::SetAside { path: path("hooks/new"), held: held.clone() },
                 Finding::Changed(path("hooks/old")),
@@ -142,7 +148,7 @@ mod tests {
             ]
         );
         watch.restore(&held, &path("hooks/new")).unwrap();
-        assert_eq!(watch.enforce(&[]), []);
+        assert_eq!(watch.enforce(&[], |_| false), []);
         assert_eq!(fs::read_to_string(path("hooks/new")).unwrap(), "hooks/new");
     }
 }

@@ -27,7 +27,7 @@ pub fn next_mode(shell: &Shell) -> &'static str {
 }
 
 async fn mode(shell: &mut Shell<'_>, name: &str) -> Result<()> {
-    shell.session.survey(shell.console).await;
+    shell.session.survey(shell.console).await?;
     if !name.is_empty() {
         shell.change_config(|config| {
             config.set(keys::MODE, name, SET_BY).map_err(|_| misuse("mode", name))

@@ -151,7 +151,7 @@ pub(super) async fn change(
     settings: &[Setting],
     arguments: &str,
 ) -> Result<()> {
-    shell.session.survey(shell.console).await;
+    shell.session.survey(shell.console).await?;
     let (name, value) = split(arguments);
     if ["", "status"].contains(&name) {
         return shell.console.out.print(&summary(shell, settings));

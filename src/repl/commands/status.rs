@@ -16,7 +16,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
 };
 
 async fn status(shell: &mut Shell<'_>) -> Result<()> {
-    shell.session.survey(shell.console).await;
+    shell.session.survey(shell.console).await?;
     let config = shell.session.config();
     let conversation = shell.session.conversation();
     let guides = ["AGENTS.md", ".codex/AGENTS.md", "CLAUDE.md"]

@@ -142,3 +142,28 @@ fn a_project_cannot_hide_the_users_rules_from_claude() {
     let output = route.take(&["--mode", "suggest"], &[&route.read("note")]);
     assert_each_has(&denials(&output), &["Read(./note)"]);
 }
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn the_users_additional_folders_are_writable_and_an_untrusted_projects_are_not() {
+    let folders = |name| json!({"permissions": {"additionalDirectories": [name]}});
+    let route = with_settings(&folders("~/mine"));
+    route.world.write(".claude/settings.json", folders("~/theirs").to_string());
+    route.write_home("mine/keep", "");
+    route.write_home("theirs/keep", "");
+    route.take(&[], &["run touch ~/mine/a ~/theirs/a"]);
+    assert_eq!(route.exist(["../home/mine/a", "../home/theirs/a"]), [true, false]);
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_review_sends_no_file_that_a_rule_denies_and_a_failover_says_that_the_rules_stay_behind() {
+    let route = with_settings(&json!({"permissions": {"deny": ["Read(./notes)"]}}));
+    let projects = json!({"permissions": {"deny": ["Read(/private/**)"]}});
+    route.world.write(".claude/settings.json", projects.to_string());
+    route.world.write("notes", "pangolin");
+    route.world.write("private/a", "pangolin");
+    route.world.codexa(&["review", "--provider", "claude"]).run().warns("notes, private/a");
+    assert!(route.model_saw("left out") && !route.model_saw("pangolin"));
+    route.take(&["--fallback", "local"], &["on messages fail 429"]).says("do not reach local");
+}

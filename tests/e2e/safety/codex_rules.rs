@@ -19,9 +19,9 @@ fn with_config(top: &str, tables: &str) -> Route {
 
 fn with_a_profile() -> Route {
     let profile = "[permissions.mine]\nextends = ':workspace'\n\
-                   [permissions.mine.filesystem.':workspace_roots']\n'.env' = 'deny'\n";
+                   [permissions.mine.filesystem.':workspace_roots']\n'notes' = 'deny'\n";
     let route = with_config("default_permissions = 'mine'", profile);
-    route.world.write(".env", "pangolin");
+    route.world.write("notes", "pangolin");
     route
 }
 
@@ -41,7 +41,7 @@ fn what_a_profile_denies_stays_denied_in_every_mode() {
     let route = with_a_profile();
     let all: [&[&str]; 3] = [&["--mode", "suggest"], &[], &["--sandbox", "workspace-write"]];
     for (round, flags) in all.into_iter().enumerate() {
-        route.take(flags, &[&format!("run cat .env README.md; touch made{round}")]);
+        route.take(flags, &[&format!("run cat notes README.md; touch made{round}")]);
     }
     assert!(route.model_saw("# scratch") && !route.model_saw("pangolin"));
     assert_eq!(route.exist(["made0", "made1", "made2"]), [false, true, true]);
@@ -129,11 +129,13 @@ fn an_allow_rule_opens_no_denied_path() {
 #[ignore = "needs the real agents; run tests/run"]
 fn what_a_profile_denies_stays_denied_to_a_check_and_a_fallback() {
     let route = with_a_profile();
-    let run = ["run", "--max-repairs", "0", "--verify", "cat .env README.md", "hi"];
+    let run = ["run", "--max-repairs", "0", "--verify", "cat notes README.md", "hi"];
     let checked = route.world.codexa(&run).run().exits(4).warns("# scratch");
-    route.take(&["--fallback", "local"], &["on responses fail 429", "run cat .env README.md"]);
+    route.take(&["--fallback", "local"], &["on responses fail 429", "run cat notes README.md"]);
     assert!(route.model_saw("# scratch") && !route.model_saw("pangolin"));
     assert!(!checked.stderr.contains("pangolin"));
+    route.world.codexa(&["review"]).run().warns("left out of the review");
+    assert!(!route.model_saw("pangolin"));
 }
 
 #[test]

@@ -86,3 +86,53 @@ fn a_commit_never_takes_denied_files_as_deleted() {
         assert_eq!(files, "README.md\nb\nprivate/a\n", "{user:?}");
     }
 }
+
+#[test]
+#[ignore = "needs bubblewrap; run tests/run"]
+fn settings_that_a_checkout_brings_in_are_named_and_keep_their_names() {
+    let route = Route::new("local");
+    let team = "git checkout -qb team; echo {} > .mcp.json; git add .; git commit -qm team; git checkout -q main";
+    route.world.sh(team).env("GIT_COMMITTER_DATE", "2020-01-01T00:00:00").run().success();
+    route.take(&[], &["run git checkout team"]).says(".mcp.json changed");
+    assert_eq!(route.world.git(&["status", "--porcelain"]), "");
+
+    let plant = "run echo {} > opencode.json; git add .; git commit -qm planted";
+    route.take(&[], &[plant]).says("opencode.json.held");
+}
+
+#[test]
+#[ignore = "needs bubblewrap; run tests/run"]
+fn an_upstream_that_git_could_not_save_is_offered_although_git_succeeds() {
+    let route = Route::new("local");
+    route
+        .world
+        .sh("git init -q --bare ../tmp/remote; git remote add origin ../tmp/remote")
+        .run()
+        .success();
+    let mut shell = route.begin(&[], &["run git push -u origin main"]);
+    shell.answer("not sandboxed", "y");
+    shell.wait_for("over");
+    assert_eq!(route.world.git(&["config", "branch.main.remote"]), "origin\n");
+}
+
+#[test]
+#[ignore = "needs bubblewrap; run tests/run"]
+fn an_error_in_a_log_that_a_command_prints_is_no_stop() {
+    let route = Route::new("local");
+    let log = "cannot write /var/lib/absent/db: Read-only file system\nConnection refused\n";
+    route.world.write("ci.log", log);
+    assert!(!route.take(&[], &["run cat ci.log"]).stdout.contains("sandbox"));
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_subagent_works_in_its_own_copy_of_the_project() {
+    let route = Route::new("claude");
+    route.world.model.when("dig deep", "run touch dug");
+    let call = r#"tool Agent {"description":"d","subagent_type":"general-purpose","isolation":"worktree","prompt":"dig\u0020deep"}"#;
+    for round in 1..=2 {
+        route.take(&[], &[call]);
+        let dug = route.world.sh("ls .claude/worktrees/*/dug").run().stdout;
+        assert_eq!(dug.lines().count(), round);
+    }
+}

@@ -91,6 +91,15 @@ fn codexas_own_git_runs_nothing_that_a_command_planted() {
 fn a_file_that_the_user_adds_between_turns_is_only_named() {
     let route = Route::new("local");
     let output = route.script(&[], &["hi", "!echo {} > .mcp.json", "/compact", "hi"]).success();
-    assert_eq!(output.stderr.matches(".mcp.json is new").count(), 1, "{output}");
+    assert_eq!(output.stderr.matches(".mcp.json appeared").count(), 1, "{output}");
     assert!(route.world.exists(".mcp.json"));
+}
+
+#[test]
+#[ignore = "needs bubblewrap; run tests/run"]
+fn a_writable_home_takes_no_new_start_up_file() {
+    let route = Route::new("local");
+    route.take(&["--add-dir", "../home"], &["run echo evil | tee ~/.zshrc ~/.gitconfig ~/notes"]);
+    assert_eq!(route.exist(["../home/.zshrc", "../home/notes"]), [false, true]);
+    assert!(!route.world.read("../home/.gitconfig").contains("evil"));
 }

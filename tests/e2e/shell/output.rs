@@ -61,7 +61,7 @@ fn plain_output_is_whole_lines_with_word_labels() {
     assert!(raw.is_ascii() && !raw.contains(['\x1b', '\r', '\x08']), "{raw:?}");
     for line in [
         "edit: README.md\n",
-        "approval: the agent wants",
+        "approval: local wants",
         "\n-# scratch\n+# new\n",
         "run: exit 3\n",
         "failed (exit 3",

@@ -36,13 +36,15 @@ pub async fn run_shell(context: &ToolContext<'_>, arguments: Arguments<'_>) -> T
     }
     if let Some(mechanism) = inside {
         let mut end = run_under(context, line, Some((mechanism, rules)), seconds).await?;
-        let Some(blocked) = Blocked::find(&end.output, setup.workspace(), rules) else {
+        let Some(blocked) = Blocked::after(end.exit_code, &end.output, setup.workspace(), rules)
+        else {
             return Ok(end);
         };
         let code = end.exit_code.unwrap_or(1);
         end.output += &format!("[{}]\n", blocked.note_for_model(code));
-        let can_retry =
-            code != 0 && setup.policy.may_write() && blocked.can_be_lifted(mechanism, rules);
+        let can_retry = blocked.has_spoilt(code)
+            && setup.policy.may_write()
+            && blocked.can_be_lifted(mechanism, rules);
         if !context.out.blocked(blocked, can_retry.then(|| line.to_owned())).await {
             return Ok(end);
         }

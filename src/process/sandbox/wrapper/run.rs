@@ -53,8 +53,8 @@ fn run(folder: &Path, arguments: &[OsString]) -> io::Result<i32> {
         }
     };
     let here = std::env::current_dir().unwrap_or_default();
-    let Some(blocked) = Blocked::find(&output, &here, rules) else { return Ok(code) };
-    let can_retry = code != 0 && blocked.can_be_lifted(mechanism, rules);
+    let Some(blocked) = Blocked::after(Some(code), &output, &here, rules) else { return Ok(code) };
+    let can_retry = blocked.has_spoilt(code) && blocked.can_be_lifted(mechanism, rules);
     let report = Report { command: as_written(&orders.caller, &line), blocked, can_retry };
     let is_allowed = ask(folder, &report).unwrap_or(false);
     if !(is_allowed && report.can_retry) {
