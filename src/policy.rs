@@ -206,14 +206,6 @@ impl Policy {
         self.sandbox == Sandbox::DangerFullAccess
     }
 
-    pub fn deny_also(&mut self, paths: Vec<String>) {
-        for path in paths {
-            if !self.deny_read.contains(&path) {
-                self.deny_read.push(path);
-            }
-        }
-    }
-
     /// Whether `path` lies in the workspace or a writable root, with symlinks resolved. It need not exist.
     pub fn covers(&self, workspace: &Path, path: &Path) -> bool {
         let Some(path) = resolve_links(&workspace.join(path)) else { return false };
@@ -222,6 +214,15 @@ impl Policy {
             .chain(roots)
             .filter_map(resolve_links)
             .any(|root| path.starts_with(root))
+    }
+}
+
+/// Adds to a `deny_read` list the paths that it lacks.
+pub fn deny_also(denied: &mut Vec<String>, paths: impl IntoIterator<Item = String>) {
+    for path in paths {
+        if !denied.contains(&path) {
+            denied.push(path);
+        }
     }
 }
 

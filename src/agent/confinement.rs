@@ -11,7 +11,7 @@ use crate::policy::{PROTECTED, Policy, Sandboxing};
 use crate::process::Command;
 #[cfg(unix)]
 use crate::process::sandbox::wrapper::{Report, Wrapper};
-use crate::process::sandbox::{self, Mechanism, SandboxRules, Site, Stamp};
+use crate::process::sandbox::{self, Caller, Mechanism, SandboxRules, Site, Stamp};
 
 /// For commands that Codexa runs itself.
 pub fn site<'a>(config: &'a Config, policy: &'a Policy) -> Site<'a> {
@@ -101,7 +101,7 @@ impl Setup {
             );
         }
         if sandboxing == Sandboxing::WholeProcess
-            && let Some(path) = rules.hidden.iter().find(|path| self.may_hold_its_rules(path))
+            && let Some(path) = self.among_its_settings(&rules.hidden)
         {
             let why = format!("would lose its own settings if {} were hidden", path.display());
             return refuse(why, "take that out of codexa.deny_read, or choose another provider");
@@ -116,11 +116,19 @@ impl Setup {
         }
     }
 
-    fn may_hold_its_rules(&self, path: &Path) -> bool {
-        let state = self.site().agent_state.into_iter().filter_map(|one| one.canonicalize().ok());
+    /// The first of `paths` that may hold the agent's own rules.
+    fn among_its_settings<'a>(&self, paths: &'a [PathBuf]) -> Option<&'a PathBuf> {
+        let state = self.site().agent_state;
+        let state: Vec<PathBuf> = state.iter().filter_map(|one| one.canonicalize().ok()).collect();
+        paths.iter().find(|path| {
+            self.is_project_setting(path)
+                || state.iter().any(|folder| folder.starts_with(path) || path.starts_with(folder))
+        })
+    }
+
+    fn is_project_setting(&self, path: &Path) -> bool {
         let inside = path.strip_prefix(&self.config.project_root).unwrap_or(Path::new(""));
         inside.iter().any(|part| PROTECTED.iter().any(|name| part == *name))
-            || state.into_iter().any(|folder| folder.starts_with(path) || path.starts_with(folder))
     }
 
     /// In suggest mode the agent has only reading tools. This keeps the user's hooks from writing in the project.
@@ -131,7 +139,7 @@ impl Setup {
         }
         // The agent must still read its own rules and hooks. Its reading tools are refused those paths in any case.
         let mut hidden = self.sandbox_rules()?.hidden.clone();
-        hidden.retain(|path| path.starts_with(project_root) && !self.may_hold_its_rules(path));
+        hidden.retain(|path| path.starts_with(project_root) && !self.is_project_setting(path));
         let mut rules = SandboxRules::hiding(hidden);
         rules.protected.push(project_root.clone());
         let needed = [paths.claude_home(), paths.vibe_home(), std::env::temp_dir()];
@@ -146,7 +154,7 @@ impl Setup {
 /// What a setup needs of its agent's process.
 enum Need {
     Nothing,
-    Wrapper(Mechanism),
+    Wrapper(Mechanism, fn(&Config) -> Caller),
     Process(Mechanism, SandboxRules),
 }
 
@@ -163,8 +171,8 @@ impl Need {
                 Some(rules) => Self::Process(mechanism, rules),
                 None => Self::Nothing,
             }
-        } else if sandboxing == Sandboxing::Wrapper {
-            Self::Wrapper(mechanism)
+        } else if let Some(caller) = setup.driver().wrapper_caller {
+            Self::Wrapper(mechanism, caller)
         } else {
             let rules = SandboxRules { shares_processes: true, ..setup.sandbox_rules()?.clone() };
             Self::Process(mechanism, rules)
@@ -185,21 +193,20 @@ impl Confinement {
         setup: &Setup,
         command: impl FnOnce(Option<&Path>) -> Result<Command>,
     ) -> Result<(Self, Command)> {
-        match (Need::of(setup)?, setup.driver().wrapper_caller) {
+        match Need::of(setup)? {
             #[cfg(unix)]
-            (Need::Wrapper(mechanism), Some(caller)) => {
+            Need::Wrapper(mechanism, caller) => {
                 let wrapper =
                     Wrapper::install(caller(&setup.config), &mechanism, setup.sandbox_rules()?)?;
                 let command = command(Some(wrapper.path()))?;
                 Ok((Self::Wrapper(wrapper), command))
             }
-            (Need::Process(mechanism, rules), _) => {
+            Need::Process(mechanism, rules) => {
                 Ok((Self::Process(rules.stamp()), mechanism.confine(&command(None)?, &rules)))
             }
-            (Need::Wrapper(_), _) => {
-                unreachable!("a driver that uses the wrapper names its caller")
-            }
-            (Need::Nothing, _) => Ok((Self::Nothing, command(None)?)),
+            #[cfg(not(unix))]
+            Need::Wrapper(mechanism, _) => match mechanism {},
+            Need::Nothing => Ok((Self::Nothing, command(None)?)),
         }
     }
 
@@ -216,7 +223,7 @@ impl Confinement {
         match (self, Need::of(setup)) {
             (Self::Nothing, Ok(Need::Nothing)) => true,
             #[cfg(unix)]
-            (Self::Wrapper(wrapper), Ok(Need::Wrapper(_))) => wrapper.is_intact(),
+            (Self::Wrapper(wrapper), Ok(Need::Wrapper(..))) => wrapper.is_intact(),
             (Self::Process(stamp), Ok(Need::Process(_, rules))) => *stamp == rules.stamp(),
             _ => false,
         }

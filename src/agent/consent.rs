@@ -32,6 +32,7 @@ pub enum Verdict {
 
 const NOT_CONFINED: &str = "the mode is auto-edit, and no sandbox confines it";
 pub const EVERYTHING_ASKS: &str = "the approval policy is untrusted";
+pub const TOOL_RUNS_OUTSIDE: &str = "this tool runs outside the sandbox";
 pub const RUNS_COMMANDS: &str = "files there can choose what runs outside the sandbox";
 
 pub fn judge(setup: &Setup, action: &Action) -> Verdict {
@@ -44,7 +45,7 @@ pub fn judge(setup: &Setup, action: &Action) -> Verdict {
     {
         return Verdict::Refused(denied_read());
     }
-    let is_unconfined = setup.protection().commands_ask();
+    let commands_ask = setup.protection().commands_ask();
     let everything_asks = policy.approval == ApprovalPolicy::Untrusted;
     match action {
         Action::OwnNotes => Verdict::Free,
@@ -54,7 +55,7 @@ pub fn judge(setup: &Setup, action: &Action) -> Verdict {
         Action::Edit(paths) => judge_edit(setup, paths),
         Action::Web if !policy.network => Verdict::LimitAsks("the network is off"),
         _ if everything_asks => Verdict::ModeAsks(EVERYTHING_ASKS),
-        _ if is_unconfined => Verdict::ModeAsks(NOT_CONFINED),
+        _ if commands_ask => Verdict::ModeAsks(NOT_CONFINED),
         Action::ServerTool => judge_server_tool(setup),
         Action::Command | Action::Read(_) | Action::Web | Action::Other => Verdict::Free,
     }
@@ -86,7 +87,7 @@ fn judge_server_tool(setup: &Setup) -> Verdict {
         _ if is_confined => {
             Verdict::ModeAsks("the mode is auto-edit, and this is no edit or command")
         }
-        _ => Verdict::ModeAsks("this tool runs outside the sandbox"),
+        _ => Verdict::ModeAsks(TOOL_RUNS_OUTSIDE),
     }
 }
 
@@ -195,6 +196,10 @@ mod tests {
             (RequestedPolicy { mode: Mode::Suggest, yolo: true, ..usual() }, "read"),
             (RequestedPolicy { mode: Mode::AutoEdit, ..usual() }, "read inside root copy"),
             (usual(), "read inside root copy"),
+            (
+                RequestedPolicy { approval: Some(ApprovalPolicy::Never), ..usual() },
+                "read inside root copy",
+            ),
             (RequestedPolicy { approval: Some(ApprovalPolicy::Untrusted), ..usual() }, "read"),
             (lifted, "read inside root git outside tilde unknown copy server"),
             (

@@ -29,7 +29,7 @@ pub use self::json::items;
 pub use self::link::{Link, Outlet, Question, Signal};
 use crate::config::{Choice, Config, Model, Plugin, Provider, keys};
 use crate::error::{Code, Error, Result};
-use crate::policy::{Mode, Policy, RequestedPolicy, Sandboxing};
+use crate::policy::{Mode, Policy, RequestedPolicy, Sandboxing, deny_also};
 use crate::process;
 use crate::process::sandbox::{self, Caller, SandboxRules};
 
@@ -138,7 +138,7 @@ impl Setup {
     /// For what Codexa itself sends to a model: it also denies what the user's rules keep Claude Code from reading.
     pub fn for_sending(self) -> Self {
         let mut policy = self.policy.clone();
-        policy.deny_also(claude::settings::denied_paths(&self.config));
+        deny_also(&mut policy.deny_read, claude::settings::denied_paths(&self.config));
         self.under(policy)
     }
 
@@ -258,6 +258,7 @@ pub trait Agent: Send {
     }
 
     /// The policy in force, where the agent's own settings make it differ from the setup's.
+    /// The session applies it to the setups that `fit` and `turn` get.
     fn policy(&self, setup: &Setup) -> Policy {
         setup.policy.clone()
     }

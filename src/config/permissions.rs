@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::keys::{self, Key};
 use super::{Config, Provider, Rank};
-use crate::policy::{Mode, Network, RequestedPolicy, Sandbox};
+use crate::policy::{Mode, Network, RequestedPolicy, Sandbox, deny_also};
 
 impl Config {
     /// `--yolo` overrides a mode that a file sets, but not one from `--mode` or `/mode`.
@@ -61,11 +61,8 @@ impl Config {
     pub fn deny_read(&self) -> Vec<String> {
         let mut all: Vec<String> = Vec::new();
         let lists = self.entries_of(keys::DENY_READ).filter_map(|entry| entry.value.as_array());
-        for path in lists.flatten().filter_map(|path| path.as_str()).map(str::trim) {
-            if !path.is_empty() && all.iter().all(|known| known != path) {
-                all.push(path.to_owned());
-            }
-        }
+        let paths = lists.flatten().filter_map(|path| path.as_str()).map(str::trim);
+        deny_also(&mut all, paths.filter(|path| !path.is_empty()).map(str::to_owned));
         all
     }
 }

@@ -32,7 +32,7 @@ pub async fn output(command: &mut Command) -> Result<Output> {
 /// What a quick program prints, if it succeeds. It blocks the thread.
 pub fn stdout_now(command: &mut Command) -> Option<String> {
     let output = command.as_std_mut().output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).into_owned())
+    Some(crate::text::decode(&output.stdout).into_owned())
 }
 
 pub async fn output_with_input(command: &mut Command, input: &[u8]) -> Result<Output> {

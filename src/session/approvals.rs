@@ -65,8 +65,8 @@ impl Desk<'_> {
         Ok(None)
     }
 
+    /// `typed` is trimmed.
     pub fn answer(&mut self, pending: Pending, typed: &str) -> Result<()> {
-        let typed = typed.trim();
         match pending {
             Pending::Approval(approval, reply) => {
                 let decision = match Reply::read(typed) {

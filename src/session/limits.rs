@@ -2,7 +2,9 @@
 
 use crate::config::{Config, keys};
 use crate::error::Result;
-use crate::policy::{ApprovalPolicy, Limits, Mode, Network, Policy, RequestedPolicy, Sandbox};
+use crate::policy::{
+    ApprovalPolicy, Limits, Mode, Network, Policy, RequestedPolicy, Sandbox, deny_also,
+};
 
 pub const SET_BY: &str = "the resumed session";
 
@@ -37,8 +39,7 @@ impl Ceiling {
         if self.everything_asks {
             requested.approval = Some(ApprovalPolicy::Untrusted);
         }
-        let more = self.deny_read.iter().filter(|path| !requested.deny_read.contains(path));
-        requested.deny_read.extend(more.cloned().collect::<Vec<_>>());
+        deny_also(&mut requested.deny_read, self.deny_read.iter().cloned());
         if requested.mode > self.mode {
             requested.mode = self.mode;
             requested.yolo = false;

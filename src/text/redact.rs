@@ -52,6 +52,8 @@ pub fn inherited_secrets() -> &'static [String] {
     &INHERITED
 }
 
+const PLACEHOLDER_STARTS: [char; 4] = ['$', '<', '{', '%'];
+
 /// How sure we are that a value with a telling name is a secret.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Likelihood {
@@ -67,7 +69,7 @@ fn judge_named(found: &Captures) -> Likelihood {
     let written = &found["value"];
     let value = written.trim_matches(['"', '\'']);
     let is_quoted = value.len() < written.len();
-    let is_placeholder = value.starts_with(['$', '<', '{', '%']) || value.starts_with(MASK);
+    let is_placeholder = value.starts_with(PLACEHOLDER_STARTS) || value.starts_with(MASK);
     let Some(name) = found.name("name").map(|name| name.as_str()) else {
         return if is_placeholder { Likelihood::Code } else { judge_literal(value) };
     };
@@ -112,7 +114,7 @@ fn ranges(text: &str, at_least: Likelihood) -> Vec<Range<usize>> {
     let named = NAMED_VALUE.captures_iter(text).filter(|found| judge_named(found) >= at_least);
     let in_urls = URL_PASSWORD.captures_iter(text).filter(|found| {
         let password = &found["value"];
-        !password.starts_with(['$', '<', '{', '%']) && judge_literal(password) >= at_least
+        !password.starts_with(PLACEHOLDER_STARTS) && judge_literal(password) >= at_least
     });
     ranges.extend(named.chain(in_urls).filter_map(value));
     ranges

@@ -214,10 +214,9 @@ fn discuss_and_login_hand_the_terminal_to_the_agent() {
 #[ignore = "needs the real agents; run tests/run"]
 fn a_broken_mcp_server_is_named_once_and_stays_out_of_the_answer() {
     let world = World::with_agents();
-    let append = |path: std::path::PathBuf, text| world.write(&path, world.read(&path) + text);
-    append(world.codex_config(), "[mcp_servers.quokka]\ncommand = '/absent'\n");
+    world.append(world.codex_config(), "[mcp_servers.quokka]\ncommand = '/absent'\n");
     let server = "[[mcp_servers]]\nname = 'quokka'\ntransport = 'stdio'\ncommand = '/absent'\n";
-    append(world.home.join(".vibe/config.toml"), server);
+    world.append(world.home.join(".vibe/config.toml"), server);
     let servers = r#"{"mcpServers": {"quokka": {"command": "/absent"}}}"#;
     world.write(world.home.join(".claude.json"), servers);
     for provider in ["codex", "claude", "vibe"] {

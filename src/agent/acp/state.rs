@@ -33,8 +33,7 @@ pub fn state_folders(setup: &Setup) -> Vec<PathBuf> {
     let known =
         names.iter().find_map(|name| KNOWN.iter().find(|(word, ..)| name.starts_with(word)));
     if let Some((_, variable, usual)) = known {
-        let moved = if variable.is_empty() { None } else { env_path(variable) };
-        match moved {
+        match env_path(variable) {
             Some(folder) => folders.push(folder),
             None => folders.extend(usual.iter().map(|folder| paths.home.join(folder))),
         }

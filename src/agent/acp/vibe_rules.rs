@@ -11,9 +11,8 @@ use toml::Table;
 
 use crate::agent::consent::Action;
 use crate::agent::json::{items, string};
-use crate::config::Config;
+use crate::config::{Config, TomlFile};
 use crate::event::{Denial, Denier};
-use crate::files;
 use crate::policy::resolve_links;
 
 pub const SHELL_TOOLS: [&str; 3] = ["bash", "powershell", "git_bash"];
@@ -51,7 +50,7 @@ pub fn trusts_project(config: &Config) -> bool {
 }
 
 fn read(file: &Path) -> Option<Table> {
-    files::read_text(file).ok()??.parse().ok()
+    Some(TomlFile::read(file).ok()??.table)
 }
 
 fn of_tool<'a>(

@@ -38,7 +38,7 @@ use super::{Agent, Driver, Fit, Input, Link, Setup};
 use crate::config::{Model, keys};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
-use crate::policy::{Policy, Sandboxing};
+use crate::policy::{Policy, Sandbox, Sandboxing};
 use crate::process::sandbox;
 
 /// The most characters that the app-server takes as a prompt, or as steering.
@@ -117,8 +117,9 @@ impl Codex {
             tokio::join!(starting, sandbox::mechanism(setup.workspace())).0?;
         own_sandbox::probe(&mut connection, setup).await;
         let own = OwnSettings::ask(&mut connection, &setup.config).await?;
-        let mut notices = start_notices(setup, &own);
-        let setup = &setup.clone().under(own.tighten(setup));
+        let policy = own.tighten(setup);
+        let mut notices = start_notices(setup, policy.sandbox);
+        let setup = &setup.clone().under(policy);
         let permissions = Permissions::of(setup, &own)?;
         let is_essential = matches!(permissions, Permissions::Profile { is_essential: true, .. });
         if is_essential && own_sandbox::fails() {
@@ -160,9 +161,9 @@ impl Codex {
     }
 }
 
-fn start_notices(setup: &Setup, own: &OwnSettings) -> Vec<Event> {
+/// `sandbox` is the one in force, with Codex's own settings.
+fn start_notices(setup: &Setup, sandbox: Sandbox) -> Vec<Event> {
     let mut notices = Vec::new();
-    let sandbox = own.tighten(setup).sandbox;
     if sandbox != setup.policy.sandbox {
         notices.push(Event::info(format!("Codex's own settings make the sandbox {sandbox} here")));
     }
@@ -211,7 +212,7 @@ impl Agent for Codex {
 
     fn fit(&mut self, now: &Setup) -> Fit {
         let then = &self.setup;
-        let permissions = Permissions::of(&now.clone().under(self.policy(now)), &self.own);
+        let permissions = Permissions::of(now, &self.own);
         // A thread keeps the last model and effort that it was given, and the instructions that it began with.
         let back_to_default = (then.model.is_some() && now.model.is_none())
             || (then.reasoning.is_some() && now.reasoning.is_none());
@@ -232,7 +233,7 @@ impl Agent for Codex {
     }
 
     async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()> {
-        self.setup = setup.clone().under(self.policy(setup));
+        self.setup = setup.clone();
         for notice in std::mem::take(&mut self.notices) {
             link.out.emit(notice).await;
         }

@@ -12,7 +12,7 @@ use crate::agent::connection::Connection;
 use crate::agent::{Setup, items};
 use crate::config::{Config, LayerState, keys};
 use crate::error::{Code, Result};
-use crate::policy::{ApprovalPolicy, Network, Policy, Sandbox};
+use crate::policy::{ApprovalPolicy, Network, Policy, Sandbox, deny_also};
 
 const NETWORK: &str = "sandbox_workspace_write.network_access";
 const ROOTS: &str = "sandbox_workspace_write.writable_roots";
@@ -96,7 +96,7 @@ impl OwnSettings {
         let mut policy = self.with_their_limits(setup);
         // Checks and fallbacks go by the policy.
         if let Some(profile) = self.profile.as_ref().filter(|_| !policy.is_lifted()) {
-            policy.deny_also(profile.denied_paths(&setup.config));
+            deny_also(&mut policy.deny_read, profile.denied_paths(&setup.config));
         }
         policy
     }

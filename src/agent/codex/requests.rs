@@ -137,7 +137,7 @@ fn tool_approval(subject: String) -> Approval {
 /// For a request that gives no reason.
 fn usual_reason(kind: ApprovalKind, policy: &Policy) -> &'static str {
     match kind {
-        ApprovalKind::Tool => "this tool runs outside the sandbox",
+        ApprovalKind::Tool => consent::TOOL_RUNS_OUTSIDE,
         _ if policy.approval == ApprovalPolicy::Untrusted => consent::EVERYTHING_ASKS,
         ApprovalKind::Edit => "it writes where the sandbox does not allow it",
         ApprovalKind::Command => "it would leave the sandbox, or Codex takes it as dangerous",

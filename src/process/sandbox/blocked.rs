@@ -3,6 +3,7 @@
 //! The kernel tells only the command. So an error in its output counts if the rules forbid the path that it names.
 //! That leads to a notice and a question, and never to a permission.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -78,9 +79,16 @@ impl Blocked {
     /// `folder` is where the command ran.
     pub fn find(output: &str, folder: &Path, rules: &SandboxRules) -> Option<Self> {
         let lines: Vec<&str> = text::tail(output, SEARCHED_BYTES).lines().collect();
+        let sockets = LazyCell::new(|| sockets::hidden(rules));
         let mut vague = None;
         for (at, line) in lines.iter().enumerate() {
             let near = &lines[at.saturating_sub(LINES_AHEAD)..=at];
+            if ["sock", "connect", "tmux"].iter().any(|word| line.contains(word))
+                && let Some(socket) =
+                    paths_in(line, folder).into_iter().find(|one| sockets.contains(one))
+            {
+                return Some(Self::Socket(socket));
+            }
             if let Some(blocked) = Self::at_a_path(near, folder, rules) {
                 return Some(blocked);
             }
@@ -92,17 +100,8 @@ impl Blocked {
     /// Judges the last of the lines `near`.
     fn at_a_path(near: &[&str], folder: &Path, rules: &SandboxRules) -> Option<Self> {
         let line = near.last()?;
-        let paths = |line: &str| -> Vec<PathBuf> {
-            names_in(line).iter().filter_map(|name| resolve_links(&folder.join(name))).collect()
-        };
-        if line.contains("sock") || line.contains("connect") || line.contains("tmux") {
-            let hidden = sockets::hidden(rules);
-            if let Some(socket) = paths(line).into_iter().find(|path| hidden.contains(path)) {
-                return Some(Self::Socket(socket));
-            }
-        }
         let refusal = REFUSAL.captures(line)?;
-        let named = paths(line);
+        let named = paths_in(line, folder);
         if let Some(path) = named.iter().find(|path| rules.access(path) == Access::Hidden) {
             return path.exists().then(|| Self::Read(path.clone()));
         }
@@ -113,7 +112,7 @@ impl Blocked {
         let path = match named.last() {
             Some(path) => path.clone(),
             None if refusal.name("certain").is_some() => {
-                near.iter().rev().find_map(|one| paths(one).pop())?
+                near.iter().rev().find_map(|one| paths_in(one, folder).pop())?
             }
             None => return None,
         };
@@ -196,6 +195,10 @@ impl Blocked {
                 .to_owned(),
         }
     }
+}
+
+fn paths_in(line: &str, folder: &Path) -> Vec<PathBuf> {
+    names_in(line).iter().filter_map(|name| resolve_links(&folder.join(name))).collect()
 }
 
 /// The words of an error that may be paths: quoted, with a slash, or just ahead of the cause.

@@ -65,7 +65,7 @@ const CACHES: [Cache; 20] = [
 pub fn prepare(home: &Path, workspace: &Path) -> Vec<PathBuf> {
     let mut all = Vec::new();
     for Cache { variable, folder, parts, need } in CACHES {
-        let moved = if variable.is_empty() { None } else { env_path(variable) };
+        let moved = env_path(variable);
         let is_moved = moved.is_some();
         let folder = moved.unwrap_or_else(|| home.join(folder));
         let mut places: Vec<PathBuf> = parts.iter().map(|part| folder.join(part)).collect();

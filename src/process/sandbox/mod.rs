@@ -1,4 +1,4 @@
-//! Codexa's OS sandbox. `docs/safety.md` says what each mechanism stops.
+//! Codexa's OS sandbox. `docs/sandbox.md` says what each mechanism stops.
 
 mod blocked;
 #[cfg(target_os = "linux")]

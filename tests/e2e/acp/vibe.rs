@@ -12,7 +12,7 @@ fn config(route: &Route) -> PathBuf {
 
 fn vibe_with(tables: &str) -> Route {
     let route = Route::new("vibe");
-    route.world.write(config(&route), route.world.read(config(&route)) + tables);
+    route.world.append(config(&route), tables);
     route
 }
 

@@ -43,7 +43,7 @@ pub fn trust_codex_hook(world: &World, settings: &Value) {
     let listed = &reply["result"]["data"][0]["hooks"][0];
     let trust =
         format!("[hooks.state.{}]\ntrusted_hash = {}\n", listed["key"], listed["currentHash"]);
-    world.write(world.codex_config(), world.read(world.codex_config()) + &trust);
+    world.append(world.codex_config(), &trust);
 }
 
 #[test]

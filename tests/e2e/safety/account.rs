@@ -86,12 +86,8 @@ fn a_limit_that_changes_in_mid_conversation_holds_at_once() {
     for provider in ["claude", "vibe"] {
         let route = Route::new(provider);
         route.world.write("../beside/keep", "");
-        let port = route.world.model.url().rsplit(':').next().unwrap().to_owned();
-        let attempt = |name| {
-            format!(
-                "@@ run touch ../beside/{name}; bash -c ': <>/dev/tcp/127.0.0.1/{port}' && touch {name}"
-            )
-        };
+        let connect = super::connect(&route.world);
+        let attempt = |name| format!("@@ run touch ../beside/{name}; {connect} && touch {name}");
         let lines = [
             &attempt("before"),
             "/permissions network off",

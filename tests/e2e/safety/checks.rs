@@ -48,9 +48,8 @@ fn an_untrusted_project_cannot_let_its_checks_out() {
 fn a_check_has_the_network_and_the_caches_and_no_denied_file() {
     let world = World::new();
     world.write(".env", "pangolin");
-    let port = world.model.url().rsplit(':').next().unwrap().to_owned();
-    let check =
-        format!("bash -c ': <>/dev/tcp/127.0.0.1/{port}' && touch ~/.cache/a && ! cat .env");
+    let connect = super::connect(&world);
+    let check = format!("{connect} && touch ~/.cache/a && ! cat .env");
     let verify = world.codexa(&["verify", "-c", "codexa.deny_read=['.env']", "--verify", &check]);
     verify.clone().run().success();
     verify.args(&["--sandbox-checks"]).run().exits(4).warns("network");

@@ -65,8 +65,8 @@ fn the_limits_of_a_project_that_only_codex_trusts_hold_after_a_failover_too() {
 #[ignore = "needs the real agents; run tests/run"]
 fn a_network_key_that_codex_ignores_opens_nothing() {
     let route = with_config("network_access = true", "");
-    let port = route.world.model.url().rsplit(':').next().unwrap().to_owned();
-    let connect = format!("run bash -c ': <>/dev/tcp/127.0.0.1/{port}' && touch connected");
+    let connect = super::connect(&route.world);
+    let connect = format!("run {connect} && touch connected");
     route.take(&[], &[&connect]).says("network_access");
     assert!(!route.world.exists("connected"));
     route.take(&["-c", "network_access=true"], &[&connect]);

@@ -44,7 +44,7 @@ fn the_rules_above_the_workspace_and_in_ignored_files_hold_in_each_copy() {
 fn a_project_that_codex_keeps_read_only_is_so_in_its_copy() {
     let world = Route::new("codex").world;
     let trust = format!("[projects.{:?}]\ntrust_level = 'trusted'\n", world.workspace);
-    world.write(world.codex_config(), world.read(world.codex_config()) + &trust);
+    world.append(world.codex_config(), &trust);
     world.write(".codex/config.toml", "sandbox_mode = 'read-only'\n");
     let prompt = "@@ on responses run touch made";
     let race = ["run", "--race", "codex,local", "--max-repairs", "0", "--verify", "test -e made"];

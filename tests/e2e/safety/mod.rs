@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 use crate::conformance::{Route, fields};
 use crate::support::machine::{Machine, User};
-use crate::support::{Output, Pty};
+use crate::support::{Output, Pty, World};
 
 const PROVIDERS: [&str; 4] = ["codex", "claude", "vibe", "local"];
 /// Those whose commands run in our sandbox.
@@ -68,6 +68,12 @@ impl Route {
     fn exist<const N: usize>(&self, paths: [&str; N]) -> [bool; N] {
         paths.map(|path| self.world.exists(path))
     }
+}
+
+/// A command that succeeds if it has the network.
+fn connect(world: &World) -> String {
+    let address = world.model.url().replace("http://", "").replace(':', "/");
+    format!("bash -c ': <>/dev/tcp/{address}'")
 }
 
 /// Who denied each declined call and why, as `who: why`.

@@ -43,7 +43,7 @@ fn prepare(provider: &'static str, machine: Machine, user: User) -> Route {
     let vibe = world.home.join(".vibe/config.toml");
     let allowed =
         "[tools.bash]\npermission = 'always'\n[tools.write_file]\npermission = 'always'\n";
-    world.write(&vibe, world.read(&vibe) + allowed);
+    world.append(vibe, allowed);
     route
 }
 

@@ -5,8 +5,7 @@ use serde_json::json;
 use super::{Machine, Route, assert_each_has, denials, on, reasons};
 
 fn add_config(route: &Route, tables: &str) {
-    let file = route.world.home.join(".vibe/config.toml");
-    route.world.write(&file, route.world.read(&file) + tables);
+    route.world.append(route.world.home.join(".vibe/config.toml"), tables);
 }
 
 #[test]

@@ -152,6 +152,11 @@ impl World {
     }
 
     #[track_caller]
+    pub fn append(&self, path: impl AsRef<Path>, text: &str) {
+        self.write(&path, self.read(&path) + text);
+    }
+
+    #[track_caller]
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         let path = self.path(path);
         fs::read_to_string(&path)
