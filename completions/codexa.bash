@@ -19,6 +19,9 @@ _codexa() {
             codexa,attach)
                 cmd="codexa__subcmd__attach"
                 ;;
+            codexa,bisect)
+                cmd="codexa__subcmd__bisect"
+                ;;
             codexa,cancel)
                 cmd="codexa__subcmd__cancel"
                 ;;
@@ -78,6 +81,9 @@ _codexa() {
                 ;;
             codexa,review)
                 cmd="codexa__subcmd__review"
+                ;;
+            codexa,rewind)
+                cmd="codexa__subcmd__rewind"
                 ;;
             codexa,run)
                 cmd="codexa__subcmd__run"
@@ -188,7 +194,7 @@ _codexa() {
 
     case "${cmd}" in
         codexa)
-            opts="-m -c -C -v -h --script --no-clear --continue --resume --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --profile --config --cd --plain --color --json --version --help exec run resume verify runs status events attach cancel checkpoint checkpoints diff undo redo plan review memory skill check claim setup record-codex-turn sessions discuss doctor inspect models config update completions"
+            opts="-m -c -C -v -h --script --no-clear --continue --resume --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --profile --config --cd --plain --color --json --version --help exec run resume verify runs status events attach cancel checkpoint checkpoints diff undo redo rewind bisect plan review memory skill check claim setup record-codex-turn sessions discuss doctor inspect models config update completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -302,6 +308,48 @@ _codexa() {
                     ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codexa__subcmd__bisect)
+            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --check-timeout --no-sandbox-checks --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -c)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cd)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --check-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -840,7 +888,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__diff)
-            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --stat --help"
+            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --all --only --skip --stat --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -868,6 +916,14 @@ _codexa() {
                     ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --only)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --skip)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -1702,7 +1758,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__redo)
-            opts="-c -C -v -y -h --profile --config --cd --plain --color --json --version --yes --help"
+            opts="-c -C -v -y -h --profile --config --cd --plain --color --json --version --skip --yes --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1730,6 +1786,10 @@ _codexa() {
                     ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --skip)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -1921,6 +1981,52 @@ _codexa() {
                     return 0
                     ;;
                 --instructions)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codexa__subcmd__rewind)
+            opts="-c -C -v -y -h --profile --config --cd --plain --color --json --version --keep-files --skip --yes --session --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -c)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cd)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --skip)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --session)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2946,7 +3052,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__undo)
-            opts="-c -C -v -y -h --profile --config --cd --plain --color --json --version --yes --help"
+            opts="-c -C -v -y -h --profile --config --cd --plain --color --json --version --only --skip --yes --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2974,6 +3080,14 @@ _codexa() {
                     ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --only)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --skip)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)

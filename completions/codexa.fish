@@ -67,7 +67,9 @@ complete -c codexa -n "__fish_codexa_needs_command" -a "checkpoint" -d 'Save the
 complete -c codexa -n "__fish_codexa_needs_command" -a "checkpoints" -d 'List the checkpoints, newest first'
 complete -c codexa -n "__fish_codexa_needs_command" -a "diff" -d 'Show what the last turn or run changed'
 complete -c codexa -n "__fish_codexa_needs_command" -a "undo" -d 'Undo what the last turn or run changed'
-complete -c codexa -n "__fish_codexa_needs_command" -a "redo" -d 'Reverse the last undo'
+complete -c codexa -n "__fish_codexa_needs_command" -a "redo" -d 'Reverse the last undo or rewind'
+complete -c codexa -n "__fish_codexa_needs_command" -a "rewind" -d 'Take back a session\'s last turns: their files, and the conversation'
+complete -c codexa -n "__fish_codexa_needs_command" -a "bisect" -d 'Find the turn after which a check began to fail'
 complete -c codexa -n "__fish_codexa_needs_command" -a "plan" -d 'Plan a task without changing anything, as Markdown, JSON or stories'
 complete -c codexa -n "__fish_codexa_needs_command" -a "review" -d 'Review the uncommitted changes, a branch, or a diff on stdin'
 complete -c codexa -n "__fish_codexa_needs_command" -a "memory" -d 'Keep notes about this folder, which are sent to the agent when they are relevant to a prompt'
@@ -302,9 +304,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand diff" -s C -l cd -d 'Work 
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -l only -d 'Only this file or folder; repeatable' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -l skip -d 'Leave this file or folder out; repeatable' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -l all -d 'Show all that the session changed'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l stat -d 'Print a line for each file, and no patch'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l profile -d 'Load a config profile' -r
@@ -313,6 +318,8 @@ complete -c codexa -n "__fish_codexa_using_subcommand undo" -s C -l cd -d 'Work 
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -l only -d 'Only this file or folder; repeatable' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -l skip -d 'Leave this file or folder out; repeatable' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -s v -l version -d 'Print the version'
@@ -324,11 +331,38 @@ complete -c codexa -n "__fish_codexa_using_subcommand redo" -s C -l cd -d 'Work 
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -l skip -d 'Leave this file or folder out; repeatable' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -s y -l yes -d 'Do not ask for confirmation'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s c -l config -d 'Set a config key for this command; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l skip -d 'Leave this file or folder out; repeatable' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l session -d 'The session\'s id, or any unique prefix of it [default: the newest]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l keep-files -d 'Take back only the conversation'
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s y -l yes -d 'Do not ask for confirmation'
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -s c -l config -d 'Set a config key for this command; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l check-timeout -d 'End each try after this long, as a failure; 0 is no limit [default: 600]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l no-sandbox-checks -d 'Run the check with your own permissions, outside the sandbox'
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -s c -l config -d 'Set a config key for this command; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -s C -l cd -d 'Work in this folder' -r -F

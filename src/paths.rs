@@ -6,6 +6,10 @@ use sha2::{Digest, Sha256};
 
 use crate::error::{Code, Error, Result};
 
+/// Under the home folder. Codex, Claude Code and Vibe can move theirs.
+const OTHER_AGENT_HOMES: [&str; 6] =
+    [".agents", ".config/opencode", ".copilot", ".gemini", ".kimi-code", ".qwen"];
+
 #[derive(Clone, Debug)]
 pub struct Paths {
     pub home: PathBuf,
@@ -54,6 +58,13 @@ impl Paths {
 
     pub fn vibe_home(&self) -> PathBuf {
         env_path("VIBE_HOME").unwrap_or_else(|| self.home.join(".vibe"))
+    }
+
+    /// Where the agents keep their settings and state.
+    pub fn agent_homes(&self) -> Vec<PathBuf> {
+        let mut homes = vec![self.codex_home.clone(), self.claude_home(), self.vibe_home()];
+        homes.extend(OTHER_AGENT_HOMES.map(|name| self.home.join(name)));
+        homes
     }
 
     /// A path as typed: `~` is the home folder, and a relative one starts at `base`.

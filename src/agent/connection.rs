@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Setup;
+use super::background::{ReadNews, RunningCommands};
 use super::confinement::Confinement;
 use crate::error::Result;
 use crate::process::{Command, JsonLines, Orphan};
@@ -17,6 +18,7 @@ pub struct Protocol {
     pub write_request: fn(u64, &str, Value) -> Value,
     pub write_reply: fn(Value, RpcResult) -> Value,
     pub read: fn(Value) -> Incoming,
+    pub read_command_news: ReadNews,
     pub early_requests: EarlyRequests,
     pub orphan: Orphan,
     /// How long the process gets to exit after its stdin closes.
@@ -73,6 +75,7 @@ impl RpcError {
 pub struct Connection {
     lines: JsonLines,
     pub confinement: Confinement,
+    pub commands: RunningCommands,
     protocol: &'static Protocol,
     last_id: u64,
     /// What arrived while `call` waited for its reply.
@@ -93,10 +96,12 @@ impl Connection {
     ) -> Result<Self> {
         let (confinement, mut command) = Confinement::apply(setup, command)?;
         setup.withhold_env(&mut command);
-        let lines = JsonLines::spawn(name, &mut command, protocol.orphan)?;
+        let (commands, observe) = RunningCommands::follow(protocol.read_command_news);
+        let lines = JsonLines::spawn(name, &mut command, protocol.orphan, observe)?;
         Ok(Self {
             lines,
             confinement,
+            commands,
             protocol,
             last_id: 0,
             backlog: VecDeque::new(),

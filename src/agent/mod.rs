@@ -1,6 +1,7 @@
 //! Every agent behind one trait. Adding an agent is one folder, and one row in `driver`.
 
 mod acp;
+mod background;
 mod claude;
 pub mod codex;
 mod confinement;
@@ -24,6 +25,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 
+pub use self::background::RunningCommands;
 pub use self::confinement::site;
 pub use self::json::items;
 pub use self::link::{Link, Outlet, Question, Signal};
@@ -74,7 +76,18 @@ pub struct Driver {
     /// Whether it reads `Link::steer`. For others, the session interrupts and sends the text as a prompt.
     pub steers: bool,
     /// Starts the agent and resumes the thread, if it can. Missing, signed out and too old are `Unavailable`.
-    pub start: fn(Setup, Option<String>) -> Starting,
+    pub start: fn(Setup, Option<Resume>) -> Starting,
+}
+
+/// How an agent takes up a thread of its own again.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Resume {
+    Thread(String),
+    /// In a new thread, which has the history of `thread` up to `mark`.
+    Branch {
+        thread: String,
+        mark: String,
+    },
 }
 
 /// Everything that a turn runs under. It is restated on every turn.
@@ -180,7 +193,7 @@ impl Setup {
     }
 }
 
-pub async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
+pub async fn start(setup: Setup, resume: Option<Resume>) -> Result<Box<dyn Agent>> {
     if setup.driver().sandboxing != Sandboxing::Own {
         sandbox::mechanism(setup.workspace()).await;
     }
@@ -233,6 +246,21 @@ pub enum Fit {
 pub trait Agent: Send {
     /// The agent's own id for the thread. If it is not the one asked for at start, the session hands the history over.
     fn thread(&self) -> String;
+
+    /// Its name for the end of the last turn, if it can branch from there later.
+    fn mark(&self) -> Option<String> {
+        None
+    }
+
+    /// The thread that it was asked to branch from, if it did.
+    fn branched_from(&self) -> Option<String> {
+        None
+    }
+
+    /// `None` if no command of its can outlive a turn.
+    fn running_commands(&self) -> Option<RunningCommands> {
+        None
+    }
 
     /// The model in use, where known.
     fn model(&self) -> Option<String>;

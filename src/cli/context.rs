@@ -10,12 +10,15 @@ use crate::event::{Event, SessionKind};
 use crate::paths::{self, Paths};
 use crate::session::{Finished, Frontend, Request, Session, Sieve, attachments};
 use crate::store::sessions::Sessions;
+use crate::store::workspaces;
 use crate::term::{self, Console};
 
 pub struct Context {
     pub console: Console,
     pub global: GlobalArgs,
     pub launched: Instant,
+    /// The workspace, once a command that may store something has loaded its config.
+    pub used_folder: Option<(Paths, PathBuf)>,
 }
 
 /// What the user asked for, from the arguments and stdin.
@@ -59,9 +62,26 @@ impl Context {
     pub fn config_with_errors(&mut self, turn: &TurnArgs) -> Result<Config> {
         let workspace = paths::existing_folder(self.folder(), "--cd")?;
         let paths = Paths::new(&workspace)?;
+        let renamed_from = workspaces::follow_rename(&paths, &workspace);
         let config = Config::load(workspace, paths, flags::invocation(&self.global, turn)?);
         self.console.configure(&config);
+        if let Some(old) = renamed_from {
+            self.console.out.note(&format!(
+                "this folder was {}; its sessions, memory and checkpoints came along",
+                old.display()
+            ));
+        }
+        if !config.invocation.ephemeral {
+            self.used_folder = Some((config.paths.clone(), config.workspace.clone()));
+        }
         Ok(config)
+    }
+
+    /// For a listing. If this folder has nothing stored, it says where there is something.
+    pub fn point_elsewhere(&mut self, config: &Config) {
+        if let Some(hint) = workspaces::elsewhere(&config.paths, &config.workspace) {
+            self.console.out.note(&hint);
+        }
     }
 
     /// A new session, with the config's warnings shown.

@@ -22,6 +22,7 @@ use self::flags::GlobalArgs;
 use crate::error::{Code, Error, Result};
 use crate::harness::integration;
 use crate::paths::{self, Paths};
+use crate::store::workspaces;
 use crate::term::{self, Console, ConsoleOptions};
 
 /// One shell for Codex, Claude Code, Mistral Vibe, Antigravity and local models
@@ -60,12 +61,31 @@ pub async fn run(launched: Instant) -> u8 {
         }
     };
     let options = ConsoleOptions { plain: global.plain, color: global.color, json: global.json };
-    let cx = &mut Context { console: Console::new(options), global, launched };
+    let cx = &mut Context { console: Console::new(options), global, launched, used_folder: None };
     let result = match command {
         Some(command) => command.run(cx).await,
         None => shell.run(cx).await,
     };
-    exit_code(result.map_err(|error| explain_sandbox(error, cx)), &mut cx.console)
+    if let Some((paths, workspace)) = &cx.used_folder {
+        workspaces::remember(paths, workspace);
+    }
+    exit_code(
+        result.map_err(|error| explain_sandbox(point_elsewhere(error, cx), cx)),
+        &mut cx.console,
+    )
+}
+
+/// What was not found may be stored for a folder nearby.
+fn point_elsewhere(error: Error, cx: &Context) -> Error {
+    use Code::{NoSessions, UnknownCheckpoint, UnknownMemory, UnknownSession, UnknownSkill};
+    let hint = match (&cx.used_folder, error.code) {
+        (
+            Some((paths, workspace)),
+            NoSessions | UnknownSession | UnknownCheckpoint | UnknownMemory | UnknownSkill,
+        ) => workspaces::elsewhere(paths, workspace),
+        _ => None,
+    };
+    Error { hint: hint.or(error.hint), ..error }
 }
 
 fn exit_code(result: Result<u8>, console: &mut Console) -> u8 {

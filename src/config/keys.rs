@@ -61,8 +61,10 @@ keys! {
     TRACING "codexa.subagentTracingDetail" ["subagentTracingDetail"], Choice(&["off", "minimal", "moderate", "full"], &[]), "\"moderate\"",
         "How much tool activity is shown.";
     CHECKPOINTS "codexa.checkpoints" [], Switch, "true", "Snapshots the workspace around each turn that may write.";
-    CHECKPOINT_MAX_FILES "codexa.checkpoint_max_files" [], Number, "100000", "Checkpoints switch off in a workspace with more files.";
-    CHECKPOINT_MAX_MIB "codexa.checkpoint_max_mib" [], Number, "1024", "Checkpoints switch off in a workspace with more MiB.";
+    CHECKPOINT_MAX_FILES "codexa.checkpoint_max_files" [], Number, "100000", "The most files in a checkpoint. Past it, the largest folders are left out.";
+    CHECKPOINT_MAX_MIB "codexa.checkpoint_max_mib" [], Number, "1024", "The most MiB in a checkpoint. Past it, the largest files and folders are left out.";
+    CHECKPOINT_KEEP_DAYS "codexa.checkpoint_keep_days" [], Number, "30", "Days after which a turn's checkpoint is deleted. 0 keeps it.";
+    CHECKPOINT_STORE_MIB "codexa.checkpoint_store_mib" [], Number, "2048", "The MiB past which a workspace's oldest checkpoints are deleted. 0 is no limit.";
     VERIFY "codexa.verify" [], List, "[]", "The checks of `run`, `verify` and `/verify` when none is given.";
     PROTECT "codexa.protect" [], List, "[]", "Globs that a run may not change without review.";
     SANDBOX_CHECKS "codexa.sandbox_checks" [], Switch, "true", "Runs checks in the sandbox, unless the agent's own limits are lifted.";

@@ -90,6 +90,7 @@ pub enum Code {
     NotOffered,
     NotPublished,
     NotReady,
+    NotSaved,
     NotStarted,
     NotText,
     NotUtf8,

@@ -45,6 +45,18 @@ pub enum Event {
     Undone {
         note: String,
     },
+    /// These turns are no longer part of the conversation.
+    Rewound {
+        turns: Vec<TurnId>,
+    },
+    /// These rewound turns are part of it again.
+    Redone {
+        turns: Vec<TurnId>,
+    },
+    /// The records before this one are a copy of session `from`.
+    Forked {
+        from: String,
+    },
     TurnStarted {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         turn: Option<TurnId>,
@@ -57,6 +69,9 @@ pub enum Event {
     Snapshot {
         turn: TurnId,
         tree: ObjectId,
+        /// `None` if it is not saved for undo.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        checkpoint: Option<String>,
     },
     /// The open turn's prompt was refused, so neither it nor its context is part of the conversation.
     PromptWithdrawn,
@@ -66,6 +81,9 @@ pub enum Event {
     Thread {
         provider: String,
         id: String,
+        /// The agent's name for the end of the thread, from which it can branch later.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mark: Option<String>,
     },
     /// `provider`'s thread cannot go on, so its next one gets the conversation by handoff.
     ThreadEnded {
@@ -195,7 +213,7 @@ pub enum Event {
 }
 
 /// A turn's place among the `turn_started` records of its log, from 1. Logs of 0.1.0 leave it out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TurnId(pub u64);
 
 impl From<run::RunEvent> for Event {

@@ -12,6 +12,11 @@ use crate::text;
 #[serde(into = "String", try_from = "String")]
 pub struct ObjectId(pub [u8; 32]);
 
+impl ObjectId {
+    /// Stands for no content, and for no snapshot.
+    pub const NONE: Self = Self([0; 32]);
+}
+
 impl fmt::Display for ObjectId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
@@ -45,6 +50,9 @@ pub struct FileStat {
     pub kind: ChangeKind,
     pub added: usize,
     pub removed: usize,
+    /// Whether git ignores it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ignored: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,7 +66,8 @@ impl ChangeSummary {
     /// A line for each of the first `limit` files.
     pub fn listing(&self, limit: usize) -> String {
         let row = |file: &FileStat| {
-            let lines = format!("+{} -{}", file.added, file.removed);
+            let note = if file.ignored { " (ignored)" } else { "" };
+            let lines = format!("+{} -{}{note}", file.added, file.removed);
             [format!("  {}", file.kind.past_tense()), one_line_name(&file.path), lines]
         };
         let rows: Vec<_> = self.files.iter().take(limit).map(row).collect();

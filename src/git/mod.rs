@@ -1,11 +1,15 @@
 //! The one module that runs git.
 
 mod changes;
+mod folders;
+mod ignore_settings;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub use self::changes::{MAX_DIFF, changes};
+pub use self::folders::{Folders, Head};
+pub use self::ignore_settings::IgnoreSettings;
 use crate::error::{Code, Error, Result};
 use crate::process::{self, Command};
 use crate::text;
@@ -75,9 +79,9 @@ pub async fn reach_origin(folder: &Path) -> Result<()> {
     run(folder, &["ls-remote", "origin", "HEAD"]).await.map(drop)
 }
 
-/// The paths in the index, each ended by a NUL.
-pub async fn tracked_files(folder: &Path) -> Result<Vec<u8>> {
-    output(without_hooks(folder), &["ls-files", "-z"], "").await
+/// What git prints, if it succeeds. It blocks the thread.
+fn ask_now(folder: &Path, args: &[&str]) -> Option<Vec<u8>> {
+    process::stdout_now(without_hooks(folder).args(args))
 }
 
 pub async fn has_changes(root: &Path) -> Result<bool> {
@@ -90,7 +94,7 @@ pub fn committed_at(folder: &Path, file: &Path) -> Option<SystemTime> {
     let ask = |args: &[&str]| {
         let mut git = without_hooks(folder);
         git.arg("--literal-pathspecs").args(args).arg("--").arg(file);
-        process::stdout_now(&mut git)
+        Some(text::decode(&process::stdout_now(&mut git)?).into_owned())
     };
     if !ask(&["status", "--porcelain", "--ignored", STAY_OUT_OF_SUBMODULES])?.is_empty() {
         return None;
@@ -102,10 +106,11 @@ pub fn committed_at(folder: &Path, file: &Path) -> Option<SystemTime> {
 }
 
 /// Stages everything and commits it. Returns the commit's short name, or `None` if nothing had changed.
-/// `confine` gets the commands that run filters and hooks.
+/// The `private` paths stay out, and `confine` gets the commands that run filters and hooks.
 pub async fn commit_all(
     root: &Path,
     message: &str,
+    private: &[PathBuf],
     confine: impl Fn(Command) -> Command,
 ) -> Result<Option<String>> {
     let confined = || {
@@ -115,6 +120,17 @@ pub async fn commit_all(
         confine(git)
     };
     output(confined(), &["add", "--all"], "").await?;
+    if !private.is_empty() {
+        let paths: String = private.iter().map(|path| format!("{}\0", path.display())).collect();
+        let mut unstage = without_hooks(root);
+        unstage.arg("--literal-pathspecs");
+        output(
+            unstage,
+            &["reset", "--quiet", "--pathspec-file-nul", "--pathspec-from-file=-"],
+            &paths,
+        )
+        .await?;
+    }
     if run(root, &["diff", "--cached", "--name-only"]).await?.is_empty() {
         return Ok(None);
     }

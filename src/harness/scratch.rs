@@ -8,7 +8,7 @@ use crate::error::{Code, Error, IoContext, Result};
 use crate::event::tree::ObjectId;
 use crate::policy::resolve_links;
 use crate::session::{Frontend, Session, frontend};
-use crate::store::checkpoint::{Store, symlink};
+use crate::store::checkpoint::{IgnoredFiles, Store, name_of, symlink};
 use crate::store::id;
 use crate::{files, git, process, text};
 
@@ -25,7 +25,7 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Copies `tree`, and then runs `setup` or, with none, copies the workspace's ignored files.
+    /// Copies `tree`, with what was too large for it from the workspace. `setup` takes the place of the ignored files.
     pub async fn new(
         config: &Config,
         tree: ObjectId,
@@ -61,18 +61,21 @@ impl Scratch {
             _in_use: in_use,
         };
 
-        let uncovered = store.uncovered(None, tree)?;
+        let mut outside = store.outside_the_project(tree)?;
         if git::is_repository(&config.project_root) {
-            make_repository(config, &copy, &uncovered).await?;
+            let ignored = outside.iter().filter(|one| one.is_ignored).map(|one| one.path.as_path());
+            make_repository(config, &copy, ignored).await?;
         }
         let source = store.clone();
         let original = config.workspace.clone();
-        let to_copy = if setup.is_some() { Vec::new() } else { uncovered };
+        let ignored = if setup.is_some() { IgnoredFiles::LeftOut } else { IgnoredFiles::Included };
+        outside
+            .retain(|one| !one.is_saved && (ignored == IgnoredFiles::Included || !one.is_ignored));
         // The task owns the copy, so an interrupt cannot delete it while it is being written.
         let fill = tokio::task::spawn_blocking(move || {
-            source.restore_into(tree, scratch.path())?;
+            source.restore_into(tree, scratch.path(), ignored)?;
             repoint_links(&original, scratch.path())?;
-            for path in &to_copy {
+            for path in outside.iter().map(|one| &one.path) {
                 if original.join(path).symlink_metadata().is_ok() {
                     copy_tree(&original, scratch.path(), path)?;
                 }
@@ -156,15 +159,19 @@ fn remove(folder: &Path) {
 }
 
 /// Gives the copy a repository of its own, with the same history and no way to push to the user's.
-async fn make_repository(config: &Config, copy: &Path, ignored: &[PathBuf]) -> Result<()> {
+async fn make_repository(
+    config: &Config,
+    copy: &Path,
+    ignored: impl Iterator<Item = &Path>,
+) -> Result<()> {
     let is_whole_project = config.project_root == config.workspace;
     if !is_whole_project || git::share_history(&config.workspace, copy).await.is_err() {
         // Without git, the copy still serves checks that do not need it.
         let _ = git::init(copy).await;
     }
     // Ignore rules from outside the workspace do not apply in the copy, so list the ignored paths there.
-    let literal = |path: &PathBuf| {
-        let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let literal = |path: &Path| {
+        let name = name_of(path);
         let mut line = String::from("/");
         for c in name.chars() {
             if "*?[\\ ".contains(c) {
@@ -176,8 +183,7 @@ async fn make_repository(config: &Config, copy: &Path, ignored: &[PathBuf]) -> R
     };
     let info = copy.join(".git/info");
     files::create_private_folder(&info)?;
-    fs::write(info.join("exclude"), ignored.iter().map(literal).collect::<String>())
-        .at("write", &info)
+    fs::write(info.join("exclude"), ignored.map(literal).collect::<String>()).at("write", &info)
 }
 
 /// `fs::copy` makes a reflink where the file system can. Times are kept, so that build tools see what is out of date.

@@ -30,9 +30,9 @@ pub async fn output(command: &mut Command) -> Result<Output> {
 }
 
 /// What a quick program prints, if it succeeds. It blocks the thread.
-pub fn stdout_now(command: &mut Command) -> Option<String> {
+pub fn stdout_now(command: &mut Command) -> Option<Vec<u8>> {
     let output = command.as_std_mut().output().ok().filter(|output| output.status.success())?;
-    Some(crate::text::decode(&output.stdout).into_owned())
+    Some(output.stdout)
 }
 
 pub async fn output_with_input(command: &mut Command, input: &[u8]) -> Result<Output> {

@@ -34,8 +34,13 @@ pub struct JsonLines {
 }
 
 impl JsonLines {
-    /// `name` is what errors call the program.
-    pub fn spawn(name: &str, command: &mut Command, orphan: Orphan) -> Result<Self> {
+    /// `name` is what errors call the program. `observe` sees each message as it arrives, whether anyone reads or not.
+    pub fn spawn(
+        name: &str,
+        command: &mut Command,
+        orphan: Orphan,
+        observe: impl Fn(&Value) + Send + 'static,
+    ) -> Result<Self> {
         let trace = Trace::of(name)?;
         let (peer, stdin, stdout) = Peer::spawn(command, orphan, trace.clone())?;
         let (outgoing, to_write) = mpsc::unbounded_channel();
@@ -47,7 +52,7 @@ impl JsonLines {
             warnings: Arc::clone(&warnings),
             trace: trace.clone(),
         };
-        tokio::spawn(reader.read_all(stdout, read));
+        tokio::spawn(reader.read_all(stdout, read, observe));
         Ok(Self { peer, name: name.to_owned(), outgoing, incoming, failure: None, warnings, trace })
     }
 
@@ -133,7 +138,12 @@ struct StdoutReader {
 }
 
 impl StdoutReader {
-    async fn read_all(self, stdout: ChildStdout, read: mpsc::Sender<Result<Value>>) {
+    async fn read_all(
+        self,
+        stdout: ChildStdout,
+        read: mpsc::Sender<Result<Value>>,
+        observe: impl Fn(&Value),
+    ) {
         let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_LINE);
         let mut lines = FramedRead::new(stdout, codec);
         while let Some(line) = lines.next().await {
@@ -142,6 +152,9 @@ impl StdoutReader {
                 Err(AnyDelimiterCodecError::MaxChunkLengthExceeded) => Some(Err(self.too_long())),
                 Err(AnyDelimiterCodecError::Io(_)) => break,
             };
+            if let Some(Ok(message)) = &message {
+                observe(message);
+            }
             if let Some(message) = message
                 && read.send(message).await.is_err()
             {
@@ -216,8 +229,13 @@ mod tests {
 
     /// A program that prints `format` as `printf` does, and then waits.
     fn printing(format: &str) -> JsonLines {
-        JsonLines::spawn("agent", shell(r#"printf "$0"; cat"#).arg(format), Orphan::Signalled)
-            .unwrap()
+        JsonLines::spawn(
+            "agent",
+            shell(r#"printf "$0"; cat"#).arg(format),
+            Orphan::Signalled,
+            |_| (),
+        )
+        .unwrap()
     }
 
     #[tokio::test]
@@ -250,7 +268,7 @@ mod tests {
     #[tokio::test]
     async fn a_message_that_is_cut_by_an_exit_reports_the_exit() {
         let mut command = shell(r#"printf '{"id": '; echo out of memory >&2; exit 9"#);
-        let error = JsonLines::spawn("agent", &mut command, Orphan::Signalled)
+        let error = JsonLines::spawn("agent", &mut command, Orphan::Signalled, |_| ())
             .unwrap()
             .next()
             .await

@@ -1,12 +1,15 @@
 //! The arguments that a slash command shares with the command-line command of the same name.
 
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
 
 use crate::config::Config;
 use crate::error::Result;
 use crate::event::run::Rules;
 use crate::harness::run;
-use crate::harness::undo::{Confirm, Target};
+use crate::harness::undo::{Confirm, Files, PathFilter, Target};
 
 #[derive(Args)]
 pub struct CheckpointArgs {
@@ -29,8 +32,13 @@ pub struct ListArgs {
 
 #[derive(Args)]
 pub struct DiffArgs {
-    /// A turn's or run's id; or a label, to show all changes since that checkpoint
+    /// A turn's or a session's id; or a label, to show all changes since that checkpoint
     checkpoint: Vec<String>,
+    /// Show all that the session changed
+    #[arg(long, conflicts_with = "checkpoint")]
+    all: bool,
+    #[command(flatten)]
+    pub paths: PathArgs,
     /// Print a line for each file, and no patch
     #[arg(long)]
     pub stat: bool,
@@ -38,14 +46,78 @@ pub struct DiffArgs {
 
 impl DiffArgs {
     pub fn target(&self) -> Target {
-        Target::named(&self.checkpoint)
+        if self.all { Target::whole_session() } else { Target::named(&self.checkpoint) }
+    }
+}
+
+#[derive(Args)]
+pub struct PathArgs {
+    /// Only this file or folder; repeatable
+    #[arg(long, value_name = "PATH")]
+    only: Vec<PathBuf>,
+    #[command(flatten)]
+    skip: SkipArgs,
+}
+
+impl PathArgs {
+    pub fn filter(&self, config: &Config) -> Result<PathFilter> {
+        PathFilter::new(config, &self.only, &self.skip.skip)
+    }
+}
+
+#[derive(Args)]
+pub struct SkipArgs {
+    /// Leave this file or folder out; repeatable
+    #[arg(long, value_name = "PATH")]
+    skip: Vec<PathBuf>,
+}
+
+impl SkipArgs {
+    pub fn filter(&self, config: &Config) -> Result<PathFilter> {
+        PathFilter::new(config, &[], &self.skip)
+    }
+}
+
+#[derive(Args)]
+pub struct RedoArgs {
+    #[command(flatten)]
+    pub skip: SkipArgs,
+    #[command(flatten)]
+    pub confirm: ConfirmArgs,
+}
+
+#[derive(Args)]
+pub struct RewindArgs {
+    /// How many turns to take back [default: pick from a list]
+    #[arg(value_name = "N")]
+    pub count: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub files: FilesArgs,
+    #[command(flatten)]
+    pub confirm: ConfirmArgs,
+}
+
+#[derive(Args)]
+pub struct FilesArgs {
+    /// Take back only the conversation
+    #[arg(long, conflicts_with = "skip")]
+    keep_files: bool,
+    #[command(flatten)]
+    skip: SkipArgs,
+}
+
+impl FilesArgs {
+    pub fn choice(&self, config: &Config) -> Result<Files> {
+        Ok(if self.keep_files { Files::Keep } else { Files::Restore(self.skip.filter(config)?) })
     }
 }
 
 #[derive(Args)]
 pub struct UndoArgs {
-    /// A turn's or run's id; or a label, to restore that checkpoint
+    /// A turn's or a session's id; or a label, to restore that checkpoint
     checkpoint: Vec<String>,
+    #[command(flatten)]
+    pub paths: PathArgs,
     #[command(flatten)]
     pub confirm: ConfirmArgs,
 }

@@ -1,18 +1,28 @@
 //! The checkpoint around a turn that may write, or around a whole run.
 
+use std::collections::HashSet;
 use std::fs::File;
 
+use super::background::Aftermath;
 use super::frontend::{self, Frontend};
 use super::recorder::Recorder;
 use super::stop::Stop;
+use crate::agent::RunningCommands;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::event::Event;
 use crate::event::run::RunEvent;
-use crate::store::checkpoint::{Checkpoint, CheckpointKind, ObjectId, Store};
+use crate::event::tree::one_line_name;
+use crate::event::{Event, TurnId};
+use crate::store::checkpoint::{
+    Checkpoint, CheckpointKind, Effects, ObjectId, Retention, Store, describe_losses,
+};
+use crate::store::workspaces;
 
 const SECOND_WRITER: &str = "another Codexa session is changing this folder now; \
                              undo and checks in either one will include the other's edits";
+
+/// How many of the things that are too large are named.
+const NAMED: usize = 10;
 
 /// Where a session's snapshots go.
 #[derive(Default)]
@@ -21,6 +31,11 @@ pub struct Checkpoints {
     unsaved_store: Option<Store>,
     /// The workspace passed a limit, and is not scanned again.
     is_too_large: bool,
+    /// What the user has been told is too large to save.
+    left_out: HashSet<String>,
+    aftermath: Option<Aftermath>,
+    /// Whether a checkpoint was saved since the store was last kept within its limits.
+    needs_tidying: bool,
 }
 
 /// The workspace's snapshots under an open checkpoint.
@@ -36,6 +51,8 @@ pub struct OpenCheckpoint {
     trees: Option<Trees>,
     is_saved: bool,
     is_of_run: bool,
+    /// The id of the turn that was due when it was opened.
+    next_turn: TurnId,
     /// A snapshot was stopped or failed, so `latest` is out of date.
     is_behind: bool,
     _writing: Option<File>,
@@ -46,13 +63,21 @@ pub(super) struct Snapshotter<'a> {
     pub checkpoints: &'a mut Checkpoints,
     pub recorder: &'a mut Recorder,
     pub config: &'a Config,
+    pub commands: Option<RunningCommands>,
     pub stop: &'a Stop,
     pub ui: &'a mut dyn Frontend,
 }
 
 impl Checkpoints {
     pub fn in_store(store: Store) -> Self {
-        Self { unsaved_store: Some(store), is_too_large: false }
+        Self { unsaved_store: Some(store), ..Self::default() }
+    }
+
+    /// For when the agent has been ended.
+    pub(super) async fn finish(self) {
+        if let Some(aftermath) = self.aftermath {
+            aftermath.finish().await;
+        }
     }
 }
 
@@ -69,6 +94,13 @@ impl OpenCheckpoint {
 
     pub fn latest(&self) -> Option<ObjectId> {
         self.trees().map(|trees| trees.latest)
+    }
+
+    /// For the log, as `turn` begins.
+    pub(super) fn snapshot_event(&self, turn: TurnId) -> Option<Event> {
+        let trees = self.trees()?;
+        let checkpoint = self.is_saved.then(|| trees.checkpoint.id.clone());
+        Some(Event::Snapshot { turn, tree: trees.latest, checkpoint })
     }
 }
 
@@ -89,6 +121,9 @@ impl Snapshotter<'_> {
     }
 
     async fn open(&mut self, store: Option<Store>, label: &str) -> Result<OpenCheckpoint> {
+        if let Some(aftermath) = self.checkpoints.aftermath.take() {
+            aftermath.cancel();
+        }
         let mut writing = None;
         if !self.config.invocation.ephemeral {
             let (lock, is_shared) = Store::new(self.config).join_writers()?;
@@ -102,10 +137,24 @@ impl Snapshotter<'_> {
             _ => None,
         };
         let is_saved = self.config.saves_checkpoints();
+        self.checkpoints.needs_tidying |= is_saved;
+        if is_saved {
+            // A shell may be killed, or be still open, when its folder is renamed.
+            workspaces::remember(&self.config.paths, &self.config.workspace);
+        }
+        let is_in_copy = self.config.original.is_some();
+        if !is_in_copy && (!is_saved || trees.is_none()) {
+            // Where the store cannot be written, no undo can run either.
+            let _ = Store::new(self.config).note_unsaved_turn();
+        }
+        if let Some(trees) = &trees {
+            self.name_what_is_left_out(&trees.store, trees.latest)?;
+        }
         Ok(OpenCheckpoint {
             trees,
             is_saved,
             is_of_run: false,
+            next_turn: self.recorder.conversation().next_turn(),
             is_behind: false,
             _writing: writing,
         })
@@ -129,6 +178,23 @@ impl Snapshotter<'_> {
         }
     }
 
+    /// Names each thing once.
+    fn name_what_is_left_out(&mut self, store: &Store, tree: ObjectId) -> Result<()> {
+        let mut names = store.notes(tree)?.left_out;
+        names.retain(|name| self.checkpoints.left_out.insert(name.clone()));
+        if names.is_empty() {
+            return Ok(());
+        }
+        let mut list: Vec<String> =
+            names.iter().take(NAMED).map(|name| one_line_name(name)).collect();
+        if names.len() > NAMED {
+            list.push(format!("and {} more", names.len() - NAMED));
+        }
+        let warning =
+            format!("too large for checkpoints, so not covered by undo: {}", list.join(", "));
+        self.recorder.record(Event::warning(warning), self.ui)
+    }
+
     fn switch_off(&mut self, cause: &Error) -> Result<()> {
         self.checkpoints.is_too_large = true;
         let warning = format!("checkpoints and undo are off: {cause}");
@@ -142,7 +208,7 @@ impl Snapshotter<'_> {
             self.stop.check()?;
         }
         let take = async {
-            let now = trees.store.snapshot_after(trees.start()).await?;
+            let now = trees.store.snapshot_after(&[trees.start()]).await?;
             // The log names a run's inner trees, which its own checkpoint would not keep from being pruned.
             if open.is_of_run && now != trees.latest {
                 let session = trees.checkpoint.session.as_deref();
@@ -171,19 +237,67 @@ impl Snapshotter<'_> {
             let warning = "the checkpoint is left open, so undo will also revert later edits";
             return self.recorder.record(Event::warning(warning), self.ui);
         }
-        let id = open.is_saved.then(|| checkpoint.id.clone());
-        let summary = store.in_background(move |store| {
-            store.save(&checkpoint.ending_at(latest))?;
-            store.summary(&store.changes(checkpoint.before, latest)?)
+        let mut ended = checkpoint.ending_at(latest);
+        ended.is_of_checks =
+            open.is_of_run && self.recorder.conversation().next_turn() == open.next_turn;
+        let is_saved = open.is_saved;
+        let described = store.in_background(move |store| {
+            store.save(&ended)?;
+            let mut effects = store.effects(ended.before, latest)?;
+            if !is_saved {
+                effects =
+                    Effects { changes: store.changes(ended.before, latest)?, ..Effects::default() };
+            }
+            Ok((store.summary(&effects.changes)?, describe_losses(&effects.lost)))
         });
-        let event = match self.with_grace(summary).await {
-            Ok(changes) if changes.file_count == 0 => return Ok(()),
-            Ok(changes) => RunEvent::FilesChanged { checkpoint: id, changes }.into(),
+        let (changes, losses) = match self.with_grace(described).await {
+            Ok(described) => described,
             Err(error) if error.is_stop() => return Err(error),
             // The work is done, and its checkpoint stays open as that of a killed turn does.
-            Err(error) => Event::warning(format!("cannot close the checkpoint: {error}")),
+            Err(error) => {
+                return self.recorder.record(
+                    Event::warning(format!("cannot close the checkpoint: {error}")),
+                    self.ui,
+                );
+            }
         };
-        self.recorder.record(event, self.ui)
+        if changes.file_count > 0 {
+            let id = is_saved.then(|| checkpoint.id.clone());
+            self.recorder
+                .record(RunEvent::FilesChanged { checkpoint: id, changes }.into(), self.ui)?;
+        }
+        if let Some(losses) = losses {
+            self.recorder.record(Event::warning(losses), self.ui)?;
+        }
+        self.name_what_is_left_out(&store, latest)?;
+        if is_saved && let Some(commands) = self.commands.take().filter(RunningCommands::any) {
+            let session = checkpoint.session.as_deref();
+            let next =
+                Checkpoint::new(CheckpointKind::Background, &checkpoint.label, session, latest);
+            self.checkpoints.aftermath =
+                Some(Aftermath::begin(Store::new(self.config), next, commands)?);
+        }
+        Ok(())
+    }
+
+    /// Keeps the store within its limits. It comes after the work, whose own use of the store would prevent it.
+    pub async fn tidy(&mut self) -> Result<()> {
+        if !std::mem::take(&mut self.checkpoints.needs_tidying) || self.stop.check().is_err() {
+            return Ok(());
+        }
+        let retention = Retention::of(self.config);
+        let store = Store::new(self.config);
+        match frontend::interruptible(
+            self.ui,
+            store.in_background(move |store| store.tidy(retention)),
+        )
+        .await
+        {
+            Ok(Err(error)) => {
+                self.ui.show(&Event::warning(format!("cannot prune the checkpoints: {error}")))
+            }
+            Ok(Ok(_)) | Err(_) => Ok(()),
+        }
     }
 
     /// A stop does not wait for a long closing step, since undo also works on a checkpoint that was left open.

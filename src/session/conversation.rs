@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::digest::{Digests, MAX_PIECE, MAX_TURN};
-use crate::error::{Code, Outcome};
+use crate::agent::{Agent, Resume};
+use crate::error::{Code, Outcome, Result};
 use crate::event::run::RunEvent;
 use crate::event::{
     ApprovalKind, Decision, Event, QuotaWindow, StoryStatus, ToolKind, TurnId, Usage,
 };
 use crate::policy::Limits;
+use crate::store::rewinds::Rewinds;
+use crate::store::sessions::Sessions;
 use crate::text;
 
 #[derive(Clone)]
@@ -16,6 +19,26 @@ pub(super) struct Thread {
     pub id: String,
     /// How many turns it knows of.
     pub seen: usize,
+    /// The agent's name for the end of those turns.
+    pub mark: Option<String>,
+    /// It holds rewound turns, or belongs to the original of a fork, so only a branch of it can go on.
+    pub needs_branch: bool,
+}
+
+impl Thread {
+    pub fn is_known_to(&self, agent: &dyn Agent) -> bool {
+        let own = if self.needs_branch { agent.branched_from() } else { Some(agent.thread()) };
+        own.as_ref() == Some(&self.id)
+    }
+
+    /// How an agent takes it up again. `None` if it cannot.
+    pub fn resume(&self) -> Option<Resume> {
+        let thread = self.id.clone();
+        if !self.needs_branch {
+            return Some(Resume::Thread(thread));
+        }
+        Some(Resume::Branch { thread, mark: self.mark.clone()? })
+    }
 }
 
 /// Text that goes to the agent ahead of a prompt.
@@ -69,12 +92,54 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    pub(super) fn replay(events: impl Iterator<Item = Event>) -> Self {
+    pub(super) fn replay(sessions: &Sessions, id: &str) -> Result<Self> {
         let mut conversation = Self::default();
-        for event in events {
-            conversation.apply(&event);
+        let mut rewinds = Rewinds::default();
+        for record in sessions.records(id)? {
+            rewinds.note(&record.event);
+            conversation.apply(&record.event);
         }
-        conversation
+        if rewinds.any() {
+            conversation = Self::default();
+            for record in sessions.records(id)? {
+                if rewinds.hides(&record.event) {
+                    conversation.apply_rewound(&record.event);
+                } else {
+                    conversation.apply(&record.event);
+                }
+            }
+        }
+        Ok(conversation)
+    }
+
+    /// What was said is left out. What was spent, allowed and chosen stays.
+    fn apply_rewound(&mut self, event: &Event) {
+        match event {
+            Event::TurnStarted { provider, .. } => {
+                self.finish_turn(Outcome::Crashed);
+                self.turns_started += 1;
+                self.drop_context();
+                self.leave_thread_behind(provider);
+            }
+            Event::Failover { to: provider, .. }
+            | Event::Switched { provider }
+            | Event::Thread { provider, .. } => self.leave_thread_behind(provider),
+            Event::ThreadEnded { .. }
+            | Event::Resumed
+            | Event::Forked { .. }
+            | Event::Limits(_)
+            | Event::Approval { .. }
+            | Event::Usage(_)
+            | Event::Quota { .. } => self.apply(event),
+            _ => {}
+        }
+    }
+
+    fn leave_thread_behind(&mut self, provider: &str) {
+        self.active_provider = Some(provider.to_owned());
+        if let Some(thread) = self.threads.get_mut(provider) {
+            thread.needs_branch = true;
+        }
     }
 
     pub(super) fn next_turn(&self) -> TurnId {
@@ -113,9 +178,23 @@ impl Conversation {
             }
             Event::TurnStarted { provider, prompt, .. } => self.start_turn(provider, prompt),
             Event::Limits(limits) => self.limits = Some(*limits),
-            Event::Thread { provider, id } => {
-                let thread = Thread { id: id.clone(), seen: self.turn_count };
+            Event::Thread { provider, id, mark } => {
+                let thread = Thread {
+                    id: id.clone(),
+                    seen: self.turn_count,
+                    mark: mark.clone(),
+                    needs_branch: false,
+                };
                 self.threads.insert(provider.clone(), thread);
+            }
+            Event::Forked { .. } => {
+                for thread in self.threads.values_mut() {
+                    thread.needs_branch = true;
+                }
+            }
+            // A later turn went on without these, so no thread has the whole conversation.
+            Event::Redone { turns } if turns.last() != Some(&TurnId(self.turns_started)) => {
+                self.threads.clear()
             }
             Event::ThreadEnded { provider } => {
                 self.threads.remove(provider);

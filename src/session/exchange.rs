@@ -107,10 +107,10 @@ impl Exchange<'_> {
             Delivery::NotTaken => false,
             Delivery::Taken => true,
             // Some agents name their thread only once it has a prompt.
-            Delivery::Logged => agent.thread() != progress.thread,
+            Delivery::Logged => agent.thread() != progress.thread || agent.mark().is_some(),
         };
         if is_alive && must_log {
-            logged = logged.and(self.log_thread(agent.thread()));
+            logged = logged.and(self.log_thread(agent.thread(), agent.mark()));
         }
         if finished.is_some() {
             slot.agent = Some(agent);
@@ -242,7 +242,7 @@ impl Exchange<'_> {
     fn receive(&mut self, signal: Signal, progress: &mut ExchangeState) -> Result<()> {
         if progress.delivery == Delivery::Taken {
             progress.delivery = Delivery::Logged;
-            self.log_thread(progress.thread.clone())?;
+            self.log_thread(progress.thread.clone(), None)?;
         }
         if progress.stopped_as.is_some() {
             return self.report(signal, progress);
@@ -339,8 +339,8 @@ impl Exchange<'_> {
         self.recorder.record(Event::warning(text), self.ui)
     }
 
-    fn log_thread(&mut self, id: String) -> Result<()> {
-        self.recorder.store(&Event::Thread { provider: self.setup.provider.name.clone(), id })
+    fn log_thread(&mut self, id: String, mark: Option<String>) -> Result<()> {
+        self.recorder.store(&Event::Thread { provider: self.setup.provider.name.clone(), id, mark })
     }
 }
 

@@ -32,7 +32,7 @@ impl Handoff {
             budget = budget.min(limit.saturating_sub(input.chars().count() + FRAME));
         }
         let seen = match conversation.threads.get(provider) {
-            Some(thread) if thread.id == agent.thread() => thread.seen,
+            Some(thread) if thread.is_known_to(agent) => thread.seen,
             _ => 0,
         };
         Self::since(seen, budget, conversation)

@@ -5,6 +5,7 @@
 mod approvals;
 pub mod attachments;
 mod attempts;
+mod background;
 mod checkpoints;
 mod compact;
 mod conversation;

@@ -52,7 +52,7 @@ impl Recorder {
         } else {
             Storage::Open(sessions.reopen(id, &config.workspace)?)
         };
-        let conversation = Conversation::replay(sessions.records(id)?.map(|record| record.event));
+        let conversation = Conversation::replay(&sessions, id)?;
         let mut recorder = Self { id: id.to_owned(), conversation, sessions, storage };
         recorder.store(&Event::Resumed)?;
         Ok(recorder)
@@ -72,9 +72,9 @@ impl Recorder {
     }
 
     /// The conversation as Markdown. With no log, only the latest turns are known.
-    pub fn export(&self) -> Result<String> {
+    pub fn export(&self, config: &Config) -> Result<String> {
         if self.folder().is_some() {
-            return Ok(export::markdown(self.sessions.records(&self.id)?).collect());
+            return Ok(export::markdown(config, &self.id)?.collect());
         }
         let digests = self.conversation.digests.iter();
         Ok(digests
@@ -99,6 +99,13 @@ impl Recorder {
             Storage::Open(log) => log.append(event),
             _ => Ok(()),
         }
+    }
+
+    /// Stores a rewind or a redo, after which the conversation has to be read from the log again.
+    pub(super) fn store_and_replay(&mut self, event: &Event) -> Result<()> {
+        self.store(event)?;
+        self.conversation = Conversation::replay(&self.sessions, &self.id)?;
+        Ok(())
     }
 
     /// Makes the log, so that other processes see the session.

@@ -314,7 +314,7 @@ fn with_flags_for(config: &Config, first: &Provider) -> Arc<Config> {
 /// Resuming an agent's own thread adds to its transcript, so an ephemeral session does not.
 fn candidate(setup: Setup, conversation: &Conversation) -> Candidate {
     let thread = match conversation.threads.get(&setup.provider.name) {
-        Some(thread) if setup.driver().keeps_threads && !setup.ephemeral => Some(thread.id.clone()),
+        Some(thread) if setup.driver().keeps_threads && !setup.ephemeral => thread.resume(),
         _ => None,
     };
     Candidate { setup, thread }

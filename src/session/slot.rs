@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::agent::{self, Agent, Setup, locate};
+use crate::agent::{self, Agent, Resume, Setup, locate};
 use crate::config::{Config, Plugin, Provider, model_cache};
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::paths::env_text;
@@ -13,7 +13,7 @@ use crate::paths::env_text;
 /// A setup to try, and the thread to resume under it.
 pub struct Candidate {
     pub setup: Setup,
-    pub thread: Option<String>,
+    pub thread: Option<Resume>,
 }
 
 pub type Started = (Provider, Box<dyn Agent>);

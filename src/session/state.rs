@@ -3,22 +3,23 @@
 use std::sync::Arc;
 
 use super::checkpoints::{Checkpoints, Snapshotter};
-use super::conversation::Conversation;
+use super::conversation::{Conversation, Thread};
 use super::frontend::Frontend;
 use super::handoff::Handoff;
-use super::limits;
 use super::recorder::Recorder;
 use super::request::Access;
 use super::route::{Route, Switch};
 use super::settings_guard::SettingsGuard;
 use super::stop::{Stop, Watcher};
+use super::{limits, undo_notes};
 use crate::agent::{Agent, Setup};
 use crate::config::{Config, Model, Provider, keys};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::event::{Event, SessionKind};
 use crate::process::sandbox::SettingsWatch;
 use crate::store;
 use crate::store::checkpoint::Store;
+use crate::store::sessions::Sessions;
 use crate::text;
 
 pub struct Session {
@@ -70,6 +71,37 @@ impl Session {
     pub fn successor(&self) -> Self {
         let recorder = Recorder::new(self.config(), store::id::generate(), SessionKind::Chat);
         Self::of(recorder, self.route.successor())
+    }
+
+    /// A stored copy of this session, which takes over its agent. The agent goes on in a branch of its thread.
+    pub fn fork(&mut self) -> Result<Self> {
+        if self.recorder.folder().is_none() {
+            let why = if self.config().invocation.ephemeral {
+                "--ephemeral stores no session"
+            } else {
+                "this session has no turn yet"
+            };
+            return Err(Error::failed(
+                Code::NothingYet,
+                format!("there is nothing to fork: {why}"),
+            )
+            .hint("/clear starts a new session"));
+        }
+        undo_notes::deliver(self.route.config(), &mut self.recorder)?;
+        self.store_switch()?;
+        let config = self.config();
+        let copy = Sessions::new(&config.paths).copy(self.id(), &config.workspace)?;
+        let mut fork = Self::of(Recorder::reopen(config, &copy)?, self.route.successor());
+        // The branch is made from the agent's transcript, which is whole once its process has gone.
+        fork.route.slot = std::mem::take(&mut self.route.slot);
+        fork.end_agent();
+        Ok(fork)
+    }
+
+    /// Applies a rewind or a redo. The agent is ended, since its thread no longer matches the conversation.
+    pub fn travel(&mut self, event: &Event) -> Result<()> {
+        self.end_agent();
+        self.recorder.store_and_replay(event)
     }
 
     fn of(recorder: Recorder, route: Route) -> Self {
@@ -253,8 +285,9 @@ impl Session {
     fn has_lost_its_thread(&self) -> bool {
         let setup = self.route.setup();
         let known = self.conversation().threads.get(&setup.provider.name);
-        let differs =
-            known.zip(self.route.agent()).is_some_and(|(known, agent)| known.id != agent.thread());
+        let is_lost =
+            |(known, agent): (&Thread, _)| known.resume().is_some() && !known.is_known_to(agent);
+        let differs = known.zip(self.route.agent()).is_some_and(is_lost);
         differs && setup.driver().keeps_threads && !setup.ephemeral
     }
 
@@ -270,7 +303,8 @@ impl Session {
         ui: &'a mut dyn Frontend,
     ) -> Snapshotter<'a> {
         let Self { recorder, route, checkpoints, .. } = self;
-        Snapshotter { checkpoints, recorder, config: route.config(), stop, ui }
+        let commands = route.agent().and_then(Agent::running_commands);
+        Snapshotter { checkpoints, recorder, config: route.config(), commands, stop, ui }
     }
 
     /// Logs and shows a failure, and returns it as it was told.
@@ -284,5 +318,6 @@ impl Session {
     /// Ends the agent gently. Dropping the session kills it instead.
     pub async fn close(mut self) {
         self.route.slot.close().await;
+        self.checkpoints.finish().await;
     }
 }

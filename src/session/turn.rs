@@ -112,7 +112,7 @@ impl Turn<'_> {
         tree: &mut Option<ObjectId>,
     ) -> Result<()> {
         if let Some(open) = run {
-            let answered = self.answer(id, open.latest(), budget, stream).await;
+            let answered = self.answer(open.snapshot_event(id), budget, stream).await;
             let refreshed = self.session.snapshotter(self.stop, self.ui).refresh(open).await;
             if refreshed.is_ok() {
                 *tree = open.latest();
@@ -120,11 +120,11 @@ impl Turn<'_> {
             return answered.and(refreshed);
         }
         if !self.session.route.setup_with(self.request.access()).policy.may_write() {
-            return self.answer(id, None, budget, stream).await;
+            return self.answer(None, budget, stream).await;
         }
         let label = self.session.conversation().last_prompt.clone();
         let mut open = self.session.snapshotter(self.stop, self.ui).open_for_turn(&label).await?;
-        let answered = self.answer(id, open.latest(), budget, stream).await;
+        let answered = self.answer(open.snapshot_event(id), budget, stream).await;
         let mut snapshotter = self.session.snapshotter(self.stop, self.ui);
         let refreshed = match snapshotter.refresh(&mut open).await {
             Ok(()) => {
@@ -146,13 +146,12 @@ impl Turn<'_> {
 
     async fn answer(
         &mut self,
-        turn: TurnId,
-        before: Option<ObjectId>,
+        snapshot: Option<Event>,
         budget: FailoverBudget,
         stream: &mut Stream,
     ) -> Result<()> {
-        if let Some(tree) = before {
-            self.session.recorder.store(&Event::Snapshot { turn, tree })?;
+        if let Some(snapshot) = snapshot {
+            self.session.recorder.store(&snapshot)?;
         }
         let Self { session, request, stop, ui } = self;
         let attempts = Attempts { session, request, budget, stream, stop, ui: *ui };

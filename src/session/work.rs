@@ -60,6 +60,8 @@ impl Session {
         ui.begin_work(&stop);
         let mut work = Work::new(self, stop);
         let ended = body(&mut work, ui).await;
+        // It fails only if the output is gone, which the result then finds too.
+        let _ = work.session.snapshotter(&work.stop, ui).tidy().await;
         work.finish(ended, ui)
     }
 

@@ -1,12 +1,21 @@
 //! A stored conversation as Markdown.
 
+use super::checkpoint::Store;
 use super::log::Record;
+use super::sessions::Sessions;
+use crate::config::Config;
+use crate::error::Result;
 use crate::event::{Event, ToolStatus};
 use crate::text;
 
 /// Yields a few whole lines for each record, so that a log of any length can be streamed.
-pub fn markdown(records: impl Iterator<Item = Record>) -> impl Iterator<Item = String> {
-    let part = |Record { event, at }| match event {
+/// Rewound turns are left out, and so is what an agent wrote to an ignored file.
+pub fn markdown(config: &Config, id: &str) -> Result<impl Iterator<Item = String> + use<>> {
+    let sessions = Sessions::new(&config.paths);
+    let mut rewinds = sessions.rewinds(id)?;
+    let records = sessions.records(id)?.filter(move |record| !rewinds.hides(&record.event));
+    let is_ignored = Store::new(config).ignored_files();
+    let part = move |Record { event, at }| match event {
         Event::Session { id, .. } => {
             Some(format!("# Codexa session {id}\n\nStarted {}.", text::local_time(&at)))
         }
@@ -27,10 +36,14 @@ pub fn markdown(records: impl Iterator<Item = Record>) -> impl Iterator<Item = S
             }))
         }
         Event::ToolFinished(end) => {
-            let diffs = end
-                .changes
-                .iter()
-                .map(|change| fenced("diff", &format!("--- {}\n{}", change.path, change.diff)));
+            let diffs = end.changes.iter().map(|change| {
+                let diff = if is_ignored(change.path.as_ref()) {
+                    "(ignored by git, so not shown)"
+                } else {
+                    &change.diff
+                };
+                fenced("diff", &format!("--- {}\n{diff}", change.path))
+            });
             let exit = end
                 .exit_code
                 .filter(|code| *code != 0)
@@ -41,7 +54,7 @@ pub fn markdown(records: impl Iterator<Item = Record>) -> impl Iterator<Item = S
         Event::Error(error) => Some(quoted(&format!("Error: {}", error.message))),
         _ => None,
     };
-    records.filter_map(part).map(|part| text::mask_known(&text::clean(&part)) + "\n\n")
+    Ok(records.filter_map(part).map(|part| text::mask_known(&text::clean(&part)) + "\n\n"))
 }
 
 fn quoted(text: &str) -> String {

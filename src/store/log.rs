@@ -13,6 +13,7 @@ use crate::{files, text};
 
 pub const VERSION: u32 = 1;
 pub const FILE: &str = "events.jsonl";
+pub const OUTPUTS: &str = "outputs";
 const LOCK_FILE: &str = "owner.lock";
 const MAX_SIDE_FILE: usize = 1 << 20;
 /// No record that we write is longer, so a longer line is damage.
@@ -67,7 +68,13 @@ impl Log {
         let line = format!("{}{}", if self.torn { "\n" } else { "" }, line_of(event, &now()));
         let mut written = self.file.write_all(line.as_bytes());
         self.torn = written.is_err();
-        if matches!(event, Event::TurnFinished { .. } | Event::Result { .. }) {
+        if matches!(
+            event,
+            Event::TurnFinished { .. }
+                | Event::Result { .. }
+                | Event::Rewound { .. }
+                | Event::Redone { .. }
+        ) {
             written = written.and_then(|()| self.file.sync_data());
         }
         written.at("write", &self.folder.join(FILE))
@@ -75,8 +82,8 @@ impl Log {
 
     /// Saves a long output, capped, and returns its path relative to the session's folder.
     pub fn save_output(&self, output: &str) -> Result<String> {
-        let name = format!("outputs/{}.txt", super::id::generate());
-        files::create_private_folder(&self.folder.join("outputs"))?;
+        let name = format!("{OUTPUTS}/{}.txt", super::id::generate());
+        files::create_private_folder(&self.folder.join(OUTPUTS))?;
         files::write_atomic(
             &self.folder.join(&name),
             text::abridge(output, MAX_SIDE_FILE).as_bytes(),

@@ -9,5 +9,7 @@ pub mod log;
 pub mod memory;
 pub mod prune;
 mod recent;
+pub mod rewinds;
 pub mod search;
 pub mod sessions;
+pub mod workspaces;

@@ -38,7 +38,8 @@ pub async fn prune(config: &Config, days: u16, keep: usize, dry_run: bool) -> Re
     let mut checkpoints = None;
     if !dry_run {
         search::forget(&config.paths)?;
-        checkpoints = Some(checkpoint::Store::new(config).prune(cutoff).await?);
+        let store = checkpoint::Store::new(config);
+        checkpoints = Some(store.in_background(move |store| store.prune(cutoff)).await?);
     }
     Ok(Pruned { dry_run, deleted, checkpoints, days })
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::log::{self, Log, Reader};
+use super::rewinds::Rewinds;
 use super::{legacy, recent};
 use crate::error::{Code, Error, IoContext, Outcome, Result};
 use crate::event::{Event, SessionKind};
@@ -92,6 +93,39 @@ impl Sessions {
             return Ok(Box::new(Reader::open(&self.folder(id))?));
         }
         Ok(Box::new(legacy::records(&self.workspace_data, id, Path::new(""))?.into_iter()))
+    }
+
+    /// Reads the log once, for a second pass that leaves the rewound turns out.
+    pub fn rewinds(&self, id: &str) -> Result<Rewinds> {
+        let mut rewinds = Rewinds::default();
+        for record in self.records(id)? {
+            rewinds.note(&record.event);
+        }
+        Ok(rewinds)
+    }
+
+    /// Stores a copy of session `id`, and returns the copy's id.
+    pub fn copy(&self, id: &str, workspace: &Path) -> Result<String> {
+        let copy = super::id::generate();
+        let folder = self.folder(&copy);
+        let kind = SessionKind::Chat;
+        let workspace = workspace.display().to_string();
+        let first = Event::Session { version: log::VERSION, id: copy.clone(), kind, workspace };
+        let mut lines = log::line_of(&first, &log::now());
+        lines.extend(
+            self.records(id)?.skip(1).map(|record| log::line_of(&record.event, &record.at)),
+        );
+        lines += &log::line_of(&Event::Forked { from: id.to_owned() }, &log::now());
+        let copied = recent::touch(&self.root, kind, &copy, || {
+            files::create_private_folder(&folder.join(log::OUTPUTS))?;
+            let outputs = std::fs::read_dir(self.folder(id).join(log::OUTPUTS));
+            for output in outputs.into_iter().flatten().flatten() {
+                let to = folder.join(log::OUTPUTS).join(output.file_name());
+                std::fs::copy(output.path(), &to).at("write", &to)?;
+            }
+            files::write_atomic(&folder.join(log::FILE), lines.as_bytes())
+        });
+        copied.inspect_err(|_| drop(std::fs::remove_dir_all(&folder))).map(|()| copy)
     }
 
     /// Newest first, and then the original Codexa's conversations.

@@ -45,6 +45,12 @@ impl Console {
         self.editor.is_some()
     }
 
+    /// Whether someone is at a terminal to answer, in a shell or not.
+    pub fn can_ask(&mut self) -> bool {
+        self.take_keyboard();
+        self.is_interactive() || self.watch.keyboard.is_some()
+    }
+
     /// Stdin carries a script, so nobody can be asked.
     pub fn begin_script(&mut self) {
         self.watch.unattended = true;
@@ -108,9 +114,9 @@ impl Console {
         }
     }
 
-    /// One line in answer to `prompt`. `None` if the user declines, or if there is no shell to ask in.
+    /// One line in answer to `prompt`. `None` if the user declines, or if there is nobody to ask.
     pub async fn read_line(&mut self, prompt: &str) -> Option<String> {
-        if !self.is_interactive() {
+        if !self.can_ask() {
             return None;
         }
         let draft = self.take_draft();
@@ -136,7 +142,7 @@ impl Console {
                     .trim_end(),
             )?;
         }
-        if self.is_interactive() && !self.out.screen.is_terminal(Sink::Out) {
+        if self.can_ask() && !self.out.screen.is_terminal(Sink::Out) {
             let names = options
                 .iter()
                 .enumerate()

@@ -42,8 +42,7 @@ impl OutputStream {
         self.writer.is_file()
     }
 
-    pub fn send(&mut self, text: &str, stop: &Stop) -> Result<()> {
-        let mut rest = text.as_bytes();
+    pub fn send(&mut self, mut rest: &[u8], stop: &Stop) -> Result<()> {
         while !rest.is_empty() {
             match self.writer.write(rest) {
                 Ok(length) => {

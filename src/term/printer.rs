@@ -156,6 +156,15 @@ impl Printer {
         self.print_styled(&self.out_theme.diff(&text::clean(diff)))
     }
 
+    /// Data for a pipe or a file, unfiltered. A terminal gets only its text.
+    pub fn print_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.prints_to_terminal() {
+            self.print(&text::decode(bytes))
+        } else {
+            self.screen.write_bytes(bytes)
+        }
+    }
+
     pub fn print_json(&mut self, value: &impl Serialize) -> Result<()> {
         self.screen.line(Sink::Out, &text::to_json(value))
     }

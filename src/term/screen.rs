@@ -143,6 +143,12 @@ impl Screen {
     }
 
     fn send(&mut self, sink: Sink, text: &str) -> Result<()> {
-        self.streams[sink as usize].output.send(text, &self.stop)
+        self.streams[sink as usize].output.send(text.as_bytes(), &self.stop)
+    }
+
+    /// Whole lines, for a stdout that is no terminal.
+    pub fn write_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        self.end_line(Sink::Out)?;
+        self.streams[Sink::Out as usize].output.send(bytes, &self.stop)
     }
 }

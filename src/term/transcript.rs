@@ -119,6 +119,14 @@ impl Transcript {
             Event::Compacted { provider, .. } => {
                 out.print(&format!("Compacted the conversation for {provider}."))?
             }
+            // These come only from a stored log.
+            Event::Rewound { turns } => {
+                out.labelled(Role::Info, "rewound", &text::count(turns.len(), "turn"))
+            }
+            Event::Redone { turns } => {
+                out.labelled(Role::Info, "brought back", &text::count(turns.len(), "turn"))
+            }
+            Event::Forked { from } => out.labelled(Role::Info, "forked from", from),
             Event::TurnFinished { provider, model, outcome, usage, duration_ms, .. } => {
                 self.turn_finished(out, provider, model.as_deref(), *outcome, usage, *duration_ms)?
             }

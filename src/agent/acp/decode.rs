@@ -40,6 +40,8 @@ pub struct Decoder {
     pub can_compact: bool,
     /// Set when the agent has shortened its history.
     pub compacted: bool,
+    /// The id that the agent gave the latest prompt.
+    pub last_prompt: Option<String>,
     /// Whether Vibe has started a background command in this turn.
     pub has_background_work: bool,
     /// The message that is streaming: its id and its text so far.
@@ -168,6 +170,9 @@ impl Decoder {
                 }
                 self.message.get_or_insert_with(|| (id.clone(), String::new())).1 += text;
                 events.push(Event::TextDelta { text: text.to_owned() });
+            }
+            SessionUpdate::UserMessageChunk(_) => {
+                self.last_prompt = raw["messageId"].as_str().map(str::to_owned);
             }
             SessionUpdate::AgentThoughtChunk(chunk) => events.extend(
                 tools::text_of(&chunk.content)

@@ -25,7 +25,7 @@ pub use self::flavor::{ANTIGRAVITY, ANY, GEMINI, VIBE};
 pub use self::state::state_folders;
 use self::vibe_rules::VibeRules;
 use super::connection::Connection;
-use super::{Agent, Fit, Input, Link, Setup, guidance};
+use super::{Agent, Fit, Input, Link, RunningCommands, Setup, guidance};
 use crate::config::{Model, Plugin};
 use crate::error::{Error, Result};
 use crate::event::Event;
@@ -36,6 +36,7 @@ struct Acp {
     /// What the session runs under now.
     setup: Setup,
     session: String,
+    branched_from: Option<String>,
     capabilities: Value,
     /// Whether the agent has the project's `AGENTS.md` without our help.
     reads_notes: bool,
@@ -60,6 +61,18 @@ impl Acp {
 impl Agent for Acp {
     fn thread(&self) -> String {
         self.session.clone()
+    }
+
+    fn mark(&self) -> Option<String> {
+        self.decoder.last_prompt.clone().filter(|_| self.is_vibe())
+    }
+
+    fn branched_from(&self) -> Option<String> {
+        self.branched_from.clone()
+    }
+
+    fn running_commands(&self) -> Option<RunningCommands> {
+        Some(self.connection.commands.clone())
     }
 
     fn model(&self) -> Option<String> {

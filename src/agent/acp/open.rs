@@ -2,11 +2,11 @@
 
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
-    ClientCapabilities, ElicitationCapabilities, ElicitationFormCapabilities, Implementation,
-    InitializeRequest, LoadSessionRequest, NewSessionRequest, ResumeSessionRequest,
+    ClientCapabilities, CloseSessionRequest, ElicitationCapabilities, ElicitationFormCapabilities,
+    Implementation, InitializeRequest, LoadSessionRequest, NewSessionRequest, ResumeSessionRequest,
     SetSessionConfigOptionRequest,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::decode::Decoder;
 use super::protocol::{self, PROTOCOL, VIBE_PROTOCOL};
@@ -15,7 +15,7 @@ use super::vibe_rules::VibeRules;
 use super::{Acp, errors, flavor, vibe};
 use crate::agent::connection::Connection;
 use crate::agent::locate::{self, Program};
-use crate::agent::{Agent, Setup, guidance};
+use crate::agent::{Agent, Resume, Setup, guidance};
 use crate::config::Plugin;
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::event::{Event, Level};
@@ -23,7 +23,7 @@ use crate::policy::Sandboxing;
 use crate::process::sandbox::Blocked;
 
 impl Acp {
-    pub(super) async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
+    pub(super) async fn start(setup: Setup, resume: Option<Resume>) -> Result<Box<dyn Agent>> {
         let program = locate::find(&setup.config, &setup.provider).await?;
         let warning = flavor::check_version(&setup, &program).await?;
         match Self::open(&program, &setup, resume, warning).await {
@@ -41,7 +41,7 @@ impl Acp {
     async fn open(
         program: &Program,
         setup: &Setup,
-        resume: Option<String>,
+        resume: Option<Resume>,
         warning: Option<String>,
     ) -> Result<Self> {
         let is_vibe = setup.provider.plugin == Plugin::Vibe;
@@ -64,6 +64,7 @@ impl Acp {
             decoder: Decoder::new(setup.workspace().to_owned()),
             setup: setup.clone(),
             session: String::new(),
+            branched_from: None,
             capabilities: Value::Null,
             reads_notes: true,
             briefed: None,
@@ -74,7 +75,9 @@ impl Acp {
         };
         agent.initialize().await?;
         let resumed = match resume {
-            Some(id) if !(is_vibe && setup.ephemeral) => agent.resume(id).await?,
+            _ if is_vibe && setup.ephemeral => false,
+            Some(Resume::Thread(id)) => agent.resume(id).await?,
+            Some(Resume::Branch { thread, mark }) if is_vibe => agent.branch(thread, &mark).await?,
             _ => false,
         };
         if !resumed {
@@ -84,6 +87,7 @@ impl Acp {
         // What has come so far is about the past: a replay, and the totals of earlier turns.
         agent.catch_up();
         agent.decoder.meter.take();
+        agent.decoder.last_prompt = None;
         Ok(agent)
     }
 
@@ -129,6 +133,23 @@ impl Acp {
         self.decoder.selectors.read(&session);
         self.reads_notes = session["_meta"]["workspace_trust"]["status"] != "untrusted";
         Ok(())
+    }
+
+    /// Only Vibe can fork a session at a message. `false` if it does not.
+    async fn branch(&mut self, from: String, mark: &str) -> Result<bool> {
+        if !self.resume(from.clone()).await? {
+            return Ok(false);
+        }
+        let workspace = self.setup.workspace().to_string_lossy();
+        let params = json!({"sessionId": from, "cwd": workspace, "mcpServers": [], "_meta": {"messageId": mark}});
+        let fork = self.connection.call("session/fork", params).await?.unwrap_or_default();
+        // While it is open here, no other process can take it up.
+        let _ =
+            protocol::call(&mut self.connection, CloseSessionRequest::new(from.clone())).await?;
+        let Some(id) = fork["sessionId"].as_str() else { return Ok(false) };
+        let is_open = self.resume(id.to_owned()).await?;
+        self.branched_from = is_open.then_some(from);
+        Ok(is_open)
     }
 
     /// `false` if the session is gone, held by another process, or tied to another model.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use agent_client_protocol::JsonRpcMessage;
 use serde_json::{Value, json};
 
+use crate::agent::background::CommandNews;
 use crate::agent::connection::{self, Connection, EarlyRequests, Protocol, RpcResult};
 use crate::error::{Code, Error, Result};
 use crate::process::Orphan;
@@ -20,13 +21,22 @@ pub static PROTOCOL: Protocol = Protocol {
         reply
     },
     read: connection::read_json_rpc,
+    read_command_news: |_| None,
     early_requests: EarlyRequests::Refuse,
     orphan: Orphan::Signalled,
     exit_grace: Duration::from_secs(3),
 };
 
 /// A signal during Vibe's clean-up can leave it hanging, with its command still running.
-pub static VIBE_PROTOCOL: Protocol = Protocol { orphan: Orphan::Unsignalled, ..PROTOCOL };
+pub static VIBE_PROTOCOL: Protocol =
+    Protocol { orphan: Orphan::Unsignalled, read_command_news: read_vibes_news, ..PROTOCOL };
+
+/// Vibe does not say when a background command ends.
+fn read_vibes_news(message: &Value) -> Option<CommandNews<'_>> {
+    let update = &message["params"]["update"];
+    let id = update["toolCallId"].as_str()?;
+    (update["_meta"]["tool_name"] == "process.start").then_some(CommandNews::Started(id))
+}
 
 fn method_and_params(message: &impl JsonRpcMessage) -> Result<(String, Value)> {
     let untyped = message.to_untyped_message().map_err(|cause| {

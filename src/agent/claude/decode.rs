@@ -28,6 +28,8 @@ pub struct Decoder {
     /// Every deny rule in force, and those among them that stand for `codexa.deny_read`.
     pub deny_rules: Vec<String>,
     pub our_rules: Vec<String>,
+    /// The id of the main thread's latest message.
+    pub last_message: Option<String>,
     context_tokens: Option<u64>,
     /// The name and input of each call that has no result yet.
     calls: HashMap<String, (String, Value)>,
@@ -80,6 +82,9 @@ impl Decoder {
     /// `kind` is the message's `type`.
     pub fn decode(&mut self, kind: &str, message: Value) -> Vec<DecoderOutput> {
         let is_state = message.get("subtype").is_some_and(|one| one == "session_state_changed");
+        if matches!(kind, "assistant" | "user") && message["parent_tool_use_id"].is_null() {
+            self.last_message = message["uuid"].as_str().map(str::to_owned);
+        }
         match json::parse(message) {
             Ok(message) => self.message(message),
             // Not one of its messages: launchers and version managers print lines too.

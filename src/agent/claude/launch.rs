@@ -10,7 +10,7 @@ use super::report::TurnResult;
 use super::{hooks, settings};
 use crate::agent::connection::{Connection, Incoming};
 use crate::agent::locate::Program;
-use crate::agent::{Setup, guidance, json};
+use crate::agent::{Resume, Setup, guidance, json};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::process::Command;
@@ -50,6 +50,18 @@ impl StartSettings {
 pub enum ThreadStart<'a> {
     New(&'a str),
     Resumed(&'a str),
+    Branch { id: &'a str, from: &'a str, mark: &'a str },
+}
+
+impl<'a> ThreadStart<'a> {
+    /// `fresh` is the id for a thread that is new.
+    pub fn of(fresh: &'a str, earlier: Option<&'a Resume>) -> Self {
+        match earlier {
+            None => Self::New(fresh),
+            Some(Resume::Thread(id)) => Self::Resumed(id),
+            Some(Resume::Branch { thread, mark }) => Self::Branch { id: fresh, from: thread, mark },
+        }
+    }
 }
 
 pub struct Launched {
@@ -96,7 +108,7 @@ pub async fn start(
         Ok(about) => about,
         Err(mut cause) => {
             if let Some(result) = startup_result(&mut connection) {
-                if matches!(thread, ThreadStart::Resumed(_)) {
+                if !matches!(thread, ThreadStart::New(_)) {
                     return Err(Error::failed(Code::ThreadNotResumed, cause.message)
                         .hint("send the prompt again; a new thread gets the conversation"));
                 }
@@ -135,6 +147,9 @@ fn command(program: &Program, setup: &Setup, thread: &ThreadStart) -> Command {
         ThreadStart::Resumed(id) => {
             command.args(["--resume", id, "--system-prompt-snapshot", "off"])
         }
+        ThreadStart::Branch { id, from, mark } => command
+            .args(["--resume", from, "--system-prompt-snapshot", "off", "--fork-session"])
+            .args(["--session-id", id, &format!("--resume-session-at={mark}")]),
     };
     if setup.policy.may_write() {
         // In this mode, whatever the user's rules do not allow comes to us.

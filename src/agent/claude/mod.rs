@@ -25,7 +25,7 @@ use self::launch::{StartSettings, ThreadStart};
 use self::replies::{InitializeReply, SetModelReply, SettingsReply};
 use super::connection::Connection;
 use super::locate::{self, Program};
-use super::{Agent, Driver, Fit, Input, Link, Setup, guidance};
+use super::{Agent, Driver, Fit, Input, Link, Resume, RunningCommands, Setup, guidance};
 use crate::config::Model;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
@@ -62,6 +62,7 @@ struct Claude {
     thread: String,
     /// A thread exists only from its first prompt.
     has_history: bool,
+    began_as: Option<Resume>,
     /// What the process runs under now.
     setup: Setup,
     /// The model in the user's own settings, which a reset over the protocol would ignore.
@@ -72,13 +73,17 @@ struct Claude {
 }
 
 impl Claude {
-    async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
+    async fn start(setup: Setup, resume: Option<Resume>) -> Result<Box<dyn Agent>> {
         let program = locate::find(&setup.config, &setup.provider).await?;
         // Anything but a UUID would be taken as a session's name.
-        let mut resume = resume.filter(|id| !setup.ephemeral && Uuid::parse_str(id).is_ok());
+        let is_usable = |earlier: &Resume| {
+            let (Resume::Thread(id) | Resume::Branch { thread: id, .. }) = earlier;
+            !setup.ephemeral && Uuid::parse_str(id).is_ok()
+        };
+        let mut resume = resume.filter(is_usable);
         let fresh = Uuid::new_v4().to_string();
         let launched = loop {
-            let thread = resume.as_deref().map_or(ThreadStart::New(&fresh), ThreadStart::Resumed);
+            let thread = ThreadStart::of(&fresh, resume.as_ref());
             match launch::start(&program, &setup, thread, None).await {
                 Err(error) if error.code == Code::ThreadNotResumed => resume = None,
                 launched => break launched?,
@@ -91,8 +96,12 @@ impl Claude {
             about: launched.about,
             warnings: launched.warnings,
             decoder: Decoder::new(setup.workspace().to_owned()),
-            has_history: resume.is_some(),
-            thread: resume.unwrap_or(fresh),
+            has_history: matches!(resume, Some(Resume::Thread(_))),
+            thread: match &resume {
+                Some(Resume::Thread(id)) => id.clone(),
+                _ => fresh,
+            },
+            began_as: resume.clone(),
             setup,
             usual_model: None,
             ask_rules: Vec::new(),
@@ -169,7 +178,11 @@ impl Claude {
         self.connection.request("end_session", json!({}));
         self.connection.wait_for_exit().await;
         let id = &self.thread;
-        let thread = if self.has_history { ThreadStart::Resumed(id) } else { ThreadStart::New(id) };
+        let thread = if self.has_history {
+            ThreadStart::Resumed(id)
+        } else {
+            ThreadStart::of(id, self.began_as.as_ref())
+        };
         let launched = launch::start(&self.program, setup, thread, schema.as_ref()).await?;
         self.connection = launched.connection;
         self.started_with = launched.settings;
@@ -198,6 +211,21 @@ fn native_schema(schema: Option<Value>) -> Option<Value> {
 impl Agent for Claude {
     fn thread(&self) -> String {
         self.thread.clone()
+    }
+
+    fn mark(&self) -> Option<String> {
+        self.decoder.last_message.clone()
+    }
+
+    fn branched_from(&self) -> Option<String> {
+        match &self.began_as {
+            Some(Resume::Branch { thread, .. }) => Some(thread.clone()),
+            _ => None,
+        }
+    }
+
+    fn running_commands(&self) -> Option<RunningCommands> {
+        Some(self.connection.commands.clone())
     }
 
     fn model(&self) -> Option<String> {

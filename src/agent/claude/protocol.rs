@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::agent::background::CommandNews;
 use crate::agent::connection::{
     Connection, EarlyRequests, Incoming, Protocol, RpcError, RpcResult,
 };
@@ -17,10 +18,20 @@ pub static PROTOCOL: Protocol = Protocol {
     write_request,
     write_reply,
     read,
+    read_command_news,
     early_requests: EarlyRequests::Keep,
     orphan: Orphan::Signalled,
     exit_grace: Duration::from_secs(2),
 };
+
+fn read_command_news(message: &Value) -> Option<CommandNews<'_>> {
+    // A command that takes too long is moved to the background, and only its result says so.
+    if let Some(id) = message["tool_use_result"]["backgroundTaskId"].as_str() {
+        return Some(CommandNews::Started(id));
+    }
+    let id = message["task_id"].as_str()?;
+    (message["subtype"] == "task_notification").then_some(CommandNews::Ended(id))
+}
 
 fn write_request(id: u64, subtype: &str, mut request: Value) -> Value {
     request["subtype"] = subtype.into();

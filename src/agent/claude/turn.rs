@@ -145,6 +145,7 @@ impl Claude {
         if !matches!(reply, Ok(RewindReply { rewound: true })) {
             // No thread has this id, so the next start fails to resume it and gets a handoff.
             self.thread = Uuid::new_v4().to_string();
+            self.began_as = None;
             self.needs_restart = true;
         }
     }

@@ -24,6 +24,8 @@ pub struct Decoder {
     pub context_window: Option<u64>,
     /// Codex starts one turn after another while it has an active goal.
     pub has_goal: bool,
+    /// The id of the main thread's latest turn.
+    pub last_turn: Option<String>,
     pub subagents: Subagents,
     pub progress: TurnProgress,
     total_tokens: TokenCounts,
@@ -189,6 +191,7 @@ impl Decoder {
             let started = self.subagents.turn_started(thread);
             return self.emit(started);
         }
+        self.last_turn = Some(turn.id.clone());
         self.progress.running = Some(turn.id);
         self.progress.is_starting = false;
     }

@@ -34,7 +34,7 @@ use self::rollout::Rollout;
 pub use self::rules::any_exist as has_rules;
 use super::connection::Connection;
 use super::locate::{self, Program};
-use super::{Agent, Driver, Fit, Input, Link, Setup};
+use super::{Agent, Driver, Fit, Input, Link, Resume, RunningCommands, Setup};
 use crate::config::{Model, keys};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
@@ -66,6 +66,7 @@ struct Codex {
     decoder: Decoder,
     /// Only for a resumed thread.
     rollout: Option<Rollout>,
+    branched_from: Option<String>,
     /// Whether we learn of every tool call that the model makes, from raw items or from `rollout`.
     sees_calls: bool,
     account: String,
@@ -98,7 +99,7 @@ struct ListedEffort {
 }
 
 impl Codex {
-    async fn start(setup: Setup, resume: Option<String>) -> Result<Box<dyn Agent>> {
+    async fn start(setup: Setup, resume: Option<Resume>) -> Result<Box<dyn Agent>> {
         let program = locate::find(&setup.config, &setup.provider).await?;
         match Self::open(&setup, &program, resume).await {
             Ok(codex) => Ok(Box::new(codex)),
@@ -111,7 +112,7 @@ impl Codex {
         }
     }
 
-    async fn open(setup: &Setup, program: &Program, resume: Option<String>) -> Result<Self> {
+    async fn open(setup: &Setup, program: &Program, resume: Option<Resume>) -> Result<Self> {
         let starting = launch::signed_in(setup, program);
         let (mut connection, account) =
             tokio::join!(starting, sandbox::mechanism(setup.workspace())).0?;
@@ -129,7 +130,7 @@ impl Codex {
                 .hint(format!("choose another provider, or {}", sandbox::remedy())));
         }
         let mut uses_profile = permissions != Permissions::Mode;
-        let earlier = resume.as_deref();
+        let earlier = resume.as_ref();
         let mut opened = thread::open(&mut connection, setup, &own, &permissions, earlier).await;
         // An old Codex takes no profile, and an administrator can forbid ours.
         if opened.is_err() && uses_profile && !is_essential {
@@ -140,7 +141,10 @@ impl Codex {
             ));
         }
         let opened = opened?;
-        let is_resumed = resume.as_ref() == Some(&opened.thread.id);
+        let branched_from =
+            opened.thread.forked_from_id.filter(|_| matches!(resume, Some(Resume::Branch { .. })));
+        let is_resumed =
+            branched_from.is_some() || resume == Some(Resume::Thread(opened.thread.id.clone()));
         let rollout = match opened.thread.path {
             Some(path) if is_resumed => Rollout::open(&path).ok(),
             _ => None,
@@ -150,6 +154,7 @@ impl Codex {
             decoder: Decoder::new(opened.thread.id, setup.workspace().to_owned()),
             sees_calls: !is_resumed || rollout.is_some(),
             rollout,
+            branched_from,
             account,
             setup: setup.clone(),
             own,
@@ -180,6 +185,18 @@ fn start_notices(setup: &Setup, sandbox: Sandbox) -> Vec<Event> {
 impl Agent for Codex {
     fn thread(&self) -> String {
         self.decoder.thread.clone()
+    }
+
+    fn mark(&self) -> Option<String> {
+        self.decoder.last_turn.clone()
+    }
+
+    fn branched_from(&self) -> Option<String> {
+        self.branched_from.clone()
+    }
+
+    fn running_commands(&self) -> Option<RunningCommands> {
+        Some(self.connection.commands.clone())
     }
 
     fn model(&self) -> Option<String> {

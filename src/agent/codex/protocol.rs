@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::agent::background::CommandNews;
 use crate::agent::connection::{self, Connection, EarlyRequests, Protocol, RpcError};
 use crate::agent::json;
 use crate::error::{Code, Error, Result};
@@ -17,10 +18,21 @@ pub static PROTOCOL: Protocol = Protocol {
     write_request,
     write_reply: connection::write_json_rpc_reply,
     read: connection::read_json_rpc,
+    read_command_news,
     early_requests: EarlyRequests::Keep,
     orphan: Orphan::Signalled,
     exit_grace: Duration::from_millis(500),
 };
+
+fn read_command_news(message: &Value) -> Option<CommandNews<'_>> {
+    let item = &message["params"]["item"];
+    let id = item["id"].as_str().filter(|_| item["type"] == "commandExecution")?;
+    match message["method"].as_str()? {
+        "item/started" => Some(CommandNews::Started(id)),
+        "item/completed" => Some(CommandNews::Ended(id)),
+        _ => None,
+    }
+}
 
 fn write_request(id: u64, method: &str, mut params: Value) -> Value {
     // For some fields null means "clear", where we mean "not set".

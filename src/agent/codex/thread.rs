@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::own_settings::OwnSettings;
 use super::profile::{OUR_NAME, Permissions};
 use super::{DRIVER, launch, protocol};
-use crate::agent::Setup;
 use crate::agent::connection::Connection;
+use crate::agent::{Resume, Setup};
 use crate::config::keys;
 use crate::error::{Code, Error, Result};
 
@@ -22,8 +22,10 @@ pub struct OpenedThread {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ThreadInfo {
     pub id: String,
+    pub forked_from_id: Option<String>,
     /// Its transcript.
     pub path: Option<PathBuf>,
 }
@@ -39,7 +41,7 @@ pub async fn open(
     setup: &Setup,
     own: &OwnSettings,
     permissions: &Permissions,
-    earlier: Option<&str>,
+    earlier: Option<&Resume>,
 ) -> Result<OpenedThread> {
     // No `cwd`: with one, Codex would record the project as trusted, and start its MCP commands.
     let mut params = json!({
@@ -83,19 +85,28 @@ pub async fn open(
 async fn resume(
     connection: &mut Connection,
     setup: &Setup,
-    thread: &str,
+    earlier: &Resume,
     mut params: Value,
 ) -> Result<OpenedThread> {
+    let (method, thread) = match earlier {
+        Resume::Thread(thread) => ("thread/resume", thread),
+        Resume::Branch { thread, mark } => {
+            params["lastTurnId"] = mark.as_str().into();
+            ("thread/fork", thread)
+        }
+    };
     // A thread with an active goal starts work as soon as it is resumed. A Codex with no goals refuses this.
     let _ = connection.call("thread/goal/clear", json!({"threadId": thread})).await?;
-    params["threadId"] = thread.into();
+    params["threadId"] = thread.as_str().into();
     params["excludeTurns"] = true.into();
-    let resumed = protocol::call(connection, "thread/resume", params).await?;
+    // The folder may have been renamed. Here, unlike at the start, Codex does not take this for trust.
+    params["cwd"] = setup.workspace().to_string_lossy().into();
+    let resumed: OpenedThread = protocol::call(connection, method, params).await?;
     // A resumed thread ignores `developerInstructions`.
     if let Some(text) = &setup.instructions {
         let content = json!([{"type": "input_text", "text": text}]);
         let item = json!({"type": "message", "role": "developer", "content": content});
-        let params = json!({"threadId": thread, "items": [item]});
+        let params = json!({"threadId": resumed.thread.id, "items": [item]});
         protocol::call::<Value>(connection, "thread/inject_items", params).await?;
     }
     Ok(resumed)

@@ -4,17 +4,18 @@ use crate::cli::context::Context;
 use crate::error::Result;
 use crate::harness::undo;
 use crate::repl::args::DiffArgs;
+use crate::repl::commands::show_diff;
 
 pub async fn run(args: DiffArgs, cx: &mut Context) -> Result<u8> {
-    let diff = undo::diff(&cx.config()?, &args.target()).await?;
+    let config = cx.config()?;
+    let diff = undo::diff(&config, &args.target(), args.paths.filter(&config)?).await?;
     if cx.console.out.json() {
-        cx.console.out.print_json(&diff)?;
-    } else if diff.changes.file_count == 0 {
+        cx.console.out.print_json(&diff.json().await?)?;
+    } else if diff.summary.file_count == 0 {
         cx.console.out.note("there is no change to show");
-    } else if args.stat {
-        cx.console.out.print(&diff.stat())?;
+        cx.point_elsewhere(&config);
     } else {
-        cx.console.out.print_diff(&diff.patch)?;
+        show_diff(&mut cx.console, &diff, &args).await?;
     }
     Ok(0)
 }

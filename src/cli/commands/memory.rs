@@ -112,10 +112,12 @@ pub async fn run(args: MemoryArgs, cx: &mut Context) -> Result<u8> {
             entries.truncate(limit);
             let empty = "Nothing is remembered in this folder yet.";
             cx.console.out.report(&entries, lines_or(lines(&entries).chain(more), empty))?;
+            cx.point_elsewhere(&config);
         }
         MemoryCommand::Search { words, limit } => {
             let entries = search(paths, &words.join(" "), limit)?;
             cx.console.out.report(&entries, lines_or(lines(&entries), "No entry matches."))?;
+            cx.point_elsewhere(&config);
         }
         MemoryCommand::Forget { ids } => {
             let entries = forget(paths, &ids)?;

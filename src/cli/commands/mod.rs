@@ -1,6 +1,7 @@
 //! The commands, each in a file of its name.
 
 mod attach;
+mod bisect;
 mod cancel;
 mod check;
 mod checkpoint;
@@ -20,6 +21,7 @@ mod plan;
 mod redo;
 mod resume;
 mod review;
+mod rewind;
 mod run;
 mod runs;
 mod sessions;
@@ -34,7 +36,7 @@ use super::context::Context;
 use super::flags::{Stored, TurnArgs};
 use crate::error::Result;
 use crate::harness::integration::hook;
-use crate::repl::args::{CheckpointArgs, ConfirmArgs, DiffArgs, ListArgs, ReviewArgs, UndoArgs};
+use crate::repl::args::{CheckpointArgs, DiffArgs, ListArgs, RedoArgs, ReviewArgs, UndoArgs};
 
 // Only the chosen command is built. A doc comment on an `Args` struct would replace its summary.
 #[derive(clap::Subcommand)]
@@ -66,8 +68,12 @@ pub enum Subcommand {
     Diff(DiffArgs),
     /// Undo what the last turn or run changed
     Undo(UndoArgs),
-    /// Reverse the last undo
-    Redo(ConfirmArgs),
+    /// Reverse the last undo or rewind
+    Redo(RedoArgs),
+    /// Take back a session's last turns: their files, and the conversation
+    Rewind(rewind::Args),
+    /// Find the turn after which a check began to fail
+    Bisect(bisect::BisectArgs),
     /// Plan a task without changing anything, as Markdown, JSON or stories
     Plan(plan::PlanArgs),
     /// Review the uncommitted changes, a branch, or a diff on stdin
@@ -138,6 +144,8 @@ impl Subcommand {
             Self::Diff(args) => diff::run(args, cx).await,
             Self::Undo(args) => undo::run(args, cx).await,
             Self::Redo(args) => redo::run(args, cx).await,
+            Self::Rewind(args) => rewind::run(args, cx).await,
+            Self::Bisect(args) => bisect::run(args, cx).await,
             Self::Plan(args) => plan::run(args, cx).await,
             Self::Review { args, turn } => review::run(args, turn, cx).await,
             Self::Memory(args) => memory::run(args, cx).await,

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::cli::context::{Context, lines_or};
 
+use crate::config::Config;
 use crate::error::Result;
 use crate::event::Event;
 use crate::files;
@@ -71,6 +72,7 @@ pub async fn run(args: SessionsArgs, cx: &mut Context) -> Result<u8> {
                 "There is no session in this folder yet.",
             );
             cx.console.out.report(&listed, text)?;
+            cx.point_elsewhere(&config);
         }
         SessionsCommand::Show { id } => show(&store, &store.find(id.as_deref())?, cx)?,
         SessionsCommand::Search { words } => {
@@ -79,7 +81,7 @@ pub async fn run(args: SessionsArgs, cx: &mut Context) -> Result<u8> {
             cx.console.out.report(&hits, lines_or(lines, "No session matches."))?;
         }
         SessionsCommand::Export { id, output } => {
-            export(&store, &store.find(id.as_deref())?, output.as_deref(), cx)?
+            export(&config, &store.find(id.as_deref())?, output.as_deref(), cx)?
         }
         SessionsCommand::Prune { older_than, keep, dry_run } => {
             let pruned = prune::prune(&config, older_than, keep, dry_run).await?;
@@ -107,9 +109,9 @@ fn show(store: &Sessions, id: &str, cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
-fn export(store: &Sessions, id: &str, file: Option<&Path>, cx: &mut Context) -> Result<()> {
+fn export(config: &Config, id: &str, file: Option<&Path>, cx: &mut Context) -> Result<()> {
     let out = &mut cx.console.out;
-    let parts = export::markdown(store.records(id)?);
+    let parts = export::markdown(config, id)?;
     if let Some(file) = file {
         files::write_for_user(file, parts.collect::<String>().as_bytes())?;
         let value = json!({"id": id, "file": file.to_string_lossy()});

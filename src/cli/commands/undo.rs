@@ -1,25 +1,30 @@
 //! `codexa undo`.
 
 use crate::cli::context::Context;
+use crate::config::Config;
 use crate::error::Result;
-use crate::harness::undo::{self, Confirm, Direction, Target};
+use crate::harness::undo::{Confirm, Restored, Restorer};
 use crate::repl::args::UndoArgs;
 use crate::session::frontend::{Frontend, Unattended};
 
 pub async fn run(args: UndoArgs, cx: &mut Context) -> Result<u8> {
-    restore(Direction::Undo, &args.target(), args.confirm.choice(), cx).await
+    let config = cx.config()?;
+    let paths = args.paths.filter(&config)?;
+    restore(&config, args.confirm.choice(), cx, async |restorer| {
+        restorer.undo(args.target(), paths).await
+    })
+    .await
 }
 
 pub(super) async fn restore(
-    direction: Direction,
-    target: &Target,
+    config: &Config,
     confirm: Confirm,
     cx: &mut Context,
+    work: impl AsyncFnOnce(Restorer) -> Result<Restored>,
 ) -> Result<u8> {
-    let config = cx.config()?;
     let ui: &mut dyn Frontend =
         if cx.console.out.json() { &mut Unattended } else { &mut cx.console };
-    let restored = undo::restore(&config, direction, target, confirm, ui).await?;
+    let restored = work(Restorer::new(config, confirm, ui, None)?).await?;
     cx.console.out.report(&restored, &restored)?;
     Ok(0)
 }

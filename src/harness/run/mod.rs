@@ -10,6 +10,7 @@ mod standing;
 mod supervise;
 mod verify;
 
+pub use self::check::run_all as run_checks;
 pub use self::confinement::CheckConfinement;
 pub use self::guard::is_test_file;
 pub use self::race::{Race, race};

@@ -17,7 +17,7 @@ use crate::event::{Event, Level, Usage};
 use crate::harness::scratch::Scratch;
 use crate::harness::undo;
 use crate::session::{Control, Frontend, Request, Stop, Work, frontend, milliseconds_since};
-use crate::store::checkpoint::Store;
+use crate::store::checkpoint::{Change, Store, Transition};
 use crate::store::log::Log;
 use crate::{files, text};
 
@@ -165,18 +165,23 @@ impl Track<'_> {
                 |outcome: &Outcome| finishes.iter().any(|one| one.entrant.outcome == *outcome);
             return Ok(BEST_FIRST.into_iter().find(is_reached).unwrap_or(Outcome::Failed));
         };
-        let now = work.wait_for(ui, self.store.snapshot_after(self.start)).await?;
-        let plan = self.store.plan(*before, *after, now)?;
+        let now = work.wait_for(ui, self.store.snapshot_after(&[self.start])).await?;
+        // What was built in the copy names the copy's paths.
+        let is_selected = &|change: &Change| change.is_of_project();
+        let plan = self
+            .store
+            .plan(&Transition { from: *before, to: *after, is_selected, since: None }, now)?;
         if !plan.conflicts.is_empty() {
             let message = format!(
                 "{}'s change is not applied, because it clashes with later edits to:{}",
                 entrant.provider,
-                undo::listed(&plan.conflicts)
+                undo::listed(&Vec::from_iter(plan.conflicts.into_iter().map(|one| one.path)))
             );
             return Err(Error::failed(Code::Conflict, message)
                 .hint(kept.unwrap_or_else(|| "run the race again".to_owned())));
         }
-        self.store.apply(&plan)?;
+        self.store.check(now, plan.target)?;
+        self.store.apply(now, plan.target)?;
         work.text.clone_from(answer);
         work.record(Event::Message { text: answer.clone() }, ui)?;
         Ok(Outcome::Complete)
@@ -233,7 +238,7 @@ impl Track<'_> {
         let entrant = &mut finish.entrant;
         entrant.usage = finished.usage;
         entrant.duration_ms = milliseconds_since(started);
-        let after = self.stop.with_grace(scratch.store.snapshot_after(before)).await?;
+        let after = self.stop.with_grace(scratch.store.snapshot_after(&[before])).await?;
         entrant.outcome = finished.outcome;
         entrant.won = finished.outcome == Outcome::Complete && !self.is_over.is_cancelled();
         if entrant.won {
@@ -245,10 +250,7 @@ impl Track<'_> {
         let described = self.store.in_background(move |store| {
             let changes = store.changes(before, after)?;
             if let Some(folder) = folder {
-                files::write_atomic(
-                    &folder.join("changes.patch"),
-                    store.patch(&changes)?.as_bytes(),
-                )?;
+                files::write_atomic(&folder.join("changes.patch"), &store.exact_patch(&changes)?)?;
             }
             store.summary(&changes)
         });

@@ -229,6 +229,6 @@ impl Standing {
         else {
             return Ok(String::new());
         };
-        store.patch(&store.changes(first.before, after)?)
+        store.shareable_patch(first.before, after)
     }
 }

@@ -309,8 +309,7 @@ impl Run<'_, '_> {
         let trees = self.checkpoint.trees().ok_or_else(|| needs_snapshots("--review-with"))?;
         let base = self.guard.base().unwrap_or(trees.start());
         let latest = trees.latest;
-        let diff =
-            trees.store.in_background(move |store| store.patch(&store.changes(base, latest)?));
+        let diff = trees.store.in_background(move |store| store.shareable_patch(base, latest));
         let diff = self.work.wait_for(self.ui, diff).await?;
         self.record(Event::info(format!("{} reviews the change", reviewer.name)))?;
         let review =

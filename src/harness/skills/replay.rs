@@ -61,7 +61,8 @@ async fn attempt(
             Error::failed(Code::RunPruned, message).hint("propose a skill from a newer run")
         );
     }
-    let run_changed_files = run::standing(config, &origin.run)?.changes.file_count > 0;
+    let run_changed_files =
+        run::standing(config, &origin.run)?.changes.files.iter().any(|file| !file.ignored);
     let scratch = Scratch::new(&origin.config_for_agent(config)?, origin.start, setup, ui).await?;
     // A full path would lead the agent, or a check, back to the finished work.
     let in_copy = |text: &str| scratch::repointed(text, &config.workspace, scratch.path());

@@ -58,9 +58,8 @@ impl Progress {
         };
         progress.version = VERSION;
         progress.name = name.to_owned();
-        let is_kept = |tree: &ObjectId| {
-            config.saves_checkpoints() && Store::new(config).uncovered(None, *tree).is_ok()
-        };
+        let is_kept =
+            |tree: &ObjectId| config.saves_checkpoints() && Store::new(config).notes(*tree).is_ok();
         progress.since = progress.since.filter(is_kept);
         progress.storage = lock.map(|lock| (file, lock));
         Ok(progress)

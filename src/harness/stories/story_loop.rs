@@ -14,7 +14,9 @@ use crate::error::{Code, Error, ErrorKind, Outcome, Result};
 use crate::event::run::Rules;
 use crate::event::{Event, OnError, StoryStatus};
 use crate::harness::run::{self, OnFailure};
+use crate::harness::undo;
 use crate::session::{Frontend, Work};
+use crate::store::checkpoint::{Checkpoint, CheckpointKind, Store};
 use crate::{files, git, text};
 
 const MAX_COMPLETION_NOTES: usize = 1000;
@@ -41,6 +43,7 @@ pub async fn run(
         progress,
         skipped: HashSet::new(),
         failures: HashMap::new(),
+        private: Vec::new(),
     };
     let ended = story_loop.until_done().await;
     let summarised = story_loop.record_summary();
@@ -61,6 +64,8 @@ struct Loop<'a, 'w> {
     progress: Progress,
     skipped: HashSet<String>,
     failures: HashMap<String, u64>,
+    /// Files that hold what git ignored before some story. They stay out of every commit.
+    private: Vec<PathBuf>,
 }
 
 impl Loop<'_, '_> {
@@ -240,7 +245,29 @@ impl Loop<'_, '_> {
         Ok(Some(format!("`passes` was set during a turn; Codexa reset it for {}", ids.join(", "))))
     }
 
+    /// Marks and commits the story as a part of its checkpoint, so that an undo opens it again.
     async fn pass(&mut self, story: &Story, answer: &str) -> Result<()> {
+        let store = Store::new(self.work.config());
+        let mut history =
+            if self.work.config().saves_checkpoints() { store.history()? } else { Vec::new() };
+        history.retain(|one| {
+            one.kind == CheckpointKind::Turn
+                && one.session.as_deref() == Some(self.work.session.id())
+        });
+        let Some(run) = history.pop() else {
+            return self.mark_and_commit(story, answer).await;
+        };
+        let before = self.work.wait_for(self.ui, store.snapshot_after(&[run.before])).await?;
+        let sequel =
+            Checkpoint::new(CheckpointKind::Sequel, &run.label, run.session.as_deref(), before);
+        store.save(&sequel)?;
+        self.private.extend(store.no_longer_ignored(run.before, before)?);
+        let passed = self.mark_and_commit(story, answer).await;
+        store.save(&sequel.ending_at(store.snapshot_after(&[before]).await?))?;
+        passed
+    }
+
+    async fn mark_and_commit(&mut self, story: &Story, answer: &str) -> Result<()> {
         let notes = text::abridge(&text::redact(answer), MAX_COMPLETION_NOTES);
         prd::mark(&self.file, std::slice::from_ref(&story.id), Mark::Passed { notes: &notes })?;
         self.prd = Prd::read(&self.file)?;
@@ -253,8 +280,15 @@ impl Loop<'_, '_> {
         let mut whole = Config::clone(self.work.config());
         whole.workspace.clone_from(&whole.project_root);
         let confinement = run::CheckConfinement::of(self.work.session, &whole, self.rules).await?;
+        if !self.private.is_empty() {
+            let warning =
+                "these hold what git ignored before the story, so they stay out of the commit";
+            self.record(Event::warning(format!("{warning}:{}", undo::listed(&self.private))))?;
+        }
+        let private: Vec<PathBuf> =
+            self.private.iter().map(|path| self.work.config().workspace.join(path)).collect();
         let committing =
-            git::commit_all(&whole.project_root, &message, |git| confinement.apply(git));
+            git::commit_all(&whole.project_root, &message, &private, |git| confinement.apply(git));
         match confinement.wait_for(self.work, self.ui, committing).await? {
             Some(commit) => self.record(Event::info(format!("{} is commit {commit}", story.id))),
             None => Ok(()),

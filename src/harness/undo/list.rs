@@ -20,12 +20,15 @@ pub struct ListedCheckpoint {
     /// How many files it changed. `None` for a named checkpoint, and for work that has not ended.
     files: Option<usize>,
     undone: bool,
+    /// How many turns it rewound.
+    #[serde(skip)]
+    turns: usize,
 }
 
 impl ListedCheckpoint {
     fn new(checkpoint: &Checkpoint, files: Option<usize>, undone: bool) -> Self {
         let Checkpoint { id, at, kind, label, session, .. } = checkpoint.clone();
-        Self { id, at, kind, label, session, files, undone }
+        Self { id, at, kind, label, session, files, undone, turns: checkpoint.turns.len() }
     }
 
     pub fn saved(&self) -> String {
@@ -37,6 +40,12 @@ pub fn table(entries: &[ListedCheckpoint]) -> String {
     let row = |entry: &ListedCheckpoint| {
         let (kind, files) = match (entry.kind, entry.files) {
             (CheckpointKind::Named, _) => ("named", String::new()),
+            (CheckpointKind::Unsaved, _) => ("turn", "not saved".to_owned()),
+            (CheckpointKind::Background, None) => ("background", "running".to_owned()),
+            (CheckpointKind::Background, Some(files)) => ("background", text::count(files, "file")),
+            (CheckpointKind::Undo, _) if entry.turns > 0 => {
+                ("rewind", text::count(entry.turns, "turn"))
+            }
             (_, None) => ("turn", "unfinished".to_owned()),
             (CheckpointKind::Undo, Some(files)) => ("undo", text::count(files, "file")),
             (CheckpointKind::Redo, Some(files)) => ("redo", text::count(files, "file")),
@@ -57,7 +66,7 @@ pub fn table(entries: &[ListedCheckpoint]) -> String {
     text::table(&entries.iter().map(row).collect::<Vec<_>>())
 }
 
-pub(super) fn short(label: &str) -> &str {
+pub fn short(label: &str) -> &str {
     &label[..label.floor_char_boundary(60)]
 }
 
@@ -75,14 +84,13 @@ pub fn list(config: &Config, limit: usize) -> Result<Vec<ListedCheckpoint>> {
     let not_undone: HashSet<&str> =
         in_effect(&history).map(|checkpoint| checkpoint.id.as_str()).collect();
     let entry = |checkpoint: &Checkpoint| {
-        let files = checkpoint
-            .after
-            .and_then(|after| store.changes(checkpoint.before, after).ok())
-            .map(|changes| changes.len());
-        let is_listed = matches!(
-            (checkpoint.kind, files),
-            (CheckpointKind::Named | CheckpointKind::Turn, None) | (_, Some(1..))
-        );
+        let effects =
+            checkpoint.after.and_then(|after| store.effects(checkpoint.before, after).ok());
+        let is_listed = match &effects {
+            Some(effects) => !effects.is_empty() || !checkpoint.turns.is_empty(),
+            None => checkpoint.kind == CheckpointKind::Named || checkpoint.kind.is_work(),
+        };
+        let files = effects.map(|effects| effects.changes.len());
         is_listed.then(|| {
             ListedCheckpoint::new(checkpoint, files, !not_undone.contains(checkpoint.id.as_str()))
         })

@@ -1,11 +1,22 @@
-//! Saving, listing, showing and undoing checkpoints.
+//! Saving, listing, showing and undoing checkpoints, and rewinding a conversation with them.
 
 mod diff;
 mod list;
+mod paths;
+mod proposal;
+mod report;
 mod restore;
+mod rewind;
 mod target;
+#[cfg(all(test, unix))]
+mod tests;
+mod timeline;
 
-pub use self::diff::diff;
-pub use self::list::{list, save, table};
-pub use self::restore::{Confirm, Direction, listed, restore};
-pub use self::target::Target;
+pub use self::diff::{Diff, diff};
+pub use self::list::{list, save, short, table};
+pub use self::paths::PathFilter;
+pub use self::report::{Restored, listed};
+pub use self::restore::{Confirm, Restorer};
+pub use self::rewind::Files;
+pub use self::target::{Target, writable_store};
+pub use self::timeline::{Step, steps};

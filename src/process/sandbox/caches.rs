@@ -61,6 +61,17 @@ const CACHES: [Cache; 20] = [
     cache("CCACHE_DIR", ".ccache", &[], Never),
 ];
 
+/// Where the caches usually are, whether they exist or not.
+pub fn folders(home: &Path) -> impl Iterator<Item = PathBuf> {
+    CACHES.iter().flat_map(|Cache { folder, parts, .. }| {
+        let parts: &[&str] = if parts.is_empty() { &[""] } else { parts };
+        parts
+            .iter()
+            .map(|part| home.join(folder).join(part).components().collect())
+            .collect::<Vec<_>>()
+    })
+}
+
 /// Makes the caches that are missing, and returns all that exist.
 pub fn prepare(home: &Path, workspace: &Path) -> Vec<PathBuf> {
     let mut all = Vec::new();

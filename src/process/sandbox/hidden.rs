@@ -85,6 +85,13 @@ impl DenyRead {
         is_named(path) || resolve_links(path).is_some_and(|real| is_named(&real))
     }
 
+    /// Like `covers`, for a walk that follows no link and enters no denied folder.
+    pub fn hides(&self, path: &Path) -> bool {
+        let is_named = self.exact.iter().any(|denied| denied == path)
+            || self.searches.iter().any(|search| search.names(path));
+        is_named && !is_virtual_environment(path)
+    }
+
     /// The denied paths that exist now, with their links resolved.
     pub fn find(&self) -> Result<Vec<PathBuf>> {
         let mut found = self.exact.clone();

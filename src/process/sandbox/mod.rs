@@ -24,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
 pub use self::blocked::Blocked;
+pub use self::caches::folders as package_caches;
 pub use self::hidden::DenyRead;
 pub use self::rules::{Access, SandboxRules, Stamp};
 pub use self::site::Site;

@@ -8,10 +8,6 @@ use crate::error::Result;
 use crate::paths::{Paths, env_path};
 use crate::policy::{PROTECTED, Policy, SUBAGENT_COPIES, Sandbox, Sandboxing, resolve_links};
 
-/// Under the home folder. Codex, Claude Code and Vibe can move theirs.
-const OTHER_AGENT_HOMES: [&str; 6] =
-    [".agents", ".config/opencode", ".copilot", ".gemini", ".kimi-code", ".qwen"];
-
 /// What chooses programs or permissions, in an agent's folder in the home or a project. The rest there is its state.
 const AGENT_SETTINGS: [&str; 26] = [
     ".env",
@@ -153,7 +149,7 @@ impl Site<'_> {
         // Claude Code may make it during the turn, for a subagent's copy. The watch covers the settings in it.
         named.retain(|path| !path.ends_with(".claude") || path.exists());
         named.extend(self.user_settings());
-        named.extend(self.agent_homes());
+        named.extend(self.paths.agent_homes());
         named.push(self.paths.data.clone());
         if self.sandboxing == Sandboxing::Own {
             named.extend(self.roots().map(|root| root.join(".git")));
@@ -176,7 +172,7 @@ impl Site<'_> {
         let mut all: Vec<PathBuf> =
             folders.flat_map(|folder| names().map(|name| folder.join(name))).collect();
         // In the home folder, these names are the agents' own folders.
-        let homes = self.agent_homes();
+        let homes = self.paths.agent_homes();
         all.retain(|path| !homes.contains(path));
         all.extend(git.settings.iter().cloned());
         all.extend(STARTUP_FILES.map(|name| self.paths.home.join(name)));
@@ -186,15 +182,8 @@ impl Site<'_> {
         all
     }
 
-    fn agent_homes(&self) -> Vec<PathBuf> {
-        let paths = self.paths;
-        let mut homes = vec![paths.codex_home.clone(), paths.claude_home(), paths.vibe_home()];
-        homes.extend(OTHER_AGENT_HOMES.map(|name| paths.home.join(name)));
-        homes
-    }
-
     fn user_settings(&self) -> Vec<PathBuf> {
-        let homes = self.agent_homes();
+        let homes = self.paths.agent_homes();
         let folders = homes.iter().chain(&self.agent_state);
         let mut all: Vec<PathBuf> =
             folders.flat_map(|folder| AGENT_SETTINGS.map(|name| folder.join(name))).collect();

@@ -35,9 +35,10 @@ pub(super) fn select(shell: &Shell, part: CopyScope) -> Result<(String, String)>
         );
     }
     match part {
-        CopyScope::Conversation => {
-            Ok(("the conversation".to_owned(), shell.session.recorder().export()?))
-        }
+        CopyScope::Conversation => Ok((
+            "the conversation".to_owned(),
+            shell.session.recorder().export(shell.session.config())?,
+        )),
         CopyScope::LastAnswer => {
             Ok(("the last answer".to_owned(), text::mask_known(&conversation.last_answer)))
         }

@@ -2,6 +2,7 @@
 
 mod auth;
 mod backend;
+mod bisect;
 mod checkpoint;
 mod checkpoints;
 mod clear;
@@ -12,6 +13,7 @@ mod diagnose;
 mod diff;
 mod edit;
 mod exit;
+mod fork;
 mod help;
 mod login;
 mod logout;
@@ -25,7 +27,9 @@ mod reasoning;
 mod redo;
 mod remember;
 mod resume;
+mod retry;
 mod review;
+mod rewind;
 mod route;
 mod runtime;
 mod save;
@@ -42,10 +46,12 @@ mod workspace;
 
 use futures_util::future::LocalBoxFuture;
 
+pub use self::diff::show_diff;
 pub use self::login::sign_in;
 pub use self::mode::next_mode;
 pub use self::permissions::offer_to_allow;
 pub use self::plan::plan_prompt;
+pub use self::rewind::pick_turns;
 use super::Shell;
 pub use super::complete::Typed;
 use crate::error::{Code, Error, Result};
@@ -72,6 +78,9 @@ pub const GROUPS: &[(&str, &[SlashCommand])] = &[
             exit::COMMAND,
             clear::COMMAND,
             resume::COMMAND,
+            rewind::COMMAND,
+            retry::COMMAND,
+            fork::COMMAND,
             steer::COMMAND,
             edit::COMMAND,
             compact::COMMAND,
@@ -101,6 +110,7 @@ pub const GROUPS: &[(&str, &[SlashCommand])] = &[
             redo::COMMAND,
             checkpoint::COMMAND,
             checkpoints::COMMAND,
+            bisect::COMMAND,
         ],
     ),
     ("Plans and reviews", &[plan::COMMAND, review::COMMAND]),

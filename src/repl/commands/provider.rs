@@ -69,7 +69,7 @@ async fn pick(shell: &mut Shell<'_>) -> Result<Option<Provider>> {
     Ok(shell.console.pick("provider", &options).await?.map(|picked| all.swap_remove(picked)))
 }
 
-async fn switch(shell: &mut Shell<'_>, next: Provider) -> Result<()> {
+pub(super) async fn switch(shell: &mut Shell<'_>, next: Provider) -> Result<()> {
     let carried = match shell.session.switch(next, shell.console).await? {
         Some(handoff) => describe_handoff(&handoff),
         None => "no turns to carry over".to_owned(),

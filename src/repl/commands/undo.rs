@@ -1,34 +1,50 @@
 //! `/undo`.
 
+use std::sync::Arc;
+
 use super::checkpoints::checkpoint_ids;
-use super::{SlashCommand, parse_args};
+use super::{SlashCommand, Typed, parse_args};
 use crate::error::Result;
-use crate::harness::undo::{self, Confirm, Direction, Target};
+use crate::harness::undo::{Confirm, Restored, Restorer};
 use crate::repl::Shell;
 use crate::repl::args::UndoArgs;
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "undo",
     aliases: &[],
-    arguments: "[CHECKPOINT] [--yes]",
+    arguments: "[CHECKPOINT] [--only PATH] [--skip PATH] [--yes]",
     about: "Undo what the last turn changed",
-    complete: checkpoint_ids,
+    complete: checkpoint_or_path,
     run: |shell, typed| Box::pin(undo(shell, typed)),
 };
 
-async fn undo(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
-    let args: UndoArgs = parse_args("undo", typed)?;
-    restore(shell, Direction::Undo, args.target(), args.confirm.choice()).await
+pub(super) fn checkpoint_or_path(typed: &Typed) -> Vec<String> {
+    match typed.before.last() {
+        Some(&("--only" | "--skip")) => typed.paths(),
+        _ => checkpoint_ids(typed),
+    }
 }
 
+async fn undo(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
+    let args: UndoArgs = parse_args("undo", typed)?;
+    let paths = args.paths.filter(shell.session.config())?;
+    let undo = async |restorer: Restorer| restorer.undo(args.target(), paths).await;
+    restore(shell, args.confirm.choice(), undo).await.map(drop)
+}
+
+/// Returns whether it was done, which it is unless the user said no.
 pub(super) async fn restore(
     shell: &mut Shell<'_>,
-    direction: Direction,
-    target: Target,
     confirm: Confirm,
-) -> Result<()> {
-    let target = target.in_session(shell.session.id());
+    work: impl AsyncFnOnce(Restorer) -> Result<Restored>,
+) -> Result<bool> {
+    let config = Arc::clone(shell.session.config());
     let restored =
-        undo::restore(shell.session.config(), direction, &target, confirm, shell.console).await?;
-    shell.console.out.print(&restored.to_string())
+        work(Restorer::new(&config, confirm, shell.console, Some(&mut shell.session))?).await?;
+    shell.console.out.print(&restored.to_string())?;
+    if restored.has_changed_conversation() {
+        shell.plan = None;
+        shell.session.warm_early();
+    }
+    Ok(restored.is_done())
 }

@@ -39,7 +39,7 @@ async fn verify(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
 }
 
 /// A check may be in quotes, as on the command line. A quoted path to a program keeps them.
-fn without_quotes(check: &str) -> String {
+pub(super) fn without_quotes(check: &str) -> String {
     match shlex::split(check).as_deref() {
         Some([only]) if check.starts_with(['"', '\'']) && !Path::new(only).is_absolute() => {
             only.clone()

@@ -1,145 +1,145 @@
-//! Applies the change between two snapshots to the working tree, and keeps later edits.
+//! Writes the difference between two trees into a folder.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fs::{self, OpenOptions};
 use std::io;
-use std::ops::Bound;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
-use super::objects::ObjectKind;
-use super::tree::{self, FILE, FOLDER, Node, SYMLINK, same};
-use super::{Change, ObjectId, Store, platform};
-use crate::error::{IoContext, Result};
+use super::effects::{Move, take_moves};
+use super::node::{Change, Class, Kind, Node};
+use super::unlock::Unlocked;
+use super::{ObjectId, Store, platform, tree};
+use crate::error::{Code, Error, IoContext, Result};
 
 /// A file is written under this name and then renamed. The name is fixed, so a retry removes a leftover one.
 pub const DRAFT: &str = ".codexa-restoring";
 
-#[derive(Default)]
-pub struct Plan {
-    /// From what is there now to what will be, a folder before what it holds.
-    steps: Vec<Change>,
-    pub conflicts: Vec<PathBuf>,
+/// Whether a copy gets the ignored files that its snapshot holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum IgnoredFiles {
+    Included,
+    LeftOut,
 }
-
-impl Plan {
-    pub fn files(&self) -> Vec<Change> {
-        self.steps.iter().cloned().filter_map(Change::of_files).collect()
-    }
-}
-
-type ByPath = BTreeMap<PathBuf, Option<Node>>;
 
 impl Store {
-    /// How to turn `from` into `to`, in a working tree that is at `now`.
-    pub fn plan(&self, from: ObjectId, to: ObjectId, now: ObjectId) -> Result<Plan> {
-        let drift = tree::differences(&self.objects, Some(from), Some(now))?;
-        // What each path that differs from `from` will hold after the steps planned so far.
-        let mut state: ByPath = drift.into_iter().map(|change| (change.path, change.new)).collect();
-        let (uncovered, wanted): (Vec<Change>, Vec<Change>) =
-            tree::differences(&self.objects, Some(from), Some(to))?
-                .into_iter()
-                .partition(Change::is_uncovered);
-        for change in uncovered {
-            state.entry(change.path).or_insert(change.old);
-        }
-        let mut plan = Plan::default();
-        for change in wanted {
-            let current = state.get(&change.path).copied().unwrap_or(change.old);
-            match self.resolve(&change, current)? {
-                Some(new) if same(new, current) => {}
-                Some(new) if !is_obstructed(&change.path, current, new, &state) => {
-                    state.insert(change.path.clone(), new);
-                    plan.steps.push(Change { path: change.path, old: current, new });
-                }
-                _ => plan.conflicts.push(change.path),
+    /// Fails if `apply` would meet a missing or damaged object. What it will replace must be whole too, for a redo.
+    pub fn check(&self, now: ObjectId, target: ObjectId) -> Result<()> {
+        for step in self.steps(now, target)?.0 {
+            for node in step.sides() {
+                let checked = match node.kind {
+                    Kind::File | Kind::Symlink => self.objects.check(node.id),
+                    Kind::Folder if node.class == Class::Git => self.check_all(node.id),
+                    _ => Ok(()),
+                };
+                checked.map_err(|error| Error {
+                    message: format!(
+                        "nothing was changed, because of {}: {}",
+                        step.name(),
+                        error.message
+                    ),
+                    ..error
+                })?;
             }
         }
-        Ok(plan)
+        self.objects.commit()
     }
 
-    /// What the path should hold, or `None` on a conflict.
-    fn resolve(&self, change: &Change, current: Option<Node>) -> Result<Option<Option<Node>>> {
-        let is_folder = |node: Option<Node>| node.is_some_and(|node| node.is(FOLDER));
-        if same(current, change.old) || same(current, change.new) {
-            return Ok(Some(change.new));
+    fn check_all(&self, tree: ObjectId) -> Result<()> {
+        for (_, node) in tree::read(&self.objects, Some(tree))? {
+            match node.kind {
+                Kind::Folder => self.check_all(node.id)?,
+                Kind::File | Kind::Symlink => self.objects.check(node.id)?,
+                _ => {}
+            }
         }
-        if (is_folder(current) && is_folder(change.new))
-            || (is_folder(change.old) && change.new.is_none())
-        {
-            return Ok(Some(current));
-        }
-        let [Some(base), Some(ours), Some(theirs)] =
-            [change.old, current, change.new].map(|node| node.filter(|node| node.is(FILE)))
-        else {
-            return Ok(None);
-        };
-        let id = match either(base.id, ours.id, theirs.id) {
-            Some(id) => Some(id),
-            None => self.merge([base, ours, theirs])?,
-        };
-        Ok(id
-            .zip(either(base.mode, ours.mode, theirs.mode))
-            .map(|(id, mode)| Some(Node { mode, id })))
-    }
-
-    fn merge(&self, sides: [Node; 3]) -> Result<Option<ObjectId>> {
-        let [base, ours, theirs] = sides.map(|node| self.exact_text(node));
-        let (Some(base), Some(ours), Some(theirs)) = (base?, ours?, theirs?) else {
-            return Ok(None);
-        };
-        let merge = similar::TextMerge::from_lines(&base, &ours, &theirs);
-        let mut merged = Vec::new();
-        if merge.is_conflicted() || merge.to_writer(&mut merged).is_err() {
-            return Ok(None);
-        }
-        self.objects.put(ObjectKind::Blob, &merged).map(Some)
+        Ok(())
     }
 
     /// Each file is replaced whole or not at all, so a plan that was cut short can be made and applied again.
-    pub fn apply(&self, plan: &Plan) -> Result<()> {
-        self.take_steps(&plan.steps, &self.workspace)
+    pub fn apply(&self, now: ObjectId, target: ObjectId) -> Result<()> {
+        let (steps, moves) = self.steps(now, target)?;
+        self.take_steps(&steps, &moves, &self.workspace)
     }
 
-    /// Writes all of `tree` into an empty folder.
-    pub fn restore_into(&self, tree: ObjectId, folder: &Path) -> Result<()> {
+    /// What has no saved copy can only be moved, and only to a free place.
+    fn steps(&self, now: ObjectId, target: ObjectId) -> Result<(Vec<Change>, Vec<Move>)> {
+        let mut steps = tree::differences(&self.objects, Some(now), Some(target))?;
+        let moves = take_moves(&mut steps);
+        let Some(stuck) = steps.iter().find(|step| step.is_unsaved()) else { return Ok((steps, moves)) };
+        let message = format!("nothing was changed, because {} cannot be moved back in one step", stuck.name());
+        Err(Error::failed(Code::Conflict, message).hint("go back one turn at a time"))
+    }
+
+    /// Writes the files of `tree` into an empty folder, with no `.git`.
+    pub fn restore_into(&self, tree: ObjectId, folder: &Path, ignored: IgnoredFiles) -> Result<()> {
         let mut steps = tree::differences(&self.objects, None, Some(tree))?;
-        steps.retain(|step| !step.is_uncovered());
-        self.take_steps(&steps, folder)
+        steps.retain(|step| match step.class() {
+            _ if step.is_unsaved() => false,
+            Class::Project => true,
+            Class::Ignored => ignored == IgnoredFiles::Included,
+            Class::Git => false,
+        });
+        self.take_steps(&steps, &[], folder)
     }
 
-    fn take_steps(&self, steps: &[Change], top: &Path) -> Result<()> {
-        let folder = |node: Option<Node>| node.filter(|node| node.is(FOLDER));
-        for step in steps {
-            if let Some(old) = folder(step.old).filter(|old| old.permissions() & 0o700 != 0o700) {
-                let _ = platform::set_permissions(&top.join(&step.path), old.permissions() | 0o700);
-            }
+    fn take_steps(&self, steps: &[Change], moves: &[Move], top: &Path) -> Result<()> {
+        let is_folder = |node: Option<Node>| node.is_some_and(Node::is_folder);
+        let unlocked = Unlocked::default();
+        let touched = steps.iter().chain(moves.iter().flat_map(|one| [&one.from, &one.to]));
+        let parents: BTreeSet<&Path> =
+            touched.flat_map(|step| step.path.ancestors().skip(1)).collect();
+        for folder in
+            parents.into_iter().map(|parent| top.join(parent)).filter(|path| path.is_dir())
+        {
+            // If this is not the user's folder, the step that needs it says so.
+            let _ = unlocked.for_writing(&folder);
         }
-        for step in steps.iter().rev() {
-            let path = top.join(&step.path);
-            match (step.old, folder(step.old), folder(step.new)) {
-                // It stays if it holds the user's files, or ignored ones.
-                (_, Some(_), None) => _ = fs::remove_dir(&path),
-                (Some(_), None, new) if new.is_some() || step.new.is_none() => {
-                    fs::remove_file(&path).at("delete", &path)?;
-                }
-                _ => {}
-            }
+        // Removals come first: where case does not count, `a` may take the place of `A`.
+        let goes =
+            |step: &&Change| step.new.is_none() || is_folder(step.old) != is_folder(step.new);
+        for step in steps.iter().rev().filter(goes) {
+            remove(step, top)?;
         }
         for step in steps {
             let path = top.join(&step.path);
             match step.new {
-                Some(new) if new.is(FOLDER) => fs::create_dir_all(&path).at("create", &path)?,
+                Some(new) if new.is_folder() => {
+                    fs::create_dir_all(&path).at("create", &path)?;
+                    unlocked.leave_as(&path, new.permissions);
+                }
+                Some(new) if new.kind == Kind::Folder => self.restore_repository(new, &path)?,
                 Some(new) => self.write_leaf(new, &path)?,
                 None => {}
             }
         }
-        for step in steps.iter().rev() {
-            if let Some(new) = folder(step.new) {
-                let path = top.join(&step.path);
-                platform::set_permissions(&path, new.permissions()).at("change", &path)?;
-            }
+        for Move { from, to } in moves {
+            let from = top.join(&from.path);
+            fs::rename(&from, top.join(&to.path)).at("move", &from)?;
+        }
+        // A move has emptied these only now.
+        let held_a_move =
+            |step: &&Change| moves.iter().any(|one| one.from.path.starts_with(&step.path));
+        for step in steps.iter().rev().filter(|step| step.new.is_none()).filter(held_a_move) {
+            remove(step, top)?;
         }
         Ok(())
+    }
+
+    /// Writes what is missing. HEAD comes last, since a folder without it is no repository.
+    fn restore_repository(&self, folder: Node, path: &Path) -> Result<()> {
+        fs::create_dir_all(path).at("create", path)?;
+        let mut entries = tree::read(&self.objects, folder.listing())?;
+        entries.sort_by_key(|(name, _)| name == "HEAD");
+        for (name, node) in entries {
+            let path = path.join(name);
+            if node.kind == Kind::Folder {
+                self.restore_repository(node, &path)?;
+            } else if node.is_leaf() && path.symlink_metadata().is_err() {
+                self.write_leaf(node, &path)?;
+            }
+        }
+        platform::set_permissions(path, folder.permissions).at("change", path)
     }
 
     fn write_leaf(&self, node: Node, path: &Path) -> Result<()> {
@@ -147,10 +147,7 @@ impl Store {
         let (_, mut content) = self.objects.open(node.id)?;
         let mut write = || {
             let _ = fs::remove_file(&draft);
-            if let Some(folder) = path.parent() {
-                fs::create_dir_all(folder)?;
-            }
-            if node.is(SYMLINK) {
+            if node.kind == Kind::Symlink {
                 let mut target = Vec::new();
                 io::copy(&mut content, &mut target)?;
                 platform::symlink(platform::name_from(&target), &draft)?;
@@ -158,8 +155,15 @@ impl Store {
                 let mut options = OpenOptions::new();
                 #[cfg(unix)]
                 std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-                io::copy(&mut content, &mut options.write(true).create_new(true).open(&draft)?)?;
-                platform::set_permissions(&draft, node.permissions())?;
+                let mut file = options.write(true).create_new(true).open(&draft)?;
+                io::copy(&mut content, &mut file)?;
+                // An old build product must not look newer than its sources.
+                if node.class == Class::Ignored
+                    && let Ok(modified) = u64::try_from(node.modified)
+                {
+                    file.set_modified(UNIX_EPOCH + Duration::from_nanos(modified))?;
+                }
+                platform::set_permissions(&draft, node.permissions)?;
             }
             fs::rename(&draft, path)
         };
@@ -167,25 +171,19 @@ impl Store {
     }
 }
 
-/// A three-way merge of one value.
-fn either<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
-    if ours == base {
-        Some(theirs)
-    } else if theirs == base || theirs == ours {
-        Some(ours)
-    } else {
-        None
+/// Removes what the step's path holds now.
+fn remove(step: &Change, top: &Path) -> Result<()> {
+    let path = top.join(&step.path);
+    match step.old {
+        None => Ok(()),
+        Some(old) if old.is_folder() => {
+            let _ = fs::remove_file(path.join(DRAFT));
+            let _ = fs::remove_dir_all(path.join("__pycache__"));
+            // It stays if it holds a socket, or a file that was just saved.
+            let _ = fs::remove_dir(&path);
+            Ok(())
+        }
+        Some(old) if old.kind == Kind::Folder => fs::remove_dir_all(&path).at("delete", &path),
+        Some(_) => fs::remove_file(&path).at("delete", &path),
     }
-}
-
-/// Whether the step would go through a symlink or file, into something uncovered, or over a folder that is in use.
-fn is_obstructed(path: &Path, current: Option<Node>, new: Option<Node>, state: &ByPath) -> bool {
-    let mut above = path.ancestors().skip(1).filter_map(|folder| *state.get(folder)?);
-    let mut below = state
-        .range::<Path, _>((Bound::Excluded(path), Bound::Unbounded))
-        .take_while(|(inner, _)| inner.starts_with(path));
-    let replaces_folder =
-        current.is_some_and(|node| node.is(FOLDER)) && new.is_some_and(|node| !node.is(FOLDER));
-    above.any(|node| node.is_uncovered() || (new.is_some() && !node.is(FOLDER)))
-        || (replaces_folder && below.any(|(_, node)| node.is_some()))
 }

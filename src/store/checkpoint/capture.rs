@@ -1,132 +1,190 @@
 //! Turns a scan into objects, reading only the files whose stamp is new.
 
-use std::collections::HashMap;
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
 
-use super::Store;
-use super::ignores::Exceptions;
-use super::objects::{ObjectId, ObjectKind};
-use super::scan::{self, Folder, Found, in_parallel};
-use super::tree::{self, Node, SYMLINK};
+use super::node::{Class, Kind, Node, name_of};
+use super::notes::Notes;
+use super::objects::ObjectId;
+use super::scan::{Entry, Folder, FolderState, Scan, StillCovered, in_parallel, is_cache};
+use super::stamps::{Stamp, Stamps};
+use super::unlock::Unlocked;
+use super::{Store, tree};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::{files, git};
 
-/// After this header come the latest snapshot's id, and each of its files' stamp and id.
-const HEADER: &[u8] = b"codexa-stamps 1\n";
-const CACHE_FILE: &str = "stamps";
-const STREAMED_FROM: u64 = 4 << 20;
+/// Of a large folder with more entries, only their names are kept.
+const MAX_OUTLINED: usize = 3000;
+/// And with more than this, nothing.
+const MAX_NAMED: usize = 20_000;
 
-pub fn capture(store: &Store, tracked: &[u8], also: &[PathBuf]) -> Result<ObjectId> {
-    let folders = scan::scan(store, &Exceptions::new(tracked, also))?;
-    let _no_pruning =
-        if store.objects.is_writable() { Some(files::lock_folder(&store.folder)?) } else { None };
-    let saved = fs::read(store.folder.join(CACHE_FILE)).unwrap_or_default();
-    let (latest, pairs) = split_cache(&saved).unzip();
-    let pairs = pairs.unwrap_or_default();
-    let pair = |pair: &[u8; 40]| {
-        let (stamp, id) = pair.split_first_chunk()?;
-        Some((u64::from_le_bytes(*stamp), ObjectId(id.try_into().ok()?)))
-    };
-    let mut known = HashMap::with_capacity(pairs.len());
-    known.extend(pairs.iter().filter_map(pair));
+type Learnt = Vec<(Stamp, ObjectId)>;
 
-    let mut cached = Vec::with_capacity(pairs.len());
-    let mut unread = Vec::new();
-    for folder in &folders {
-        for (name, found) in folder.entries.iter().flatten() {
-            if let Found::Leaf { mode, stamp } = *found {
-                let node = stamp.and_then(|stamp| known.get(&stamp)).map(|&id| Node { mode, id });
-                if node.is_none() {
-                    unread.push((folder.path.join(name), mode));
-                }
-                cached.push(node);
-            }
-        }
+pub fn capture(store: &Store, still_covered: &StillCovered) -> Result<ObjectId> {
+    store.objects.prepare()?;
+    if store.objects.is_writable() {
+        files::create_private_folder(&store.folder)?;
     }
-    let read = in_parallel(&unread, |(path, mode)| save_leaf(store, path, *mode))?;
+    let stamps = Stamps::load(&store.folder, &store.objects);
+    let unlocked = Unlocked::default();
+    let started = jiff::Timestamp::now().as_nanosecond();
+    let scan = Scan { store, stamps: &stamps, still_covered, unlocked: &unlocked, started };
+    let mut folders = scan.run()?;
+    let mut learnt = fill_in(&scan, &mut folders)?;
     store.stop_if_abandoned()?;
-    let mut read = read.into_iter();
-    let leaves: Vec<Option<Node>> =
-        cached.into_iter().map(|node| node.or_else(|| read.next()?)).collect();
-
-    let mut stamps = Vec::with_capacity(saved.len());
-    let root = save_trees(store, &folders, leaves, &mut stamps)?;
-    let cache = [HEADER, &root.0, &stamps].concat();
-    if latest != Some(root) || cache != saved {
-        save_cache(store, &store.folder.join(CACHE_FILE), &cache);
-    }
+    let root = save_trees(store, &folders, &mut learnt)?;
+    store.objects.commit()?;
+    stamps.update(store, root, &learnt);
     Ok(root)
 }
 
-/// `leaves` are in the order of `folders`, which is walked backwards so that a tree's subtrees exist.
-fn save_trees(
-    store: &Store,
-    folders: &[Folder],
-    mut leaves: Vec<Option<Node>>,
-    stamps: &mut Vec<u8>,
-) -> Result<ObjectId> {
-    let mut trees: HashMap<&OsStr, ObjectId> = HashMap::new();
-    for folder in folders.iter().rev() {
-        let Some(found) = &folder.entries else { continue };
-        let mut entries = Vec::with_capacity(found.len());
-        for (name, found) in found.iter().rev() {
-            let node = match *found {
-                Found::Uncovered(node) => node,
-                Found::Folder { mode, .. } => trees
-                    .remove(folder.path.join(name).as_os_str())
-                    .map_or(Node::FOREIGN, |id| Node { mode, id }),
-                Found::Leaf { stamp, .. } => {
-                    let Some(node) = leaves.pop().flatten() else { continue };
-                    if let Some(stamp) = stamp
-                        && !node.is_uncovered()
-                    {
-                        stamps.extend_from_slice(&stamp.to_le_bytes());
-                        stamps.extend_from_slice(&node.id.0);
-                    }
-                    node
-                }
-            };
-            entries.push((name.as_os_str(), node));
+/// Saves the files that the cache does not know, and the outlines of large folders.
+fn fill_in(scan: &Scan, folders: &mut [Folder]) -> Result<Learnt> {
+    let mut wanted = Vec::new();
+    for (at, folder) in folders.iter().enumerate() {
+        for (place, Entry { node, .. }) in folder.entries.iter().enumerate() {
+            let is_outlined = node.kind == Kind::LargeFolder && node.class != Class::Git;
+            if is_outlined || (node.is_leaf() && node.id == ObjectId::NONE) {
+                wanted.push((at, place));
+            }
         }
-        trees.insert(folder.path.as_os_str(), tree::write(&store.objects, entries)?);
     }
-    let unreadable = || Error::io("read", &store.workspace, &ErrorKind::NotFound.into());
-    trees.remove(OsStr::new("")).ok_or_else(unreadable)
+    let saved = in_parallel(&wanted, |&(at, place)| {
+        scan.store.stop_if_abandoned()?;
+        let Entry { name, node, .. } = &folders[at].entries[place];
+        let path = folders[at].path.join(name);
+        let mut learnt = Learnt::new();
+        let id = match node.kind {
+            Kind::LargeFolder => Some(outline(scan, &path, node.class, &mut learnt)?),
+            _ => save_leaf(scan, &path, *node)?,
+        };
+        Ok((id, learnt))
+    })?;
+    let mut all = Learnt::new();
+    for ((at, place), (id, learnt)) in wanted.into_iter().zip(saved) {
+        let node = &mut folders[at].entries[place].node;
+        match id {
+            Some(id) => node.id = id,
+            None => node.kind = Kind::Unknown,
+        }
+        all.extend(learnt);
+    }
+    Ok(all)
 }
 
-/// `None` if the file has gone since the scan.
-fn save_leaf(store: &Store, path: &Path, mode: u32) -> Result<Option<Node>> {
-    store.stop_if_abandoned()?;
-    let path = store.workspace.join(path);
-    let objects = &store.objects;
-    let save = || -> std::io::Result<Result<Option<ObjectId>>> {
-        if mode == SYMLINK {
-            let target = fs::read_link(&path)?;
-            return Ok(objects
-                .put(ObjectKind::Blob, target.as_os_str().as_encoded_bytes())
-                .map(Some));
-        }
-        let file = File::open(&path)?;
-        let length = file.metadata()?.len();
-        if length >= STREAMED_FROM {
-            return Ok(objects.put_stream(
-                ObjectKind::Blob,
-                length,
-                UntilAbandoned { file, store },
-            ));
-        }
-        let mut content = Vec::with_capacity(length as usize);
-        file.take(length).read_to_end(&mut content)?;
-        Ok(objects.put(ObjectKind::Blob, &content).map(Some))
-    };
-    match save() {
-        Ok(saved) => Ok(Some(saved?.map_or(Node::FOREIGN, |id| Node { mode, id }))),
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-        Err(_) => Ok(Some(Node::FOREIGN)),
+/// `None` if it cannot be read, or has gone or shrunk since the scan.
+fn save_leaf(scan: &Scan, path: &Path, node: Node) -> Result<Option<ObjectId>> {
+    let store = scan.store;
+    let full = store.workspace.join(path);
+    if node.kind == Kind::Symlink {
+        let Ok(target) = fs::read_link(full) else { return Ok(None) };
+        return store.objects.put(target.as_os_str().as_encoded_bytes()).map(Some);
     }
+    let Ok(file) = scan.opening(path, || File::open(&full)) else { return Ok(None) };
+    store.objects.put_file(node.size, UntilAbandoned { file, store })
+}
+
+/// A tree of what lies in the top two levels of a large folder, from which a later one can tell what has gone.
+fn outline(scan: &Scan, path: &Path, class: Class, learnt: &mut Learnt) -> Result<ObjectId> {
+    let objects = &scan.store.objects;
+    let full = scan.store.workspace.join(path);
+    // Tools replace what is in their caches all the time.
+    if is_cache(&full) {
+        return Ok(ObjectId::NONE);
+    }
+    let Some(names) = names_in(&full) else { return Ok(ObjectId::NONE) };
+    if names.len() > MAX_OUTLINED {
+        return save_names(scan, &names, class);
+    }
+    let mut entries = Vec::with_capacity(names.len());
+    for name in &names {
+        let inner = full.join(name);
+        let Ok(found) = fs::symlink_metadata(&inner) else { continue };
+        let Some(mut node) = Node::of(&found, class) else { continue };
+        node.kind = if found.is_dir() { Kind::LargeFolder } else { Kind::LargeFile };
+        // Such as `node_modules/.cache`.
+        if name.as_encoded_bytes().starts_with(b".") {
+            node = Node::bare(Kind::Unknown, class);
+        } else if found.is_dir() {
+            let stamp = Stamp::of(name, &found, scan.started);
+            if let Some(id) = scan.stamps.get(stamp) {
+                node.id = id;
+            } else if let Some(names) = names_in(&inner) {
+                node.id = save_names(scan, &names, class)?;
+            }
+            learnt.extend(stamp.map(|stamp| (stamp, node.id)));
+        }
+        entries.push((name.as_os_str(), node));
+    }
+    tree::write(objects, entries)
+}
+
+fn names_in(folder: &Path) -> Option<Vec<OsString>> {
+    let entries = fs::read_dir(folder).ok()?.flatten().take(MAX_NAMED + 1);
+    let names: Vec<OsString> = entries.map(|entry| entry.file_name()).collect();
+    (names.len() <= MAX_NAMED).then_some(names)
+}
+
+fn save_names(scan: &Scan, names: &[OsString], class: Class) -> Result<ObjectId> {
+    let entries = names.iter().map(|name| (name.as_os_str(), Node::bare(Kind::Unknown, class)));
+    tree::write(&scan.store.objects, entries.collect())
+}
+
+/// Walks the folders backwards, so that a tree's subtrees exist.
+fn save_trees(store: &Store, folders: &[Folder], learnt: &mut Learnt) -> Result<ObjectId> {
+    let mut trees = vec![None; folders.len()];
+    for (at, folder) in folders.iter().enumerate().rev() {
+        if folder.state != FolderState::Listed {
+            continue;
+        }
+        let mut entries = Vec::with_capacity(folder.entries.len() + 1);
+        for Entry { name, node, stamp, folder: inner, .. } in &folder.entries {
+            let node = match inner.map(|inner| trees[inner]) {
+                Some(Some(id)) => Node { id, ..*node },
+                Some(None) => Node { kind: Kind::Unknown, ..*node },
+                None => *node,
+            };
+            let stamp = match node.kind {
+                Kind::File | Kind::Symlink => *stamp,
+                Kind::LargeFolder => store.limits.mark_as_large(*stamp),
+                _ => None,
+            };
+            learnt.extend(stamp.map(|stamp| (stamp, node.id)));
+            entries.push((name.as_os_str(), node));
+        }
+        if at == 0 {
+            entries.push(notes(store, folders).save(&store.objects)?);
+        }
+        trees[at] = Some(tree::write(&store.objects, entries)?);
+    }
+    let unreadable = || Error::io("read", &store.workspace, &ErrorKind::NotFound.into());
+    trees[0].ok_or_else(unreadable)
+}
+
+fn notes(store: &Store, folders: &[Folder]) -> Notes {
+    let mut notes = Notes::default();
+    notes.heads.extend(git::Head::of(&store.project_root).map(|head| (String::new(), head)));
+    for folder in folders {
+        if folder.is_repository && !folder.path.as_os_str().is_empty() {
+            let head = git::Head::of(&store.workspace.join(&folder.path));
+            notes.heads.extend(head.map(|head| (name_of(&folder.path), head)));
+        }
+        if folder.is_partial() {
+            notes.left_out.push(name_of(&folder.path) + "/");
+        }
+        for entry in folder.entries.iter().filter(|entry| entry.node.class == Class::Project) {
+            let name = || name_of(&folder.path.join(&entry.name));
+            match entry.node.kind {
+                Kind::LargeFile => notes.left_out.push(name()),
+                Kind::LargeFolder => notes.left_out.push(name() + "/"),
+                _ => {}
+            }
+        }
+    }
+    notes.left_out.sort();
+    notes
 }
 
 /// Ends early once the snapshot is abandoned.
@@ -136,27 +194,7 @@ struct UntilAbandoned<'a> {
 }
 
 impl Read for UntilAbandoned<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.store.abandoned.is_cancelled() { Ok(0) } else { self.file.read(buffer) }
-    }
-}
-
-fn split_cache(saved: &[u8]) -> Option<(ObjectId, &[[u8; 40]])> {
-    let (latest, pairs) = saved.strip_prefix(HEADER)?.split_first_chunk()?;
-    Some((ObjectId(*latest), pairs.as_chunks().0))
-}
-
-/// The snapshot that holds every object which the cache names.
-pub fn latest(store: &Store) -> Option<ObjectId> {
-    Some(split_cache(&fs::read(store.folder.join(CACHE_FILE)).ok()?)?.0)
-}
-
-/// A cache only saves time, so it is not synced, and a failure to write it is ignored.
-pub fn save_cache(store: &Store, path: &Path, content: &[u8]) {
-    if store.objects.is_writable()
-        && let Ok(mut draft) = tempfile::NamedTempFile::new_in(&store.folder)
-        && draft.write_all(content).is_ok()
-    {
-        let _ = draft.persist(path);
     }
 }

@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{ObjectId, Store};
 use crate::error::{Error, IoContext, Result};
+use crate::event::TurnId;
 use crate::store::{id, log};
 use crate::{files, text};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const LABEL_BYTES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +21,12 @@ const LABEL_BYTES: usize = 200;
 pub enum CheckpointKind {
     /// An agent's turn, or a whole run.
     Turn,
+    /// What Codexa itself changed for the turn before, such as marking its story.
+    Sequel,
+    /// What changed after the turn before, while a command that it started went on.
+    Background,
+    /// Turns that ran with no checkpoint. `before` is the last snapshot that was taken ahead of them.
+    Unsaved,
     /// A snapshot that the user saved with `checkpoint`.
     Named,
     /// A tree that a log refers to, and that must not be pruned. It is not listed.
@@ -27,6 +34,17 @@ pub enum CheckpointKind {
     Kept,
     Undo,
     Redo,
+}
+
+impl CheckpointKind {
+    pub fn follows_a_turn(self) -> bool {
+        matches!(self, Self::Sequel | Self::Background)
+    }
+
+    /// Whether it is an agent's work, or part of that.
+    pub fn is_work(self) -> bool {
+        matches!(self, Self::Turn | Self::Sequel | Self::Background | Self::Unsaved)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +61,15 @@ pub struct Checkpoint {
     /// The checkpoints that an undo or redo took back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reverts: Vec<String>,
+    /// Set until an undo or redo has ended, so that the next one can finish it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub restoring: Option<ObjectId>,
+    /// The turns of its session that an undo or redo took out of the conversation, or put back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub turns: Vec<TurnId>,
+    /// Whether only checks ran, and no agent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_of_checks: bool,
     /// Whether `history` found this turn with no end of its own.
     #[serde(skip)]
     pub was_cut_short: bool,
@@ -61,13 +88,28 @@ impl Checkpoint {
             before,
             after: None,
             reverts: Vec::new(),
+            restoring: None,
+            turns: Vec::new(),
+            is_of_checks: false,
             was_cut_short: false,
         }
     }
 
     #[must_use]
     pub fn ending_at(&self, after: ObjectId) -> Self {
-        Self { after: Some(after), ..self.clone() }
+        Self { version: VERSION, after: Some(after), restoring: None, ..self.clone() }
+    }
+
+    pub fn time(&self) -> Option<jiff::Timestamp> {
+        self.at.parse().ok()
+    }
+
+    pub(super) fn is_since(&self, cutoff: jiff::Timestamp) -> bool {
+        self.time().is_some_and(|time| time >= cutoff)
+    }
+
+    pub(super) fn trees(&self) -> impl Iterator<Item = ObjectId> {
+        [Some(self.before), self.after, self.restoring].into_iter().flatten()
     }
 }
 
@@ -96,8 +138,21 @@ impl Store {
         let mut last = [b'\n'];
         let _ = file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last));
         let gap = if last == [b'\n'] { "" } else { "\n" };
-        file.write_all(format!("{gap}{}\n", text::to_json(checkpoint)).as_bytes())
-            .at("write", &path)
+        let line = format!("{gap}{}\n", text::to_json(checkpoint));
+        file.write_all(line.as_bytes()).at("write", &path)?;
+        // The files that it is about to replace can be had back only through this line.
+        if checkpoint.restoring.is_some() { file.sync_data().at("write", &path) } else { Ok(()) }
+    }
+
+    /// Notes that a turn runs with no checkpoint, so that no undo passes over it. With nothing to undo, it writes nothing.
+    pub fn note_unsaved_turn(&self) -> Result<()> {
+        match self.list()?.iter().rfind(|one| one.before != ObjectId::NONE) {
+            Some(last) if last.kind != CheckpointKind::Unsaved => {
+                let before = last.after.unwrap_or(last.before);
+                self.save(&Checkpoint::new(CheckpointKind::Unsaved, "", None, before))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Like `list`, with each killed turn taken to have ended where the next checkpoint begins.
@@ -105,12 +160,12 @@ impl Store {
         let mut all = self.list()?;
         let mut next = None;
         for checkpoint in all.iter_mut().rev() {
-            if checkpoint.kind == CheckpointKind::Turn {
+            if checkpoint.kind.is_work() {
                 checkpoint.was_cut_short = checkpoint.after.is_none();
                 checkpoint.after = checkpoint.after.or(next);
             }
             // A kept tree may be from the middle of a run.
-            if checkpoint.kind != CheckpointKind::Kept {
+            if checkpoint.kind != CheckpointKind::Kept && checkpoint.before != ObjectId::NONE {
                 next = Some(checkpoint.before);
             }
         }

@@ -1,40 +1,51 @@
-//! Snapshots of a workspace, kept as trees in a git store of our own.
+//! Snapshots of a workspace, kept as trees in a store of our own.
 //!
-//! The objects are written here and not by git, so no config, attribute, filter or hook can change
-//! a byte or run a program. `docs/formats.md` describes the format.
+//! The store borrows nothing from git. A turn can delete `.git`, `git gc` drops objects, and with
+//! filters or line-ending rules git's copy of a file is not the file. `docs/formats.md` has the format.
 
 mod apply;
 mod capture;
-mod ignores;
+mod effects;
 mod journal;
+mod node;
+mod notes;
 mod objects;
+mod only_copies;
 mod patch;
+mod plan;
 mod platform;
 mod prune;
 mod scan;
+mod stamps;
 #[cfg(all(test, unix))]
 mod tests;
 mod tree;
+mod unlock;
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-pub use self::apply::Plan;
+pub use self::apply::IgnoredFiles;
+pub use self::effects::{Effects, HeadMove, describe_losses};
 pub use self::journal::{Checkpoint, CheckpointKind, in_effect};
+pub use self::node::{Change, name_of};
+use self::node::{Class, Kind, Node};
 pub use self::objects::ObjectId;
 use self::objects::Objects;
+pub use self::plan::Transition;
 pub use self::platform::symlink;
-pub use self::prune::Freed;
-pub use self::tree::Change;
-use self::tree::Node;
-use crate::config::{Config, keys};
+pub use self::prune::{Freed, Retention};
+use self::scan::{Limits, Skipped, StillCovered};
+use crate::config::Config;
 use crate::error::{Error, IoContext, Result};
 use crate::files;
 
 const WRITERS_FILE: &str = "writers.lock";
+const RESTORE_FILE: &str = "restore.lock";
 
 #[derive(Clone)]
 pub struct Store {
@@ -43,10 +54,9 @@ pub struct Store {
     folder: PathBuf,
     workspace: PathBuf,
     project_root: PathBuf,
-    /// Left out when it lies in the workspace.
-    data: PathBuf,
-    max_files: u64,
-    max_mib: u64,
+    home: PathBuf,
+    skipped: Skipped,
+    limits: Limits,
     /// Cancelled when the caller no longer waits for the result.
     abandoned: CancellationToken,
     _temporary: Option<Arc<tempfile::TempDir>>,
@@ -61,9 +71,9 @@ impl Store {
             folder,
             workspace: config.workspace.clone(),
             project_root: config.project_root.clone(),
-            data: config.paths.data.clone(),
-            max_files: config.number(keys::CHECKPOINT_MAX_FILES),
-            max_mib: config.number(keys::CHECKPOINT_MAX_MIB),
+            home: config.paths.home.clone(),
+            skipped: Skipped::of(config),
+            limits: Limits::of(config),
             abandoned: CancellationToken::new(),
             _temporary: None,
         }
@@ -77,7 +87,7 @@ impl Store {
         Ok(Self {
             objects: Objects::new(&folder),
             folder,
-            data: top.path().to_owned(),
+            skipped: Skipped::of(config).and(top.path()),
             _temporary: Some(Arc::new(top)),
             ..Self::new(config)
         })
@@ -100,23 +110,44 @@ impl Store {
 
     /// Saves the working tree.
     pub async fn snapshot(&self) -> Result<ObjectId> {
-        self.capture(Vec::new()).await
+        self.snapshot_after(&[]).await
     }
 
-    /// Like `snapshot`, but the files of `earlier` stay covered even behind a new ignore rule or `git init`.
-    pub async fn snapshot_after(&self, earlier: ObjectId) -> Result<ObjectId> {
-        let now = self.snapshot().await?;
-        let hidden = tree::newly_hidden(&self.objects, earlier, now)?;
-        if hidden.is_empty() { Ok(now) } else { self.capture(hidden).await }
+    /// Like `snapshot`, but what the `earlier` ones cover stays covered, although its folder has grown or been locked.
+    pub async fn snapshot_after(&self, earlier: &[ObjectId]) -> Result<ObjectId> {
+        let earlier = earlier.to_vec();
+        self.in_background(move |store| {
+            let mut covered = StillCovered::default();
+            let now = capture::capture(store, &covered)?;
+            for tree in earlier {
+                store.add_newly_unsaved(tree, now, &mut covered)?;
+            }
+            if covered.paths.is_empty() { Ok(now) } else { capture::capture(store, &covered) }
+        })
+        .await
     }
 
-    async fn capture(&self, also: Vec<PathBuf>) -> Result<ObjectId> {
-        if self.objects.is_writable() {
-            self.objects.create()?;
-            files::create_private_folder(&self.folder)?;
+    fn add_newly_unsaved(
+        &self,
+        earlier: ObjectId,
+        now: ObjectId,
+        covered: &mut StillCovered,
+    ) -> Result<()> {
+        for Change { path, old, new } in tree::differences(&self.objects, Some(earlier), Some(now))?
+        {
+            let Some((old, new)) = old.zip(new) else { continue };
+            if old.is_unsaved() || !new.is_unsaved() || old.class == Class::Git {
+                continue;
+            }
+            let inside = tree::walk(&self.objects, None, old.listing())?;
+            let saved = inside.iter().filter(|inner| !inner.is_unsaved());
+            covered.paths.extend(saved.map(|inner| path.join(&inner.path)));
+            covered.paths.extend(path.ancestors().map(Path::to_owned));
+            if new.kind == Kind::LargeFolder {
+                covered.large_folders.insert(path);
+            }
         }
-        let tracked = ignores::tracked_files(self).await;
-        self.in_background(move |store| capture::capture(store, &tracked, &also)).await
+        Ok(())
     }
 
     /// Runs `work` on another thread. If the future is dropped, a snapshot or diff in it stops early.
@@ -134,29 +165,79 @@ impl Store {
         if self.abandoned.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
-    /// The files and symlinks that differ, by path. What either side does not cover is left out.
+    /// The project's files and symlinks that differ, by path. Ignored files are left out, as is what either side has not saved.
     pub fn changes(&self, from: ObjectId, to: ObjectId) -> Result<Vec<Change>> {
         let all = tree::differences(&self.objects, Some(from), Some(to))?;
-        Ok(all.into_iter().filter_map(Change::of_files).collect())
+        Ok(all.into_iter().filter(|one| !one.is_ignored()).filter_map(Change::of_files).collect())
     }
 
-    /// The ignored paths and nested repositories of `tree`, without those that were there `before`.
-    pub fn uncovered(&self, before: Option<ObjectId>, tree: ObjectId) -> Result<Vec<PathBuf>> {
-        let all = tree::differences(&self.objects, before, Some(tree))?;
-        let added = all.into_iter().filter(|change| change.old.is_none() && change.is_uncovered());
-        Ok(added.map(|change| change.path).collect())
+    /// Takes the files out of `changes` that hold what an ignored file held `before`, as after `mv .env .env.bak`.
+    pub fn take_copies_of_ignored(
+        &self,
+        before: ObjectId,
+        changes: &mut Vec<Change>,
+    ) -> Result<Vec<Change>> {
+        let nodes =
+            tree::walk(&self.objects, None, Some(before))?.into_iter().filter_map(|one| one.new);
+        let (ignored, public): (Vec<Node>, Vec<Node>) = nodes
+            .filter(|node| node.is_leaf() && node.size > 0)
+            .partition(|node| node.class == Class::Ignored);
+        let mut contents: HashSet<ObjectId> = ignored.iter().map(|node| node.id).collect();
+        for node in public {
+            contents.remove(&node.id);
+        }
+        let identities: HashSet<_> =
+            ignored.iter().map(|node| node.identity).filter(|one| one.born != 0).collect();
+        let is_copy =
+            |node: Node| contents.contains(&node.id) || identities.contains(&node.identity);
+        Ok(changes
+            .extract_if(.., |change| !change.is_ignored() && change.new.is_some_and(is_copy))
+            .collect())
     }
 
-    /// The file, symlink or folder that `tree` has at `path`.
+    /// What git would commit `after`, though it or its content was ignored `before`.
+    pub fn no_longer_ignored(&self, before: ObjectId, after: ObjectId) -> Result<Vec<PathBuf>> {
+        let mut changes = self.changes(before, after)?;
+        let mut found = self.take_copies_of_ignored(before, &mut changes)?;
+        let is_exposed = |change: &Change| {
+            let is_public = |new: Node| {
+                new.class == Class::Project && (change.is_unsaved() || !new.is_folder())
+            };
+            change.is_ignored() && change.new.is_some_and(is_public)
+        };
+        found.extend(
+            tree::walk(&self.objects, Some(before), Some(after))?.into_iter().filter(is_exposed),
+        );
+        Ok(found.into_iter().map(|change| change.path).collect())
+    }
+
+    /// The paths of `tree` that a copy of its project files lacks, outermost only.
+    pub fn outside_the_project(&self, tree: ObjectId) -> Result<Vec<Outside>> {
+        let mut found: Vec<Outside> = Vec::new();
+        for Change { path, new, .. } in tree::walk(&self.objects, None, Some(tree))? {
+            let Some(node) = new else { continue };
+            let is_inside_last = found.last().is_some_and(|last| path.starts_with(&last.path));
+            let is_wanted = node.is_unsaved() || (node.class != Class::Project && !is_inside_last);
+            if is_wanted && path != Path::new(".git") {
+                let is_ignored = node.class == Class::Ignored;
+                found.push(Outside {
+                    path,
+                    is_ignored,
+                    is_saved: is_ignored && !node.is_unsaved(),
+                });
+            }
+        }
+        Ok(found)
+    }
+
+    /// The file, symlink or folder that `tree` has saved at `path`.
     pub fn node_at(&self, tree: ObjectId, path: &Path) -> Result<Option<Node>> {
-        tree::lookup(&self.objects, tree, path)
+        Ok(tree::lookup(&self.objects, tree, path)?.filter(|node| !node.is_unsaved()))
     }
 
     /// Marks the workspace as being written to, until the file is dropped. The flag is whether another writer is active.
     pub fn join_writers(&self) -> Result<(File, bool)> {
-        files::create_private_folder(&self.folder)?;
-        let path = self.folder.join(WRITERS_FILE);
-        let lock = files::open_append(&path)?;
+        let (lock, path) = self.lock_file(WRITERS_FILE)?;
         let shared = lock.try_lock().is_err();
         if !shared {
             lock.unlock().at("lock", &path)?;
@@ -164,4 +245,24 @@ impl Store {
         lock.lock_shared().at("lock", &path)?;
         Ok((lock, shared))
     }
+
+    /// Only one process restores at a time. `None` if another does.
+    pub fn begin_restoring(&self) -> Result<Option<File>> {
+        let (lock, _) = self.lock_file(RESTORE_FILE)?;
+        Ok(lock.try_lock().is_ok().then_some(lock))
+    }
+
+    fn lock_file(&self, name: &str) -> Result<(File, PathBuf)> {
+        files::create_private_folder(&self.folder)?;
+        let path = self.folder.join(name);
+        Ok((files::open_append(&path)?, path))
+    }
+}
+
+/// An ignored path, a nested `.git`, or something too large to save.
+pub struct Outside {
+    pub path: PathBuf,
+    pub is_ignored: bool,
+    /// Whether `restore_into` can write it.
+    pub is_saved: bool,
 }

@@ -1,6 +1,14 @@
 //! What differs between Unix and Windows: names, modes, symlinks and change times.
 
-pub use os::{changed_at, identity, name_from, permissions, set_permissions, symlink};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub use os::{changed_at, inode, name_from, permissions, set_permissions, symlink};
+
+/// Since the epoch. 0 if the system does not keep this time.
+pub fn nanoseconds(time: std::io::Result<SystemTime>) -> i64 {
+    let since = time.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    since.and_then(|since| since.as_nanos().try_into().ok()).unwrap_or(0)
+}
 
 #[cfg(unix)]
 mod os {
@@ -28,8 +36,8 @@ mod os {
         i128::from(found.ctime()) * 1_000_000_000 + i128::from(found.ctime_nsec())
     }
 
-    pub fn identity(found: &Metadata) -> impl std::hash::Hash + use<> {
-        [found.ino() as i64, found.mtime(), found.mtime_nsec()]
+    pub fn inode(found: &Metadata) -> u64 {
+        found.ino()
     }
 }
 
@@ -39,7 +47,6 @@ mod os {
     use std::fs::{self, Metadata};
     pub use std::os::windows::fs::symlink_file as symlink;
     use std::path::Path;
-    use std::time::UNIX_EPOCH;
 
     pub fn name_from(bytes: &[u8]) -> OsString {
         String::from_utf8_lossy(bytes).into_owned().into()
@@ -61,11 +68,10 @@ mod os {
 
     /// Nanoseconds since the epoch.
     pub fn changed_at(found: &Metadata) -> i128 {
-        let since = found.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        since.map_or(0, |since| since.as_nanos() as i128)
+        super::nanoseconds(found.modified()).into()
     }
 
-    pub fn identity(found: &Metadata) -> impl std::hash::Hash + use<> {
-        found.created().ok()
+    pub fn inode(_: &Metadata) -> u64 {
+        0
     }
 }

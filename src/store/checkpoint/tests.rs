@@ -1,23 +1,29 @@
-use crate::error::Code;
-use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use super::*;
+use crate::config::keys::{self, Key};
+use crate::error::Code;
 
 struct Project {
-    top: tempfile::TempDir,
+    _top: tempfile::TempDir,
     store: Store,
 }
 
 impl Project {
     fn new() -> Self {
+        Self::with(&[])
+    }
+
+    fn with(limits: &[(&'static Key, i64)]) -> Self {
         let top = tempfile::tempdir().unwrap();
         let mut config = Config::under(top.path());
         config.workspace = top.path().join("work");
         config.project_root = top.path().join("work");
         fs::create_dir(&config.workspace).unwrap();
-        Self { store: Store::new(&config), top }
+        for (key, limit) in limits {
+            config.set(key, *limit, "a test").unwrap();
+        }
+        Self { store: Store::new(&config), _top: top }
     }
 
     fn write(&self, path: &str, content: impl AsRef<[u8]>) {
@@ -33,141 +39,135 @@ impl Project {
         String::from_utf8(output.stdout).unwrap()
     }
 
-    async fn covered(&self) -> Vec<String> {
-        let all = tree::differences(
-            &self.store.objects,
-            None,
-            Some(self.store.snapshot().await.unwrap()),
-        )
-        .unwrap();
-        let mut names: Vec<String> =
-            all.into_iter().filter_map(Change::of_files).map(|change| change.name()).collect();
-        names.sort();
-        names
-    }
-
-    /// Takes back `before` to `after`, and returns the conflicts, which stop it.
-    async fn undo(&self, before: ObjectId, after: ObjectId) -> Vec<PathBuf> {
-        let plan = self
-            .store
-            .plan(after, before, self.store.snapshot_after(after).await.unwrap())
-            .unwrap();
-        if plan.conflicts.is_empty() {
-            self.store.apply(&plan).unwrap();
-        }
-        plan.conflicts
-    }
-
-    /// Makes, replaces or removes something, over so few names that kinds collide.
-    fn disturb(&self, random: &mut fastrand::Rng) {
-        let mut path = self.store.workspace.clone();
-        for _ in 0..random.usize(1..4) {
-            if !path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
-                let _ = fs::remove_file(&path);
-                fs::create_dir(&path).unwrap();
-            }
-            path.push(platform::name_from(
-                random.choice([&b"a"[..], b"a.b", "é \n".as_bytes()]).unwrap(),
-            ));
-        }
-        let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
-        match random.u8(0..5) {
-            0 => {}
-            1 => fs::create_dir(&path).unwrap(),
-            2 => symlink(
-                random.choice([self.top.path().join("outside"), "a".into()]).unwrap(),
-                &path,
-            )
-            .unwrap(),
-            _ => {
-                fs::write(&path, random.choice(["", "x\r\n", "x\n", "\0"]).unwrap()).unwrap();
-                let mode = random.choice([0o644, 0o755, 0o400]).unwrap();
-                fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
-            }
-        }
-    }
-}
-
-/// Each path's mode, and its content or link target, read without the store.
-fn contents(folder: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
-    let walk = ignore::WalkBuilder::new(folder).standard_filters(false).build().skip(1);
-    let read = |entry: ignore::DirEntry| {
-        let link =
-            fs::read_link(entry.path()).map(|target| target.into_os_string().into_encoded_bytes());
-        let content = link.or_else(|_| fs::read(entry.path())).unwrap_or_default();
+    /// The names of the files that a snapshot saves as the project's, and of those that it saves as ignored.
+    async fn saved(&self) -> (Vec<String>, Vec<String>) {
+        let tree = self.store.snapshot().await.unwrap();
+        let all = tree::differences(&self.store.objects, None, Some(tree)).unwrap();
+        let mut files: Vec<Change> = all.into_iter().filter_map(Change::of_files).collect();
+        files.sort_by_key(Change::name);
+        let (ignored, own): (Vec<&Change>, Vec<&Change>) =
+            files.iter().partition(|one| one.is_ignored());
         (
-            entry.path().strip_prefix(folder).unwrap().to_owned(),
-            (entry.metadata().unwrap().mode(), content),
+            own.into_iter().map(Change::name).collect(),
+            ignored.into_iter().map(Change::name).collect(),
         )
-    };
-    walk.map(|entry| read(entry.unwrap())).collect()
-}
+    }
 
-#[tokio::test]
-async fn any_change_is_undone_exactly_and_no_later_edit_is_lost() {
-    for seed in 0..150 {
-        let project = Project::new();
-        let random = &mut fastrand::Rng::with_seed(seed);
-        let work = &project.store.workspace;
-        let outside = project.top.path().join("outside");
-        fs::create_dir(&outside).unwrap();
-        for _ in 0..6 {
-            project.disturb(random);
-        }
-        let original = contents(work);
-        let before = project.store.snapshot().await.unwrap();
-        for _ in 0..3 {
-            project.disturb(random);
-        }
-        let changed = contents(work);
-        let after = project.store.snapshot().await.unwrap();
+    fn text_at(&self, tree: ObjectId, path: &str) -> Option<String> {
+        let store = self.reopened();
+        store.text(store.node_at(tree, Path::new(path)).ok()?).ok()?
+    }
 
-        assert!(project.undo(before, after).await.is_empty(), "seed {seed}");
-        assert_eq!(contents(work), original, "seed {seed}");
-        assert!(project.undo(after, before).await.is_empty(), "seed {seed}");
-        assert_eq!(contents(work), changed, "seed {seed}");
+    /// As another process has it.
+    fn reopened(&self) -> Store {
+        Store { objects: Objects::new(&self.store.folder), ..self.store.clone() }
+    }
 
-        project.disturb(random);
-        let edited = contents(work);
-        project.undo(before, after).await;
-        let now = contents(work);
-        for (path, (_, content)) in edited
-            .iter()
-            .filter(|(path, (_, content))| changed.get(*path).is_none_or(|was| was.1 != *content))
-        {
-            assert_eq!(now.get(path).map(|kept| &kept.1), Some(content), "seed {seed}: {path:?}");
+    async fn checkpoint(&self, kind: CheckpointKind, at: &str) -> ObjectId {
+        let store = self.reopened();
+        let mut checkpoint = Checkpoint::new(kind, "", None, store.snapshot().await.unwrap());
+        checkpoint.at = at.to_owned();
+        store.save(&checkpoint).unwrap();
+        checkpoint.before
+    }
+
+    fn packs(&self) -> Vec<PathBuf> {
+        fs::read_dir(self.store.folder.join("packs"))
+            .unwrap()
+            .map(|one| one.unwrap().path())
+            .collect()
+    }
+
+    /// Takes snapshots until the cache holds a stamp, which it does once a file is old enough.
+    async fn snapshot_with_stamp(&self) -> ObjectId {
+        let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
+        loop {
+            let store = self.reopened();
+            let tree = store.snapshot().await.unwrap();
+            let stamps = fs::read(store.folder.join("stamps")).unwrap();
+            if !stamps.ends_with(&tree.0) {
+                return tree;
+            }
+            assert!(std::time::Instant::now() < deadline, "the stamp was never saved");
         }
-        assert!(contents(&outside).is_empty(), "seed {seed} wrote through a link");
     }
 }
 
+fn noise(seed: u64, length: usize) -> Vec<u8> {
+    let mut bytes = vec![0; length];
+    fastrand::Rng::with_seed(seed).fill(&mut bytes);
+    bytes
+}
+
 #[tokio::test]
-async fn a_snapshot_covers_what_git_would() {
+async fn a_file_is_ignored_exactly_when_git_ignores_it() {
     let project = Project::new();
     project.git(&["init", "--quiet"]);
-    project.write(".gitignore", "\u{feff}*.log\r\nbuild/\r\n!keep.log\r\n/top\r\n");
+    let rules = "\u{feff}*.log\r\nbuild/\r\n!keep.log\r\n/top\r\n*.{js,map}\n[[:digit:]]x\nodd[\nend\\ \na**z\n";
+    project.write(".gitignore", rules);
     project.write("sub/.gitignore", "!wanted.log\nlocal\n");
     project.write(".git/info/exclude", "private\n");
-    let files =
-        "a.log keep.log top sub/top sub/wanted.log sub/local build/out build/tracked private é.txt";
-    for path in files.split(' ') {
+    project.write(".git/mine", "own\nUPPER\n");
+    project.write(".git/included", "[core]\nexcludesFile = .git/mine\nignoreCase = true\n");
+    project.git(&["config", "include.path", "included"]);
+    let files = "a.log|keep.log|top|sub/top|sub/wanted.log|sub/local|build/out|build/tracked|private|é.txt|\
+                 a.js|a.{js,map}|1x|odd[|end |end|abz|a/z|own|upper";
+    for path in files.split('|') {
         project.write(path, "x");
     }
     project.git(&["add", "--force", "build/tracked"]);
-    let listed = project.git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-    let mut expected: Vec<&str> = listed.split_terminator('\0').collect();
-    expected.sort_unstable();
-    assert_eq!(project.covered().await, expected);
-    assert!(expected.contains(&"build/tracked") && !expected.contains(&"a.log"));
+    let by_git = |flags: &[&str]| {
+        let listed =
+            project.git(&[&["ls-files", "-z", "--others", "--exclude-standard"], flags].concat());
+        let mut names: Vec<String> = listed.split_terminator('\0').map(str::to_owned).collect();
+        names.sort_unstable();
+        names
+    };
+    let (own, ignored) = project.saved().await;
+    assert_eq!((&own, &ignored), (&by_git(&["--cached"]), &by_git(&["--ignored"])));
+    assert!(own.contains(&"a.js".to_owned()) && ignored.contains(&"own".to_owned()));
+    let is_ignored = project.store.ignored_files();
+    assert!(
+        ignored.iter().all(|name| is_ignored(name.as_ref()))
+            && !own.iter().any(|name| is_ignored(name.as_ref()))
+    );
 }
 
 #[tokio::test]
-async fn git_can_read_the_store() {
-    let project = Project::new();
-    project.write("a/b.txt", "kept\r\n");
-    let tree = project.store.snapshot().await.unwrap();
-    let store = format!("--git-dir={}", project.store.folder.display());
-    assert_eq!(project.git(&[&store, "cat-file", "blob", &format!("{tree}:a/b.txt")]), "kept\r\n");
+async fn only_the_largest_things_are_left_out() {
+    let project = Project::with(&[(keys::CHECKPOINT_MAX_FILES, 50), (keys::CHECKPOINT_MAX_MIB, 1)]);
+    project.write(".gitignore", "cache/\nvar/\n");
+    project.write("src/main.rs", "x");
+    project.write("src/dump", vec![0; 2 << 20]);
+    project.write("data/README", "x");
+    project.write("var/app.db", "x");
+    for n in 0..1001 {
+        project.write(&format!("data/raw/{}/{n}", n % 9), "x");
+        project.write(&format!("cache/{n}"), "x");
+    }
+    // The second time, the cache says what is large.
+    for _ in 0..2 {
+        let (own, ignored) = project.saved().await;
+        assert_eq!(own, [".gitignore", "data/README", "src/main.rs"]);
+        assert_eq!(ignored, ["var/app.db"]);
+        let tree = project.snapshot_with_stamp().await;
+        assert_eq!(project.store.notes(tree).unwrap().left_out, ["data/raw/", "src/dump"]);
+    }
+}
+
+#[tokio::test]
+async fn what_was_covered_stays_covered_when_its_folder_grows_too_large() {
+    let project = Project::with(&[(keys::CHECKPOINT_MAX_FILES, 20)]);
+    project.write("src/main.rs", "old");
+    let before = project.store.snapshot().await.unwrap();
+    project.write("src/main.rs", "new");
+    for n in 0..100 {
+        project.write(&format!("src/{n}"), "x");
+    }
+    let after = project.store.snapshot_after(&[before]).await.unwrap();
+    let effects = project.store.effects(before, after).unwrap();
+    assert_eq!(Vec::from_iter(effects.changes.iter().map(Change::name)), ["src/main.rs"]);
+    assert_eq!(effects.unsaved.len(), 100);
 }
 
 #[tokio::test]
@@ -176,91 +176,120 @@ async fn an_edit_that_keeps_the_size_and_the_time_is_seen() {
     project.write("a", "one");
     let path = project.store.workspace.join("a");
     let modified = fs::metadata(&path).unwrap().modified().unwrap();
-    // Only a stamp that is old enough is saved, and only then could it hide an edit.
-    let stamps = project.store.folder.join("stamps");
-    let snapshot_with_stamp = async || {
-        let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
-        loop {
-            let tree = project.store.snapshot().await.unwrap();
-            if fs::read(&stamps).unwrap().len() > "codexa-stamps 1\n".len() + tree.0.len() {
-                return tree;
-            }
-            assert!(std::time::Instant::now() < deadline, "the stamp was never saved");
-        }
-    };
-    let before = snapshot_with_stamp().await;
+    project.snapshot_with_stamp().await;
     project.write("a", "two");
     File::open(&path).unwrap().set_modified(modified).unwrap();
-    assert_ne!(snapshot_with_stamp().await, before);
+    assert_eq!(project.text_at(project.snapshot_with_stamp().await, "a").unwrap(), "two");
 }
 
 #[tokio::test]
-async fn a_damaged_object_never_replaces_a_file() {
+async fn an_edit_to_a_large_file_stores_only_what_is_near_it() {
     let project = Project::new();
-    project.write("a", "old");
-    let before = project.store.snapshot().await.unwrap();
-    project.write("a", "new");
-    let after = project.store.snapshot().await.unwrap();
-    let [old, new] = [before, after].map(|tree| {
-        let id = project.store.node_at(tree, Path::new("a")).unwrap().unwrap().id.to_string();
-        project.store.objects.folder().join(&id[..2]).join(&id[2..])
-    });
-    fs::copy(new, old).unwrap();
-    let plan = project.store.plan(after, before, after).unwrap();
-    assert!(project.store.apply(&plan).unwrap_err().message.contains("damaged"));
-    assert_eq!(
-        contents(&project.store.workspace).into_values().map(|file| file.1).collect::<Vec<_>>(),
-        [b"new"]
-    );
+    let mut content = noise(1, 3 << 20);
+    project.write("a", &content);
+    project.store.snapshot().await.unwrap();
+    content.splice(1 << 20..1 << 20, *b"inserted");
+    project.write("a", &content);
+    let tree = project.store.snapshot().await.unwrap();
+    let stored: u64 = project.packs().iter().map(|pack| fs::metadata(pack).unwrap().len()).sum();
+    assert!(stored < 4 << 20, "{stored}");
+    let node = project.store.node_at(tree, Path::new("a")).unwrap().unwrap();
+    assert!(project.reopened().objects.get(node.id).unwrap() == content);
+}
+
+#[tokio::test]
+async fn damage_is_noticed_and_the_next_snapshot_stores_the_file_again() {
+    let damages: [fn(&mut Vec<u8>); 3] =
+        [|pack| pack.truncate(pack.len() / 2), |pack| pack.fill(0), |pack| pack[8] ^= 1];
+    for damage in damages {
+        let project = Project::new();
+        project.write("a", "the only content");
+        let first = project.snapshot_with_stamp().await;
+        let [pack] = &project.packs()[..] else { panic!() };
+        let mut bytes = fs::read(pack).unwrap();
+        damage(&mut bytes);
+        fs::write(pack, bytes).unwrap();
+        assert_eq!(project.text_at(first, "a"), None);
+        assert_eq!(
+            project.text_at(project.snapshot_with_stamp().await, "a").unwrap(),
+            "the only content"
+        );
+    }
 }
 
 #[tokio::test]
 async fn pruning_frees_only_what_nothing_else_holds() {
     let project = Project::new();
     let mut trees = Vec::new();
-    for (content, at) in [
-        ("old", "2020-01-01T00:00:00Z"),
-        ("recent", "2030-01-01T00:00:00Z"),
-        ("latest", "2020-01-01T00:00:00Z"),
-    ] {
+    for (content, year) in [("old", 2020), ("recent", 2030), ("latest", 2020)] {
         project.write("a", content);
-        let mut checkpoint = Checkpoint::new(
-            CheckpointKind::Named,
-            content,
-            None,
-            project.store.snapshot().await.unwrap(),
+        trees.push(
+            project.checkpoint(CheckpointKind::Named, &format!("{year}-01-01T00:00:00Z")).await,
         );
-        checkpoint.at = at.to_owned();
-        project.store.save(&checkpoint).unwrap();
-        trees.push(checkpoint.before);
     }
-    let pruned = project.store.prune("2025-01-01T00:00:00Z".parse().unwrap()).await.unwrap();
+    let cutoff = "2025-01-01T00:00:00Z".parse().unwrap();
+    let in_use = project.reopened();
+    in_use.notes(trees[0]).unwrap();
+    assert_eq!(project.store.prune(cutoff).unwrap(), Freed::default());
+    drop(in_use);
+    let pruned = project.store.prune(cutoff).unwrap();
     assert!(pruned.checkpoints == 2 && pruned.bytes > 0);
-    let text = |tree: &ObjectId| {
-        project.store.text(project.store.node_at(*tree, Path::new("a")).ok()?).ok()?
-    };
-    assert_eq!(
-        trees.iter().map(text).collect::<Vec<_>>(),
-        [None, Some("recent".to_owned()), Some("latest".to_owned())]
-    );
+    let texts: Vec<_> = trees.iter().map(|tree| project.text_at(*tree, "a")).collect();
+    assert_eq!(texts, [None, Some("recent".to_owned()), Some("latest".to_owned())]);
+}
+
+#[tokio::test]
+async fn unasked_the_old_go_but_for_the_newest_and_the_named() {
+    let project = Project::new();
+    let mut trees = Vec::new();
+    for n in 0..40 {
+        project.write("a", n.to_string());
+        let kind = if n == 0 { CheckpointKind::Named } else { CheckpointKind::Turn };
+        trees.push(project.checkpoint(kind, "2020-01-01T00:00:00Z").await);
+    }
+    let retention = Retention { cutoff: jiff::Timestamp::now(), max_bytes: u64::MAX };
+    assert_eq!(project.store.tidy(retention).unwrap().checkpoints, 19);
+    let kept: Vec<usize> =
+        (0..40).filter(|n| project.text_at(trees[*n], "a") == Some(n.to_string())).collect();
+    assert_eq!(kept, Vec::from_iter([0].into_iter().chain(20..40)));
+    assert_eq!(project.packs().len(), 1);
+}
+
+#[tokio::test]
+async fn unasked_the_oldest_go_past_the_size_limit() {
+    let project = Project::new();
+    let mut trees = Vec::new();
+    for n in 0..8 {
+        project.write("a", noise(n, 300 << 10));
+        trees.push(project.checkpoint(CheckpointKind::Turn, "2030-01-01T00:00:00Z").await);
+    }
+    project.store.tidy(Retention { cutoff: jiff::Timestamp::MIN, max_bytes: 1 << 20 }).unwrap();
+    let store = project.reopened();
+    let kept: Vec<ObjectId> = store.history().unwrap().iter().map(|one| one.before).collect();
+    assert_eq!(kept, trees[6..]);
+    store.check(kept[0], kept[1]).unwrap();
+    assert!(fs::metadata(&project.packs()[0]).unwrap().len() < 1 << 20);
 }
 
 #[test]
-fn version_1_opens_and_a_newer_one_is_refused() {
+fn each_stored_version_opens_and_a_newer_one_is_refused() {
     let project = Project::new();
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/checkpoints/v1");
-    let stored = Store { objects: Objects::new(&folder), folder, ..project.store.clone() };
-    let history = stored.history().unwrap();
-    assert_eq!(
-        in_effect(&history).map(|checkpoint| checkpoint.kind).collect::<Vec<_>>(),
-        [CheckpointKind::Undo, CheckpointKind::Named]
-    );
-    let changes = stored.changes(history[1].before, history[1].after.unwrap()).unwrap();
-    assert!(stored.patch(&changes).unwrap().ends_with("-old\n+new\n"));
+    for version in ["v1", "v2"] {
+        let folder =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/checkpoints").join(version);
+        let stored = Store { objects: Objects::new(&folder), folder, ..project.store.clone() };
+        let history = stored.history().unwrap();
+        assert_eq!(
+            in_effect(&history).map(|checkpoint| checkpoint.kind).collect::<Vec<_>>(),
+            [CheckpointKind::Undo, CheckpointKind::Named]
+        );
+        let changes = stored.changes(history[1].before, history[1].after.unwrap()).unwrap();
+        assert!(stored.patch(&changes).unwrap().ends_with("-old\n+new\n"));
 
-    let newer =
-        fs::read_to_string(stored.journal()).unwrap().replace(r#""version":1"#, r#""version":2"#);
-    files::create_private_folder(&project.store.folder).unwrap();
-    fs::write(project.store.journal(), newer).unwrap();
-    assert_eq!(project.store.history().unwrap_err().code, Code::NewerFormat);
+        let line = fs::read_to_string(stored.journal()).unwrap();
+        let newer = line.replace(&format!(r#""version":{}"#, &version[1..]), r#""version":3"#);
+        files::create_private_folder(&project.store.folder).unwrap();
+        fs::write(project.store.journal(), newer).unwrap();
+        assert_eq!(project.store.history().unwrap_err().code, Code::NewerFormat);
+    }
 }

@@ -1,189 +1,202 @@
-//! Git trees, which here also hold exact modes, empty folders and marks for what is not covered.
+//! Trees: a folder's nodes as one object. Reading, comparing and editing them.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::objects::{ObjectId, ObjectKind, Objects};
+use super::node::{Change, Class, Identity, Kind, Node, same};
+use super::objects::{ObjectId, Objects};
 use super::platform;
 use crate::error::Result;
-use crate::event::ChangeKind;
 
-pub const FILE: u32 = 0o100_000;
-pub const FOLDER: u32 = 0o040_000;
-pub const SYMLINK: u32 = 0o120_000;
-/// Git's mode for a submodule, whose id it does not look up.
-const UNCOVERED: u32 = 0o160_000;
-const TYPE_BITS: u32 = 0o170_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Node {
-    pub(super) mode: u32,
-    pub(super) id: ObjectId,
-}
-
-impl Node {
-    pub(super) const IGNORED: Self = Self { mode: UNCOVERED, id: ObjectId([0x11; 32]) };
-    /// A nested repository, a device or something unreadable.
-    pub(super) const FOREIGN: Self = Self { mode: UNCOVERED, id: ObjectId([0x22; 32]) };
-
-    pub(super) fn is(self, kind: u32) -> bool {
-        self.mode & TYPE_BITS == kind
-    }
-
-    pub(super) fn is_uncovered(self) -> bool {
-        self.is(UNCOVERED)
-    }
-
-    pub(super) fn permissions(self) -> u32 {
-        self.mode & !TYPE_BITS
-    }
-
-    fn subtree(self) -> Option<ObjectId> {
-        self.is(FOLDER).then_some(self.id)
-    }
-}
-
-/// Equality that ignores the contents of folders.
-pub fn same(one: Option<Node>, other: Option<Node>) -> bool {
-    match (one, other) {
-        (Some(one), Some(other)) if one.is(FOLDER) => one.mode == other.mode,
-        _ => one == other,
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Change {
-    /// Relative to the workspace.
-    pub path: PathBuf,
-    pub old: Option<Node>,
-    pub new: Option<Node>,
-}
-
-impl Change {
-    pub fn kind(&self) -> ChangeKind {
-        match (self.old, self.new) {
-            (None, _) => ChangeKind::Add,
-            (_, None) => ChangeKind::Delete,
-            _ => ChangeKind::Update,
-        }
-    }
-
-    /// The path as text, with `/` between its parts.
-    pub fn name(&self) -> String {
-        self.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-    }
-
-    pub(super) fn is_uncovered(&self) -> bool {
-        [self.old, self.new].into_iter().flatten().any(Node::is_uncovered)
-    }
-
-    /// The change as far as it concerns a covered file or symlink.
-    pub fn of_files(self) -> Option<Self> {
-        let [old, new] = [self.old, self.new].map(|side| side.filter(|node| !node.is(FOLDER)));
-        (old != new && !self.is_uncovered()).then_some(Self { path: self.path, old, new })
-    }
-}
+/// A tree of version 1 starts with a digit, or is empty.
+const VERSION: u8 = 2;
 
 pub fn write(objects: &Objects, mut entries: Vec<(&OsStr, Node)>) -> Result<ObjectId> {
-    // Git sorts a folder as if its name ended in a slash.
-    entries.sort_unstable_by(|(one, one_node), (other, other_node)| {
-        let one = one.as_encoded_bytes();
-        let other = other.as_encoded_bytes();
-        let shared = one.len().min(other.len());
-        let next = |name: &[u8], node: &Node| {
-            name.get(shared).copied().or(node.is(FOLDER).then_some(b'/'))
-        };
-        one[..shared]
-            .cmp(&other[..shared])
-            .then_with(|| next(one, one_node).cmp(&next(other, other_node)))
-    });
-    let mut bytes = Vec::with_capacity(entries.len() * 64);
+    entries.sort_unstable_by_key(|(name, _)| name.as_encoded_bytes());
+    let mut bytes = Vec::with_capacity(1 + entries.len() * 96);
+    bytes.push(VERSION);
     for (name, node) in entries {
-        let _ = write!(bytes, "{:o} ", node.mode);
+        bytes.extend_from_slice(&[node.kind as u8, node.class as u8]);
+        bytes.extend_from_slice(&(node.permissions as u16).to_le_bytes());
+        bytes.extend_from_slice(&node.id.0);
+        bytes.extend_from_slice(&node.size.to_le_bytes());
+        bytes.extend_from_slice(&node.modified.to_le_bytes());
+        bytes.extend_from_slice(&node.identity.inode.to_le_bytes());
+        bytes.extend_from_slice(&node.identity.born.to_le_bytes());
         bytes.extend_from_slice(name.as_encoded_bytes());
         bytes.push(0);
-        bytes.extend_from_slice(&node.id.0);
     }
-    objects.put(ObjectKind::Tree, &bytes)
+    objects.put(&bytes)
 }
 
-pub fn read(objects: &Objects, tree: ObjectId) -> Result<Vec<(OsString, Node)>> {
+/// With no tree, there are no entries.
+pub fn read(objects: &Objects, tree: Option<ObjectId>) -> Result<Vec<(OsString, Node)>> {
+    let Some(tree) = tree else { return Ok(Vec::new()) };
     let bytes = objects.get(tree)?;
-    let mut rest = bytes.as_slice();
+    let (mut rest, is_current) = match bytes.strip_prefix(&[VERSION]) {
+        Some(entries) => (entries, true),
+        None => (bytes.as_slice(), false),
+    };
     let mut entries = Vec::new();
     while !rest.is_empty() {
+        let entry = if is_current { take_entry(&mut rest) } else { take_git_entry(&mut rest) };
         let damaged = || objects.unreadable(tree, &std::io::ErrorKind::InvalidData.into());
-        entries.push(take_entry(&mut rest).ok_or_else(damaged)?);
+        entries.push(entry.ok_or_else(damaged)?);
     }
     Ok(entries)
 }
 
-fn take_entry(rest: &mut &[u8]) -> Option<(OsString, Node)> {
-    let (text, after) = rest.split_at(rest.iter().position(|byte| *byte == 0)?);
-    let (mode, name) = text.split_at(text.iter().position(|byte| *byte == b' ')?);
-    let (id, after) = after[1..].split_first_chunk()?;
-    *rest = after;
-    let mode = u32::from_str_radix(str::from_utf8(mode).ok()?, 8).ok()?;
-    Some((platform::name_from(&name[1..]), Node { mode, id: ObjectId(*id) }))
+fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
+    rest.split_off(..N)?.try_into().ok()
 }
 
-/// Every path that differs, a folder before what it holds. Nothing is listed below an uncovered path.
+fn take_until<'a>(rest: &mut &'a [u8], end: u8) -> Option<&'a [u8]> {
+    let taken = rest.split_off(..rest.iter().position(|byte| *byte == end)?);
+    rest.split_off_first();
+    taken
+}
+
+fn take_entry(rest: &mut &[u8]) -> Option<(OsString, Node)> {
+    use Kind::{File, Folder, LargeFile, LargeFolder, Notes, Symlink, Unknown};
+    let [kind, class] = take(rest)?.map(usize::from);
+    let node = Node {
+        kind: *[File, Symlink, Folder, LargeFile, LargeFolder, Unknown, Notes].get(kind)?,
+        class: *[Class::Project, Class::Ignored, Class::Git].get(class)?,
+        permissions: u16::from_le_bytes(take(rest)?).into(),
+        id: ObjectId(take(rest)?),
+        size: u64::from_le_bytes(take(rest)?),
+        modified: i64::from_le_bytes(take(rest)?),
+        identity: Identity {
+            inode: u64::from_le_bytes(take(rest)?),
+            born: i64::from_le_bytes(take(rest)?),
+        },
+    };
+    Some((platform::name_from(take_until(rest, 0)?), node))
+}
+
+/// Version 1 is git's format, with gitlinks for what it did not cover.
+fn take_git_entry(rest: &mut &[u8]) -> Option<(OsString, Node)> {
+    let mode = u32::from_str_radix(str::from_utf8(take_until(rest, b' ')?).ok()?, 8).ok()?;
+    let name = platform::name_from(take_until(rest, 0)?);
+    let id = ObjectId(take(rest)?);
+    let kind = match mode & 0o170_000 {
+        0o100_000 => Kind::File,
+        0o120_000 => Kind::Symlink,
+        0o040_000 => Kind::Folder,
+        _ => return Some((name, Node::bare(Kind::Unknown, Class::Ignored))),
+    };
+    Some((name, Node { permissions: mode & 0o7777, id, ..Node::bare(kind, Class::Project) }))
+}
+
+/// The entries of two trees that are not identical, last name first.
+pub fn compare(objects: &Objects, at: &Path, trees: [Option<ObjectId>; 2]) -> Result<Vec<Change>> {
+    if trees[0] == trees[1] {
+        return Ok(Vec::new());
+    }
+    let mut children = BTreeMap::<OsString, [Option<Node>; 2]>::new();
+    for (side, tree) in trees.into_iter().enumerate() {
+        for (name, child) in read(objects, tree)? {
+            if child.kind != Kind::Notes {
+                children.entry(name).or_default()[side] = Some(child);
+            }
+        }
+    }
+    let differing = children.into_iter().rev().filter(|(_, [old, new])| old != new);
+    Ok(differing.map(|(name, [old, new])| Change { path: at.join(name), old, new }).collect())
+}
+
+/// Every path whose node is not identical, a folder before what it holds.
+/// Nothing is listed below an unsaved path or a `.git`.
+pub fn walk(
+    objects: &Objects,
+    from: Option<ObjectId>,
+    to: Option<ObjectId>,
+) -> Result<Vec<Change>> {
+    let mut found = Vec::new();
+    let mut pending = compare(objects, Path::new(""), [from, to])?;
+    while let Some(change) = pending.pop() {
+        if !change.is_unsaved() {
+            let trees = [change.old, change.new].map(subtree);
+            pending.extend(compare(objects, &change.path, trees)?);
+        }
+        found.push(change);
+    }
+    Ok(found)
+}
+
+/// Like `walk`, without the paths that are the `same`.
 pub fn differences(
     objects: &Objects,
     from: Option<ObjectId>,
     to: Option<ObjectId>,
 ) -> Result<Vec<Change>> {
-    let [old, new] = [from, to].map(|tree| tree.map(|id| Node { mode: FOLDER, id }));
-    let mut found = Vec::new();
-    let mut pending = vec![Change { path: PathBuf::new(), old, new }];
-    while let Some(change) = pending.pop() {
-        let mut children = BTreeMap::<OsString, [Option<Node>; 2]>::new();
-        for (side, node) in [change.old, change.new].into_iter().enumerate() {
-            if let Some(tree) = node.and_then(Node::subtree)
-                && !change.is_uncovered()
-            {
-                for (name, child) in read(objects, tree)? {
-                    children.entry(name).or_default()[side] = Some(child);
-                }
-            }
-        }
-        let differing = children.into_iter().rev().filter(|(_, [old, new])| old != new);
-        pending.extend(differing.map(|(name, [old, new])| Change {
-            path: change.path.join(name),
-            old,
-            new,
-        }));
-        if !same(change.old, change.new) && !change.path.as_os_str().is_empty() {
-            found.push(change);
-        }
+    let mut found = walk(objects, from, to)?;
+    found.retain(|change| !same(change.old, change.new));
+    Ok(found)
+}
+
+fn subtree(node: Option<Node>) -> Option<ObjectId> {
+    node.filter(|node| node.is_folder())?.listing()
+}
+
+pub fn lookup(objects: &Objects, tree: ObjectId, path: &Path) -> Result<Option<Node>> {
+    let mut found = Some(Node { id: tree, ..Node::bare(Kind::Folder, Class::Project) });
+    for part in path {
+        let entries = read(objects, subtree(found))?;
+        found = entries.into_iter().find(|(name, _)| name == part).map(|(_, node)| node);
     }
     Ok(found)
 }
 
-/// What `earlier` covers, and `later` ignores or takes for another repository.
-pub fn newly_hidden(objects: &Objects, earlier: ObjectId, later: ObjectId) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for Change { path, old, new } in differences(objects, Some(earlier), Some(later))? {
-        if let Some(old) =
-            old.filter(|old| !old.is_uncovered() && new.is_some_and(Node::is_uncovered))
-        {
-            let inside = differences(objects, None, old.subtree())?;
-            let covered = inside.iter().filter(|inner| !inner.is_uncovered());
-            paths.extend(covered.map(|inner| path.join(&inner.path)));
-            paths.push(path);
-        }
-    }
-    Ok(paths)
+pub enum Edit {
+    /// Sets the node, with all that it holds.
+    Put(Option<Node>),
+    /// Makes a folder, or sets its mode. What is in it stays.
+    Folder(Node),
+    RemoveIfEmpty,
 }
 
-pub fn lookup(objects: &Objects, tree: ObjectId, path: &Path) -> Result<Option<Node>> {
-    let mut found = Some(Node { mode: FOLDER, id: tree });
-    for part in path {
-        let Some(tree) = found.and_then(Node::subtree) else { return Ok(None) };
-        found =
-            read(objects, tree)?.into_iter().find(|(name, _)| name == part).map(|entry| entry.1);
+/// The tree that `edits` make of `tree`.
+pub fn edit(
+    objects: &Objects,
+    tree: ObjectId,
+    edits: &BTreeMap<PathBuf, Edit>,
+) -> Result<ObjectId> {
+    let edits: Vec<(Vec<&OsStr>, &Edit)> =
+        edits.iter().map(|(path, edit)| (path.iter().collect(), edit)).collect();
+    Ok(edit_level(objects, Some(tree), &edits, 0)?.0)
+}
+
+/// Also returns whether the new tree is empty. `edits` are sorted, and agree in their first `depth` parts.
+fn edit_level(
+    objects: &Objects,
+    tree: Option<ObjectId>,
+    edits: &[(Vec<&OsStr>, &Edit)],
+    depth: usize,
+) -> Result<(ObjectId, bool)> {
+    let mut entries: BTreeMap<OsString, Node> = read(objects, tree)?.into_iter().collect();
+    for group in edits.chunk_by(|(one, _), (other, _)| one[depth] == other[depth]) {
+        let (parts, first) = &group[0];
+        let name = parts[depth];
+        let (own, inner) =
+            if parts.len() == depth + 1 { (Some(*first), &group[1..]) } else { (None, group) };
+        let old = entries.remove(name);
+        let folder = match own {
+            Some(Edit::Put(node)) => {
+                entries.extend(node.map(|node| (name.to_owned(), node)));
+                continue;
+            }
+            Some(Edit::Folder(folder)) => *folder,
+            // The user has deleted the folder that a file goes back into.
+            Some(Edit::RemoveIfEmpty) | None => old
+                .unwrap_or(Node { permissions: 0o755, ..Node::bare(Kind::Folder, Class::Project) }),
+        };
+        let (id, is_empty) = edit_level(objects, subtree(old), inner, depth + 1)?;
+        if !(is_empty && matches!(own, Some(Edit::RemoveIfEmpty))) {
+            entries.insert(name.to_owned(), Node { id, ..folder });
+        }
     }
-    Ok(found.filter(|node| !node.is_uncovered()))
+    let listed = entries.iter().map(|(name, node)| (name.as_os_str(), *node)).collect();
+    Ok((write(objects, listed)?, entries.is_empty()))
 }

@@ -1,0 +1,96 @@
+//! What taking some checkpoints back would do to the working tree as it is now.
+
+use std::path::PathBuf;
+
+use super::paths::PathFilter;
+use super::target::Span;
+use crate::error::Result;
+use crate::event::tree::{ChangeSummary, ObjectId};
+use crate::store::checkpoint::{Change, CheckpointKind, HeadMove, Store, Transition};
+
+pub(super) struct Proposal {
+    pub now: ObjectId,
+    pub target: ObjectId,
+    pub changes: Vec<Change>,
+    pub summary: ChangeSummary,
+    /// These stay as they are, because of later edits.
+    pub conflicts: Vec<Change>,
+    /// What the turns destroyed, with no copy in their checkpoints.
+    pub lost: Vec<Change>,
+    /// New, and too large to have been saved.
+    pub unsaved: Vec<PathBuf>,
+    pub only_copies: Vec<PathBuf>,
+    pub moved_heads: Vec<HeadMove>,
+}
+
+impl Proposal {
+    /// `spans` are newest first.
+    pub async fn new(store: &Store, spans: &[Span], paths: &PathFilter) -> Result<Self> {
+        let mut spans = spans.to_vec();
+        spans.retain(|span| span.checkpoint.before != span.after);
+        // With nothing to compare, no snapshot is taken: checkpoints may be off.
+        if spans.is_empty() {
+            return Ok(Self::at(ObjectId::NONE));
+        }
+        let now =
+            store.snapshot_after(&Vec::from_iter(spans.iter().map(|span| span.after))).await?;
+        let paths = paths.clone();
+        store.in_background(move |store| Self::work_out(store, &spans, &paths, now)).await
+    }
+
+    fn at(now: ObjectId) -> Self {
+        Self {
+            now,
+            target: now,
+            changes: Vec::new(),
+            summary: ChangeSummary::default(),
+            conflicts: Vec::new(),
+            lost: Vec::new(),
+            unsaved: Vec::new(),
+            only_copies: Vec::new(),
+            moved_heads: Vec::new(),
+        }
+    }
+
+    fn work_out(store: &Store, spans: &[Span], paths: &PathFilter, now: ObjectId) -> Result<Self> {
+        let mut proposal = Self::at(now);
+        for Span { checkpoint, after } in spans {
+            let is_restore = matches!(checkpoint.kind, CheckpointKind::Undo | CheckpointKind::Redo);
+            let transition = Transition {
+                from: *after,
+                to: checkpoint.before,
+                is_selected: &|change| paths.selects(change),
+                since: if is_restore { None } else { checkpoint.time() },
+            };
+            let plan = store.plan(&transition, proposal.target)?;
+            proposal.target = plan.target;
+            proposal.conflicts.extend(plan.conflicts);
+            proposal.only_copies.extend(plan.only_copies);
+            if !is_restore {
+                let mut effects = store.effects(checkpoint.before, *after)?;
+                effects.retain(|path| paths.includes(path));
+                proposal.lost.extend(effects.lost);
+                proposal.unsaved.extend(effects.unsaved.into_iter().chain(plan.repositories));
+                proposal.moved_heads = store.moved_heads(checkpoint.before, now)?;
+            }
+        }
+        proposal.conflicts.sort_by(|one, other| one.path.cmp(&other.path));
+        proposal.conflicts.dedup_by(|one, other| one.path == other.path);
+        proposal.changes = store.effects(now, proposal.target)?.changes;
+        // The user has moved a new `.git` away, so the old one can come back after all.
+        proposal.lost.retain(|one| !proposal.changes.iter().any(|change| change.path == one.path));
+        proposal.summary = store.summary(&proposal.changes)?;
+        Ok(proposal)
+    }
+
+    /// The conflicts that stop a restore. An ignored file, such as a server's log, stops none that has other work to do.
+    pub fn blocking(&self) -> Vec<PathBuf> {
+        let blocks = |change: &&Change| self.changes.is_empty() || !change.is_ignored();
+        self.conflicts.iter().filter(blocks).map(|change| change.path.clone()).collect()
+    }
+
+    /// Whether something that the turns did stays done.
+    pub fn leaves_anything(&self) -> bool {
+        !(self.lost.is_empty() && self.unsaved.is_empty() && self.only_copies.is_empty())
+    }
+}

@@ -1,0 +1,65 @@
+//! `/retry`.
+
+use super::provider::{provider_names, switch};
+use super::rewind::steps_so_far;
+use super::undo::restore;
+use super::{SlashCommand, parse_args};
+use crate::error::{Code, Error, Result};
+use crate::harness::undo::{self, Confirm, Restorer};
+use crate::repl::Shell;
+use crate::repl::args::{ConfirmArgs, FilesArgs};
+use crate::term::style::Role;
+
+pub const COMMAND: SlashCommand = SlashCommand {
+    name: "retry",
+    aliases: &[],
+    arguments: "[PROVIDER] [--keep-files] [--skip PATH] [--yes]",
+    about: "Rewind one turn and send its prompt again, to another provider if named",
+    complete: provider_names,
+    run: |shell, typed| Box::pin(retry(shell, typed)),
+};
+
+#[derive(clap::Args)]
+struct RetryArgs {
+    provider: Option<String>,
+    #[command(flatten)]
+    files: FilesArgs,
+    #[command(flatten)]
+    confirm: ConfirmArgs,
+}
+
+async fn retry(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
+    let args: RetryArgs = parse_args("retry", typed)?;
+    let config = shell.session.config();
+    undo::writable_store(config)?;
+    let provider = args.provider.as_deref().map(|name| config.provider(name)).transpose()?;
+    let files = args.files.choice(config)?;
+    let steps = steps_so_far(shell)?;
+    let Some(last) = steps.last() else {
+        return Err(Error::failed(Code::NothingYet, "this session has no turn to retry")
+            .hint("send a prompt first"));
+    };
+    let confirm = match args.confirm.choice() {
+        Confirm::Ask => Confirm::AskForFiles,
+        confirm => confirm,
+    };
+    let session = shell.session.id().to_owned();
+    if !restore(shell, confirm, async |restorer: Restorer| {
+        restorer.rewind(&session, &steps, 1, files).await
+    })
+    .await?
+    {
+        return Ok(());
+    }
+    if let Some(provider) = provider {
+        switch(shell, provider).await.map_err(|error| {
+            let first = error.hint.clone().map(|hint| hint + "; ").unwrap_or_default();
+            error.hint(format!("{first}/redo brings the turn back"))
+        })?;
+    }
+    for (label, text) in &last.context {
+        shell.session.add_context(label, text)?;
+    }
+    shell.console.out.labelled(Role::Info, "retry", &last.title());
+    shell.prompt(&last.prompt).await
+}
