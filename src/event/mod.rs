@@ -32,6 +32,10 @@ pub enum Event {
     },
     /// Another process has taken the session over. What was allowed "for the session" asks again.
     Resumed,
+    /// The session's folder has been renamed to `workspace`.
+    Moved {
+        workspace: String,
+    },
     /// Text that goes to the agent with the next prompt.
     Context {
         label: String,

@@ -3,6 +3,7 @@
 use super::Shell;
 use crate::config::Config;
 use crate::policy::Mode;
+use crate::store::workspaces;
 use crate::term::one_line;
 use crate::term::style::Role;
 use crate::{text, update};
@@ -56,6 +57,12 @@ pub fn show(shell: &mut Shell) {
     }
     if shell.session.conversation().turn_count > 0 {
         shell.console.out.tell(Role::Info, &recap(shell));
+    }
+    let config = shell.session.config();
+    if config.workspace != config.project_root
+        && let Some(hint) = workspaces::elsewhere(&config.paths, &config.workspace)
+    {
+        shell.console.out.note(&hint);
     }
     let keys = "/help lists the commands. Esc stops a turn; Ctrl-D leaves.";
     shell.console.out.tell(Role::Muted, keys);

@@ -72,6 +72,8 @@ pub struct Conversation {
     pub provider: Option<String>,
     /// The same, unless the user has switched since.
     pub(super) active_provider: Option<String>,
+    /// The folder that its threads work in.
+    pub(super) workspace: String,
     pub last_prompt: String,
     pub last_answer: String,
     pub usage: BTreeMap<String, Usage>,
@@ -126,6 +128,7 @@ impl Conversation {
             | Event::Thread { provider, .. } => self.leave_thread_behind(provider),
             Event::ThreadEnded { .. }
             | Event::Resumed
+            | Event::Moved { .. }
             | Event::Forked { .. }
             | Event::Limits(_)
             | Event::Approval { .. }
@@ -161,6 +164,9 @@ impl Conversation {
             Event::Resumed => {
                 self.grants.clear();
                 self.finish_turn(Outcome::Crashed);
+            }
+            Event::Session { workspace, .. } | Event::Moved { workspace } => {
+                self.workspace.clone_from(workspace)
             }
             Event::Switched { provider } => self.active_provider = Some(provider.clone()),
             Event::Context { label, text } => self.attach(label, text, AttachmentSource::User),
@@ -370,6 +376,7 @@ impl Conversation {
     fn start_afresh(&mut self) {
         let earlier = std::mem::take(self);
         self.set_provider(earlier.provider);
+        self.workspace = earlier.workspace;
         self.usage = earlier.usage;
         self.quota = earlier.quota;
         self.limits = earlier.limits;

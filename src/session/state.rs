@@ -13,7 +13,7 @@ use super::settings_guard::SettingsGuard;
 use super::stop::{Stop, Watcher};
 use super::{limits, undo_notes};
 use crate::agent::{Agent, Setup};
-use crate::config::{Config, Model, Provider, keys};
+use crate::config::{Config, Model, Plugin, Provider, keys};
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, SessionKind};
 use crate::process::sandbox::SettingsWatch;
@@ -51,7 +51,8 @@ impl Session {
 
     /// On its last provider, unless a flag names another, and under limits no looser than it had.
     pub fn resume(mut config: Config, id: &str) -> Result<Self> {
-        let recorder = Recorder::reopen(&config, id)?;
+        let mut recorder = Recorder::reopen(&config, id)?;
+        follow_rename(&config, &mut recorder)?;
         let conversation = recorder.conversation();
         if let Some(last) = &conversation.active_provider
             && !config.is_explicit(keys::PROVIDER)
@@ -320,4 +321,25 @@ impl Session {
         self.route.slot.close().await;
         self.checkpoints.finish().await;
     }
+}
+
+/// An ACP agent keeps a session in the folder where it began, so after a rename it needs a new one.
+fn follow_rename(config: &Config, recorder: &mut Recorder) -> Result<()> {
+    let workspace = config.workspace.display().to_string();
+    let conversation = recorder.conversation();
+    if conversation.workspace == workspace || conversation.workspace.is_empty() {
+        return Ok(());
+    }
+    let text =
+        format!("The project's folder was {}, and is now {workspace}.", conversation.workspace);
+    let follows = |name: &String| {
+        config.provider(name).is_ok_and(|one| matches!(one.plugin, Plugin::Codex | Plugin::Claude))
+    };
+    let stranded: Vec<String> =
+        conversation.threads.keys().filter(|name| !follows(name)).cloned().collect();
+    for provider in stranded {
+        recorder.store(&Event::ThreadEnded { provider })?;
+    }
+    recorder.store(&Event::Context { label: "a rename".to_owned(), text })?;
+    recorder.store(&Event::Moved { workspace })
 }

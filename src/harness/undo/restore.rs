@@ -13,12 +13,14 @@ use super::report::{self, Restored, listed};
 use super::target::{History, Span, Target, writable_store};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
+use crate::event::tree::one_line_name;
 use crate::event::{Event, TurnId};
 use crate::session::{Frontend, Session, frontend, undo_notes};
 use crate::store::checkpoint::{Checkpoint, CheckpointKind, Store, in_effect, name_of};
 use crate::store::log::Log;
 use crate::store::sessions::Sessions;
 use crate::store::workspaces;
+use crate::text;
 
 /// Whether to ask before restoring. With nobody to answer, the restore goes ahead.
 #[derive(Clone, Copy, PartialEq)]
@@ -449,12 +451,20 @@ fn refuse_if_futile(job: &Job, proposal: &Proposal) -> Result<()> {
 fn conflict(job: &Job, proposal: &Proposal) -> Error {
     let blocking = proposal.blocking();
     let direction = job.direction;
+    if let Some(path) = blocking.iter().find(|path| proposal.only_copies.contains(path)) {
+        let name = one_line_name(&name_of(path));
+        let message = format!(
+            "nothing was changed, because the turn put a file at {name} that may be the only copy of something"
+        );
+        return Error::failed(Code::Conflict, message)
+            .hint("move that file away and try again, or leave it out with --skip");
+    }
     let message = format!(
         "nothing was changed, because the {direction} conflicts with later edits to:{}",
         listed(&blocking)
     );
     let first = blocking.first().map(|path| name_of(path)).unwrap_or_default();
-    let first = crate::text::escape(&shlex::try_quote(&first).unwrap_or_default());
+    let first = text::escape(&shlex::try_quote(&first).unwrap_or_default());
     let mut hint = format!("`--skip {first}` leaves it as it is, and does the rest");
     if let Some(id) = principal(&job.spans).map(|span| &span.checkpoint.id) {
         hint += &format!("; `/diff {id}` or `codexa diff {id}` shows the change");

@@ -66,8 +66,13 @@ impl Store {
     fn steps(&self, now: ObjectId, target: ObjectId) -> Result<(Vec<Change>, Vec<Move>)> {
         let mut steps = tree::differences(&self.objects, Some(now), Some(target))?;
         let moves = take_moves(&mut steps);
-        let Some(stuck) = steps.iter().find(|step| step.is_unsaved()) else { return Ok((steps, moves)) };
-        let message = format!("nothing was changed, because {} cannot be moved back in one step", stuck.name());
+        let Some(stuck) = steps.iter().find(|step| step.is_unsaved()) else {
+            return Ok((steps, moves));
+        };
+        let message = format!(
+            "nothing was changed, because {} cannot be moved back in one step",
+            stuck.name()
+        );
         Err(Error::failed(Code::Conflict, message).hint("go back one turn at a time"))
     }
 
@@ -102,15 +107,10 @@ impl Store {
             remove(step, top)?;
         }
         for step in steps {
-            let path = top.join(&step.path);
-            match step.new {
-                Some(new) if new.is_folder() => {
-                    fs::create_dir_all(&path).at("create", &path)?;
-                    unlocked.leave_as(&path, new.permissions);
-                }
-                Some(new) if new.kind == Kind::Folder => self.restore_repository(new, &path)?,
-                Some(new) => self.write_leaf(new, &path)?,
-                None => {}
+            if let Some(new) = step.new.filter(|new| new.is_folder()) {
+                let path = top.join(&step.path);
+                fs::create_dir_all(&path).at("create", &path)?;
+                unlocked.leave_as(&path, new.permissions);
             }
         }
         for Move { from, to } in moves {
@@ -120,8 +120,17 @@ impl Store {
         // A move has emptied these only now.
         let held_a_move =
             |step: &&Change| moves.iter().any(|one| one.from.path.starts_with(&step.path));
-        for step in steps.iter().rev().filter(|step| step.new.is_none()).filter(held_a_move) {
+        for step in steps.iter().rev().filter(goes).filter(held_a_move) {
             remove(step, top)?;
+        }
+        for step in steps {
+            match step.new {
+                Some(new) if new.is_leaf() => self.write_leaf(new, &top.join(&step.path))?,
+                Some(new) if !new.is_folder() => {
+                    self.restore_repository(new, &top.join(&step.path))?
+                }
+                _ => {}
+            }
         }
         Ok(())
     }

@@ -104,8 +104,10 @@ impl<'a> OnlyCopies<'a> {
         };
         // Version 1 kept no times.
         let node = if node.modified == 0 { on_disk().unwrap_or(node) } else { node };
-        let born = if node.identity.born == 0 { node.modified } else { node.identity.born };
-        born != 0 && i128::from(born) < self.since
+        let is_old = |time: i64| time != 0 && i128::from(time) < self.since;
+        // Across mounts, as in a sandbox, `mv` copies a file and keeps its exact time. An archive keeps whole seconds.
+        let has_kept_its_time = node.identity.born == 0 || node.modified % 1_000_000_000 != 0;
+        is_old(node.identity.born) || (has_kept_its_time && is_old(node.modified))
     }
 
     fn may_be_an_archive(&self, node: Node) -> Result<bool> {

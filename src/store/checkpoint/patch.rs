@@ -11,7 +11,7 @@ use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::node::{Change, Kind, Node};
 use super::{ObjectId, Store, objects};
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::event::tree::{ChangeSummary, FileStat};
 use crate::text;
 
@@ -68,7 +68,11 @@ impl Store {
     }
 
     fn stat(&self, change: &Change) -> Result<FileStat> {
-        let (old, new) = self.both_sides(change)?.unwrap_or_default();
+        // A damaged file has no lines to count. Whoever needs its content reports it.
+        let (old, new) = match self.both_sides(change) {
+            Err(error) if error.code == Code::CheckpointDamaged => Default::default(),
+            sides => sides?.unwrap_or_default(),
+        };
         let mut stat = FileStat {
             path: change.shown_name(),
             kind: change.kind(),

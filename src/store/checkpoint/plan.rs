@@ -58,12 +58,17 @@ impl Store {
         loop {
             let mut steps =
                 Steps { state: drift.clone(), edits: BTreeMap::new(), conflicts: Vec::new() };
-            let (wanted, left): (Vec<&Change>, Vec<&Change>) =
-                changes.iter().partition(|change| is_selected(change));
-            for change in left.into_iter().chain(moves.iter().map(|one| &one.from)) {
+            // These may stay, so no file can take the place of their folder.
+            let may_stay = |change: &&Change| {
+                !is_selected(change)
+                    || change.is_unsaved()
+                    || change.class() == Class::Git
+                    || kept.contains(&change.path)
+            };
+            for change in changes.iter().filter(may_stay).chain(moves.iter().map(|one| &one.from)) {
                 steps.state.entry(change.path.clone()).or_insert(change.old);
             }
-            for change in wanted {
+            for change in changes.iter().filter(|change| is_selected(change)) {
                 let was_moved_in =
                     || only_copies.as_ref().is_some_and(|all| all.was_moved_in(change));
                 // The user has taken the file that stood in the way of this one.
@@ -82,9 +87,7 @@ impl Store {
             };
             if found.is_empty() {
                 let target = tree::edit(&self.objects, now, &steps.edits)?;
-                let is_conflict =
-                    |path: &PathBuf| steps.conflicts.iter().any(|one| one.path == *path);
-                let only_copies = kept.into_iter().filter(|path| !is_conflict(path)).collect();
+                let only_copies = kept.into_iter().collect();
                 let stays = |change: &&Change| {
                     let is_new = change.new.is_none()
                         && change.class() == Class::Git

@@ -2,7 +2,7 @@
 
 use crate::common::runs::{CHECK, events, status, tree, with_a_failing_check};
 use crate::support::{Signal, World, wait_until};
-use crate::undo::{MESS, add_awkward_files};
+use crate::undo::basics::{MESS, add_awkward_files};
 
 fn keeps_the_promises(world: World, provider: &str) {
     let world = with_a_failing_check(world);

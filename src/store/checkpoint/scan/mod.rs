@@ -25,6 +25,8 @@ use crate::git;
 
 /// How many folders are listed between two looks at the limits.
 const BATCH: usize = 1024;
+/// While a command runs, Codex's sandbox has an empty folder for each of these that the workspace lacks.
+const MOUNT_POINTS: [&str; 3] = [".agents", ".aws", ".codex"];
 
 pub struct Entry {
     pub name: OsString,
@@ -187,7 +189,15 @@ impl Scan<'_> {
         let is_left_over = is_git && found.is_dir() && !folder.is_repository;
         // Python trusts these by their source's time and size, so an old copy could hide an edit.
         let is_bytecode = class == Class::Ignored && name == "__pycache__";
-        if is_left_over || is_bytecode {
+        let is_mount_point = || {
+            let mut entries = fs::read_dir(self.store.workspace.join(&name)).into_iter().flatten();
+            found.is_dir() && entries.next().is_none()
+        };
+        let is_at_top = folder.path.as_os_str().is_empty();
+        if is_left_over
+            || is_bytecode
+            || (is_at_top && MOUNT_POINTS.iter().any(|one| name == *one) && is_mount_point())
+        {
             return None;
         }
         let mut node = Node::of(found, class)?;

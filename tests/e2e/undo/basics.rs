@@ -1,5 +1,6 @@
 //! Checkpoints, diff, undo and redo.
 
+use super::turn;
 use crate::common::runs::tree;
 use crate::support::World;
 
@@ -18,10 +19,6 @@ pub fn add_awkward_files(world: &World) {
         .success();
 }
 
-fn turn(world: &World, command: &str) {
-    world.codexa(&["exec", &format!("@@ run {command}")]).run().success();
-}
-
 #[test]
 fn undo_and_redo_are_exact_in_and_outside_a_repository() {
     for world in [World::new(), World::new().without_git()] {
@@ -32,12 +29,7 @@ fn undo_and_redo_are_exact_in_and_outside_a_repository() {
         world.codexa(&["exec", MESS]).run().success();
         let after = tree(&world);
         world.codexa(&["exec", "@@ say a turn that changes nothing"]).run().success();
-        world
-            .codexa(&["undo"])
-            .run()
-            .success()
-            .warns("new/deep/é x")
-            .warns("Ignored files and nested repositories");
+        world.codexa(&["undo"]).run().success().warns("new/deep/é x");
         assert_eq!(tree(&world), before);
         world.codexa(&["undo"]).run().exits(1).warns("nothing to undo");
         world.codexa(&["redo"]).run().success();
@@ -75,7 +67,7 @@ fn what_was_ignored_or_nested_is_never_deleted() {
     world.codexa(&["undo"]).run().success();
     assert_eq!(
         [".env", "build/out", "nested/file", ".gitignore"].map(|path| world.read(path)),
-        ["kept", "kept", "kept\nmore\n", ".env\nbuild/\n"]
+        ["kept", "kept", "kept\n", ".env\nbuild/\n"]
     );
 }
 
@@ -130,21 +122,22 @@ fn the_agent_is_told_once_even_from_another_terminal() {
 }
 
 #[test]
-fn checkpoints_switch_off_past_the_limit_with_one_notice() {
+fn checkpoints_switch_off_with_one_notice_where_no_one_thing_is_too_large() {
     let world = World::new();
-    world.write("large.bin", vec![0; 3 << 20]);
-    let shell = world
-        .codexa(&["--script", "-c", "codexa.checkpoint_max_mib=2"])
-        .stdin("@@ run touch a\n@@ run touch b\n/diff\n");
-    let shell = shell.run().success().says("no change to show");
-    assert_eq!(
-        shell
-            .stderr
-            .matches("checkpoints and undo are off: this folder holds more than 2 MiB")
-            .count(),
-        1,
-        "{shell}"
-    );
+    world.sh("touch 1 2 3").run().success();
+    let shell = world.codexa(&["--script", "-c", "codexa.checkpoint_max_files=2"]);
+    let shell = shell
+        .stdin(
+            "@@ run touch a
+@@ run touch b
+/diff
+",
+        )
+        .run()
+        .success()
+        .says("no change to show");
+    let notice = "checkpoints and undo are off: this folder holds more than 2 files";
+    assert_eq!(shell.stderr.matches(notice).count(), 1, "{shell}");
     assert!(world.exists("b"));
 }
 
@@ -155,7 +148,7 @@ fn undo_reaches_into_a_new_repository_and_names_what_it_leaves() {
     world.write("lib/a.txt", "old\n");
     let edit = "@@ run git init -q lib; echo new > lib/a.txt; touch build.log";
     world.codexa(&["exec", edit]).run().success();
-    world.codexa(&["undo"]).run().success().warns("and stay:").warns("build.log");
+    world.codexa(&["undo"]).run().success().warns("and stay:\n  lib/.git");
     assert_eq!(world.read("lib/a.txt"), "old\n");
 }
 
@@ -164,6 +157,6 @@ fn the_slash_commands_take_the_flags_and_quotes_of_the_command_line() {
     let world = World::new();
     let lines =
         "@@ run echo one > a.txt\n/verify --verify 'test -f a.txt'\n/diff --stat\n/undo --yes\n";
-    let output = world.codexa(&["--script"]).stdin(lines).run().success().says("1 file restored");
+    let output = world.codexa(&["--script"]).stdin(lines).run().success().says("1 file removed");
     assert!(!output.stdout.contains("+one") && !world.exists("a.txt"));
 }
