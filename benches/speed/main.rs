@@ -35,6 +35,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("stream-cpu", streaming::cpu_time),
     ("render", streaming::rendering),
     ("checkpoint", stores::checkpoint),
+    ("checkpoint-first", stores::first_turn),
+    ("checkpoint-space", stores::appends),
     ("ledger", stores::ledger),
     ("memory", memory::retrieval),
     ("long-shell", growth::long_shell),

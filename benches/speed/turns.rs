@@ -51,8 +51,16 @@ pub fn small_project() -> World {
 }
 
 pub fn add_files(world: &World, count: usize) {
+    add_files_of(world, count, "");
+}
+
+/// Each has a line of its own, and then `content`.
+pub fn add_files_of(world: &World, count: usize, content: &str) {
     for n in 0..count {
-        world.write(format!("src/part{}/file{n}.txt", n / 50), format!("This is file {n}.\n"));
+        world.write(
+            format!("src/part{}/file{n}.txt", n / 50),
+            format!("This is file {n}.\n{content}"),
+        );
     }
     world.git(&["add", "."]);
     world.git(&["-c", "gc.auto=0", "commit", "-qm", "files"]);

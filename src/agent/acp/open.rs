@@ -137,12 +137,20 @@ impl Acp {
 
     /// Only Vibe can fork a session at a message. `false` if it does not.
     async fn branch(&mut self, from: String, mark: &str) -> Result<bool> {
-        if !self.resume(from.clone()).await? {
+        let load = LoadSessionRequest::new(from.clone(), self.setup.workspace());
+        if protocol::call(&mut self.connection, load).await?.is_err() {
             return Ok(false);
         }
+        // Its fork of a compacted session keeps the earlier prompts, and loses their answers. The replay shows one.
+        self.catch_up();
+        let was_compacted = std::mem::take(&mut self.decoder.compacted);
         let workspace = self.setup.workspace().to_string_lossy();
         let params = json!({"sessionId": from, "cwd": workspace, "mcpServers": [], "_meta": {"messageId": mark}});
-        let fork = self.connection.call("session/fork", params).await?.unwrap_or_default();
+        let fork = if was_compacted {
+            Value::Null
+        } else {
+            self.connection.call("session/fork", params).await?.unwrap_or_default()
+        };
         // While it is open here, no other process can take it up.
         let _ =
             protocol::call(&mut self.connection, CloseSessionRequest::new(from.clone())).await?;

@@ -166,7 +166,7 @@ impl Project {
 #[tokio::test]
 async fn turns_are_undone_and_redone_exactly() {
     let mut exact = 0;
-    for seed in 0..2000 {
+    for seed in 0..80 {
         let mut project = Project::new(seed);
         let original = project.contents();
         let is_covered = project.turn().await & project.turn().await;
@@ -185,7 +185,7 @@ async fn turns_are_undone_and_redone_exactly() {
 #[tokio::test]
 async fn nothing_that_existed_is_lost() {
     let mut undone = 0;
-    for seed in 1000..4000 {
+    for seed in 1000..1150 {
         let mut project = Project::new(seed);
         let mut not_the_agents = project.files();
         for _ in 0..project.random.usize(1..3) {

@@ -75,6 +75,13 @@ pub(super) struct Move {
 
 /// Takes the moves out of `changes`, with all that lies in them.
 pub(super) fn take_moves(changes: &mut Vec<Change>) -> Vec<Move> {
+    take_some_moves(changes, |one| one.from.is_unsaved() || one.to.is_unsaved())
+}
+
+pub(super) fn take_some_moves(
+    changes: &mut Vec<Change>,
+    is_wanted: fn(&Move) -> bool,
+) -> Vec<Move> {
     if !changes.iter().any(Change::is_unsaved) {
         return Vec::new();
     }
@@ -88,12 +95,12 @@ pub(super) fn take_moves(changes: &mut Vec<Change>) -> Vec<Move> {
     let mut moves = Vec::new();
     for to in changes.iter().filter(|change| change.old.is_none()) {
         if let Some(from) = to.new.and_then(|node| gone.get(&identity(node)))
-            && (from.is_unsaved() || to.is_unsaved())
             && (from.class() == Class::Git) == (to.class() == Class::Git)
         {
             moves.push(Move { from: (*from).clone(), to: to.clone() });
         }
     }
+    moves.retain(is_wanted);
     let moved: HashSet<&Path> =
         moves.iter().flat_map(|one| [one.from.path.as_path(), &one.to.path]).collect();
     changes.retain(|change| !change.path.ancestors().any(|path| moved.contains(path)));

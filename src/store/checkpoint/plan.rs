@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
-use super::effects::{Move, take_moves};
+use super::effects::{Move, take_moves, take_some_moves};
 use super::node::{Change, Class, Kind, Node, same};
 use super::only_copies::OnlyCopies;
 use super::tree::{self, Edit};
@@ -51,7 +51,11 @@ impl Store {
         let drift: BTreeMap<_, _> =
             drift.into_iter().map(|change| (change.path, change.new)).collect();
         let mut changes = tree::differences(&self.objects, Some(from), Some(to))?;
-        let moves = take_moves(&mut changes);
+        // What was saved before the turn comes back from its copy, which the turn cannot have changed.
+        let moves = match since {
+            Some(_) => take_some_moves(&mut changes, |one| one.to.is_unsaved()),
+            None => take_moves(&mut changes),
+        };
         let only_copies = since.map(|since| OnlyCopies::new(self, from, to, since)).transpose()?;
         let mut kept = BTreeSet::new();
         // Keeping one file can block the return of another, whose copy must then stay too.
