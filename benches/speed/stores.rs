@@ -37,7 +37,8 @@ pub fn first_turn() {
 pub fn appends() {
     let world = World::new();
     world.sh("head -c 20971520 /dev/urandom > large").run().success();
-    world.converse(&"@@ run head -c 100000 /dev/urandom >> large\n".repeat(20));
+    let turns = "@@ run head -c 100000 /dev/urandom >> large\n".repeat(20);
+    world.codexa(&["--script"]).stdin(turns).run().success();
     let files = ignore::WalkBuilder::new(world.workspace_data().join("checkpoints"))
         .standard_filters(false)
         .build();
