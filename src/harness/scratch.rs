@@ -8,7 +8,7 @@ use crate::error::{Code, Error, IoContext, Result};
 use crate::event::tree::ObjectId;
 use crate::policy::resolve_links;
 use crate::session::{Frontend, Session, frontend};
-use crate::store::checkpoint::{IgnoredFiles, Store, name_of, symlink};
+use crate::store::checkpoint::{IgnoredFiles, Outside, Store, name_of, symlink};
 use crate::store::id;
 use crate::{files, git, process, text};
 
@@ -69,14 +69,15 @@ impl Scratch {
         let source = store.clone();
         let original = config.workspace.clone();
         let ignored = if setup.is_some() { IgnoredFiles::LeftOut } else { IgnoredFiles::Included };
-        outside
-            .retain(|one| !one.is_saved && (ignored == IgnoredFiles::Included || !one.is_ignored));
+        outside.retain(|one| ignored == IgnoredFiles::Included || !one.is_ignored);
         // The task owns the copy, so an interrupt cannot delete it while it is being written.
         let fill = tokio::task::spawn_blocking(move || {
             source.restore_into(tree, scratch.path(), ignored)?;
             repoint_links(&original, scratch.path())?;
-            for path in outside.iter().map(|one| &one.path) {
-                if original.join(path).symlink_metadata().is_ok() {
+            for Outside { path, is_saved, .. } in &outside {
+                if *is_saved {
+                    repoint_launchers(&original, scratch.path(), path)?;
+                } else if original.join(path).symlink_metadata().is_ok() {
                     copy_tree(&original, scratch.path(), path)?;
                 }
             }
@@ -226,6 +227,21 @@ fn copy_tree(from: &Path, to: &Path, path: &Path) -> Result<()> {
                     std::io::ErrorKind::NotFound | std::io::ErrorKind::PermissionDenied
                 ) => {}
             copied => copied.at("copy", &source)?,
+        }
+    }
+    Ok(())
+}
+
+/// For ignored files that came from the checkpoint.
+fn repoint_launchers(from: &Path, to: &Path, path: &Path) -> Result<()> {
+    let walk = ignore::WalkBuilder::new(to.join(path)).standard_filters(false).build();
+    for entry in
+        walk.flatten().filter(|entry| !entry.path_is_symlink() && is_launcher(entry.path()))
+    {
+        let is_small =
+            |found: &fs::Metadata| found.len() < MAX_LAUNCHER && !found.permissions().readonly();
+        if entry.metadata().is_ok_and(|found| is_small(&found)) {
+            repoint(entry.path(), from, to).at("write", entry.path())?;
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 
-use super::background::Aftermath;
+use super::background::BackgroundCheckpoint;
 use super::frontend::{self, Frontend};
 use super::recorder::Recorder;
 use super::stop::Stop;
@@ -33,7 +33,7 @@ pub struct Checkpoints {
     is_too_large: bool,
     /// What the user has been told is too large to save.
     left_out: HashSet<String>,
-    aftermath: Option<Aftermath>,
+    background: Option<BackgroundCheckpoint>,
     /// Whether a checkpoint was saved since the store was last kept within its limits.
     needs_tidying: bool,
 }
@@ -73,10 +73,21 @@ impl Checkpoints {
         Self { unsaved_store: Some(store), ..Self::default() }
     }
 
+    pub(super) fn store(&self, config: &Config) -> Option<Store> {
+        if self.is_too_large {
+            return None;
+        }
+        if config.saves_checkpoints() {
+            Some(Store::new(config))
+        } else {
+            self.unsaved_store.clone()
+        }
+    }
+
     /// For when the agent has been ended.
     pub(super) async fn finish(self) {
-        if let Some(aftermath) = self.aftermath {
-            aftermath.finish().await;
+        if let Some(background) = self.background {
+            background.finish().await;
         }
     }
 }
@@ -121,8 +132,8 @@ impl Snapshotter<'_> {
     }
 
     async fn open(&mut self, store: Option<Store>, label: &str) -> Result<OpenCheckpoint> {
-        if let Some(aftermath) = self.checkpoints.aftermath.take() {
-            aftermath.cancel();
+        if let Some(background) = self.checkpoints.background.take() {
+            background.cancel();
         }
         let mut writing = None;
         if !self.config.invocation.ephemeral {
@@ -274,8 +285,8 @@ impl Snapshotter<'_> {
             let session = checkpoint.session.as_deref();
             let next =
                 Checkpoint::new(CheckpointKind::Background, &checkpoint.label, session, latest);
-            self.checkpoints.aftermath =
-                Some(Aftermath::begin(Store::new(self.config), next, commands)?);
+            self.checkpoints.background =
+                Some(BackgroundCheckpoint::begin(Store::new(self.config), next, commands)?);
         }
         Ok(())
     }

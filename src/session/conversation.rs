@@ -10,7 +10,7 @@ use crate::event::{
     ApprovalKind, Decision, Event, QuotaWindow, StoryStatus, ToolKind, TurnId, Usage,
 };
 use crate::policy::Limits;
-use crate::store::rewinds::Rewinds;
+use crate::store::rewinds::{Part, Rewinds};
 use crate::store::sessions::Sessions;
 use crate::text;
 
@@ -104,10 +104,16 @@ impl Conversation {
         if rewinds.any() {
             conversation = Self::default();
             for record in sessions.records(id)? {
-                if rewinds.hides(&record.event) {
-                    conversation.apply_rewound(&record.event);
-                } else {
-                    conversation.apply(&record.event);
+                match (rewinds.part_of(&record.event), record.event) {
+                    (Part::Rewound, event) => conversation.apply_rewound(&event),
+                    // That thread, or that summary, lacks the turns which came back.
+                    (
+                        Part::BeforeRedo,
+                        Event::Thread { provider, .. } | Event::Compacted { provider, .. },
+                    ) => {
+                        conversation.apply(&Event::ThreadEnded { provider });
+                    }
+                    (_, event) => conversation.apply(&event),
                 }
             }
         }
@@ -197,10 +203,6 @@ impl Conversation {
                 for thread in self.threads.values_mut() {
                     thread.needs_branch = true;
                 }
-            }
-            // A later turn went on without these, so no thread has the whole conversation.
-            Event::Redone { turns } if turns.last() != Some(&TurnId(self.turns_started)) => {
-                self.threads.clear()
             }
             Event::ThreadEnded { provider } => {
                 self.threads.remove(provider);

@@ -28,7 +28,7 @@ mod turn;
 pub mod undo_notes;
 mod work;
 
-pub use self::checkpoints::OpenCheckpoint;
+pub use self::checkpoints::{OpenCheckpoint, Trees};
 pub use self::frontend::{Ask, Control, Frontend, Reply, Sieve};
 pub use self::request::{MAX_PROMPT, Request};
 pub use self::state::Session;

@@ -127,6 +127,11 @@ impl Session {
         &self.recorder
     }
 
+    /// The store that holds its runs' snapshots. `None` if they are not taken.
+    pub fn checkpoint_store(&self) -> Option<Store> {
+        self.checkpoints.store(self.config())
+    }
+
     pub fn route(&self) -> &Route {
         &self.route
     }

@@ -2,6 +2,7 @@
 
 use super::checkpoint::Store;
 use super::log::Record;
+use super::rewinds::Part;
 use super::sessions::Sessions;
 use crate::config::Config;
 use crate::error::Result;
@@ -13,7 +14,8 @@ use crate::text;
 pub fn markdown(config: &Config, id: &str) -> Result<impl Iterator<Item = String> + use<>> {
     let sessions = Sessions::new(&config.paths);
     let mut rewinds = sessions.rewinds(id)?;
-    let records = sessions.records(id)?.filter(move |record| !rewinds.hides(&record.event));
+    let records =
+        sessions.records(id)?.filter(move |record| rewinds.part_of(&record.event) != Part::Rewound);
     let is_ignored = Store::new(config).ignored_files();
     let part = move |Record { event, at }| match event {
         Event::Session { id, .. } => {

@@ -1,7 +1,7 @@
 //! One session's append-only log, `events.jsonl`, and the lock that shows its owner to be alive.
 
 use std::fs::{File, TryLockError};
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -41,6 +41,21 @@ pub fn now() -> String {
 
 pub fn line_of(event: &Event, at: &str) -> String {
     text::to_json(&Borrowed { event, at }) + "\n"
+}
+
+/// Makes a log of `records`, whole or not at all.
+pub fn write_whole(folder: &Path, records: impl Iterator<Item = Record>) -> Result<()> {
+    let path = folder.join(FILE);
+    let write = || {
+        let mut draft = BufWriter::new(tempfile::NamedTempFile::new_in(folder)?);
+        for record in records {
+            draft.write_all(line_of(&record.event, &record.at).as_bytes())?;
+        }
+        let draft = draft.into_inner()?;
+        draft.as_file().sync_data()?;
+        draft.persist(&path).map(drop).map_err(|failure| failure.error)
+    };
+    write().at("write", &path)
 }
 
 /// The writing end. Only one process holds it.

@@ -69,13 +69,10 @@ impl Sessions {
         let folder = self.folder(id);
         let kind = self.summary(id)?.kind;
         if !self.has_log(id) {
-            let lines: String = legacy::records(&self.workspace_data, id, workspace)?
-                .iter()
-                .map(|record| log::line_of(&record.event, &record.at))
-                .collect();
+            let records = legacy::records(&self.workspace_data, id, workspace)?;
             recent::touch(&self.root, kind, id, || {
                 files::create_private_folder(&folder)?;
-                files::write_atomic(&folder.join(log::FILE), lines.as_bytes())
+                log::write_whole(&folder, records.into_iter())
             })?;
         }
         let log = Log::open(&folder)?;
@@ -111,11 +108,10 @@ impl Sessions {
         let kind = SessionKind::Chat;
         let workspace = workspace.display().to_string();
         let first = Event::Session { version: log::VERSION, id: copy.clone(), kind, workspace };
-        let mut lines = log::line_of(&first, &log::now());
-        lines.extend(
-            self.records(id)?.skip(1).map(|record| log::line_of(&record.event, &record.at)),
-        );
-        lines += &log::line_of(&Event::Forked { from: id.to_owned() }, &log::now());
+        let stamped = |event| log::Record { event, at: log::now() };
+        let last = Event::Forked { from: id.to_owned() };
+        let records =
+            [stamped(first)].into_iter().chain(self.records(id)?.skip(1)).chain([stamped(last)]);
         let copied = recent::touch(&self.root, kind, &copy, || {
             files::create_private_folder(&folder.join(log::OUTPUTS))?;
             let outputs = std::fs::read_dir(self.folder(id).join(log::OUTPUTS));
@@ -123,7 +119,7 @@ impl Sessions {
                 let to = folder.join(log::OUTPUTS).join(output.file_name());
                 std::fs::copy(output.path(), &to).at("write", &to)?;
             }
-            files::write_atomic(&folder.join(log::FILE), lines.as_bytes())
+            log::write_whole(&folder, records)
         });
         copied.inspect_err(|_| drop(std::fs::remove_dir_all(&folder))).map(|()| copy)
     }

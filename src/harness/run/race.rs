@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::supervise::{Brief, FollowUp, conduct, needs_snapshots, supervise};
+use super::supervise::{Brief, FollowUp, conduct, needs_snapshots, sees_every_folder, supervise};
 use crate::config::Config;
 use crate::error::{Code, Error, Outcome, Result};
 use crate::event::run::{Entrant, Rules, RunEvent};
@@ -85,7 +85,10 @@ pub async fn race(
     ui: &mut dyn Frontend,
 ) -> Result<Outcome> {
     conduct(work, Brief::new(&race.request.prompt, rules), ui, async |run| {
-        let trees = run.checkpoint.trees().ok_or_else(|| needs_snapshots("--race"))?;
+        let trees = match run.checkpoint.trees() {
+            Some(trees) if sees_every_folder(run.checkpoint)? => trees,
+            _ => return Err(needs_snapshots("--race")),
+        };
         let config = run.work.config().clone();
         let track = Track {
             race: &race,

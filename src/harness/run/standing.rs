@@ -1,5 +1,8 @@
 //! Where a stored session stands, derived from its log.
 
+use std::collections::HashSet;
+use std::mem::{replace, take};
+
 use serde::Serialize;
 
 use crate::config::Config;
@@ -8,7 +11,7 @@ use crate::event::run::{Concern, Rules, RunEvent, Verification};
 use crate::event::tree::{ChangeSummary, ObjectId};
 use crate::event::{Event, SessionKind, Usage};
 use crate::policy::Mode;
-use crate::store::checkpoint::{CheckpointKind, Store};
+use crate::store::checkpoint::{Checkpoint, CheckpointKind, Store};
 use crate::store::sessions::{Sessions, Summary};
 
 /// How many of the newest sessions a search reads.
@@ -37,7 +40,10 @@ pub struct Standing {
     /// The first tree of the latest run, and the latest that its checks saw.
     #[serde(skip)]
     latest_run: (Option<ObjectId>, Option<ObjectId>),
-    /// Whether the latest prompt held the task and was refused, so that no agent may be sent it.
+    /// The checkpoints that its log names. In a fork, some are the original's.
+    #[serde(skip)]
+    checkpoints: HashSet<String>,
+    /// Whether the prompt that held the task was refused or rewound, so that no agent may be sent it.
     pub is_task_withdrawn: bool,
     /// The workspace as the run found it.
     pub start: Option<ObjectId>,
@@ -74,6 +80,7 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
         passed_on: None,
         judged: Vec::new(),
         latest_run: (None, None),
+        checkpoints: HashSet::new(),
         is_task_withdrawn: false,
         start: None,
         verification: None,
@@ -90,6 +97,7 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
     let mut chosen_mode = Mode::default();
     let mut has_worked = false;
     let mut latest_prompt = String::new();
+    let mut rewound = Vec::new();
     for record in sessions.records(id)? {
         if record.event.begins_work() {
             standing.error = None;
@@ -108,6 +116,18 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
                 }
                 standing.is_task_withdrawn = false;
                 latest_prompt = prompt;
+                rewound.clear();
+            }
+            Event::Snapshot { checkpoint, .. } => standing.checkpoints.extend(checkpoint),
+            // No agent may be told of these again.
+            Event::Rewound { .. } => {
+                let was_withdrawn = replace(&mut standing.is_task_withdrawn, true);
+                rewound.push((take(&mut standing.task), take(&mut standing.answer), was_withdrawn));
+            }
+            Event::Redone { .. } => {
+                if let Some(earlier) = rewound.pop() {
+                    (standing.task, standing.answer, standing.is_task_withdrawn) = earlier;
+                }
             }
             Event::PromptWithdrawn => {
                 standing.is_task_withdrawn = latest_prompt.contains(&standing.task);
@@ -199,6 +219,12 @@ impl Standing {
         }
     }
 
+    pub fn has_turn(&self, checkpoint: &Checkpoint) -> bool {
+        let is_own = checkpoint.session.as_ref() == Some(&self.summary.id);
+        checkpoint.kind == CheckpointKind::Turn
+            && (is_own || self.checkpoints.contains(&checkpoint.id))
+    }
+
     /// Writes nothing.
     pub async fn freshness(&self, config: &Config) -> Freshness {
         let Some(verification) = &self.verification else { return Freshness::Missing };
@@ -221,9 +247,7 @@ impl Standing {
         let store = Store::new(config);
         let mut turns = store.history()?;
         turns.retain(|turn| {
-            turn.kind == CheckpointKind::Turn
-                && turn.session.as_ref() == Some(&self.summary.id)
-                && turn.after.is_some_and(|after| after != turn.before)
+            self.has_turn(turn) && turn.after.is_some_and(|after| after != turn.before)
         });
         let Some((first, after)) = turns.first().zip(turns.last().and_then(|last| last.after))
         else {

@@ -10,7 +10,7 @@ use crate::event::run::{CheckResult, Concern, Rules, RunEvent, Verification};
 use crate::event::tree::ObjectId;
 use crate::harness::memory::{Lesson, record_lesson};
 use crate::harness::review;
-use crate::session::{Frontend, OpenCheckpoint, Request, Work};
+use crate::session::{Frontend, OpenCheckpoint, Request, Trees, Work};
 use crate::store::checkpoint::Change;
 use crate::text;
 
@@ -140,7 +140,7 @@ async fn prepare(
     ui: &mut dyn Frontend,
 ) -> Result<Guard> {
     let rules = brief.rules;
-    if checkpoint.trees().is_none() {
+    if !sees_every_folder(checkpoint)? {
         if !rules.protect.is_empty() {
             return Err(needs_snapshots("--protect"));
         }
@@ -148,7 +148,7 @@ async fn prepare(
             return Err(needs_snapshots("--review-with"));
         }
         if !rules.checks.is_empty() && !rules.allow_test_changes {
-            let warning = "with no checkpoint, a change to a test file goes unseen";
+            let warning = "a change to a test file goes unseen where there is no checkpoint";
             work.record(Event::warning(warning), ui)?;
         }
     }
@@ -163,6 +163,11 @@ async fn prepare(
     }
     let now = checkpoint.trees().map(|trees| (trees.store.clone(), trees.latest));
     Guard::new(work.session, rules, now, brief.since, brief.earlier)
+}
+
+pub(super) fn sees_every_folder(checkpoint: &OpenCheckpoint) -> Result<bool> {
+    let Some(trees) = checkpoint.trees() else { return Ok(false) };
+    Ok(trees.store.notes(trees.latest)?.left_out_folders().next().is_none())
 }
 
 /// Also remembers a repair that worked.
@@ -217,11 +222,25 @@ impl Run<'_, '_> {
     pub fn inspect(&mut self, before: Option<ObjectId>) -> Result<bool> {
         let changes = self.changes_since(before)?;
         self.guard.attribute(changes.iter().flatten());
-        if before.is_some() && changes.is_none() {
+        if let Some(before) = before
+            && self.has_lost_sight_since(before)?
+        {
             self.guard.lose_sight();
         }
         self.find_concerns()?;
-        Ok(changes.is_none_or(|changes| !changes.is_empty()))
+        Ok(changes.is_none_or(|changes| changes.iter().any(Change::is_of_project)))
+    }
+
+    /// Whether a folder, or a file that was there, has grown too large for the checkpoint.
+    fn has_lost_sight_since(&self, before: ObjectId) -> Result<bool> {
+        let Some(Trees { store, latest, .. }) = self.checkpoint.trees() else { return Ok(true) };
+        let known = store.notes(before)?.left_out;
+        for name in store.notes(*latest)?.left_out.iter().filter(|name| !known.contains(name)) {
+            if name.ends_with('/') || store.node_at(before, name.as_ref())?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn find_concerns(&mut self) -> Result<()> {
@@ -229,10 +248,10 @@ impl Run<'_, '_> {
         Ok(())
     }
 
-    /// `None` if that cannot be seen.
+    /// `None` if that cannot be seen. Ignored files count, since an agent can have a test ignored before it edits it.
     fn changes_since(&self, before: Option<ObjectId>) -> Result<Option<Vec<Change>>> {
         let Some((trees, before)) = self.checkpoint.trees().zip(before) else { return Ok(None) };
-        trees.store.changes(before, trees.latest).map(Some)
+        trees.store.changes_with_ignored(before, trees.latest).map(Some)
     }
 
     pub async fn check_and_repair(&mut self, follow_up: FollowUp) -> Result<Outcome> {
@@ -329,8 +348,11 @@ impl Run<'_, '_> {
         // The evidence names the tree after the checks, or their own output would make it stale.
         self.work.refresh(self.checkpoint, self.ui).await?;
         let changes = self.changes_since(before)?.unwrap_or_default();
-        let edited: Vec<String> =
-            changes.iter().filter(|change| change.old.is_some()).map(Change::name).collect();
+        let edited: Vec<String> = changes
+            .iter()
+            .filter(|change| change.old.is_some() && change.is_of_project())
+            .map(Change::name)
+            .collect();
         if let Some(first) = edited.first() {
             let files = text::count(edited.len(), "file");
             self.record(Event::warning(format!(
@@ -355,7 +377,7 @@ impl Account {
 }
 
 pub(super) fn needs_snapshots(flag: &str) -> Error {
-    let message = format!("{flag} needs checkpoints, and this folder is too large for them");
+    let message = format!("{flag} needs checkpoints, and this folder holds too much for them");
     Error::usage(Code::WorkspaceTooLarge, message).hint(
         "start in a project's folder, list more in .gitignore, or raise the checkpoint limits",
     )

@@ -16,7 +16,7 @@ use crate::event::{Event, OnError, StoryStatus};
 use crate::harness::run::{self, OnFailure};
 use crate::harness::undo;
 use crate::session::{Frontend, Work};
-use crate::store::checkpoint::{Checkpoint, CheckpointKind, Store};
+use crate::store::checkpoint::{Checkpoint, CheckpointKind, ObjectId};
 use crate::{files, git, text};
 
 const MAX_COMPLETION_NOTES: usize = 1000;
@@ -206,6 +206,7 @@ impl Loop<'_, '_> {
             _ if claims_done => StoryStatus::Passed,
             _ => StoryStatus::Unfinished,
         };
+        let start = self.progress.since;
         if status == StoryStatus::Passed {
             self.progress.since = None;
         }
@@ -214,7 +215,7 @@ impl Loop<'_, '_> {
             self.progress.save()?;
         }
         if status == StoryStatus::Passed {
-            self.pass(story, &answer).await?;
+            self.pass(story, &answer, start).await?;
         } else {
             self.record_status(story, status)?;
         }
@@ -246,22 +247,19 @@ impl Loop<'_, '_> {
     }
 
     /// Marks and commits the story as a part of its checkpoint, so that an undo opens it again.
-    async fn pass(&mut self, story: &Story, answer: &str) -> Result<()> {
-        let store = Store::new(self.work.config());
-        let mut history =
-            if self.work.config().saves_checkpoints() { store.history()? } else { Vec::new() };
-        history.retain(|one| {
-            one.kind == CheckpointKind::Turn
-                && one.session.as_deref() == Some(self.work.session.id())
-        });
-        let Some(run) = history.pop() else {
+    /// `start` is the tree that the work on it began with.
+    async fn pass(&mut self, story: &Story, answer: &str, start: Option<ObjectId>) -> Result<()> {
+        let Some((store, start)) = self.work.session.checkpoint_store().zip(start) else {
             return self.mark_and_commit(story, answer).await;
         };
-        let before = self.work.wait_for(self.ui, store.snapshot_after(&[run.before])).await?;
+        let before = self.work.wait_for(self.ui, store.snapshot_after(&[start])).await?;
+        let label = format!("{}: {}", story.id, story.title);
         let sequel =
-            Checkpoint::new(CheckpointKind::Sequel, &run.label, run.session.as_deref(), before);
+            Checkpoint::new(CheckpointKind::Sequel, &label, Some(self.work.session.id()), before);
         store.save(&sequel)?;
-        self.private.extend(store.no_longer_ignored(run.before, before)?);
+        if self.settings.options.commit {
+            self.private.extend(store.no_longer_ignored(start, before)?);
+        }
         let passed = self.mark_and_commit(story, answer).await;
         store.save(&sequel.ending_at(store.snapshot_after(&[before]).await?))?;
         passed

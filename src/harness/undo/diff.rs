@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::paths::PathFilter;
-use super::target::{History, Span, Target, writable_store};
+use super::target::{History, Span, Target, principal, writable_store};
 use crate::config::Config;
 use crate::error::Result;
 use crate::event::tree::{ChangeSummary, one_line_name};
-use crate::store::checkpoint::{Change, CheckpointKind, Store};
+use crate::store::checkpoint::{Change, Store};
 use crate::text;
 
 /// How many withheld files are named.
@@ -77,13 +77,12 @@ pub async fn diff(config: &Config, target: &Target, paths: PathFilter) -> Result
     let mut spans = target.find(config, &History::of(&store)?).await?;
     spans.iter().try_for_each(Span::refuse_if_unsaved)?;
     // The user's own edits may be among these, so they are shown only when nothing else is.
-    let is_doubtful = |span: &Span| span.checkpoint.kind == CheckpointKind::Background;
     let mut has_more = false;
-    for span in spans.iter().filter(|span| !is_doubtful(span)) {
+    for span in spans.iter().filter(|span| !span.is_doubtful()) {
         has_more |= !span.effects(&store)?.changes.is_empty();
     }
     if has_more {
-        spans.retain(|span| !is_doubtful(span));
+        spans.retain(|span| !span.is_doubtful());
     }
     store
         .in_background(move |store| {
@@ -100,11 +99,6 @@ pub async fn diff(config: &Config, target: &Target, paths: PathFilter) -> Result
             Ok(Diff { store: store.clone(), checkpoint, summary, shown, withheld })
         })
         .await
-}
-
-/// The one that stands for all of `spans` in a message: the newest that is no sequel.
-pub(super) fn principal(spans: &[Span]) -> Option<&Span> {
-    spans.iter().find(|span| !span.checkpoint.kind.follows_a_turn()).or(spans.first())
 }
 
 /// Each path from before the first span that changed it to after the last.

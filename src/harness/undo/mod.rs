@@ -1,6 +1,8 @@
 //! Saving, listing, showing and undoing checkpoints, and rewinding a conversation with them.
 
+mod background;
 mod diff;
+mod job;
 mod list;
 mod paths;
 mod proposal;
@@ -11,6 +13,7 @@ mod target;
 #[cfg(all(test, unix))]
 mod tests;
 mod timeline;
+mod undo_redo;
 
 pub use self::diff::{Diff, diff};
 pub use self::list::{list, save, short, table};

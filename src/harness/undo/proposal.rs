@@ -1,5 +1,6 @@
 //! What taking some checkpoints back would do to the working tree as it is now.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::paths::PathFilter;
@@ -78,7 +79,9 @@ impl Proposal {
         proposal.conflicts.dedup_by(|one, other| one.path == other.path);
         proposal.changes = store.effects(now, proposal.target)?.changes;
         // The user has moved a new `.git` away, so the old one can come back after all.
-        proposal.lost.retain(|one| !proposal.changes.iter().any(|change| change.path == one.path));
+        let restored: HashSet<&PathBuf> =
+            proposal.changes.iter().map(|change| &change.path).collect();
+        proposal.lost.retain(|one| !restored.contains(&one.path));
         proposal.summary = store.summary(&proposal.changes)?;
         Ok(proposal)
     }

@@ -1,26 +1,19 @@
-//! Undo and redo, and the steps that a rewind shares with them.
+//! Carries an undo, a redo or a rewind out: it says what will change, asks, writes the files and tells the sessions.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::fs::File;
 
-use serde::Serialize;
-
-use super::diff::principal;
-use super::paths::PathFilter;
+use super::job::{Direction, Job};
 use super::proposal::Proposal;
 use super::report::{self, Restored, listed};
-use super::target::{History, Span, Target, writable_store};
+use super::target::{History, Span, principal, writable_store};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::event::tree::one_line_name;
-use crate::event::{Event, TurnId};
+use crate::event::Event;
 use crate::session::{Frontend, Session, frontend, undo_notes};
-use crate::store::checkpoint::{Checkpoint, CheckpointKind, Store, in_effect, name_of};
+use crate::store::checkpoint::{Checkpoint, CheckpointKind, Store};
 use crate::store::log::Log;
 use crate::store::sessions::Sessions;
-use crate::store::workspaces;
-use crate::text;
 
 /// Whether to ask before restoring. With nobody to answer, the restore goes ahead.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,20 +24,6 @@ pub enum Confirm {
     Skip,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Direction {
-    Undo,
-    Redo,
-    Rewind,
-}
-
-impl fmt::Display for Direction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// One undo, redo or rewind. While it lives, no other runs.
 pub struct Restorer<'a> {
     pub(super) config: &'a Config,
@@ -52,47 +31,8 @@ pub struct Restorer<'a> {
     pub(super) confirm: Confirm,
     pub(super) ui: &'a mut dyn Frontend,
     /// The shell's session, whose log only it can write.
-    shell: Option<&'a mut Session>,
+    pub(super) shell: Option<&'a mut Session>,
     _locks: [File; 2],
-}
-
-/// What to take back.
-pub(super) struct Job {
-    pub direction: Direction,
-    pub heading: String,
-    /// Newest first.
-    pub spans: Vec<Span>,
-    pub paths: PathFilter,
-    /// The checkpoints that count as taken back afterwards.
-    pub reverts: Vec<String>,
-    pub label: String,
-    pub session: Option<String>,
-    /// The turns that leave that session's conversation, or come back to it.
-    pub turns: Vec<TurnId>,
-    /// How many those are, as the user counts.
-    pub steps: usize,
-    /// The checkpoint of an attempt that was killed, if this finishes it.
-    pub unfinished: Option<Checkpoint>,
-}
-
-impl Job {
-    pub fn new(direction: Direction, spans: Vec<Span>, paths: PathFilter) -> Self {
-        let principal = principal(&spans);
-        Self {
-            direction,
-            heading: principal
-                .map(|one| report::heading(direction, one, &spans))
-                .unwrap_or_default(),
-            label: principal.map(|one| one.checkpoint.label.clone()).unwrap_or_default(),
-            session: principal.and_then(|one| one.checkpoint.session.clone()),
-            reverts: spans.iter().map(|span| span.checkpoint.id.clone()).collect(),
-            turns: Vec::new(),
-            steps: 0,
-            unfinished: None,
-            paths,
-            spans,
-        }
-    }
 }
 
 impl<'a> Restorer<'a> {
@@ -114,147 +54,14 @@ impl<'a> Restorer<'a> {
         Ok(Self { config, store, confirm, ui, shell, _locks: [restoring, writing] })
     }
 
-    pub async fn undo(mut self, target: Target, paths: PathFilter) -> Result<Restored> {
-        let store = self.store.clone();
-        let history = History::of(&store)?;
-        if let Some(job) = unfinished(&history, CheckpointKind::Undo, &paths) {
-            return self.run(job, &history).await;
-        }
-        let target = match &self.shell {
-            Some(shell) => target.in_session(shell.id()),
-            None => target,
-        };
-        let mut spans =
-            frontend::interruptible(self.ui, target.find(self.config, &history)).await??;
-        let Some(named) = principal(&spans).map(|span| span.checkpoint.clone()) else {
-            return Err(self.nothing(Code::NothingToUndo, "there is nothing to undo"));
-        };
-        if paths.only.is_empty() {
-            let in_effect = history.ids_in_effect();
-            spans.retain(|span| in_effect.contains(span.checkpoint.id.as_str()));
-        }
-        if spans.is_empty() {
-            return Err(self.nothing(
-                Code::NothingToUndo,
-                &format!("checkpoint {} is undone already", named.id),
-            ));
-        }
-        if !paths.skips("".as_ref()) {
-            spans.iter().try_for_each(Span::refuse_if_unsaved)?;
-        }
-        let is_partial = self.check_paths(&spans, &paths)?;
-        let mut job = Job::new(Direction::Undo, spans, paths);
-        if named.kind == CheckpointKind::Named {
-            let later = in_effect(&history.all).take_while(|one| one.id != named.id);
-            job.reverts =
-                later.filter(|one| one.kind.is_work()).map(|one| one.id.clone()).collect();
-        }
-        if is_partial {
-            job.reverts.clear();
-        }
-        if !(target.is_named() && named.kind == CheckpointKind::Background) {
-            self.settle_background(&mut job, &history).await?;
-        }
-        self.run(job, &history).await
-    }
-
-    pub async fn redo(mut self, paths: PathFilter) -> Result<Restored> {
-        let store = self.store.clone();
-        let history = History::of(&store)?;
-        if let Some(job) = unfinished(&history, CheckpointKind::Redo, &paths) {
-            return self.run(job, &history).await;
-        }
-        let is_undo = |one: &&Checkpoint| {
-            one.kind == CheckpointKind::Undo && one.after.or(one.restoring).is_some()
-        };
-        let Some(undo) = in_effect(&history.all).find(is_undo) else {
-            return Err(self.nothing(Code::NothingToRedo, "there is nothing to redo"));
-        };
-        let spans = history.spans([undo]).await?;
-        let job = Job {
-            turns: undo.turns.clone(),
-            steps: undo.turns.len(),
-            ..Job::new(Direction::Redo, spans, paths)
-        };
-        self.run(job, &history).await
-    }
-
-    fn nothing(&self, code: Code, message: &str) -> Error {
-        let hint = workspaces::elsewhere(&self.config.paths, &self.config.workspace);
-        Error::failed(code, message).hint(hint.unwrap_or_else(|| {
-            "/checkpoints or `codexa checkpoints` lists the checkpoints".to_owned()
-        }))
-    }
-
-    /// Refuses a path that the turn did not change, as a slip. Returns whether `--only` leaves a part of the turn for later.
-    fn check_paths(&self, spans: &[Span], paths: &PathFilter) -> Result<bool> {
-        if paths.is_empty() {
-            return Ok(false);
-        }
-        let mut changed = Vec::new();
-        for span in spans {
-            changed.extend(self.store.effects(span.checkpoint.before, span.after)?.into_paths());
-        }
-        if let Some(stray) =
-            paths.only.iter().find(|only| !changed.iter().any(|path| path.starts_with(only)))
-        {
-            let message = format!(
-                "{} is not among what would be undone:{}",
-                name_of(stray),
-                listed(&changed)
-            );
-            return Err(Error::usage(Code::BadPath, message)
-                .hint("for an earlier turn, give its checkpoint's id too"));
-        }
-        Ok(changed.iter().any(|path| !paths.includes(path) && !paths.skips(path)))
-    }
-
-    /// What changed while a server ran may be its work or the user's, so the user decides.
-    pub(super) async fn settle_background(
-        &mut self,
-        job: &mut Job,
-        history: &History<'_>,
-    ) -> Result<()> {
-        let is_doubtful = |span: &Span| span.checkpoint.kind == CheckpointKind::Background;
-        let mut doubtful = Vec::new();
-        let mut ids = Vec::new();
-        let mut has_other_changes = false;
-        for span in &job.spans {
-            let mut effects = span.effects(&self.store)?;
-            effects.retain(|path| job.paths.includes(path));
-            if !is_doubtful(span) {
-                has_other_changes |= !effects.changes.is_empty();
-            } else if !effects.changes.is_empty() {
-                doubtful.extend(effects.changes.into_iter().map(|change| change.path));
-                ids.push(span.checkpoint.id.clone());
-            }
-        }
-        let Some(id) = ids.first() else { return Ok(()) };
-        let notice = "these changed after the turn, while its background command ran. They may be your own edits";
-        self.ui.show(&Event::info(format!("{notice}:{}", listed(&doubtful))))?;
-        let answer = match self.confirm {
-            Confirm::Skip => None,
-            _ => frontend::confirm(self.ui, "They can go back too.").await?,
-        };
-        // A turn that did nothing but start the command has no other work that the user could mean.
-        let is_all_it_did =
-            || !has_other_changes && ids.len() == 1 && !ran_before_its_turn(history, id);
-        if !answer.unwrap_or_else(is_all_it_did) {
-            self.ui.show(&Event::info(format!("they stay; `undo {id}` takes them back")))?;
-            job.spans.retain(|span| !is_doubtful(span));
-            job.reverts.retain(|id| !ids.contains(id));
-        }
-        Ok(())
-    }
-
     /// Says what will change, asks, and restores it. On a conflict nothing changes, unless the user takes the rest.
     pub(super) async fn run(&mut self, job: Job, history: &History<'_>) -> Result<Restored> {
         let log = self.open_log(&job)?;
         let mut proposal = self.propose(&job).await?;
-        refuse_if_futile(&job, &proposal)?;
+        job.refuse_if_nothing_goes_back(&proposal)?;
         let blocking = proposal.blocking();
         if !blocking.is_empty() && (self.confirm == Confirm::Skip || proposal.changes.is_empty()) {
-            return Err(conflict(&job, &proposal));
+            return Err(job.conflict(&proposal));
         }
         self.ui.show(&Event::info(report::announcement(&job.heading, &job.spans, &proposal)))?;
         for caveat in report::caveats(&proposal) {
@@ -269,7 +76,7 @@ impl<'a> Restorer<'a> {
         };
         match answer {
             Some(false) => return Ok(restored(&proposal)),
-            None if !blocking.is_empty() => return Err(conflict(&job, &proposal)),
+            None if !blocking.is_empty() => return Err(job.conflict(&proposal)),
             None => {}
             Some(true) => {
                 if self.store.history()?.len() != history.all.len() {
@@ -278,7 +85,7 @@ impl<'a> Restorer<'a> {
                 // The user may have saved a file while we waited for the answer.
                 proposal = self.propose(&job).await?;
                 if proposal.blocking().iter().any(|path| blocking.binary_search(path).is_err()) {
-                    return Err(conflict(&job, &proposal));
+                    return Err(job.conflict(&proposal));
                 }
             }
         }
@@ -393,83 +200,6 @@ impl<'a> Restorer<'a> {
             .iter()
             .try_for_each(|session| undo_notes::leave(&self.config.paths, session, &note))
     }
-}
-
-/// The rest of a restore of this `kind` that was killed, if nothing has happened since.
-pub(super) fn unfinished(
-    history: &History,
-    kind: CheckpointKind,
-    paths: &PathFilter,
-) -> Option<Job> {
-    let last = history.all.last().filter(|last| last.kind == kind)?;
-    // Taking this back leads from where the attempt began to where it was going.
-    let mut backwards = last.clone();
-    backwards.before = last.restoring?;
-    let direction = match kind {
-        CheckpointKind::Redo => Direction::Redo,
-        _ if last.turns.is_empty() => Direction::Undo,
-        _ => Direction::Rewind,
-    };
-    Some(Job {
-        heading: format!("the last {direction} was cut short, and this finishes it"),
-        reverts: last.reverts.clone(),
-        turns: last.turns.clone(),
-        steps: last.turns.len(),
-        unfinished: Some(last.clone()),
-        ..Job::new(
-            direction,
-            vec![Span { checkpoint: backwards, after: last.before }],
-            paths.clone(),
-        )
-    })
-}
-
-/// Whether a command of the session was running already when the turn before this checkpoint began.
-fn ran_before_its_turn(history: &History, background: &str) -> bool {
-    let mut earlier = history.all.iter().rev().skip_while(|one| one.id != background);
-    let session = earlier.next().map(|one| &one.session);
-    let mut own = earlier.filter(|one| Some(&one.session) == session && one.kind.is_work());
-    own.nth(1).is_some_and(|one| one.kind == CheckpointKind::Background)
-}
-
-/// An undo that would take nothing back must not pass for one that did, nor go on to the turn before.
-fn refuse_if_futile(job: &Job, proposal: &Proposal) -> Result<()> {
-    let is_stuck = proposal.leaves_anything() || !proposal.moved_heads.is_empty();
-    let is_plain_undo =
-        job.direction == Direction::Undo && job.paths.skip.is_empty() && job.unfinished.is_none();
-    if !is_plain_undo || !is_stuck || !proposal.changes.is_empty() || !proposal.conflicts.is_empty()
-    {
-        return Ok(());
-    }
-    let caveats = report::caveats(proposal).join("\n");
-    let message = format!("the {} can take nothing back\n{caveats}", job.heading);
-    Err(Error::failed(Code::NothingToUndo, message).hint(
-        "`undo --skip .` passes over that turn, so that the next undo reaches the one before",
-    ))
-}
-
-fn conflict(job: &Job, proposal: &Proposal) -> Error {
-    let blocking = proposal.blocking();
-    let direction = job.direction;
-    if let Some(path) = blocking.iter().find(|path| proposal.only_copies.contains(path)) {
-        let name = one_line_name(&name_of(path));
-        let message = format!(
-            "nothing was changed, because the turn put a file at {name} that may be the only copy of something"
-        );
-        return Error::failed(Code::Conflict, message)
-            .hint("move that file away and try again, or leave it out with --skip");
-    }
-    let message = format!(
-        "nothing was changed, because the {direction} conflicts with later edits to:{}",
-        listed(&blocking)
-    );
-    let first = blocking.first().map(|path| name_of(path)).unwrap_or_default();
-    let first = text::escape(&shlex::try_quote(&first).unwrap_or_default());
-    let mut hint = format!("`--skip {first}` leaves it as it is, and does the rest");
-    if let Some(id) = principal(&job.spans).map(|span| &span.checkpoint.id) {
-        hint += &format!("; `/diff {id}` or `codexa diff {id}` shows the change");
-    }
-    Error::failed(Code::Conflict, message).hint(hint)
 }
 
 fn busy() -> Error {

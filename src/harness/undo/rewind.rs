@@ -1,11 +1,12 @@
 //! Takes a session's last turns back: their files, and their part of the conversation.
 
+use super::job::{Direction, Job};
 use super::list::short;
 use super::paths::PathFilter;
 use super::report::Restored;
-use super::restore::{Direction, Job, Restorer, unfinished};
+use super::restore::Restorer;
 use super::target::History;
-use super::timeline::Step;
+use super::timeline::{self, Step};
 use crate::error::{Code, Error, Result};
 use crate::session::frontend;
 use crate::store::checkpoint::CheckpointKind;
@@ -27,13 +28,28 @@ impl Restorer<'_> {
         files: Files,
     ) -> Result<Restored> {
         let store = self.store.clone();
-        let history = History::of(&store)?;
+        let mut history = History::of(&store)?;
         let (paths, keeps_files) = match files {
             Files::Restore(paths) => (paths, false),
             Files::Keep => (PathFilter::default(), true),
         };
-        if let Some(job) = unfinished(&history, CheckpointKind::Undo, &paths) {
-            return self.run(job, &history).await;
+        if let Some(job) = Job::unfinished(&history, CheckpointKind::Undo, &paths) {
+            let is_rewind = job.direction == Direction::Rewind;
+            let finished = self.run(job, &history).await?;
+            if is_rewind || !finished.is_done() {
+                return Ok(finished);
+            }
+            history = History::of(&store)?;
+        }
+        let last_turn = |steps: &[Step]| steps.last().map(|step| step.turns.clone());
+        if !steps.is_empty()
+            && last_turn(&timeline::steps(self.config, session)?) != last_turn(steps)
+        {
+            return Err(Error::failed(
+                Code::WorkspaceBusy,
+                "nothing was changed, because the session has changed meanwhile",
+            )
+            .hint("look at its turns again, with no number"));
         }
         let Some(going) = steps
             .len()
@@ -64,7 +80,7 @@ impl Restorer<'_> {
             steps: count,
             ..Job::new(Direction::Rewind, spans, paths)
         };
-        self.settle_background(&mut job, &history).await?;
+        self.ask_about_background(&mut job, &history).await?;
         self.run(job, &history).await
     }
 }

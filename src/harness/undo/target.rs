@@ -173,8 +173,16 @@ impl<'a> History<'a> {
         let is_own = |one: &Checkpoint| session.is_some() && one.session.as_deref() == session;
         let has_own = self.all.iter().any(is_own);
         let mut sequels: Vec<Span> = Vec::new();
-        for one in in_effect(&self.all).filter(|one| one.kind.is_work()) {
+        let in_effect = self.ids_in_effect();
+        for one in self.all.iter().rev().filter(|one| one.kind.is_work()) {
             if has_own && !is_own(one) && one.kind != CheckpointKind::Unsaved {
+                continue;
+            }
+            if !in_effect.contains(one.id.as_str()) {
+                // What the user chose to keep when its turn was undone is reached only by its id.
+                sequels.retain(|span| {
+                    one.kind.follows_a_turn() || span.checkpoint.session != one.session
+                });
                 continue;
             }
             sequels.extend(self.spans([one]).await?);
@@ -205,6 +213,11 @@ impl Span {
         Ok(effects)
     }
 
+    /// Whether its changes may be the user's own.
+    pub fn is_doubtful(&self) -> bool {
+        self.checkpoint.kind == CheckpointKind::Background
+    }
+
     pub fn refuse_if_unsaved(&self) -> Result<()> {
         if self.checkpoint.kind != CheckpointKind::Unsaved {
             return Ok(());
@@ -215,6 +228,11 @@ impl Span {
             "`undo --skip .` passes over that turn; an earlier one can also be named, from /checkpoints or `codexa checkpoints`",
         ))
     }
+}
+
+/// The one that stands for all of `spans` in a message: the newest that is no sequel.
+pub(super) fn principal(spans: &[Span]) -> Option<&Span> {
+    spans.iter().find(|span| !span.checkpoint.kind.follows_a_turn()).or(spans.first())
 }
 
 pub fn writable_store(config: &Config) -> Result<Store> {

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::event::run::RunEvent;
 use crate::event::{Event, TurnId};
 use crate::policy::Mode;
+use crate::store::rewinds::Part;
 use crate::store::sessions::Sessions;
 
 pub struct Step {
@@ -42,7 +43,7 @@ pub fn steps(config: &Config, session: &str) -> Result<Vec<Step>> {
     let mut is_in_run = false;
     let mut joins_run = false;
     for record in sessions.records(session)? {
-        if rewinds.hides(&record.event) {
+        if rewinds.part_of(&record.event) == Part::Rewound {
             context.clear();
             is_in_run = false;
             joins_run = false;

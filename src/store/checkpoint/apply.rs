@@ -110,6 +110,8 @@ impl Store {
             if let Some(new) = step.new.filter(|new| new.is_folder()) {
                 let path = top.join(&step.path);
                 fs::create_dir_all(&path).at("create", &path)?;
+                // Set now too, in case the process is killed.
+                platform::set_permissions(&path, new.permissions | 0o700).at("change", &path)?;
                 unlocked.leave_as(&path, new.permissions);
             }
         }

@@ -164,8 +164,10 @@ impl Store {
                 checkpoint.was_cut_short = checkpoint.after.is_none();
                 checkpoint.after = checkpoint.after.or(next);
             }
-            // A kept tree may be from the middle of a run.
-            if checkpoint.kind != CheckpointKind::Kept && checkpoint.before != ObjectId::NONE {
+            // A kept tree may be from the middle of a run, and an unsaved turn's is from long before it.
+            let is_on_time =
+                !matches!(checkpoint.kind, CheckpointKind::Kept | CheckpointKind::Unsaved);
+            if is_on_time && checkpoint.before != ObjectId::NONE {
                 next = Some(checkpoint.before);
             }
         }

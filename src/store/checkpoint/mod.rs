@@ -167,8 +167,14 @@ impl Store {
 
     /// The project's files and symlinks that differ, by path. Ignored files are left out, as is what either side has not saved.
     pub fn changes(&self, from: ObjectId, to: ObjectId) -> Result<Vec<Change>> {
+        let mut changes = self.changes_with_ignored(from, to)?;
+        changes.retain(Change::is_of_project);
+        Ok(changes)
+    }
+
+    pub fn changes_with_ignored(&self, from: ObjectId, to: ObjectId) -> Result<Vec<Change>> {
         let all = tree::differences(&self.objects, Some(from), Some(to))?;
-        Ok(all.into_iter().filter(|one| !one.is_ignored()).filter_map(Change::of_files).collect())
+        Ok(all.into_iter().filter_map(Change::of_files).collect())
     }
 
     /// Takes the files out of `changes` that hold what an ignored file held `before`, as after `mv .env .env.bak`.
@@ -217,7 +223,9 @@ impl Store {
         for Change { path, new, .. } in tree::walk(&self.objects, None, Some(tree))? {
             let Some(node) = new else { continue };
             let is_inside_last = found.last().is_some_and(|last| path.starts_with(&last.path));
-            let is_wanted = node.is_unsaved() || (node.class != Class::Project && !is_inside_last);
+            let is_wanted = node.is_unsaved()
+                || node.class == Class::Git
+                || (node.class == Class::Ignored && !is_inside_last);
             if is_wanted && path != Path::new(".git") {
                 let is_ignored = node.class == Class::Ignored;
                 found.push(Outside {

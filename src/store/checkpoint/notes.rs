@@ -21,6 +21,10 @@ pub struct Notes {
 }
 
 impl Notes {
+    pub fn left_out_folders(&self) -> impl Iterator<Item = &String> {
+        self.left_out.iter().filter(|name| name.ends_with('/'))
+    }
+
     /// Its entry in the top tree, under a name that no file can have.
     pub(super) fn save(&self, objects: &Objects) -> Result<(&'static OsStr, Node)> {
         let id = objects.put(text::to_json(self).as_bytes())?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::node::{Change, Node};
+use super::node::{Change, Class, Node};
 use super::tree::{self, Edit};
 use super::{ObjectId, Store};
 use crate::error::Result;
@@ -26,13 +26,26 @@ pub struct OnlyCopies<'a> {
 }
 
 impl<'a> OnlyCopies<'a> {
+    /// The trees are those before the turn, after it, and now.
     pub fn new(
         store: &'a Store,
-        after: ObjectId,
-        before: ObjectId,
+        [before, after, now]: [ObjectId; 3],
         since: jiff::Timestamp,
     ) -> Result<Self> {
-        let lost = store.effects(before, after)?.lost;
+        let mut lost = store.effects(before, after)?.lost;
+        // A log that grew has lost nothing.
+        lost.retain(|change| {
+            let sides = change.old.zip(change.new);
+            sides.is_none_or(|(old, new)| old.identity != new.identity || new.size < old.size)
+        });
+        // An archive outlives the turn that made it. People delete installed packages and caches all the time.
+        let is_precious = |change: &Change| {
+            let is_cache = change.old.is_some_and(|old| old.size == 0 && old.listing().is_none());
+            change.new.is_none()
+                && !is_cache
+                && !change.path.iter().any(|part| part == "node_modules")
+        };
+        lost.extend(store.effects(after, now)?.lost.into_iter().filter(is_precious));
         let listings = lost.iter().filter_map(|change| change.old?.listing());
         Ok(Self {
             store,
@@ -65,7 +78,10 @@ impl<'a> OnlyCopies<'a> {
             if change.new.is_none() && self.is_copy_of_lost_folder(node)? {
                 copied_folders.push(&change.path);
             }
-            if !node.is_leaf() || is_edit(change) {
+            if node.class == Class::Git && i128::from(node.identity.born) < self.since {
+                suspects.push((&change.path, node));
+            }
+            if !node.is_leaf() || node.class == Class::Git || is_edit(change) {
                 continue;
             }
             let is_suspect = self.was_moved_in(change)
@@ -82,8 +98,12 @@ impl<'a> OnlyCopies<'a> {
         let left: HashSet<&Path> = left.iter().map(|change| change.path.as_path()).collect();
         let mut restored = tree::walk(&self.store.objects, None, Some(self.before))?;
         restored.retain(|change| !left.contains(change.path.as_path()));
-        let nodes =
-            || restored.iter().filter_map(|change| change.new).filter(|node| node.is_leaf());
+        let nodes = || {
+            restored
+                .iter()
+                .filter_map(|change| change.new)
+                .filter(|node| !node.is_folder() && !node.is_unsaved())
+        };
         let contents: HashSet<_> = nodes().map(|node| node.id).collect();
         let identities: HashSet<_> =
             nodes().map(|node| node.identity).filter(|identity| identity.inode != 0).collect();

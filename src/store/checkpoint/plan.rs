@@ -56,7 +56,8 @@ impl Store {
             Some(_) => take_some_moves(&mut changes, |one| one.to.is_unsaved()),
             None => take_moves(&mut changes),
         };
-        let only_copies = since.map(|since| OnlyCopies::new(self, from, to, since)).transpose()?;
+        let only_copies =
+            since.map(|since| OnlyCopies::new(self, [to, from, now], since)).transpose()?;
         let mut kept = BTreeSet::new();
         // Keeping one file can block the return of another, whose copy must then stay too.
         loop {
@@ -91,12 +92,15 @@ impl Store {
             };
             if found.is_empty() {
                 let target = tree::edit(&self.objects, now, &steps.edits)?;
-                let only_copies = kept.into_iter().collect();
+                let only_copies = kept.iter().cloned().collect();
                 let stays = |change: &&Change| {
                     let is_new = change.new.is_none()
                         && change.class() == Class::Git
                         && !change.is_unsaved();
-                    is_new && is_selected(change) && steps.state.get(&change.path) != Some(&None)
+                    is_new
+                        && is_selected(change)
+                        && !kept.contains(&change.path)
+                        && steps.state.get(&change.path) != Some(&None)
                 };
                 let repositories =
                     changes.iter().filter(stays).map(|change| change.path.clone()).collect();
@@ -117,7 +121,13 @@ impl Store {
         let current = *steps.state.entry(path.clone()).or_insert(change.old);
         let is_kept = kept.contains(path);
         let resolved = if change.class() == Class::Git {
-            Some(self.resolve_repository(change, current, steps)?)
+            let folder = path.parent().unwrap_or(path);
+            let was_moved_in = current.is_some() && kept.iter().any(|one| one.starts_with(folder));
+            Some(if was_moved_in {
+                current
+            } else {
+                self.resolve_repository(change, current, steps)?
+            })
         } else if change.new.is_some_and(Node::is_unsaved)
             || (change.new.is_none() && (change.is_unsaved() || is_kept))
         {

@@ -13,7 +13,7 @@ use super::objects::{Collector, Footprint};
 use super::stamps::Stamps;
 use super::{Checkpoint, CheckpointKind, ObjectId, Store, tree};
 use crate::config::{Config, keys};
-use crate::error::{IoContext, Result};
+use crate::error::{Code, IoContext, Result};
 use crate::store::log;
 use crate::{files, text};
 
@@ -186,7 +186,11 @@ fn reach(
         }
         collector.keep(id)?;
         // What a damaged tree held cannot be found again, and must not stop the rest from being pruned.
-        for (_, node) in tree::read(&collector.objects, Some(id)).unwrap_or_default() {
+        let entries = match tree::read(&collector.objects, Some(id)) {
+            Err(error) if error.code == Code::CheckpointDamaged => continue,
+            entries => entries?,
+        };
+        for (_, node) in entries {
             trees.extend(node.listing());
             if node.is_leaf() || node.kind == Kind::Notes {
                 collector.keep(node.id)?;

@@ -95,12 +95,19 @@ pub fn compare(objects: &Objects, at: &Path, trees: [Option<ObjectId>; 2]) -> Re
         return Ok(Vec::new());
     }
     let mut children = BTreeMap::<OsString, [Option<Node>; 2]>::new();
+    let mut notes = 0;
     for (side, tree) in trees.into_iter().enumerate() {
         for (name, child) in read(objects, tree)? {
-            if child.kind != Kind::Notes {
+            if child.kind == Kind::Notes {
+                notes += 1;
+            } else {
                 children.entry(name).or_default()[side] = Some(child);
             }
         }
+    }
+    // The other is a snapshot of version 1, which has no notes and does not say whether there was a `.git`.
+    if notes == 1 && trees.iter().all(Option::is_some) {
+        children.remove(OsStr::new(".git"));
     }
     let differing = children.into_iter().rev().filter(|(_, [old, new])| old != new);
     Ok(differing.map(|(name, [old, new])| Change { path: at.join(name), old, new }).collect())

@@ -16,6 +16,7 @@ fn start(route: &Route, command: &str) -> Pty {
         _ => format!("run_typescript {}", json!({"code": code})),
     };
     let mut shell = route.shell(&[]).term("dumb").pty();
+    shell.ask("@@ say a turn that changes nothing");
     shell.ask(&format!("@@ run touch first ;; tool {call} ;; say begun"));
     route.world.write("../tmp/go", "");
     wait_until("its write", || route.world.exists("late"));
@@ -51,6 +52,7 @@ fn what_changes_while_a_server_runs_goes_back_only_if_the_user_says_so() {
             "{provider}: {shown}"
         );
         assert!(world.exists("late") && !world.exists("first"));
+        assert!(shell.ask("/undo --yes").contains("nothing to undo") && world.exists("late"));
         shell.ask("/redo --yes");
         shell.send_line("/undo");
         shell.answer("They can go back too", "y");

@@ -229,3 +229,12 @@ fn a_file_that_no_agent_may_read_is_not_stored_where_it_could() {
     turn(&world, "touch b");
     world.sh(&search).run().success();
 }
+
+#[test]
+fn an_archive_stays_if_a_later_turn_deleted_what_it_holds() {
+    let world = with_ignored_files(World::new());
+    world.sh("mkdir data && cd data && touch $(seq 1100)").run().success();
+    let lines = "@@ run tar czf data.tgz data; touch made\n@@ run rm -r data\n/rewind 2\n";
+    world.codexa(&["--script"]).stdin(lines).run().success().says("1 file removed, 1 lost");
+    assert!(world.exists("data.tgz"));
+}

@@ -158,11 +158,26 @@ fn undoing_a_story_opens_it_again_and_names_its_commit() {
 
 #[test]
 fn what_was_ignored_stays_out_of_a_storys_commit_and_of_later_ones() {
-    let world = with_cart(super::with_ignored_files(World::new()));
-    world.model.when(
-        "Story CART-3",
-        &format!("run cp .env settings; rm .gitignore; touch total ;; {DONE}"),
+    for saves in ["codexa.checkpoints=true", "codexa.checkpoints=false"] {
+        let world = with_cart(super::with_ignored_files(World::new()));
+        world.model.when(
+            "Story CART-3",
+            &format!("run cp .env settings; rm .gitignore; touch total ;; {DONE}"),
+        );
+        run_cart(&world, &["--commit", "-c", saves]).run().success();
+        assert_eq!(world.git(&["ls-files"]), "README.md\nprd.json\ntotal\n");
+    }
+}
+
+#[test]
+fn a_repository_that_the_turn_moved_in_keeps_its_history() {
+    let world = World::new();
+    let make = format!(
+        "git init -q ../tmp/lib && cd ../tmp/lib && echo a > a && git add a && {COMMIT} -m unpushed"
     );
-    run_cart(&world, &["--commit"]).run().success();
-    assert_eq!(world.git(&["ls-files"]), "README.md\nprd.json\ntotal\n");
+    world.sh(&make).run().success();
+    turn(&world, "touch earlier");
+    turn(&world, "mv ../tmp/lib .; echo x > made");
+    undo(&world, &[]).success().warns("the only copy");
+    world.sh("git -C lib log").run().success().says("unpushed");
 }

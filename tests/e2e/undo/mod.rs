@@ -6,6 +6,7 @@ mod bisect;
 mod coverage;
 mod crashes;
 mod git_state;
+mod guard;
 mod patches;
 mod places;
 mod rewind;

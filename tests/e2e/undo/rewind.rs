@@ -198,3 +198,18 @@ fn a_retry_sends_the_context_that_went_with_the_prompt() {
         .exits(2)
         .says("Rewound");
 }
+
+#[test]
+fn a_summary_neither_keeps_a_rewound_turn_nor_loses_a_redone_one() {
+    for (last, kept) in [("/rewind 1", false), ("/redo", true)] {
+        let route = Route::new("local");
+        let lines = [FIRST, SECOND, "/rewind 1", "/compact", last, ASK];
+        route.world.model.when("Summarise our conversation", "hex 7a65627261");
+        route.script(&[], &lines).success();
+        assert_eq!(
+            (sees(&route.world, "zebra"), sees(&route.world, "okapi")),
+            (kept, kept),
+            "{last}"
+        );
+    }
+}

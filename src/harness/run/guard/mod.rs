@@ -21,7 +21,7 @@ use crate::error::{Code, Error, Result};
 use crate::event::run::{Concern, Rules};
 use crate::event::tree::ObjectId;
 use crate::session::Session;
-use crate::store::checkpoint::{Change, CheckpointKind, Store};
+use crate::store::checkpoint::{Change, Store};
 use crate::{files, text};
 
 const MAX_CONCERNS: usize = 200;
@@ -67,7 +67,7 @@ impl Guard {
             workspace,
         };
         if let Some(((store, base), since)) = guard.base.as_mut().zip(since) {
-            let changes = store.changes(since, *base)?;
+            let changes = store.changes_with_ignored(since, *base)?;
             *base = since;
             guard.attribute(changes.iter());
         }
@@ -81,7 +81,7 @@ impl Guard {
         }
         let read = |path: &Path| guard.text_at_base(path);
         let mut pins = pins::of_checks(&guard.checks, &guard.workspace, &read);
-        // Snapshots leave ignored files out, so one that is named in full is watched on disk.
+        // Ignored files raise no concern and may be too large for a snapshot, so one that is named in full is watched on disk.
         let named = rules
             .protect
             .iter()
@@ -95,16 +95,13 @@ impl Guard {
         let Some((store, base)) = &mut self.base else { return Ok(()) };
         let now = *base;
         let history = store.history()?;
-        let own = history.iter().filter(|one| {
-            one.kind == CheckpointKind::Turn && one.session.as_ref() == Some(&earlier.summary.id)
-        });
-        for checkpoint in own.rev() {
+        for checkpoint in history.iter().rev().filter(|one| earlier.has_turn(one)) {
             let after = checkpoint.after.unwrap_or(now);
             if Some(after) == earlier.passed_on {
                 break;
             }
-            let mut changes = store.changes(checkpoint.before, after)?;
-            if !changes.is_empty() {
+            let mut changes = store.changes_with_ignored(checkpoint.before, after)?;
+            if changes.iter().any(Change::is_of_project) {
                 *base = checkpoint.before;
             }
             // A run's checkpoint includes edits made by its checks, so keep only the files that its verdict named.

@@ -199,6 +199,9 @@ impl Objects {
     }
 
     pub fn unreadable(&self, id: ObjectId, cause: &io::Error) -> Error {
+        if cause.raw_os_error().is_some() && cause.kind() != io::ErrorKind::NotFound {
+            return Error::io("read", &self.store, cause);
+        }
         let store = self.store.display();
         let message = format!("a checkpoint is pruned or damaged: object {id} in {store}: {cause}");
         Error::failed(Code::CheckpointDamaged, message)

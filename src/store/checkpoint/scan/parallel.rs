@@ -24,10 +24,11 @@ pub fn in_parallel<T: Sync, U: Send>(
         };
         std::iter::from_fn(take).collect()
     };
-    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(8);
+    // One more than there are cores, since one may be waiting for the disk.
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(8) + 1;
     let mut done = std::thread::scope(|scope| {
         let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, worker).ok();
-        let helpers: Vec<_> = (1..cores).filter_map(spawn).collect();
+        let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
         let mut done = worker();
         for helper in helpers {
             done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
