@@ -3,13 +3,15 @@
 mod changes;
 mod folders;
 mod ignore_settings;
+mod refs;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub use self::changes::{MAX_DIFF, changes};
-pub use self::folders::{Folders, Head};
+pub use self::folders::Folders;
 pub use self::ignore_settings::IgnoreSettings;
+pub use self::refs::{RefChange, Refs};
 use crate::error::{Code, Error, Result};
 use crate::process::{self, Command};
 use crate::text;

@@ -259,7 +259,11 @@ impl Snapshotter<'_> {
                 effects =
                     Effects { changes: store.changes(ended.before, latest)?, ..Effects::default() };
             }
-            Ok((store.summary(&effects.changes)?, describe_losses(&effects.lost)))
+            let lost_refs =
+                effects.ref_changes.iter().filter(|change| change.is_loss).map(ToString::to_string);
+            let losses: Vec<String> =
+                describe_losses(&effects.lost).into_iter().chain(lost_refs).collect();
+            Ok((store.summary(&effects.changes)?, losses))
         });
         let (changes, losses) = match self.with_grace(described).await {
             Ok(described) => described,
@@ -277,8 +281,8 @@ impl Snapshotter<'_> {
             self.recorder
                 .record(RunEvent::FilesChanged { checkpoint: id, changes }.into(), self.ui)?;
         }
-        if let Some(losses) = losses {
-            self.recorder.record(Event::warning(losses), self.ui)?;
+        for loss in losses {
+            self.recorder.record(Event::warning(loss), self.ui)?;
         }
         self.name_what_is_left_out(&store, latest)?;
         if is_saved && let Some(commands) = self.commands.take().filter(RunningCommands::any) {

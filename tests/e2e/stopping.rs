@@ -1,6 +1,6 @@
 //! Esc, `cancel` and `--timeout` end work wherever it stands, and Ctrl-Z does not.
 
-use std::fs::File;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::common::runs::status;
@@ -11,13 +11,12 @@ use crate::support::{Signal, World, wait_until};
 const CTRL_S: &str = "\x13";
 const CTRL_Q: &str = "\x11";
 
-/// A snapshot needs this lock, so while it is held, one lasts for ever.
-fn hold_up_snapshots(world: &World) -> File {
-    let folder = world.workspace_data().join("checkpoints");
-    std::fs::create_dir_all(&folder).unwrap();
-    let lock = File::open(folder).unwrap();
-    lock.lock().unwrap();
-    lock
+/// A snapshot reads this cache first, so while it is a pipe, one lasts for ever.
+fn hold_up_snapshots(world: &World) -> PathBuf {
+    let cache = world.workspace_data().join("checkpoints/stamps");
+    world.write(&cache, "");
+    world.sh(&format!("rm {0} && mkfifo {0}", cache.display())).run().success();
+    cache
 }
 
 fn outcome(world: &World) -> String {
@@ -28,7 +27,7 @@ fn outcome(world: &World) -> String {
 #[test]
 fn a_first_snapshot_does_not_outlast_a_timeout_or_a_cancel() {
     let world = World::new();
-    let _lock = hold_up_snapshots(&world);
+    hold_up_snapshots(&world);
     for command in ["exec", "run"] {
         let start = || world.codexa(&[command, "--provider", "local", "hi"]);
         start().args(&["--timeout", "0.2"]).run().exits(124);
@@ -49,14 +48,14 @@ fn esc_ends_a_closing_snapshot_and_the_turn_can_still_be_undone() {
     shell.wait_for_prompt();
     shell.send_line("@@ run touch made.txt ;; after ../go say finished");
     wait_until("the edit", || world.exists("made.txt"));
-    let lock = hold_up_snapshots(&world);
+    let pipe = hold_up_snapshots(&world);
     world.write("../go", "");
     wait_until("the answer", || world.codexa(&["events"]).run().stdout.contains("\"message\""));
     shell.send("\x1b");
     shell.wait_for("the checkpoint is left open");
     shell.wait_for_prompt();
 
-    drop(lock);
+    std::fs::remove_file(pipe).unwrap();
     shell.ask("/undo --yes");
     assert!(!world.exists("made.txt"));
 }

@@ -107,11 +107,18 @@ pub async fn start(
     {
         Ok(about) => about,
         Err(mut cause) => {
-            if let Some(result) = startup_result(&mut connection) {
-                if !matches!(thread, ThreadStart::New(_)) {
-                    return Err(Error::failed(Code::ThreadNotResumed, cause.message)
-                        .hint("send the prompt again; a new thread gets the conversation"));
-                }
+            let result = startup_result(&mut connection);
+            // An older version does not know the flags of a branch, and gives no result.
+            let is_about_thread = match thread {
+                ThreadStart::New(_) => false,
+                ThreadStart::Resumed(_) => result.is_some(),
+                ThreadStart::Branch { .. } => true,
+            };
+            if is_about_thread {
+                return Err(Error::failed(Code::ThreadNotResumed, cause.message)
+                    .hint("send the prompt again; a new thread gets the conversation"));
+            }
+            if let Some(result) = result {
                 for reason in result.errors {
                     if !cause.message.contains(&reason) {
                         cause.message += &format!("; {reason}");

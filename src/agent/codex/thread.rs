@@ -102,6 +102,14 @@ async fn resume(
     // The folder may have been renamed. Here, unlike at the start, Codex does not take this for trust.
     params["cwd"] = setup.workspace().to_string_lossy().into();
     let resumed: OpenedThread = protocol::call(connection, method, params).await?;
+    if let Resume::Branch { mark, .. } = earlier {
+        // A Codex that does not know `lastTurnId` forks the whole thread.
+        let params = json!({"threadId": resumed.thread.id, "limit": 1});
+        let newest: Value = protocol::call(connection, "thread/turns/list", params).await?;
+        if newest["data"][0]["id"] != mark.as_str() {
+            return Err(Error::failed(Code::ThreadNotResumed, "codex's fork ends at another turn"));
+        }
+    }
     // A resumed thread ignores `developerInstructions`.
     if let Some(text) = &setup.instructions {
         let content = json!([{"type": "input_text", "text": text}]);

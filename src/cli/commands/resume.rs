@@ -46,7 +46,8 @@ pub async fn run(args: ResumeArgs, cx: &mut Context) -> Result<u8> {
         words => Some(cx.task(words, &args.turn).await?),
     };
     if task.is_none() && earlier.is_task_withdrawn {
-        let message = format!("the task of {id} was refused, so Codexa sends it to no agent");
+        let message =
+            format!("the task of {id} was refused or rewound, so Codexa sends it to no agent");
         let hint = format!("give the task again, as in `codexa resume {id} TEXT`");
         return Err(Error::usage(Code::NoPrompt, message).hint(hint));
     }

@@ -93,7 +93,7 @@ impl Job {
 
     /// An undo that would take nothing back must not pass for one that did, nor go on to the turn before.
     pub fn refuse_if_nothing_goes_back(&self, proposal: &Proposal) -> Result<()> {
-        let is_stuck = proposal.leaves_anything() || !proposal.moved_heads.is_empty();
+        let is_stuck = proposal.leaves_anything() || !proposal.ref_changes.is_empty();
         let is_plain_undo = self.direction == Direction::Undo
             && self.paths.skip.is_empty()
             && self.unfinished.is_none();

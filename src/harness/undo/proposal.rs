@@ -7,7 +7,8 @@ use super::paths::PathFilter;
 use super::target::Span;
 use crate::error::Result;
 use crate::event::tree::{ChangeSummary, ObjectId};
-use crate::store::checkpoint::{Change, CheckpointKind, HeadMove, Store, Transition};
+use crate::git::RefChange;
+use crate::store::checkpoint::{Change, Store, Transition};
 
 pub(super) struct Proposal {
     pub now: ObjectId,
@@ -21,7 +22,7 @@ pub(super) struct Proposal {
     /// New, and too large to have been saved.
     pub unsaved: Vec<PathBuf>,
     pub only_copies: Vec<PathBuf>,
-    pub moved_heads: Vec<HeadMove>,
+    pub ref_changes: Vec<RefChange>,
 }
 
 impl Proposal {
@@ -49,14 +50,15 @@ impl Proposal {
             lost: Vec::new(),
             unsaved: Vec::new(),
             only_copies: Vec::new(),
-            moved_heads: Vec::new(),
+            ref_changes: Vec::new(),
         }
     }
 
     fn work_out(store: &Store, spans: &[Span], paths: &PathFilter, now: ObjectId) -> Result<Self> {
         let mut proposal = Self::at(now);
+        let mut of_turns = Vec::new();
         for Span { checkpoint, after } in spans {
-            let is_restore = matches!(checkpoint.kind, CheckpointKind::Undo | CheckpointKind::Redo);
+            let is_restore = checkpoint.kind.is_restore();
             let transition = Transition {
                 from: *after,
                 to: checkpoint.before,
@@ -72,8 +74,12 @@ impl Proposal {
                 effects.retain(|path| paths.includes(path));
                 proposal.lost.extend(effects.lost);
                 proposal.unsaved.extend(effects.unsaved.into_iter().chain(plan.repositories));
-                proposal.moved_heads = store.moved_heads(checkpoint.before, now)?;
+                of_turns.extend(effects.ref_changes);
             }
+        }
+        if let Some(first) = spans.last().filter(|span| !span.checkpoint.kind.is_restore()) {
+            proposal.ref_changes =
+                store.standing_ref_changes(first.checkpoint.before, &of_turns)?;
         }
         proposal.conflicts.sort_by(|one, other| one.path.cmp(&other.path));
         proposal.conflicts.dedup_by(|one, other| one.path == other.path);

@@ -11,7 +11,7 @@ use super::proposal::Proposal;
 use super::target::Span;
 use crate::event::ChangeKind;
 use crate::event::tree::{ChangeSummary, one_line_name};
-use crate::store::checkpoint::{Change, CheckpointKind, HeadMove, describe_losses, name_of};
+use crate::store::checkpoint::{Change, CheckpointKind, describe_losses, name_of};
 use crate::text;
 
 const LISTED_FILES: usize = 200;
@@ -30,8 +30,8 @@ pub struct Restored {
     pub(super) lost: Vec<String>,
     /// What stays as it is, though the turn changed it.
     pub(super) left: Vec<String>,
-    /// For each HEAD that has moved, the command line that moves it back.
-    pub(super) move_head_back: Vec<String>,
+    /// The command lines that put HEAD, branches and stashes back.
+    pub(super) git_commands: Vec<String>,
     #[serde(skip)]
     pub(super) removed: usize,
 }
@@ -53,7 +53,11 @@ impl Restored {
             turns,
             lost: proposal.lost.iter().map(Change::shown_name).collect(),
             left: left.map(|path| name_of(path)).collect(),
-            move_head_back: proposal.moved_heads.iter().map(way_back).collect(),
+            git_commands: proposal
+                .ref_changes
+                .iter()
+                .map(|change| change.way_back.clone())
+                .collect(),
             removed: proposal.changes.iter().filter(|change| change.new.is_none()).count(),
         }
     }
@@ -165,23 +169,8 @@ pub(super) fn caveats(proposal: &Proposal) -> Vec<String> {
             all.push(format!("{what}:{}", listed(paths)));
         }
     }
-    for moved in &proposal.moved_heads {
-        let HeadMove { repository, from, to } = moved;
-        let place = if repository.is_empty() {
-            String::new()
-        } else {
-            format!(" in {}", one_line_name(repository))
-        };
-        all.push(format!(
-            "HEAD{place} has moved from {from} to {to}, and only files go back. To move it back too:\n  {}",
-            text::escape(&way_back(moved))
-        ));
-    }
+    all.extend(proposal.ref_changes.iter().map(ToString::to_string));
     all
-}
-
-fn way_back(moved: &HeadMove) -> String {
-    moved.from.way_back(&moved.to, &moved.repository)
 }
 
 pub(super) fn note_for_agent(what: &str, files: &[(ChangeKind, &Path)]) -> String {

@@ -202,10 +202,13 @@ impl<'a> History<'a> {
 }
 
 impl Span {
-    /// Without a HEAD that has been moved back, and without what checks leave in ignored files.
+    /// Without what the user has reversed in git, and without what checks leave in ignored files.
     pub fn effects(&self, store: &Store) -> Result<Effects> {
         let mut effects = store.effects(self.checkpoint.before, self.after)?;
-        effects.moved_heads.retain(|moved| !store.has_moved_back(moved));
+        if !effects.ref_changes.is_empty() {
+            effects.ref_changes =
+                store.standing_ref_changes(self.checkpoint.before, &effects.ref_changes)?;
+        }
         if self.checkpoint.is_of_checks && effects.changes.iter().all(|change| change.is_ignored())
         {
             return Ok(Effects::default());

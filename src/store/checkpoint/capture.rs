@@ -165,11 +165,11 @@ fn save_trees(store: &Store, folders: &[Folder], learnt: &mut Learnt) -> Result<
 
 fn notes(store: &Store, folders: &[Folder]) -> Notes {
     let mut notes = Notes::default();
-    notes.heads.extend(git::Head::of(&store.project_root).map(|head| (String::new(), head)));
+    notes.repositories.extend(git::Refs::of(&store.project_root).map(|refs| (String::new(), refs)));
     for folder in folders {
         if folder.is_repository && !folder.path.as_os_str().is_empty() {
-            let head = git::Head::of(&store.workspace.join(&folder.path));
-            notes.heads.extend(head.map(|head| (name_of(&folder.path), head)));
+            let refs = git::Refs::of(&store.workspace.join(&folder.path));
+            notes.repositories.extend(refs.map(|refs| (name_of(&folder.path), refs)));
         }
         if folder.is_partial() {
             notes.left_out.push(name_of(&folder.path) + "/");

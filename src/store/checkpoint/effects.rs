@@ -8,7 +8,7 @@ use super::objects::ObjectId;
 use super::{Store, tree};
 use crate::error::Result;
 use crate::event::tree::one_line_name;
-use crate::git::Head;
+use crate::git::RefChange;
 
 const LISTED_LOSSES: usize = 20;
 
@@ -20,13 +20,13 @@ pub struct Effects {
     pub lost: Vec<Change>,
     /// New, and too large to save. Undo leaves them.
     pub unsaved: Vec<PathBuf>,
-    pub moved_heads: Vec<HeadMove>,
+    pub ref_changes: Vec<RefChange>,
 }
 
 impl Effects {
     pub fn is_empty(&self) -> bool {
-        let Self { changes, lost, unsaved, moved_heads } = self;
-        changes.is_empty() && lost.is_empty() && unsaved.is_empty() && moved_heads.is_empty()
+        let Self { changes, lost, unsaved, ref_changes } = self;
+        changes.is_empty() && lost.is_empty() && unsaved.is_empty() && ref_changes.is_empty()
     }
 
     pub fn into_paths(self) -> Vec<PathBuf> {
@@ -58,13 +58,6 @@ pub fn describe_losses(lost: &[Change]) -> Option<String> {
     }
     (!lost.is_empty())
         .then(|| format!("no checkpoint holds these, so undo cannot bring them back:{lines}"))
-}
-
-pub struct HeadMove {
-    /// Empty for the project's own.
-    pub repository: String,
-    pub from: Head,
-    pub to: Head,
 }
 
 /// A file or folder with no saved copy that has another name now.
@@ -110,7 +103,7 @@ pub(super) fn take_some_moves(
 impl Store {
     pub fn effects(&self, before: ObjectId, after: ObjectId) -> Result<Effects> {
         let mut effects =
-            Effects { moved_heads: self.moved_heads(before, after)?, ..Effects::default() };
+            Effects { ref_changes: self.ref_changes(before, after)?, ..Effects::default() };
         let mut all = tree::walk(&self.objects, Some(before), Some(after))?;
         for Move { from, to } in take_moves(&mut all) {
             effects.changes.extend([from, to]);
@@ -160,26 +153,5 @@ impl Store {
             _ => lost.push(change),
         }
         Ok(())
-    }
-
-    pub fn has_moved_back(&self, moved: &HeadMove) -> bool {
-        let root = match moved.repository.as_str() {
-            "" => self.project_root.clone(),
-            nested => self.workspace.join(nested),
-        };
-        Head::of(&root).as_ref() == Some(&moved.from)
-    }
-
-    /// For the repositories that both snapshots have.
-    pub fn moved_heads(&self, before: ObjectId, after: ObjectId) -> Result<Vec<HeadMove>> {
-        if before == after {
-            return Ok(Vec::new());
-        }
-        let mut later = self.notes(after)?.heads;
-        let moved = |(repository, from): (String, Head)| {
-            let to = later.remove(&repository).filter(|to| *to != from)?;
-            Some(HeadMove { repository, from, to })
-        };
-        Ok(self.notes(before)?.heads.into_iter().filter_map(moved).collect())
     }
 }

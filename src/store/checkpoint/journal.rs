@@ -37,6 +37,10 @@ pub enum CheckpointKind {
 }
 
 impl CheckpointKind {
+    pub fn is_restore(self) -> bool {
+        matches!(self, Self::Undo | Self::Redo)
+    }
+
     pub fn follows_a_turn(self) -> bool {
         matches!(self, Self::Sequel | Self::Background)
     }

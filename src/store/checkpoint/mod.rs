@@ -30,7 +30,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 pub use self::apply::IgnoredFiles;
-pub use self::effects::{Effects, HeadMove, describe_losses};
+pub use self::effects::{Effects, describe_losses};
 pub use self::journal::{Checkpoint, CheckpointKind, in_effect};
 pub use self::node::{Change, name_of};
 use self::node::{Class, Kind, Node};

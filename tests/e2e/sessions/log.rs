@@ -33,9 +33,9 @@ fn each_turn_has_an_id_and_its_trees_in_a_run_and_after_a_resume() {
     assert!(before.iter().zip(&after).all(|(before, after)| after.is_string() && before != after));
 
     world.codexa(&["sessions", "prune", "--older-than", "1"]).run().success();
+    let journal = world.read(world.workspace_data().join("checkpoints/journal.jsonl"));
     for tree in after.iter().map(|tree| tree.as_str().unwrap()) {
-        let objects = world.workspace_data().join("checkpoints/objects");
-        assert!(objects.join(&tree[..2]).join(&tree[2..]).exists(), "{tree} was pruned");
+        assert!(journal.contains(tree), "{tree} was pruned");
     }
     world.codexa(&["check", "ledger"]).run().success();
 }

@@ -181,3 +181,23 @@ fn a_repository_that_the_turn_moved_in_keeps_its_history() {
     undo(&world, &[]).success().warns("the only copy");
     world.sh("git -C lib log").run().success().says("unpushed");
 }
+
+#[test]
+fn a_branch_or_stash_that_is_gone_is_named_with_the_way_back() {
+    for command in ["git branch -D topic/a", "git stash drop", "git stash pop"] {
+        let world = World::new();
+        world.sh("git branch topic/a && echo stashed > README.md && git stash -q").run().success();
+        let state = || world.git(&["show-ref"]);
+        let before = state();
+        turn(&world, "touch good");
+        turn(&world, command).warns("\n  git ");
+        let undone = undo(&world, &[]);
+        world
+            .sh(undone.stderr.lines().find(|line| line.starts_with("  git ")).unwrap())
+            .run()
+            .success();
+        assert_eq!((state(), world.exists("good")), (before, true), "{command}");
+        undo(&world, &[]).success();
+        assert!(!world.exists("good"));
+    }
+}

@@ -42,7 +42,7 @@ fn a_rewound_task_is_not_sent_again_by_resume() {
     world.codexa(&["resume"]).run().exits(2).warns("rewound");
     world.codexa(&["redo"]).run().success();
     world.codexa(&["resume"]).run().exits(4);
-    assert!(world.model.last_request().text().contains("finish it:\\n\\nheliotrope"));
+    assert!(world.model.last_request().text().contains("finish it:\n\nheliotrope"));
 }
 
 #[test]
