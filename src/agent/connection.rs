@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Setup;
-use super::background::{ReadNews, RunningCommands};
+use super::background::{self, ReadNews, RunningCommands};
 use super::confinement::Confinement;
 use crate::error::Result;
 use crate::process::{Command, JsonLines, Orphan};
@@ -96,8 +96,9 @@ impl Connection {
     ) -> Result<Self> {
         let (confinement, mut command) = Confinement::apply(setup, command)?;
         setup.withhold_env(&mut command);
-        let (commands, observe) = RunningCommands::follow(protocol.read_command_news);
+        let (reported, observe) = background::follow(protocol.read_command_news);
         let lines = JsonLines::spawn(name, &mut command, protocol.orphan, observe)?;
+        let commands = RunningCommands::new(reported, lines.peer.mark());
         Ok(Self {
             lines,
             confinement,

@@ -5,13 +5,14 @@ mod folders;
 mod ignore_settings;
 mod refs;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub use self::changes::{MAX_DIFF, changes};
 pub use self::folders::Folders;
 pub use self::ignore_settings::IgnoreSettings;
-pub use self::refs::{RefChange, Refs};
+pub use self::refs::{RefChange, RefChangeKind, Refs};
 use crate::error::{Code, Error, Result};
 use crate::process::{self, Command};
 use crate::text;
@@ -89,6 +90,21 @@ fn ask_now(folder: &Path, args: &[&str]) -> Option<Vec<u8>> {
 pub async fn has_changes(root: &Path) -> Result<bool> {
     let status = ["status", "--porcelain", "--untracked-files=normal", STAY_OUT_OF_SUBMODULES];
     Ok(!run(root, &status).await?.is_empty())
+}
+
+/// The paths under `folder` that have a change staged.
+pub async fn staged(folder: &Path) -> Result<HashSet<PathBuf>> {
+    let args = [
+        "diff-index",
+        "--cached",
+        "--name-only",
+        "--relative",
+        "-z",
+        STAY_OUT_OF_SUBMODULES,
+        "HEAD",
+    ];
+    let listed = output(without_hooks(folder), &args, "").await?;
+    Ok(text::decode(&listed).split_terminator('\0').map(PathBuf::from).collect())
 }
 
 /// A time by which the file was committed as it is now. `None` if it was not. It blocks, for two quick runs of git.

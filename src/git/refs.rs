@@ -11,6 +11,13 @@ use super::{Folders, ask_now};
 use crate::text;
 
 const BRANCHES: &str = "refs/heads/";
+/// What git keeps while a command waits for conflicts to be resolved.
+const OPERATIONS: [(&str, &str); 4] = [
+    ("rebase-merge", "rebase"),
+    ("MERGE_HEAD", "merge"),
+    ("CHERRY_PICK_HEAD", "cherry-pick"),
+    ("REVERT_HEAD", "revert"),
+];
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Head {
@@ -26,16 +33,26 @@ pub struct Refs {
     /// Each one's commit, by name.
     branches: BTreeMap<String, String>,
     stashes: Vec<String>,
+    /// The git command that has stopped halfway.
+    operation: Option<String>,
 }
 
 /// Something that happened to a repository, and that no undo reverses.
 #[derive(Clone, PartialEq)]
 pub struct RefChange {
-    /// Whether a branch or stash is gone. If not, HEAD has moved.
-    pub is_loss: bool,
+    pub kind: RefChangeKind,
     what: String,
-    /// A command line that touches no file.
-    pub way_back: String,
+    /// A command line that touches no file. `None` if it would take the user's own work along.
+    pub way_back: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RefChangeKind {
+    /// A branch or stash is gone.
+    Loss,
+    Head,
+    /// A merge, rebase or the like has begun and not ended.
+    Operation,
 }
 
 impl Refs {
@@ -70,7 +87,9 @@ impl Refs {
             }
             None => Head { branch: None, commit: short(&head) },
         };
+        let operation = OPERATIONS.iter().find(|(file, _)| own.join(file).exists());
         Some(Self {
+            operation: operation.map(|(_, command)| (*command).to_owned()),
             head,
             branches,
             stashes: stashes.unwrap_or_default().lines().filter_map(short).collect(),
@@ -84,27 +103,30 @@ impl Refs {
             _ => (format!("git -C {}", quote(folder)), format!(" in {folder}")),
         };
         let mut changes = Vec::new();
+        let mut add =
+            |kind, what, way_back| changes.push(RefChange { kind, what, way_back: Some(way_back) });
         for (name, commit) in
             self.branches.iter().filter(|(name, _)| !later.branches.contains_key(*name))
         {
-            let what = format!("branch {name}{place} was deleted. To bring it back");
             let way_back = format!("{git} branch -- {} {commit}", quote(name));
-            changes.push(RefChange { is_loss: true, what, way_back });
+            add(RefChangeKind::Loss, format!("branch {name}{place} was deleted"), way_back);
         }
         for stash in self.stashes.iter().filter(|stash| !later.stashes.contains(stash)) {
-            let what = format!("a stash{place} was popped or dropped. To have it again");
-            changes.push(RefChange {
-                is_loss: true,
-                what,
-                way_back: format!("{git} stash store {stash}"),
-            });
+            let way_back = format!("{git} stash store {stash}");
+            add(RefChangeKind::Loss, format!("a stash{place} was popped or dropped"), way_back);
+        }
+        if let Some(command) = later.operation.as_ref().filter(|_| self.operation.is_none()) {
+            let way_back = format!("{git} {command} --quit && {git} reset -q");
+            add(
+                RefChangeKind::Operation,
+                format!("git{place} is in the middle of a {command}"),
+                way_back,
+            );
         }
         if self.head != later.head {
             let [from, to] = [&self.head, &later.head];
-            let what = format!(
-                "HEAD{place} has moved from {from} to {to}, and only files go back. To move it back too"
-            );
-            changes.push(RefChange { is_loss: false, what, way_back: from.way_back(to, &git) });
+            let what = format!("HEAD{place} has moved from {from} to {to}, and only files go back");
+            add(RefChangeKind::Head, what, from.way_back(to, &git));
         }
         changes
     }
@@ -164,8 +186,16 @@ impl fmt::Display for Head {
 
 impl fmt::Display for RefChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [what, way_back] =
-            [&self.what, &self.way_back].map(|line| text::escape(line).replace('\n', "\\n"));
-        write!(f, "{what}:\n  {way_back}")
+        let line = |words: &str| text::escape(words).replace('\n', "\\n");
+        match &self.way_back {
+            Some(command) => {
+                write!(f, "{}. To reverse that:\n  {}", line(&self.what), line(command))
+            }
+            None => write!(
+                f,
+                "{}. Not all of that move is the turn's; `git reflog` shows it",
+                line(&self.what)
+            ),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Finds the turn after which a check began to fail, by running it on checkpoints in scratch copies.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
@@ -14,10 +15,12 @@ use crate::event::run::{CheckResult, CheckStatus, Rules};
 use crate::event::tree::{ChangeSummary, ObjectId};
 use crate::session::{Frontend, Sieve, Work, frontend};
 use crate::store::checkpoint::{Checkpoint, CheckpointKind, Store, in_effect};
+use crate::store::workspaces;
 use crate::text;
 
 /// What a shell exits with for a command that it cannot find or run.
 const CANNOT_START: [i32; 2] = [126, 127];
+const TRIES_BETWEEN: usize = 8;
 const SHOWN_OUTPUT: usize = 1500;
 const SHOWN_PROMPT: usize = 2000;
 const LISTED_FILES: usize = 50;
@@ -64,7 +67,7 @@ impl fmt::Display for Finding {
             Self::FailsAtStart { .. } => {
                 write!(
                     f,
-                    "The check fails at the start too, before the first turn, so no turn broke it."
+                    "The check fails at the start too, before the first turn, and no try has passed."
                 )
             }
             Self::Turn { checkpoint, prompt, changes, .. } => {
@@ -120,31 +123,30 @@ pub async fn bisect(config: &Config, rules: &Rules, ui: &mut dyn Frontend) -> Re
         return Ok(Finding::PassesNow);
     }
     if turns.is_empty() {
+        let hint = workspaces::elsewhere(&config.paths, &config.workspace)
+            .unwrap_or_else(|| "it needs turns that ran with checkpoints on".to_owned());
         return Err(Error::failed(
             Code::NothingYet,
             "the check fails, and there is no turn to look through",
         )
-        .hint("bisect works on the checkpoints that /checkpoints or `codexa checkpoints` lists"));
+        .hint(hint));
     }
 
-    // A test fails before it is written, so the search goes back only as far as it has to.
-    let starts: Vec<usize> = (0..bad).rev().filter(|at| points[*at].begins_session).collect();
-    let doubling = (0..).map(|power| (1 << power) - 1).take_while(|back| back + 1 < starts.len());
     let mut good = None;
-    for at in doubling.map(|back: usize| starts[back]).chain(starts.last().copied()) {
+    let mut failures = BTreeMap::from([(bad, failure)]);
+    for at in places_to_start(&points) {
         let result = prober.try_at(points[at].tree, &points[at].describe()).await?;
         if result.status == CheckStatus::Passed {
             good = Some(at);
             break;
         }
-        (bad, failure) = (at, result);
+        failures.insert(at, result);
     }
     let Some(mut good) = good else {
-        if failure.exit_code.is_some_and(|code| CANNOT_START.contains(&code)) {
-            return Err(cannot_start(&failure));
-        }
-        return Ok(Finding::FailsAtStart { output: prober.show_output(&failure)? });
+        refuse_if_it_never_ran(&failures)?;
+        return Ok(Finding::FailsAtStart { output: prober.show_output(&failures[&0])? });
     };
+    (bad, failure) = failures.split_off(&good).pop_first().expect("the check fails now");
     while bad - good > 1 {
         let middle = good.midpoint(bad);
         let result = prober.try_at(points[middle].tree, &points[middle].describe()).await?;
@@ -208,11 +210,32 @@ fn prompt_of(config: &Config, turn: &Checkpoint) -> String {
     text::mask_known(&step.map_or_else(|| turn.label.clone(), |step| step.prompt))
 }
 
-fn cannot_start(failure: &CheckResult) -> Error {
-    let message =
-        format!("the check cannot start: {}", text::tail(failure.output.trim(), SHOWN_OUTPUT));
-    Error::usage(Code::CannotStart, message)
-        .hint("give a command that runs in this folder, and was there before the first turn")
+fn refuse_if_it_never_ran(failures: &BTreeMap<usize, CheckResult>) -> Result<()> {
+    let cannot_start =
+        |failure: &CheckResult| failure.exit_code.is_some_and(|code| CANNOT_START.contains(&code));
+    if failures.values().all(cannot_start) {
+        let output = text::tail(failures[&0].output.trim(), SHOWN_OUTPUT);
+        return Err(Error::usage(Code::CannotStart, format!("the check cannot start: {output}"))
+            .hint("give a command that runs in this folder"));
+    }
+    if failures.values().all(|failure| failure.status == CheckStatus::TimedOut) {
+        return Err(Error::failed(Code::TimedOut, "each try of the check timed out")
+            .hint("raise --check-timeout, or codexa.check_timeout"));
+    }
+    Ok(())
+}
+
+/// Where the check may have passed: at the starts of sessions, newest first and in growing steps.
+/// A test fails before it is written, so then come some points in between.
+fn places_to_start(points: &[Point]) -> Vec<usize> {
+    let now = points.len() - 1;
+    let starts: Vec<usize> = (0..now).rev().filter(|at| points[*at].begins_session).collect();
+    let doubling = (0..).map(|power| (1 << power) - 1).take_while(|back| back + 1 < starts.len());
+    let mut places: Vec<usize> =
+        doubling.map(|back: usize| starts[back]).chain(starts.last().copied()).collect();
+    let between = (0..now).rev().step_by(now.div_ceil(TRIES_BETWEEN).max(1));
+    places.extend(between.filter(|at| !places.contains(at)).collect::<Vec<_>>());
+    places
 }
 
 struct Prober<'a> {

@@ -21,7 +21,7 @@ pub use tokio::process::Command;
 pub use self::capture::{Bounded, Output, output, output_with_input, stdout_now, stream};
 pub use self::clock::{sleep_while_awake, timeout};
 pub use self::json_lines::JsonLines;
-pub use self::tree::{Orphan, end_all};
+pub use self::tree::{Orphan, TreeMark, end_all};
 
 /// If Codexa started this process as one of its helpers, does that job and never returns.
 pub fn run_helper_if_asked() {

@@ -9,7 +9,7 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::task::JoinHandle;
 
 use super::child::{Child, exit_code};
-use super::{Bounded, Command, Orphan, timeout};
+use super::{Bounded, Command, Orphan, TreeMark, timeout};
 use crate::error::{Code, Error, Result};
 use crate::text;
 use crate::trace::Trace;
@@ -41,6 +41,10 @@ impl Peer {
         let stderr = Arc::new(Mutex::new(Bounded::new(16 << 10)));
         let stderr_reader = tokio::spawn(read_stderr(pipe, Arc::clone(&stderr), trace.clone()));
         Ok((Self { child, stderr, stderr_reader, trace: Some(trace) }, stdin, stdout))
+    }
+
+    pub fn mark(&self) -> TreeMark {
+        self.child.tree.mark()
     }
 
     pub fn is_running(&mut self) -> bool {

@@ -1,6 +1,5 @@
 //! The arguments that a slash command shares with the command-line command of the same name.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -89,12 +88,16 @@ pub struct RedoArgs {
 #[derive(Args)]
 pub struct RewindArgs {
     /// How many turns to take back [default: pick from a list]
-    #[arg(value_name = "N")]
-    pub count: Option<NonZeroUsize>,
+    #[arg(value_name = "N", value_parser = turn_count)]
+    pub count: Option<usize>,
     #[command(flatten)]
     pub files: FilesArgs,
     #[command(flatten)]
     pub confirm: ConfirmArgs,
+}
+
+fn turn_count(typed: &str) -> std::result::Result<usize, &'static str> {
+    typed.parse().ok().filter(|count| *count > 0).ok_or("it is a number of turns, from 1")
 }
 
 #[derive(Args)]

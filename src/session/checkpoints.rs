@@ -13,6 +13,7 @@ use crate::error::{Code, Error, Result};
 use crate::event::run::RunEvent;
 use crate::event::tree::one_line_name;
 use crate::event::{Event, TurnId};
+use crate::git::RefChangeKind;
 use crate::store::checkpoint::{
     Checkpoint, CheckpointKind, Effects, ObjectId, Retention, Store, describe_losses,
 };
@@ -259,8 +260,11 @@ impl Snapshotter<'_> {
                 effects =
                     Effects { changes: store.changes(ended.before, latest)?, ..Effects::default() };
             }
-            let lost_refs =
-                effects.ref_changes.iter().filter(|change| change.is_loss).map(ToString::to_string);
+            let lost_refs = effects
+                .ref_changes
+                .iter()
+                .filter(|change| change.kind == RefChangeKind::Loss)
+                .map(ToString::to_string);
             let losses: Vec<String> =
                 describe_losses(&effects.lost).into_iter().chain(lost_refs).collect();
             Ok((store.summary(&effects.changes)?, losses))

@@ -24,6 +24,11 @@ pub fn leave(paths: &Paths, session: &str, note: &str) -> Result<()> {
     files::open_append(&path)?.write_all(format!("{note}\n").as_bytes()).at("write", &path)
 }
 
+pub fn discard(paths: &Paths, session: &str) {
+    // There may be none.
+    let _ = std::fs::remove_file(file(paths, session));
+}
+
 /// Moves waiting notes into the log, so that they go with the next prompt.
 pub(super) fn deliver(config: &Config, recorder: &mut Recorder) -> Result<()> {
     let path = file(&config.paths, recorder.id());

@@ -1,7 +1,7 @@
 //! `codexa bisect`.
 
 use crate::cli::context::{Context, errors_only_in_json};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::harness::bisect::bisect;
 use crate::repl::args::{RepairArgs, RuleArgs};
 
@@ -19,6 +19,16 @@ pub struct BisectArgs {
 }
 
 pub async fn run(args: BisectArgs, cx: &mut Context) -> Result<u8> {
+    // In `bisect python -c "x == 1"`, the check's own flag would be taken for ours.
+    if cx
+        .global
+        .config
+        .iter()
+        .any(|setting| setting.split('=').next().is_some_and(|key| key.trim().contains(' ')))
+    {
+        return Err(Error::usage(Code::Usage, "-c is a flag of Codexa's here")
+            .hint("put the whole check in quotes, or after `--`"));
+    }
     let config = cx.config()?;
     // One word is a command line. Several have been split by the user's shell, so each stays one word.
     let check = match &args.command[..] {

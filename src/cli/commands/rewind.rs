@@ -23,7 +23,7 @@ pub async fn run(Args { rewind, session }: Args, cx: &mut Context) -> Result<u8>
     let steps = undo::steps(&config, &session)?;
     let files = rewind.files.choice(&config)?;
     let count = match rewind.count {
-        Some(count) => count.get(),
+        Some(count) => count,
         None if cx.console.out.json() => return Err(no_count()),
         None => match pick_turns(&mut cx.console, &steps).await? {
             Some(count) => count,

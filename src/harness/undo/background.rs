@@ -1,57 +1,73 @@
 //! Changes that may be a background command's, or the user's own.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
+
 use super::job::Job;
 use super::report::listed;
 use super::restore::{Confirm, Restorer};
-use super::target::History;
+use super::target::Span;
 use crate::error::Result;
 use crate::event::Event;
 use crate::session::frontend;
-use crate::store::checkpoint::CheckpointKind;
+use crate::store::checkpoint::Change;
+use crate::store::sessions::Sessions;
 
 impl Restorer<'_> {
     /// What changed while a server ran may be its work or the user's, so the user decides.
-    pub(super) async fn ask_about_background(
-        &mut self,
-        job: &mut Job,
-        history: &History<'_>,
-    ) -> Result<()> {
-        let mut doubtful = Vec::new();
+    /// A new file that the agent's own commands name is the agent's.
+    pub(super) async fn ask_about_background(&mut self, job: &mut Job) -> Result<()> {
+        let mut doubtful: Vec<PathBuf> = Vec::new();
         let mut ids = Vec::new();
-        let mut has_other_changes = false;
-        for span in &job.spans {
-            let mut effects = span.effects(&self.store)?;
-            effects.retain(|path| job.paths.includes(path));
-            if !span.is_doubtful() {
-                has_other_changes |= !effects.changes.is_empty();
-            } else if !effects.changes.is_empty() {
-                doubtful.extend(effects.changes.into_iter().map(|change| change.path));
+        let mut words = None;
+        for span in job.spans.iter_mut().filter(|span| span.is_doubtful()) {
+            let mut changes = span.effects(&self.store)?.changes;
+            changes.retain(|change| job.paths.includes(&change.path));
+            if changes.is_empty() {
+                continue;
+            }
+            let words = words.get_or_insert_with(|| self.words_of_commands(span));
+            let is_named = |change: &Change| {
+                change.old.is_none()
+                    && change
+                        .path
+                        .file_name()
+                        .is_some_and(|name| words.contains(&*name.to_string_lossy()))
+            };
+            span.left_alone = changes
+                .into_iter()
+                .filter(|change| !is_named(change))
+                .map(|change| change.path)
+                .collect();
+            if !span.left_alone.is_empty() {
+                doubtful.extend(span.left_alone.iter().cloned());
                 ids.push(span.checkpoint.id.clone());
             }
         }
         let Some(id) = ids.first() else { return Ok(()) };
         let notice = "these changed after the turn, while its background command ran. They may be your own edits";
         self.ui.show(&Event::info(format!("{notice}:{}", listed(&doubtful))))?;
-        let answer = match self.confirm {
-            Confirm::Skip => None,
-            _ => frontend::confirm(self.ui, "They can go back too.").await?,
-        };
-        // A turn that did nothing but start the command has no other work that the user could mean.
-        let is_all_it_did =
-            || !has_other_changes && ids.len() == 1 && !ran_before_its_turn(history, id);
-        if !answer.unwrap_or_else(is_all_it_did) {
-            self.ui.show(&Event::info(format!("they stay; `undo {id}` takes them back")))?;
-            job.spans.retain(|span| !span.is_doubtful());
-            job.reverts.retain(|id| !ids.contains(id));
+        if self.confirm != Confirm::Skip
+            && frontend::confirm(self.ui, "They can go back too.").await? == Some(true)
+        {
+            for span in &mut job.spans {
+                span.left_alone.clear();
+            }
+            return Ok(());
         }
-        Ok(())
+        job.reverts.retain(|id| !ids.contains(id));
+        self.ui.show(&Event::info(format!("they stay; `undo {id}` takes them back")))
     }
-}
 
-/// Whether a command of the session was running already when the turn before this checkpoint began.
-fn ran_before_its_turn(history: &History, background: &str) -> bool {
-    let mut earlier = history.all.iter().rev().skip_while(|one| one.id != background);
-    let session = earlier.next().map(|one| &one.session);
-    let mut own = earlier.filter(|one| Some(&one.session) == session && one.kind.is_work());
-    own.nth(1).is_some_and(|one| one.kind == CheckpointKind::Background)
+    fn words_of_commands(&self, span: &Span) -> HashSet<String> {
+        let session = span.checkpoint.session.as_deref().unwrap_or_default();
+        let mut words = HashSet::new();
+        for record in Sessions::new(&self.config.paths).records(session).into_iter().flatten() {
+            if let Event::ToolStarted { title, .. } = record.event {
+                let is_gap = |c: char| !c.is_alphanumeric() && !"._-".contains(c);
+                words.extend(title.split(is_gap).map(str::to_owned));
+            }
+        }
+        words
+    }
 }

@@ -83,11 +83,7 @@ impl Job {
             turns: last.turns.clone(),
             steps: last.turns.len(),
             unfinished: Some(last.clone()),
-            ..Job::new(
-                direction,
-                vec![Span { checkpoint: backwards, after: last.before }],
-                paths.clone(),
-            )
+            ..Job::new(direction, vec![Span::new(backwards, last.before)], paths.clone())
         })
     }
 

@@ -52,13 +52,7 @@ pub fn table(entries: &[ListedCheckpoint]) -> String {
             (_, Some(files)) => ("turn", text::count(files, "file")),
         };
         let files = if entry.undone { format!("{files}, undone") } else { files };
-        [
-            entry.id.clone(),
-            text::local_time(&entry.at),
-            kind.to_owned(),
-            files,
-            short(&entry.label).to_owned(),
-        ]
+        [entry.id.clone(), text::local_time(&entry.at), kind.to_owned(), files, short(&entry.label)]
     };
     if entries.is_empty() {
         return "There is no checkpoint in this folder yet.".to_owned();
@@ -66,8 +60,9 @@ pub fn table(entries: &[ListedCheckpoint]) -> String {
     text::table(&entries.iter().map(row).collect::<Vec<_>>())
 }
 
-pub fn short(label: &str) -> &str {
-    &label[..label.floor_char_boundary(60)]
+pub fn short(label: &str) -> String {
+    let start = &label[..label.floor_char_boundary(60)];
+    if start == label { label.to_owned() } else { format!("{start}...") }
 }
 
 /// Saves the workspace as it is now.

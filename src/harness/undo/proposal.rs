@@ -7,7 +7,7 @@ use super::paths::PathFilter;
 use super::target::Span;
 use crate::error::Result;
 use crate::event::tree::{ChangeSummary, ObjectId};
-use crate::git::RefChange;
+use crate::git::{RefChange, RefChangeKind};
 use crate::store::checkpoint::{Change, Store, Transition};
 
 pub(super) struct Proposal {
@@ -57,12 +57,12 @@ impl Proposal {
     fn work_out(store: &Store, spans: &[Span], paths: &PathFilter, now: ObjectId) -> Result<Self> {
         let mut proposal = Self::at(now);
         let mut of_turns = Vec::new();
-        for Span { checkpoint, after } in spans {
+        for Span { checkpoint, after, left_alone } in spans {
             let is_restore = checkpoint.kind.is_restore();
             let transition = Transition {
                 from: *after,
                 to: checkpoint.before,
-                is_selected: &|change| paths.selects(change),
+                is_selected: &|change| paths.selects(change) && !left_alone.contains(&change.path),
                 since: if is_restore { None } else { checkpoint.time() },
             };
             let plan = store.plan(&transition, proposal.target)?;
@@ -77,10 +77,6 @@ impl Proposal {
                 of_turns.extend(effects.ref_changes);
             }
         }
-        if let Some(first) = spans.last().filter(|span| !span.checkpoint.kind.is_restore()) {
-            proposal.ref_changes =
-                store.standing_ref_changes(first.checkpoint.before, &of_turns)?;
-        }
         proposal.conflicts.sort_by(|one, other| one.path.cmp(&other.path));
         proposal.conflicts.dedup_by(|one, other| one.path == other.path);
         proposal.changes = store.effects(now, proposal.target)?.changes;
@@ -89,6 +85,14 @@ impl Proposal {
             proposal.changes.iter().map(|change| &change.path).collect();
         proposal.lost.retain(|one| !restored.contains(&one.path));
         proposal.summary = store.summary(&proposal.changes)?;
+        let is_of_work = spans.iter().all(|span| !span.checkpoint.kind.is_restore());
+        let has_new_repository = proposal.lost.iter().any(|change| change.path.ends_with(".git"));
+        if is_of_work
+            && !has_new_repository
+            && !(of_turns.is_empty() && proposal.changes.is_empty())
+        {
+            proposal.ref_changes = ref_changes(store, spans, &of_turns)?;
+        }
         Ok(proposal)
     }
 
@@ -102,4 +106,20 @@ impl Proposal {
     pub fn leaves_anything(&self) -> bool {
         !(self.lost.is_empty() && self.unsaved.is_empty() && self.only_copies.is_empty())
     }
+}
+
+/// A command that moved HEAD back over a commit of the user's would drop that, so none is given then.
+fn ref_changes(store: &Store, spans: &[Span], of_turns: &[RefChange]) -> Result<Vec<RefChange>> {
+    let Some((newest, oldest)) = spans.first().zip(spans.last()) else { return Ok(Vec::new()) };
+    let mut by_user = store.standing_ref_changes(newest.after, &[])?;
+    for (later, earlier) in spans.iter().zip(&spans[1..]) {
+        by_user.extend(store.ref_changes(earlier.after, later.checkpoint.before)?);
+    }
+    let mut changes = store.standing_ref_changes(oldest.checkpoint.before, of_turns)?;
+    if by_user.iter().any(|change| change.kind == RefChangeKind::Head) {
+        for change in changes.iter_mut().filter(|change| change.kind == RefChangeKind::Head) {
+            change.way_back = None;
+        }
+    }
+    Ok(changes)
 }

@@ -56,7 +56,7 @@ impl Restored {
             git_commands: proposal
                 .ref_changes
                 .iter()
-                .map(|change| change.way_back.clone())
+                .filter_map(|change| change.way_back.clone())
                 .collect(),
             removed: proposal.changes.iter().filter(|change| change.new.is_none()).count(),
         }
@@ -96,10 +96,13 @@ impl fmt::Display for Restored {
         let turns = text::count(self.turns, "turn");
         let hint = "/redo or `codexa redo` reverses this";
         match self.action {
+            Direction::Undo if self.changes.file_count == 0 => {
+                write!(f, "Passed over {reverted}: {files}.")
+            }
             Direction::Undo => write!(f, "Undid {reverted}: {files}. {hint}."),
             Direction::Rewind => write!(f, "Rewound {turns}: {files}. {hint}."),
             Direction::Redo if self.turns > 0 => write!(f, "Brought back {turns}: {files}."),
-            Direction::Redo => write!(f, "Redid what {reverted} undid: {files}."),
+            Direction::Redo => write!(f, "Reversed the last undo: {files}."),
         }
     }
 }
@@ -157,12 +160,19 @@ pub(super) fn caveats(proposal: &Proposal) -> Vec<String> {
     let mut changed_since: Vec<PathBuf> =
         proposal.conflicts.iter().map(|one| one.path.clone()).collect();
     changed_since.retain(|path| blocking.binary_search(path).is_err());
+    let log_of_database =
+        |change: &Change| Some(change.path.to_str()?.strip_suffix("-wal")?.into());
+    let databases: Vec<PathBuf> = proposal.changes.iter().filter_map(log_of_database).collect();
     for (what, paths) in [
         (
             "these stay, since each may be the only copy of something that was there before",
             &proposal.only_copies,
         ),
         ("these are new, and stay", &proposal.unsaved),
+        (
+            "these databases seem to be open; restart what uses them, or it will not see them go back",
+            &databases,
+        ),
         ("these ignored files have changed since, and stay as they are", &changed_since),
     ] {
         if !paths.is_empty() {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
+use std::path::PathBuf;
 
 use super::job::{Direction, Job};
 use super::proposal::Proposal;
@@ -10,6 +11,7 @@ use super::target::{History, Span, principal, writable_store};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
+use crate::git;
 use crate::session::{Frontend, Session, frontend, undo_notes};
 use crate::store::checkpoint::{Checkpoint, CheckpointKind, Store};
 use crate::store::log::Log;
@@ -90,7 +92,29 @@ impl<'a> Restorer<'a> {
             }
         }
         let checkpoint = Some(self.carry_out(&job, &proposal, log)?);
+        self.mention_staged_changes(&proposal).await?;
         Ok(Restored { checkpoint, ..restored(&proposal) })
+    }
+
+    /// Undo leaves git's index alone, and the next commit would have what is in it.
+    async fn mention_staged_changes(&mut self, proposal: &Proposal) -> Result<()> {
+        let config = self.config;
+        if proposal.changes.is_empty()
+            || !proposal.ref_changes.is_empty()
+            || !git::is_repository(&config.project_root)
+        {
+            return Ok(());
+        }
+        let staged = git::staged(&config.workspace).await.unwrap_or_default();
+        let mut paths: Vec<PathBuf> =
+            proposal.changes.iter().map(|change| change.path.clone()).collect();
+        paths.retain(|path| staged.contains(path));
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let warning =
+            "undo leaves what git has staged for these; `git restore --staged FILE` drops it";
+        self.ui.show(&Event::warning(format!("{warning}:{}", listed(&paths))))
     }
 
     async fn propose(&mut self, job: &Job) -> Result<Proposal> {
@@ -111,8 +135,7 @@ impl<'a> Restorer<'a> {
             _ if job.direction == Direction::Rewind => {
                 Some("The conversation and the files above will go back.".to_owned())
             }
-            _ => (!proposal.changes.is_empty())
-                .then(|| "The files above will be restored.".to_owned()),
+            _ => (!proposal.changes.is_empty()).then(|| "The files above will go back.".to_owned()),
         }
     }
 
@@ -136,7 +159,7 @@ impl<'a> Restorer<'a> {
     fn carry_out(&mut self, job: &Job, proposal: &Proposal, log: Option<Log>) -> Result<String> {
         let Proposal { now, target, .. } = *proposal;
         self.store.check(now, target)?;
-        for Span { checkpoint, after } in &job.spans {
+        for Span { checkpoint, after, .. } in &job.spans {
             let is_open = checkpoint.was_cut_short || checkpoint.restoring.is_some();
             if is_open && job.unfinished.is_none() {
                 self.store.save(&checkpoint.ending_at(*after))?;

@@ -8,7 +8,7 @@ use super::restore::Restorer;
 use super::target::History;
 use super::timeline::{self, Step};
 use crate::error::{Code, Error, Result};
-use crate::session::frontend;
+use crate::session::{frontend, undo_notes};
 use crate::store::checkpoint::CheckpointKind;
 use crate::text;
 
@@ -59,10 +59,14 @@ impl Restorer<'_> {
         else {
             return Err(too_few(steps.len()));
         };
+        let in_effect = history.ids_in_effect();
+        let was_undone = going
+            .iter()
+            .flat_map(|step| &step.checkpoints)
+            .any(|id| !in_effect.contains(id.as_str()));
         let mut spans = Vec::new();
         if !keeps_files {
             refuse_without_checkpoints(going, &history)?;
-            let in_effect = history.ids_in_effect();
             let mut found = history
                 .with_sequels(&Vec::from_iter(going.iter().flat_map(|step| &step.checkpoints)));
             found.retain(|one| in_effect.contains(one.id.as_str()));
@@ -80,15 +84,21 @@ impl Restorer<'_> {
             steps: count,
             ..Job::new(Direction::Rewind, spans, paths)
         };
-        self.ask_about_background(&mut job, &history).await?;
-        self.run(job, &history).await
+        self.ask_about_background(&mut job).await?;
+        let rewound = self.run(job, &history).await?;
+        if was_undone && rewound.is_done() {
+            // It would tell of a turn that the agent no longer knows.
+            undo_notes::discard(&self.config.paths, session);
+        }
+        Ok(rewound)
     }
 }
 
 impl Step {
     /// The start of its prompt, on one line.
     pub fn title(&self) -> String {
-        let words: Vec<&str> = short(&self.prompt).split_whitespace().collect();
+        let start = short(&self.prompt);
+        let words: Vec<&str> = start.split_whitespace().collect();
         text::clean(&words.join(" "))
     }
 }

@@ -1,6 +1,7 @@
 //! Which checkpoints a name means.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 
 use super::timeline;
 use crate::config::Config;
@@ -27,6 +28,8 @@ pub struct Target {
 pub(super) struct Span {
     pub checkpoint: Checkpoint,
     pub after: ObjectId,
+    /// Paths that it changed, and that are not to go back.
+    pub left_alone: BTreeSet<PathBuf>,
 }
 
 /// The journal, for one command.
@@ -76,12 +79,12 @@ impl Target {
         {
             return history.spans([found]).await;
         }
-        if self.session.is_some() && name.len() <= LONGEST_COUNT && name.parse::<usize>().is_ok() {
+        if name.len() <= LONGEST_COUNT && name.parse::<usize>().is_ok() {
             return Err(Error::usage(
                 Code::UnknownCheckpoint,
                 format!("no checkpoint has the label {name}"),
             )
-            .hint(format!("`/rewind {name}` goes back by turns; for an id, type more of it")));
+            .hint(format!("`/rewind {name}` or `codexa rewind {name}` goes back by turns; for an id, type more of it")));
         }
         let by_id: Vec<&Checkpoint> = listed().filter(|one| one.id.starts_with(name)).collect();
         let mut sessions: BTreeSet<String> = listed()
@@ -147,7 +150,7 @@ impl<'a> History<'a> {
                 Some(after) => after,
                 None => self.store.snapshot_after(&[checkpoint.before]).await?,
             };
-            spans.push(Span { checkpoint: checkpoint.clone(), after });
+            spans.push(Span::new(checkpoint.clone(), after));
         }
         Ok(spans)
     }
@@ -202,6 +205,10 @@ impl<'a> History<'a> {
 }
 
 impl Span {
+    pub fn new(checkpoint: Checkpoint, after: ObjectId) -> Self {
+        Self { checkpoint, after, left_alone: BTreeSet::new() }
+    }
+
     /// Without what the user has reversed in git, and without what checks leave in ignored files.
     pub fn effects(&self, store: &Store) -> Result<Effects> {
         let mut effects = store.effects(self.checkpoint.before, self.after)?;

@@ -50,7 +50,7 @@ impl Restorer<'_> {
             job.reverts.clear();
         }
         if !(target.is_named() && named.kind == CheckpointKind::Background) {
-            self.ask_about_background(&mut job, &history).await?;
+            self.ask_about_background(&mut job).await?;
         }
         self.run(job, &history).await
     }

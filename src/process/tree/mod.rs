@@ -38,6 +38,11 @@ impl TreeMark {
         command.env(MARK_VARIABLE, number.to_string());
         Self(number)
     }
+
+    /// Whether a process of the tree has outlived its parent, as one started with `&` does.
+    pub fn has_strays(self) -> bool {
+        os::has_strays(self)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +68,10 @@ impl Tree {
     pub fn register(pid: u32, mark: TreeMark) -> Self {
         live().push(Root { pid, mark, reaped: false });
         Self { mark }
+    }
+
+    pub fn mark(&self) -> TreeMark {
+        self.mark
     }
 
     fn root(&self) -> Option<Root> {

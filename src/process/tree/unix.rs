@@ -105,3 +105,10 @@ pub fn members(mark: TreeMark, root: Option<u32>) -> Vec<u32> {
     }
     members
 }
+
+pub fn has_strays(mark: TreeMark) -> bool {
+    let mut all = processes(mark);
+    all.retain(|process| process.marked);
+    let is_known = |pid: u32| pid == std::process::id() || all.iter().any(|one| one.pid == pid);
+    all.iter().any(|process| !is_known(process.parent))
+}

@@ -25,3 +25,8 @@ pub fn kill_tree(root: &Root) {
             .output();
     }
 }
+
+/// Windows does not show another process's environment, where the mark is.
+pub fn has_strays(_: TreeMark) -> bool {
+    false
+}

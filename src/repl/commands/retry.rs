@@ -4,6 +4,8 @@ use super::provider::{provider_names, switch};
 use super::rewind::steps_so_far;
 use super::undo::restore;
 use super::{SlashCommand, parse_args};
+use crate::agent::locate;
+use crate::config::Plugin;
 use crate::error::{Code, Error, Result};
 use crate::harness::undo::{self, Confirm, Restorer};
 use crate::repl::Shell;
@@ -39,6 +41,13 @@ async fn retry(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
         return Err(Error::failed(Code::NothingYet, "this session has no turn to retry")
             .hint("send a prompt first"));
     };
+    if let Some(missing) = provider
+        .as_ref()
+        .filter(|one| one.plugin != Plugin::Local && !locate::seems_installed(config, one))
+    {
+        // It fails, and says how to install it, before anything is rewound.
+        switch(shell, missing.clone()).await?;
+    }
     let confirm = match args.confirm.choice() {
         Confirm::Ask => Confirm::AskForFiles,
         confirm => confirm,

@@ -26,7 +26,7 @@ async fn rewind(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
     let steps = steps_so_far(shell)?;
     let files = args.files.choice(shell.session.config())?;
     let count = match args.count {
-        Some(count) => count.get(),
+        Some(count) => count,
         None => match pick_turns(shell.console, &steps).await? {
             Some(count) => count,
             None => return Ok(()),

@@ -1,6 +1,5 @@
 //! Turns a scan into objects, reading only the files whose stamp is new.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
@@ -8,17 +7,13 @@ use std::path::Path;
 use super::node::{Class, Kind, Node, name_of};
 use super::notes::Notes;
 use super::objects::ObjectId;
-use super::scan::{Entry, Folder, FolderState, Scan, StillCovered, in_parallel, is_cache};
+use super::outline::Outline;
+use super::scan::{Entry, Folder, FolderState, Scan, StillCovered, in_parallel};
 use super::stamps::{Stamp, Stamps};
 use super::unlock::Unlocked;
 use super::{Store, tree};
 use crate::error::{Error, Result};
 use crate::{files, git};
-
-/// Of a large folder with more entries, only their names are kept.
-const MAX_OUTLINED: usize = 3000;
-/// And with more than this, nothing.
-const MAX_NAMED: usize = 20_000;
 
 type Learnt = Vec<(Stamp, ObjectId)>;
 
@@ -55,12 +50,11 @@ fn fill_in(scan: &Scan, folders: &mut [Folder]) -> Result<Learnt> {
         scan.store.stop_if_abandoned()?;
         let Entry { name, node, .. } = &folders[at].entries[place];
         let path = folders[at].path.join(name);
-        let mut learnt = Learnt::new();
-        let id = match node.kind {
-            Kind::LargeFolder => Some(outline(scan, &path, node.class, &mut learnt)?),
-            _ => save_leaf(scan, &path, *node)?,
-        };
-        Ok((id, learnt))
+        if node.is_leaf() {
+            return Ok((save_leaf(scan, &path, *node)?, Learnt::new()));
+        }
+        let mut outline = Outline::new(scan, node.class);
+        Ok((Some(outline.of(&scan.store.workspace.join(path))?), outline.learnt))
     })?;
     let mut all = Learnt::new();
     for ((at, place), (id, learnt)) in wanted.into_iter().zip(saved) {
@@ -84,52 +78,6 @@ fn save_leaf(scan: &Scan, path: &Path, node: Node) -> Result<Option<ObjectId>> {
     }
     let Ok(file) = scan.opening(path, || File::open(&full)) else { return Ok(None) };
     store.objects.put_file(node.size, UntilAbandoned { file, store })
-}
-
-/// A tree of what lies in the top two levels of a large folder, from which a later one can tell what has gone.
-fn outline(scan: &Scan, path: &Path, class: Class, learnt: &mut Learnt) -> Result<ObjectId> {
-    let objects = &scan.store.objects;
-    let full = scan.store.workspace.join(path);
-    // Tools replace what is in their caches all the time.
-    if is_cache(&full) {
-        return Ok(ObjectId::NONE);
-    }
-    let Some(names) = names_in(&full) else { return Ok(ObjectId::NONE) };
-    if names.len() > MAX_OUTLINED {
-        return save_names(scan, &names, class);
-    }
-    let mut entries = Vec::with_capacity(names.len());
-    for name in &names {
-        let inner = full.join(name);
-        let Ok(found) = fs::symlink_metadata(&inner) else { continue };
-        let Some(mut node) = Node::of(&found, class) else { continue };
-        node.kind = if found.is_dir() { Kind::LargeFolder } else { Kind::LargeFile };
-        // Such as `node_modules/.cache`.
-        if name.as_encoded_bytes().starts_with(b".") {
-            node = Node::bare(Kind::Unknown, class);
-        } else if found.is_dir() {
-            let stamp = Stamp::of(name, &found, scan.started);
-            if let Some(id) = scan.stamps.get(stamp) {
-                node.id = id;
-            } else if let Some(names) = names_in(&inner) {
-                node.id = save_names(scan, &names, class)?;
-            }
-            learnt.extend(stamp.map(|stamp| (stamp, node.id)));
-        }
-        entries.push((name.as_os_str(), node));
-    }
-    tree::write(objects, entries)
-}
-
-fn names_in(folder: &Path) -> Option<Vec<OsString>> {
-    let entries = fs::read_dir(folder).ok()?.flatten().take(MAX_NAMED + 1);
-    let names: Vec<OsString> = entries.map(|entry| entry.file_name()).collect();
-    (names.len() <= MAX_NAMED).then_some(names)
-}
-
-fn save_names(scan: &Scan, names: &[OsString], class: Class) -> Result<ObjectId> {
-    let entries = names.iter().map(|name| (name.as_os_str(), Node::bare(Kind::Unknown, class)));
-    tree::write(&scan.store.objects, entries.collect())
 }
 
 /// Walks the folders backwards, so that a tree's subtrees exist.

@@ -11,6 +11,7 @@ use crate::event::tree::one_line_name;
 use crate::git::RefChange;
 
 const LISTED_LOSSES: usize = 20;
+const LISTED_IN_FOLDER: usize = 5;
 
 #[derive(Default)]
 pub struct Effects {
@@ -49,15 +50,36 @@ impl Effects {
 /// A warning that names what was `lost`, if anything was.
 pub fn describe_losses(lost: &[Change]) -> Option<String> {
     let line = |change: &Change| {
-        let what = if change.new.is_none() { "deleted" } else { "overwritten" };
-        format!("\n  {} ({what})", one_line_name(&change.shown_name()))
+        let what = match change.old {
+            _ if change.new.is_none() => "deleted",
+            Some(old) if !old.is_unsaved() => {
+                "replaced; if you move the new one away, undo brings the old one back"
+            }
+            _ => "overwritten",
+        };
+        format!(
+            "
+  {} ({what})",
+            one_line_name(&change.shown_name())
+        )
     };
-    let mut lines: String = lost.iter().take(LISTED_LOSSES).map(line).collect();
-    if lost.len() > LISTED_LOSSES {
-        lines += &format!("\n  and {} more", lost.len() - LISTED_LOSSES);
+    // A build can replace thousands of files in one folder.
+    let by_folder = lost.chunk_by(|one, other| one.path.iter().next() == other.path.iter().next());
+    let mut lines: Vec<String> = by_folder
+        .flat_map(|group| group.iter().take(LISTED_IN_FOLDER))
+        .take(LISTED_LOSSES)
+        .map(line)
+        .collect();
+    if lost.len() > lines.len() {
+        lines.push(format!(
+            "
+  and {} more",
+            lost.len() - lines.len()
+        ));
     }
+    let lines = lines.concat();
     (!lost.is_empty())
-        .then(|| format!("no checkpoint holds these, so undo cannot bring them back:{lines}"))
+        .then(|| format!("the turn destroyed these, and undo cannot bring them back:{lines}"))
 }
 
 /// A file or folder with no saved copy that has another name now.
@@ -123,6 +145,7 @@ impl Store {
                     self.find_losses(change, &mut effects.lost)?
                 }
                 (old, new) if same(old, new) => {}
+                (None, Some(new)) if new.is_cache() => {}
                 (None, Some(new)) if new.is_unsaved() => effects.unsaved.push(change.path),
                 (None, Some(node)) | (Some(node), None)
                     if node.is_folder() && parents.contains(&change.path) => {}

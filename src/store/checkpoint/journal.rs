@@ -153,7 +153,12 @@ impl Store {
         match self.list()?.iter().rfind(|one| one.before != ObjectId::NONE) {
             Some(last) if last.kind != CheckpointKind::Unsaved => {
                 let before = last.after.unwrap_or(last.before);
-                self.save(&Checkpoint::new(CheckpointKind::Unsaved, "", None, before))
+                self.save(&Checkpoint::new(
+                    CheckpointKind::Unsaved,
+                    "checkpoints were off",
+                    None,
+                    before,
+                ))
             }
             _ => Ok(()),
         }

@@ -11,6 +11,7 @@ mod node;
 mod notes;
 mod objects;
 mod only_copies;
+mod outline;
 mod patch;
 mod plan;
 mod platform;

@@ -94,6 +94,11 @@ impl Node {
         self.kind == Kind::Folder && self.class != Class::Git
     }
 
+    /// An ignored folder of which not even an outline is kept.
+    pub(super) fn is_cache(self) -> bool {
+        self.kind == Kind::LargeFolder && self.class == Class::Ignored && self.listing().is_none()
+    }
+
     /// A saved file or symlink.
     pub(super) fn is_leaf(self) -> bool {
         matches!(self.kind, Kind::File | Kind::Symlink)

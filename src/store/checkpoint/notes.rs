@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::node::{Class, Kind, Node};
+use super::node::{Class, Kind, Node, same};
 use super::objects::{ObjectId, Objects};
 use super::{Store, tree};
 use crate::error::Result;
-use crate::git::{RefChange, Refs};
+use crate::git::{RefChange, RefChangeKind, Refs};
 use crate::text;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -39,7 +40,25 @@ impl Store {
             return Ok(Vec::new());
         }
         let mut later = self.notes(after)?.repositories;
-        self.ref_changes_to(before, |folder| later.remove(folder))
+        let mut changes = Vec::new();
+        for (folder, refs) in self.notes(before)?.repositories {
+            let mut found = later
+                .remove(&folder)
+                .map(|later| refs.changes_to(&later, &folder))
+                .unwrap_or_default();
+            // The commits of a repository that was replaced are not in the new one.
+            if !found.is_empty() && !self.is_same_repository(&folder, [before, after])? {
+                found.clear();
+            }
+            changes.extend(found);
+        }
+        Ok(changes)
+    }
+
+    fn is_same_repository(&self, folder: &str, trees: [ObjectId; 2]) -> Result<bool> {
+        let [old, new] =
+            trees.map(|tree| tree::lookup(&self.objects, tree, &Path::new(folder).join(".git")));
+        Ok(same(old?, new?))
     }
 
     /// Those of a turn that the user has not reversed, and any move of HEAD since it began.
@@ -51,20 +70,13 @@ impl Store {
         let root = |folder: &str| {
             if folder.is_empty() { self.project_root.clone() } else { self.workspace.join(folder) }
         };
-        let mut changes = self.ref_changes_to(before, |folder| Refs::of(&root(folder)))?;
-        changes.retain(|change| !change.is_loss || of_turn.contains(change));
-        Ok(changes)
-    }
-
-    fn ref_changes_to(
-        &self,
-        before: ObjectId,
-        mut later: impl FnMut(&str) -> Option<Refs>,
-    ) -> Result<Vec<RefChange>> {
         let mut changes = Vec::new();
         for (folder, refs) in self.notes(before)?.repositories {
-            changes.extend(later(&folder).iter().flat_map(|later| refs.changes_to(later, &folder)));
+            changes.extend(
+                Refs::of(&root(&folder)).iter().flat_map(|now| refs.changes_to(now, &folder)),
+            );
         }
+        changes.retain(|change| change.kind == RefChangeKind::Head || of_turn.contains(change));
         Ok(changes)
     }
 

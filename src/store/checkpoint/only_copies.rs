@@ -40,7 +40,7 @@ impl<'a> OnlyCopies<'a> {
         });
         // An archive outlives the turn that made it. People delete installed packages and caches all the time.
         let is_precious = |change: &Change| {
-            let is_cache = change.old.is_some_and(|old| old.size == 0 && old.listing().is_none());
+            let is_cache = change.old.is_some_and(Node::is_cache);
             change.new.is_none()
                 && !is_cache
                 && !change.path.iter().any(|part| part == "node_modules")

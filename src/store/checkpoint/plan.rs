@@ -48,9 +48,13 @@ impl Store {
         let Transition { from, to, is_selected, since } = *transition;
         self.objects.prepare()?;
         let drift = tree::differences(&self.objects, Some(from), Some(now))?;
-        let drift: BTreeMap<_, _> =
+        let mut drift: BTreeMap<_, _> =
             drift.into_iter().map(|change| (change.path, change.new)).collect();
         let mut changes = tree::differences(&self.objects, Some(from), Some(to))?;
+        // A repository is the `same` whatever has been committed to it, and that matters here.
+        for change in changes.iter().filter(|change| change.class() == Class::Git) {
+            drift.insert(change.path.clone(), tree::lookup(&self.objects, now, &change.path)?);
+        }
         // What was saved before the turn comes back from its copy, which the turn cannot have changed.
         let moves = match since {
             Some(_) => take_some_moves(&mut changes, |one| one.to.is_unsaved()),

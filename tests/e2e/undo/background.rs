@@ -45,18 +45,36 @@ fn what_changes_while_a_server_runs_goes_back_only_if_the_user_says_so() {
     for provider in ["claude", "codex", "vibe"] {
         let route = Route::new(provider);
         let world = &route.world;
-        let mut shell = start(&route, "touch late; sleep 900");
+        let mut shell = start(&route, "touch named lat${e:-e}; sleep 900");
         let shown = shell.ask("/undo --yes");
         assert!(
             shown.contains("may be your own edits") && shown.contains("late"),
             "{provider}: {shown}"
         );
-        assert!(world.exists("late") && !world.exists("first"));
+        assert!(world.exists("late") && !world.exists("first") && !world.exists("named"));
         assert!(shell.ask("/undo --yes").contains("nothing to undo") && world.exists("late"));
         shell.ask("/redo --yes");
         shell.send_line("/undo");
         shell.answer("They can go back too", "y");
-        shell.answer("The files above will be restored", "y");
-        shell.wait_for("2 files removed");
+        shell.answer("The files above will go back", "y");
+        shell.wait_for("3 files removed");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_command_that_a_shell_left_behind_is_followed_too() {
+    for provider in ["claude", "vibe"] {
+        let route = Route::new(provider);
+        let world = &route.world;
+        let checkpoints = || world.codexa(&["checkpoints", "--json"]).run().stdout;
+        let mut shell = route.shell(&[]).term("dumb").pty();
+        shell.ask("@@ run touch good");
+        assert!(!checkpoints().contains("background"), "{provider}");
+        shell.ask("@@ run (until test -e ../tmp/go; do sleep 0.1; done; echo late >> README.md) >/dev/null 2>&1 &");
+        world.write("../tmp/go", "");
+        wait_until("its checkpoint", || checkpoints().contains("sequel"));
+        shell.ask("/undo --yes");
+        assert!(world.exists("good") && !world.read("README.md").contains("late"), "{provider}");
     }
 }

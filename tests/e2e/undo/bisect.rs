@@ -70,3 +70,12 @@ fn the_check_runs_in_the_sandbox() {
     world.codexa(&["bisect", "touch ~/escaped"]).run().exits(4).warns("the sandbox stopped");
     assert!(!world.exists(world.home.join("escaped")));
 }
+
+#[test]
+fn a_test_that_one_turn_wrote_is_traced_to_the_turn_that_broke_it() {
+    let world = World::new();
+    let lines = "@@ run touch a\n@@ run echo true > t.sh\n@@ run touch b\n@@ run echo false > t.sh\n@@ run touch c\n";
+    world.codexa(&["--script"]).stdin(lines).run().success();
+    world.codexa(&["bisect", "sh t.sh"]).run().success().says("> @@ run echo false");
+    world.codexa(&["bisect", "python3", "-c", "assert 1 == 2"]).run().exits(2).warns("in quotes");
+}

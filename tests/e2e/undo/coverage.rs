@@ -11,6 +11,7 @@ const CANNOT: &str = "undo cannot bring them back";
 fn add_packages(world: &World) {
     world.write("node_modules/left/index.js", "left");
     world.write("node_modules/right/index.js", "right");
+    world.write("node_modules/right/lib/deep/x.js", "deep");
 }
 
 fn destroy_and_undo(route: &Route) {
@@ -78,6 +79,10 @@ fn what_is_lost_is_named_when_the_turn_ends_and_at_undo() {
         ("git clean -fdxq -e good -e .gitignore", "node_modules/ (deleted)"),
         ("rm -r node_modules/left", "node_modules/left/ (deleted)"),
         ("rm node_modules/left/index.js .env", "node_modules/left/index.js (deleted)"),
+        (
+            "echo > node_modules/right/lib/deep/x.js",
+            "node_modules/right/lib/deep/x.js (overwritten)",
+        ),
         ("echo > data/big.csv", "data/big.csv (overwritten)"),
     ] {
         let world = with_ignored_files(World::new());
@@ -237,4 +242,18 @@ fn an_archive_stays_if_a_later_turn_deleted_what_it_holds() {
     let lines = "@@ run tar czf data.tgz data; touch made\n@@ run rm -r data\n/rewind 2\n";
     world.codexa(&["--script"]).stdin(lines).run().success().says("1 file removed, 1 lost");
     assert!(world.exists("data.tgz"));
+}
+
+#[test]
+fn a_turn_that_only_filled_a_cache_changed_nothing() {
+    let world = World::new();
+    world.write(".gitignore", "/target\n__pycache__\n");
+    turn(&world, "touch good");
+    let fill = "mkdir -p target .pytest_cache __pycache__; echo '*' > .pytest_cache/.gitignore; \
+                for d in target .pytest_cache __pycache__; do touch $d/CACHEDIR.TAG; date +%N > $d/last; done";
+    for _ in 0..2 {
+        assert!(!turn(&world, fill).stderr.contains("changed:"));
+    }
+    undo(&world, &[]).success();
+    assert!(!world.exists("good") && world.exists(".pytest_cache/last"));
 }

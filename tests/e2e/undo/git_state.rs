@@ -33,8 +33,11 @@ fn a_deleted_repository_comes_back() {
 #[test]
 fn a_repository_that_is_too_large_or_was_replaced_is_named_as_lost() {
     let world = World::new();
-    unconfined_turn(&world, "rm -rf .git; git init -q").warns(".git/ (overwritten)");
-    undo(&world, &[]).exits(1).warns(".git/ (overwritten)");
+    unconfined_turn(&world, "rm -rf .git; git init -q").warns(".git/ (replaced; if you move");
+    assert!(!undo(&world, &[]).exits(1).warns(".git/ (replaced").stderr.contains("HEAD"));
+    world.sh("mv .git ../tmp/new").run().success();
+    undo(&world, &[]).success();
+    world.git(&["log"]);
     world.sh("truncate -s 100M .git/objects/pack/large").run().success();
     unconfined_turn(&world, "rm -rf .git").warns(".git/ (deleted)");
     undo(&world, &[]).exits(1).warns(".git/ (deleted)");
@@ -70,6 +73,11 @@ fn a_clone_that_the_turn_made_goes_unless_the_user_has_worked_in_it() {
     world.sh(&format!("cd clone && {COMMIT} --allow-empty -m mine")).run().success();
     undo(&world, &["--skip", "nothing"]).success().warns("clone/.git");
     world.sh("git -C clone log").run().success().says("mine");
+
+    turn(&world, "git init -q app; touch app/a");
+    world.sh(&format!("cd app && git add a && {COMMIT} -m mine")).run().success();
+    undo(&world, &[]).success().warns("app/.git");
+    world.sh("git -C app log").run().success().says("mine");
 }
 
 #[test]
@@ -200,4 +208,35 @@ fn a_branch_or_stash_that_is_gone_is_named_with_the_way_back() {
         undo(&world, &[]).success();
         assert!(!world.exists("good"));
     }
+}
+
+#[test]
+fn no_command_is_given_that_would_drop_the_users_own_commit() {
+    for command in ["touch a", "touch a; git add a; git commit -qm agent"] {
+        let world = World::new();
+        turn(&world, command);
+        world.sh(&format!("{COMMIT} --allow-empty -m mine")).run().success();
+        assert!(!undo(&world, &[]).success().warns("HEAD has moved").stderr.contains("git reset"));
+    }
+}
+
+#[test]
+fn an_unfinished_merge_and_staged_changes_are_named() {
+    let world = World::new();
+    turn(&world, "git mv README.md NOTES.md");
+    undo(&world, &[]).success().warns("git restore --staged").warns("  NOTES.md");
+    let clash = format!(
+        "git reset -q && git checkout -qb other && echo a > README.md && {COMMIT} -am a && \
+         git checkout -q - && echo b > README.md && {COMMIT} -am b"
+    );
+    world.sh(&clash).run().success();
+    turn(&world, "git merge other");
+    let undone = undo(&world, &[]).success().warns("in the middle of a merge");
+    world
+        .sh(undone.stderr.lines().find(|line| line.starts_with("  git ")).unwrap())
+        .run()
+        .success();
+    assert!(
+        world.git(&["status"]).contains("nothing to commit") && !world.exists(".git/MERGE_HEAD")
+    );
 }

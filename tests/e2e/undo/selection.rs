@@ -70,7 +70,7 @@ fn a_sessions_id_means_all_of_its_turns_and_keeps_the_edits_between_them() {
 }
 
 #[test]
-fn in_the_shell_a_short_number_is_no_id() {
+fn a_short_number_is_no_id() {
     let world = World::new();
     world
         .codexa(&["--script"])
@@ -78,4 +78,5 @@ fn in_the_shell_a_short_number_is_no_id() {
         .run()
         .exits(2)
         .warns("`/rewind 3`");
+    undo(&world, &["1"]).exits(2).warns("codexa rewind 1");
 }

@@ -202,8 +202,11 @@ impl Objects {
         if cause.raw_os_error().is_some() && cause.kind() != io::ErrorKind::NotFound {
             return Error::io("read", &self.store, cause);
         }
-        let store = self.store.display();
-        let message = format!("a checkpoint is pruned or damaged: object {id} in {store}: {cause}");
+        let object = &id.to_string()[..12];
+        let message = format!(
+            "a checkpoint is pruned or damaged: object {object} in {}",
+            self.store.display()
+        );
         Error::failed(Code::CheckpointDamaged, message)
             .hint("/checkpoints or `codexa checkpoints` lists the others")
     }

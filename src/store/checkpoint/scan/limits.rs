@@ -12,6 +12,10 @@ use crate::error::{Code, Error, Result};
 use crate::store::checkpoint::node::{Class, Kind};
 use crate::store::checkpoint::stamps::Stamp;
 
+/// Cargo, pytest, mypy and many other tools mark their caches so.
+const CACHE_MARK: &str = "CACHEDIR.TAG";
+/// An ignored folder with one of these is never saved.
+pub const GENERATED_MARKS: [&str; 2] = [CACHE_MARK, "pyvenv.cfg"];
 const MAX_FILE: u64 = 256 << 20;
 /// For one ignored file or folder, or one `.git`.
 const ONE_IGNORED: Weight = Weight { files: 1000, bytes: 64 << 20 };
@@ -129,8 +133,9 @@ impl Limits {
 
     /// Whether an ignored folder, or a `.git`, is saved.
     pub fn is_small(&self, folder: &Path, class: Class) -> bool {
-        let holds_packages = folder.ends_with("node_modules") || folder.join("pyvenv.cfg").exists();
-        if holds_packages || is_cache(folder) {
+        if folder.ends_with("node_modules")
+            || GENERATED_MARKS.iter().any(|mark| folder.join(mark).exists())
+        {
             return false;
         }
         let mut weight = Weight::default();
@@ -192,9 +197,8 @@ impl Limits {
     }
 }
 
-/// Cargo, pytest, mypy and many other tools mark their caches so.
 pub fn is_cache(folder: &Path) -> bool {
-    folder.join("CACHEDIR.TAG").exists()
+    folder.join(CACHE_MARK).exists()
 }
 
 /// Leaves out the heaviest entries until the rest is within `limit`, and returns what that weighs.

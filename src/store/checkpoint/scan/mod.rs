@@ -53,6 +53,8 @@ pub enum FolderState {
     Waiting,
     Listed,
     Unreadable,
+    /// A cache or a virtual environment whose own `.gitignore` ignores all of it.
+    Generated,
     /// It lies in a folder that turned out to be too large.
     LeftOut,
 }
@@ -115,6 +117,7 @@ impl Scan<'_> {
             store.limits.trim_early(&mut folders, &mut tally, self.still_covered)?;
         }
         store.limits.trim(&mut folders, &tally, self.still_covered)?;
+        leave_out_generated(&mut folders);
         Ok(folders)
     }
 
@@ -144,6 +147,21 @@ impl Scan<'_> {
         let may_skip = skipped.concerns(&full);
         let mut key = ignores::key(&full);
         let key_length = key.len();
+        let is_ignored_mark = |mark: &&str| {
+            let is_ignored =
+                || folder.rules.matches(&[&key, mark.as_bytes()].concat(), EntryKind::File);
+            has(mark)
+                && is_ignored()
+                && !folder.rules.is_tracked(&key[..key_length - 1], EntryKind::Folder)
+        };
+        let may_be_generated =
+            folder.zone == Zone::Project && !folder.is_repository && full != self.store.workspace;
+        if may_be_generated
+            && limits::GENERATED_MARKS.iter().any(is_ignored_mark)
+            && !self.still_covered.paths.contains(&folder.path)
+        {
+            return Ok(Folder { state: FolderState::Generated, ..folder });
+        }
         let mut entries = Vec::with_capacity(listing.len());
         for (name, found) in listing {
             if name == apply::DRAFT || (may_skip && skipped.includes(&full.join(&name))) {
@@ -232,6 +250,17 @@ impl Scan<'_> {
             node.identity = Node::of(&objects, class)?.identity;
         }
         Some(Entry { name, node, stamp, folder: None, zone })
+    }
+}
+
+fn leave_out_generated(folders: &mut [Folder]) {
+    let states: Vec<FolderState> = folders.iter().map(|folder| folder.state).collect();
+    for entry in folders.iter_mut().flat_map(|folder| &mut folder.entries) {
+        if entry.folder.take_if(|inner| states[*inner] == FolderState::Generated).is_some() {
+            entry.node = Node { kind: Kind::LargeFolder, class: Class::Ignored, ..entry.node };
+            // Marked as large, it would be taken for the project's next time.
+            entry.stamp = None;
+        }
     }
 }
 
