@@ -13,10 +13,7 @@ use crate::error::{Code, Error, Result};
 use crate::event::run::RunEvent;
 use crate::event::tree::one_line_name;
 use crate::event::{Event, TurnId};
-use crate::git::RefChangeKind;
-use crate::store::checkpoint::{
-    Checkpoint, CheckpointKind, Effects, ObjectId, Retention, Store, describe_losses,
-};
+use crate::store::checkpoint::{Checkpoint, CheckpointKind, Effects, ObjectId, Retention, Store};
 use crate::store::workspaces;
 
 const SECOND_WRITER: &str = "another Codexa session is changing this folder now; \
@@ -255,19 +252,13 @@ impl Snapshotter<'_> {
         let is_saved = open.is_saved;
         let described = store.in_background(move |store| {
             store.save(&ended)?;
-            let mut effects = store.effects(ended.before, latest)?;
-            if !is_saved {
-                effects =
-                    Effects { changes: store.changes(ended.before, latest)?, ..Effects::default() };
-            }
-            let lost_refs = effects
-                .ref_changes
-                .iter()
-                .filter(|change| change.kind == RefChangeKind::Loss)
-                .map(ToString::to_string);
-            let losses: Vec<String> =
-                describe_losses(&effects.lost).into_iter().chain(lost_refs).collect();
-            Ok((store.summary(&effects.changes)?, losses))
+            let effects = if is_saved {
+                store.effects(ended.before, latest)?
+            } else {
+                // With no undo, only the project's own changes are of interest.
+                Effects { changes: store.changes(ended.before, latest)?, ..Effects::default() }
+            };
+            Ok((store.summary(&effects.changes)?, effects.warnings()))
         });
         let (changes, losses) = match self.with_grace(described).await {
             Ok(described) => described,
@@ -306,12 +297,8 @@ impl Snapshotter<'_> {
         }
         let retention = Retention::of(self.config);
         let store = Store::new(self.config);
-        match frontend::interruptible(
-            self.ui,
-            store.in_background(move |store| store.tidy(retention)),
-        )
-        .await
-        {
+        let tidying = store.in_background(move |store| store.tidy(retention));
+        match frontend::interruptible(self.ui, tidying).await {
             Ok(Err(error)) => {
                 self.ui.show(&Event::warning(format!("cannot prune the checkpoints: {error}")))
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, OpenOptions};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::effects::{Move, take_moves};
@@ -91,12 +91,13 @@ impl Store {
     fn take_steps(&self, steps: &[Change], moves: &[Move], top: &Path) -> Result<()> {
         let is_folder = |node: Option<Node>| node.is_some_and(Node::is_folder);
         let unlocked = Unlocked::default();
+        // One that is reached through a link lies elsewhere.
+        let is_real_folder =
+            |path: &PathBuf| path.is_dir() && path.canonicalize().is_ok_and(|real| real == *path);
         let touched = steps.iter().chain(moves.iter().flat_map(|one| [&one.from, &one.to]));
         let parents: BTreeSet<&Path> =
             touched.flat_map(|step| step.path.ancestors().skip(1)).collect();
-        for folder in
-            parents.into_iter().map(|parent| top.join(parent)).filter(|path| path.is_dir())
-        {
+        for folder in parents.into_iter().map(|parent| top.join(parent)).filter(is_real_folder) {
             // If this is not the user's folder, the step that needs it says so.
             let _ = unlocked.for_writing(&folder);
         }
@@ -139,6 +140,10 @@ impl Store {
 
     /// Writes what is missing. HEAD comes last, since a folder without it is no repository.
     fn restore_repository(&self, folder: Node, path: &Path) -> Result<()> {
+        // What is left of it is the turn's work, and must not lead a write out of the workspace.
+        if path.is_symlink() {
+            fs::remove_file(path).at("delete", path)?;
+        }
         fs::create_dir_all(path).at("create", path)?;
         let mut entries = tree::read(&self.objects, folder.listing())?;
         entries.sort_by_key(|(name, _)| name == "HEAD");

@@ -96,7 +96,7 @@ fn save_trees(store: &Store, folders: &[Folder], learnt: &mut Learnt) -> Result<
             };
             let stamp = match node.kind {
                 Kind::File | Kind::Symlink => *stamp,
-                Kind::LargeFolder => store.limits.mark_as_large(*stamp),
+                Kind::LargeFolder => store.limits.mark_as_large(*stamp, node.class),
                 _ => None,
             };
             learnt.extend(stamp.map(|stamp| (stamp, node.id)));

@@ -8,7 +8,7 @@ use super::objects::ObjectId;
 use super::{Store, tree};
 use crate::error::Result;
 use crate::event::tree::one_line_name;
-use crate::git::RefChange;
+use crate::git::{RefChange, RefChangeKind};
 
 const LISTED_LOSSES: usize = 20;
 const LISTED_IN_FOLDER: usize = 5;
@@ -28,6 +28,12 @@ impl Effects {
     pub fn is_empty(&self) -> bool {
         let Self { changes, lost, unsaved, ref_changes } = self;
         changes.is_empty() && lost.is_empty() && unsaved.is_empty() && ref_changes.is_empty()
+    }
+
+    /// What the user has to hear when the turn ends.
+    pub fn warnings(&self) -> Vec<String> {
+        let lost_refs = self.ref_changes.iter().filter(|change| change.kind == RefChangeKind::Loss);
+        describe_losses(&self.lost).into_iter().chain(lost_refs.map(ToString::to_string)).collect()
     }
 
     pub fn into_paths(self) -> Vec<PathBuf> {

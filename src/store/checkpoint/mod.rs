@@ -6,7 +6,9 @@
 mod apply;
 mod capture;
 mod effects;
+mod ignored;
 mod journal;
+mod merge;
 mod node;
 mod notes;
 mod objects;
@@ -23,7 +25,6 @@ mod tests;
 mod tree;
 mod unlock;
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,6 +33,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::apply::IgnoredFiles;
 pub use self::effects::{Effects, describe_losses};
+pub use self::ignored::Outside;
 pub use self::journal::{Checkpoint, CheckpointKind, in_effect};
 pub use self::node::{Change, name_of};
 use self::node::{Class, Kind, Node};
@@ -178,67 +180,6 @@ impl Store {
         Ok(all.into_iter().filter_map(Change::of_files).collect())
     }
 
-    /// Takes the files out of `changes` that hold what an ignored file held `before`, as after `mv .env .env.bak`.
-    pub fn take_copies_of_ignored(
-        &self,
-        before: ObjectId,
-        changes: &mut Vec<Change>,
-    ) -> Result<Vec<Change>> {
-        let nodes =
-            tree::walk(&self.objects, None, Some(before))?.into_iter().filter_map(|one| one.new);
-        let (ignored, public): (Vec<Node>, Vec<Node>) = nodes
-            .filter(|node| node.is_leaf() && node.size > 0)
-            .partition(|node| node.class == Class::Ignored);
-        let mut contents: HashSet<ObjectId> = ignored.iter().map(|node| node.id).collect();
-        for node in public {
-            contents.remove(&node.id);
-        }
-        let identities: HashSet<_> =
-            ignored.iter().map(|node| node.identity).filter(|one| one.born != 0).collect();
-        let is_copy =
-            |node: Node| contents.contains(&node.id) || identities.contains(&node.identity);
-        Ok(changes
-            .extract_if(.., |change| !change.is_ignored() && change.new.is_some_and(is_copy))
-            .collect())
-    }
-
-    /// What git would commit `after`, though it or its content was ignored `before`.
-    pub fn no_longer_ignored(&self, before: ObjectId, after: ObjectId) -> Result<Vec<PathBuf>> {
-        let mut changes = self.changes(before, after)?;
-        let mut found = self.take_copies_of_ignored(before, &mut changes)?;
-        let is_exposed = |change: &Change| {
-            let is_public = |new: Node| {
-                new.class == Class::Project && (change.is_unsaved() || !new.is_folder())
-            };
-            change.is_ignored() && change.new.is_some_and(is_public)
-        };
-        found.extend(
-            tree::walk(&self.objects, Some(before), Some(after))?.into_iter().filter(is_exposed),
-        );
-        Ok(found.into_iter().map(|change| change.path).collect())
-    }
-
-    /// The paths of `tree` that a copy of its project files lacks, outermost only.
-    pub fn outside_the_project(&self, tree: ObjectId) -> Result<Vec<Outside>> {
-        let mut found: Vec<Outside> = Vec::new();
-        for Change { path, new, .. } in tree::walk(&self.objects, None, Some(tree))? {
-            let Some(node) = new else { continue };
-            let is_inside_last = found.last().is_some_and(|last| path.starts_with(&last.path));
-            let is_wanted = node.is_unsaved()
-                || node.class == Class::Git
-                || (node.class == Class::Ignored && !is_inside_last);
-            if is_wanted && path != Path::new(".git") {
-                let is_ignored = node.class == Class::Ignored;
-                found.push(Outside {
-                    path,
-                    is_ignored,
-                    is_saved: is_ignored && !node.is_unsaved(),
-                });
-            }
-        }
-        Ok(found)
-    }
-
     /// The file, symlink or folder that `tree` has saved at `path`.
     pub fn node_at(&self, tree: ObjectId, path: &Path) -> Result<Option<Node>> {
         Ok(tree::lookup(&self.objects, tree, path)?.filter(|node| !node.is_unsaved()))
@@ -266,12 +207,4 @@ impl Store {
         let path = self.folder.join(name);
         Ok((files::open_append(&path)?, path))
     }
-}
-
-/// An ignored path, a nested `.git`, or something too large to save.
-pub struct Outside {
-    pub path: PathBuf,
-    pub is_ignored: bool,
-    /// Whether `restore_into` can write it.
-    pub is_saved: bool,
 }

@@ -5,14 +5,12 @@ use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use super::effects::{Move, take_moves, take_some_moves};
-use super::node::{Change, Class, Kind, Node, same};
+use super::merge::is_database_in_use;
+use super::node::{Change, Class, Node, same};
 use super::only_copies::OnlyCopies;
 use super::tree::{self, Edit};
 use super::{ObjectId, Store};
 use crate::error::Result;
-
-/// The files that SQLite keeps beside a database. They are of use only all together.
-const DATABASE_PARTS: [&str; 2] = ["-wal", "-journal"];
 
 /// Turning `from` into `to`.
 pub struct Transition<'a> {
@@ -34,10 +32,25 @@ pub struct Plan {
     pub repositories: Vec<PathBuf>,
 }
 
+type ByPath = BTreeMap<PathBuf, Option<Node>>;
+
+/// What a plan starts from.
+struct Planner<'a> {
+    store: &'a Store,
+    is_selected: &'a dyn Fn(&Change) -> bool,
+    changes: Vec<Change>,
+    moves: Vec<Move>,
+    /// What each path that differs from `from` holds now.
+    drift: ByPath,
+    only_copies: Option<OnlyCopies<'a>>,
+    /// The only copies that have been found.
+    kept: BTreeSet<PathBuf>,
+}
+
 /// A plan in the making.
 struct Steps {
-    /// What each path that differs from `from` will hold after the edits so far.
-    state: BTreeMap<PathBuf, Option<Node>>,
+    /// Like `drift`, after the edits so far.
+    state: ByPath,
     edits: BTreeMap<PathBuf, Edit>,
     conflicts: Vec<Change>,
 }
@@ -45,15 +58,36 @@ struct Steps {
 impl Store {
     /// For a working tree that is at `now`.
     pub fn plan(&self, transition: &Transition, now: ObjectId) -> Result<Plan> {
-        let Transition { from, to, is_selected, since } = *transition;
         self.objects.prepare()?;
-        let drift = tree::differences(&self.objects, Some(from), Some(now))?;
-        let mut drift: BTreeMap<_, _> =
-            drift.into_iter().map(|change| (change.path, change.new)).collect();
-        let mut changes = tree::differences(&self.objects, Some(from), Some(to))?;
+        let mut planner = Planner::new(self, transition, now)?;
+        let mut steps = planner.steps()?;
+        // Keeping one file can block the return of another, whose copy must then stay too.
+        while let Some(only_copies) = &planner.only_copies {
+            let found = only_copies.among(&planner.changes, &steps.edits, &planner.drift)?;
+            if found.is_empty() {
+                break;
+            }
+            planner.kept.extend(found);
+            steps = planner.steps()?;
+        }
+        Ok(Plan {
+            target: tree::edit(&self.objects, now, &steps.edits)?,
+            repositories: planner.repositories_that_stay(&steps),
+            conflicts: steps.conflicts,
+            only_copies: planner.kept.into_iter().collect(),
+        })
+    }
+}
+
+impl<'a> Planner<'a> {
+    fn new(store: &'a Store, transition: &Transition<'a>, now: ObjectId) -> Result<Self> {
+        let Transition { from, to, is_selected, since } = *transition;
+        let drift = tree::differences(&store.objects, Some(from), Some(now))?;
+        let mut drift: ByPath = drift.into_iter().map(|change| (change.path, change.new)).collect();
+        let mut changes = tree::differences(&store.objects, Some(from), Some(to))?;
         // A repository is the `same` whatever has been committed to it, and that matters here.
         for change in changes.iter().filter(|change| change.class() == Class::Git) {
-            drift.insert(change.path.clone(), tree::lookup(&self.objects, now, &change.path)?);
+            drift.insert(change.path.clone(), tree::lookup(&store.objects, now, &change.path)?);
         }
         // What was saved before the turn comes back from its copy, which the turn cannot have changed.
         let moves = match since {
@@ -61,85 +95,54 @@ impl Store {
             None => take_moves(&mut changes),
         };
         let only_copies =
-            since.map(|since| OnlyCopies::new(self, [to, from, now], since)).transpose()?;
-        let mut kept = BTreeSet::new();
-        // Keeping one file can block the return of another, whose copy must then stay too.
-        loop {
-            let mut steps =
-                Steps { state: drift.clone(), edits: BTreeMap::new(), conflicts: Vec::new() };
-            // These may stay, so no file can take the place of their folder.
-            let may_stay = |change: &&Change| {
-                !is_selected(change)
-                    || change.is_unsaved()
-                    || change.class() == Class::Git
-                    || kept.contains(&change.path)
-            };
-            for change in changes.iter().filter(may_stay).chain(moves.iter().map(|one| &one.from)) {
-                steps.state.entry(change.path.clone()).or_insert(change.old);
-            }
-            for change in changes.iter().filter(|change| is_selected(change)) {
-                let was_moved_in =
-                    || only_copies.as_ref().is_some_and(|all| all.was_moved_in(change));
-                // The user has taken the file that stood in the way of this one.
-                if drift.get(&change.path) == Some(&None) && was_moved_in() {
-                    self.take(&Change { old: None, ..change.clone() }, &drift, &kept, &mut steps)?;
-                } else {
-                    self.take(change, &drift, &kept, &mut steps)?;
-                }
-            }
-            for one in moves.iter().filter(|one| is_selected(&one.from) && is_selected(&one.to)) {
-                steps.move_back(one);
-            }
-            let found = match &only_copies {
-                Some(only_copies) => only_copies.among(&changes, &steps.edits, &drift)?,
-                None => Vec::new(),
-            };
-            if found.is_empty() {
-                let target = tree::edit(&self.objects, now, &steps.edits)?;
-                let only_copies = kept.iter().cloned().collect();
-                let stays = |change: &&Change| {
-                    let is_new = change.new.is_none()
-                        && change.class() == Class::Git
-                        && !change.is_unsaved();
-                    is_new
-                        && is_selected(change)
-                        && !kept.contains(&change.path)
-                        && steps.state.get(&change.path) != Some(&None)
-                };
-                let repositories =
-                    changes.iter().filter(stays).map(|change| change.path.clone()).collect();
-                return Ok(Plan { target, conflicts: steps.conflicts, only_copies, repositories });
-            }
-            kept.extend(found);
-        }
+            since.map(|since| OnlyCopies::new(store, [to, from, now], since)).transpose()?;
+        Ok(Self { store, is_selected, changes, moves, drift, only_copies, kept: BTreeSet::new() })
     }
 
-    fn take(
-        &self,
-        change: &Change,
-        drift: &BTreeMap<PathBuf, Option<Node>>,
-        kept: &BTreeSet<PathBuf>,
-        steps: &mut Steps,
-    ) -> Result<()> {
+    fn steps(&self) -> Result<Steps> {
+        let is_selected = self.is_selected;
+        let mut steps =
+            Steps { state: self.drift.clone(), edits: BTreeMap::new(), conflicts: Vec::new() };
+        // These may stay, so no file can take the place of their folder.
+        let may_stay = |change: &&Change| {
+            !is_selected(change)
+                || change.is_unsaved()
+                || change.class() == Class::Git
+                || self.kept.contains(&change.path)
+        };
+        for change in
+            self.changes.iter().filter(may_stay).chain(self.moves.iter().map(|one| &one.from))
+        {
+            steps.state.entry(change.path.clone()).or_insert(change.old);
+        }
+        for change in self.changes.iter().filter(|change| is_selected(change)) {
+            self.take(change, &mut steps)?;
+        }
+        for one in self.moves.iter().filter(|one| is_selected(&one.from) && is_selected(&one.to)) {
+            steps.move_back(one);
+        }
+        Ok(steps)
+    }
+
+    fn take(&self, change: &Change, steps: &mut Steps) -> Result<()> {
         let path = &change.path;
         let current = *steps.state.entry(path.clone()).or_insert(change.old);
-        let is_kept = kept.contains(path);
+        let is_kept = self.kept.contains(path);
         let resolved = if change.class() == Class::Git {
-            let folder = path.parent().unwrap_or(path);
-            let was_moved_in = current.is_some() && kept.iter().any(|one| one.starts_with(folder));
-            Some(if was_moved_in {
-                current
-            } else {
-                self.resolve_repository(change, current, steps)?
-            })
+            Some(self.resolve_repository(change, current, steps)?)
         } else if change.new.is_some_and(Node::is_unsaved)
             || (change.new.is_none() && (change.is_unsaved() || is_kept))
         {
             Some(current)
-        } else if is_kept || is_database_in_use(change, current, drift) {
+        } else if is_kept || is_database_in_use(change, current, &self.drift) {
             None
+        } else if current.is_none()
+            && self.only_copies.as_ref().is_some_and(|all| all.was_moved_in(change))
+        {
+            // The user has taken away the only copy that stood in this file's place.
+            Some(change.new)
         } else {
-            self.resolve(change, current)?
+            self.store.resolve(change, current)?
         };
         match resolved {
             Some(new) if same(new, current) => {}
@@ -156,23 +159,24 @@ impl Store {
         Ok(())
     }
 
-    /// A repository comes back if it is gone. It goes only with its folder, and while nobody has used it.
+    /// A repository comes back if it is gone. It goes only with all of its folder, and while nobody has used it.
     fn resolve_repository(
         &self,
         change: &Change,
         current: Option<Node>,
         steps: &Steps,
     ) -> Result<Option<Node>> {
+        let folder = change.path.parent().unwrap_or(&change.path);
         let folder_goes = || {
-            let edit = change.path.parent().and_then(|folder| steps.edits.get(folder));
-            matches!(edit, Some(Edit::RemoveIfEmpty | Edit::Put(_)))
+            matches!(steps.edits.get(folder), Some(Edit::RemoveIfEmpty | Edit::Put(_)))
+                && !self.kept.iter().any(|path| path.starts_with(folder))
         };
         match (change.old, current, change.new) {
             (_, None, Some(new)) if !new.is_unsaved() => Ok(Some(new)),
             (Some(old), Some(now), None)
                 if !old.is_unsaved() && !now.is_unsaved() && folder_goes() =>
             {
-                let later = tree::differences(&self.objects, old.listing(), now.listing())?;
+                let later = tree::differences(&self.store.objects, old.listing(), now.listing())?;
                 // `git status` rewrites the index.
                 let is_unused = later.iter().all(|change| change.path == Path::new("index"));
                 Ok(if is_unused { None } else { current })
@@ -181,54 +185,14 @@ impl Store {
         }
     }
 
-    /// What the path should hold, or `None` on a conflict.
-    fn resolve(&self, change: &Change, current: Option<Node>) -> Result<Option<Option<Node>>> {
-        let is_folder = |node: Option<Node>| node.is_some_and(Node::is_folder);
-        if current.is_some_and(Node::is_unsaved) {
-            return Ok(None);
-        }
-        // A restore that was killed has removed one kind and not made the other, or the user has cleared the way.
-        let is_cleared = current.is_none()
-            && change.old.zip(change.new).is_some_and(|(old, new)| old.kind != new.kind);
-        if same(current, change.old) || same(current, change.new) || is_cleared {
-            return Ok(Some(change.new));
-        }
-        if (is_folder(current) && is_folder(change.new))
-            || (is_folder(change.old) && change.new.is_none())
-        {
-            return Ok(Some(current));
-        }
-        let [Some(base), Some(ours), Some(theirs)] = [change.old, current, change.new]
-            .map(|node| node.filter(|node| node.kind == Kind::File))
-        else {
-            return Ok(None);
+    fn repositories_that_stay(&self, steps: &Steps) -> Vec<PathBuf> {
+        let is_new = |change: &&Change| {
+            change.class() == Class::Git && change.new.is_none() && !change.is_unsaved()
         };
-        let id = match either(base.id, ours.id, theirs.id) {
-            Some(id) => Some(id),
-            None => self.merge([base, ours, theirs])?,
-        };
-        let permissions = either(base.permissions, ours.permissions, theirs.permissions);
-        Ok(id.zip(permissions).map(|(id, permissions)| Some(Node { id, permissions, ..ours })))
-    }
-
-    fn merge(&self, sides: [Node; 3]) -> Result<Option<ObjectId>> {
-        // One character for each byte, so that text in any encoding merges.
-        let text = |node| -> Result<Option<String>> {
-            Ok(self
-                .text_bytes(Some(node))?
-                .map(|bytes| bytes.into_iter().map(char::from).collect()))
-        };
-        let [base, ours, theirs] = sides.map(text);
-        let (Some(base), Some(ours), Some(theirs)) = (base?, ours?, theirs?) else {
-            return Ok(None);
-        };
-        let merge = similar::TextMerge::from_lines(&base, &ours, &theirs);
-        let mut merged = Vec::new();
-        if merge.is_conflicted() || merge.to_writer(&mut merged).is_err() {
-            return Ok(None);
-        }
-        let bytes: Vec<u8> = String::from_utf8_lossy(&merged).chars().map(|c| c as u8).collect();
-        self.objects.put_file(bytes.len() as u64, bytes.as_slice())
+        let stays =
+            |path: &PathBuf| !self.kept.contains(path) && steps.state.get(path) != Some(&None);
+        let new = self.changes.iter().filter(is_new).filter(|change| (self.is_selected)(change));
+        new.map(|change| change.path.clone()).filter(stays).collect()
     }
 }
 
@@ -261,31 +225,5 @@ impl Steps {
             current.is_some_and(Node::is_folder) && new.is_some_and(|node| !node.is_folder());
         above.any(|node| node.is_unsaved() || (new.is_some() && !node.is_folder()))
             || (replaces_folder && below.any(|(_, node)| node.is_some()))
-    }
-}
-
-/// Whether this is a part of a database, another part of which has changed since.
-fn is_database_in_use(
-    change: &Change,
-    current: Option<Node>,
-    drift: &BTreeMap<PathBuf, Option<Node>>,
-) -> bool {
-    if drift.is_empty() || same(current, change.new) {
-        return false;
-    }
-    let Some(path) = change.path.to_str() else { return false };
-    let database = DATABASE_PARTS.iter().find_map(|part| path.strip_suffix(part)).unwrap_or(path);
-    let parts = DATABASE_PARTS.iter().chain(&[""]).map(|part| format!("{database}{part}"));
-    parts.filter(|part| part != path).any(|part| drift.contains_key(Path::new(&part)))
-}
-
-/// A three-way merge of one value.
-fn either<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
-    if ours == base {
-        Some(theirs)
-    } else if theirs == base || theirs == ours {
-        Some(ours)
-    } else {
-        None
     }
 }

@@ -240,3 +240,12 @@ fn an_unfinished_merge_and_staged_changes_are_named() {
         world.git(&["status"]).contains("nothing to commit") && !world.exists(".git/MERGE_HEAD")
     );
 }
+
+#[test]
+fn a_link_in_what_is_left_of_a_repository_leads_no_write_outside() {
+    let world = World::new();
+    turn(&world, "mkdir .git/extra; touch .git/extra/planted");
+    turn(&world, "rm -r .git/HEAD .git/extra; ln -s ~ .git/extra");
+    undo(&world, &[]).success();
+    assert!(world.exists(".git/extra/planted") && !world.exists(world.home.join("planted")));
+}

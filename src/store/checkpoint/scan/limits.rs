@@ -104,8 +104,8 @@ impl Limits {
     }
 
     /// The cache remembers a large folder under this stamp, so that it is not measured each time.
-    pub fn mark_as_large(&self, stamp: Option<Stamp>) -> Option<Stamp> {
-        stamp.map(|stamp| stamp.with(self.project))
+    pub fn mark_as_large(&self, stamp: Option<Stamp>, class: Class) -> Option<Stamp> {
+        stamp.map(|stamp| stamp.with((self.project, class as u8)))
     }
 
     fn early(&self, budget: Budget) -> Weight {

@@ -6,7 +6,7 @@ mod parallel;
 mod skipped;
 
 use std::collections::HashSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -25,8 +25,6 @@ use crate::git;
 
 /// How many folders are listed between two looks at the limits.
 const BATCH: usize = 1024;
-/// While a command runs, Codex's sandbox has an empty folder for each of these that the workspace lacks.
-const MOUNT_POINTS: [&str; 3] = [".agents", ".aws", ".codex"];
 
 pub struct Entry {
     pub name: OsString,
@@ -147,19 +145,9 @@ impl Scan<'_> {
         let may_skip = skipped.concerns(&full);
         let mut key = ignores::key(&full);
         let key_length = key.len();
-        let is_ignored_mark = |mark: &&str| {
-            let is_ignored =
-                || folder.rules.matches(&[&key, mark.as_bytes()].concat(), EntryKind::File);
-            has(mark)
-                && is_ignored()
-                && !folder.rules.is_tracked(&key[..key_length - 1], EntryKind::Folder)
-        };
         let may_be_generated =
-            folder.zone == Zone::Project && !folder.is_repository && full != self.store.workspace;
-        if may_be_generated
-            && limits::GENERATED_MARKS.iter().any(is_ignored_mark)
-            && !self.still_covered.paths.contains(&folder.path)
-        {
+            full != self.store.workspace && !self.still_covered.paths.contains(&folder.path);
+        if may_be_generated && folder.ignores_itself(&key, has) {
             return Ok(Folder { state: FolderState::Generated, ..folder });
         }
         let mut entries = Vec::with_capacity(listing.len());
@@ -189,6 +177,22 @@ impl Scan<'_> {
         }
     }
 
+    /// Whether the folder `name` is nobody's work, and so is not even named in the snapshot.
+    fn is_by_product(&self, parent: &Folder, name: &OsStr, class: Class) -> bool {
+        let is_empty = || {
+            fs::read_dir(self.store.workspace.join(name)).is_ok_and(|mut all| all.next().is_none())
+        };
+        match name.to_str() {
+            // The sandbox keeps a few files of a `.git` from being deleted, and those are no repository.
+            Some(".git") => !parent.is_repository,
+            // Python trusts these by their source's time and size, so an old copy could hide an edit.
+            Some("__pycache__") => class == Class::Ignored,
+            // While a command runs, Codex's sandbox has an empty folder for each of these that the workspace lacks.
+            Some(".agents" | ".aws" | ".codex") => parent.path.as_os_str().is_empty() && is_empty(),
+            _ => false,
+        }
+    }
+
     fn entry(
         &self,
         folder: &Folder,
@@ -203,22 +207,10 @@ impl Scan<'_> {
             Zone::Small(class) => (class, folder.zone),
             _ => folder.classify(key, found),
         };
-        // The sandbox keeps a few files of a `.git` from being deleted, and those are no repository.
-        let is_left_over = is_git && found.is_dir() && !folder.is_repository;
-        // Python trusts these by their source's time and size, so an old copy could hide an edit.
-        let is_bytecode = class == Class::Ignored && name == "__pycache__";
-        let is_mount_point = || {
-            let mut entries = fs::read_dir(self.store.workspace.join(&name)).into_iter().flatten();
-            found.is_dir() && entries.next().is_none()
-        };
-        let is_at_top = folder.path.as_os_str().is_empty();
-        if is_left_over
-            || is_bytecode
-            || (is_at_top && MOUNT_POINTS.iter().any(|one| name == *one) && is_mount_point())
-        {
+        let mut node = Node::of(found, class)?;
+        if found.is_dir() && self.is_by_product(folder, &name, class) {
             return None;
         }
-        let mut node = Node::of(found, class)?;
         let stamp = Stamp::of(&name, found, self.started);
         let StillCovered { paths, large_folders } = self.still_covered;
         let was_covered = !paths.is_empty() && paths.contains(&path());
@@ -239,7 +231,7 @@ impl Scan<'_> {
             }
         } else if folder.zone != zone || zone == Zone::Project {
             let full = || self.store.workspace.join(path());
-            let was_large = self.stamps.get(limits.mark_as_large(stamp)).is_some();
+            let was_large = self.stamps.get(limits.mark_as_large(stamp, class)).is_some();
             if was_large || (matches!(zone, Zone::Small(_)) && !limits.is_small(&full(), class)) {
                 node.kind = Kind::LargeFolder;
             }
@@ -258,8 +250,6 @@ fn leave_out_generated(folders: &mut [Folder]) {
     for entry in folders.iter_mut().flat_map(|folder| &mut folder.entries) {
         if entry.folder.take_if(|inner| states[*inner] == FolderState::Generated).is_some() {
             entry.node = Node { kind: Kind::LargeFolder, class: Class::Ignored, ..entry.node };
-            // Marked as large, it would be taken for the project's next time.
-            entry.stamp = None;
         }
     }
 }
@@ -273,6 +263,17 @@ impl Folder {
     /// Whether some of it was too large to save.
     pub fn is_partial(&self) -> bool {
         self.zone == Zone::Partial(Class::Project)
+    }
+
+    /// `has` says whether it has an entry of that name.
+    fn ignores_itself(&self, key: &[u8], has: impl Fn(&str) -> bool) -> bool {
+        let is_ignored_mark = |mark: &&str| {
+            has(mark) && self.rules.matches(&[key, mark.as_bytes()].concat(), EntryKind::File)
+        };
+        self.zone == Zone::Project
+            && !self.is_repository
+            && limits::GENERATED_MARKS.iter().any(is_ignored_mark)
+            && !self.rules.is_tracked(&key[..key.len() - 1], EntryKind::Folder)
     }
 
     /// An entry's class, and its zone if it is a folder.
