@@ -1,7 +1,6 @@
 //! The checkpoint around a turn that may write, or around a whole run.
 
 use std::collections::HashSet;
-use std::fs::File;
 
 use super::background::BackgroundCheckpoint;
 use super::frontend::{self, Frontend};
@@ -13,7 +12,9 @@ use crate::error::{Code, Error, Result};
 use crate::event::run::RunEvent;
 use crate::event::tree::one_line_name;
 use crate::event::{Event, TurnId};
-use crate::store::checkpoint::{Checkpoint, CheckpointKind, Effects, ObjectId, Retention, Store};
+use crate::store::checkpoint::{
+    Checkpoint, CheckpointKind, Effects, Lock, ObjectId, Retention, Store,
+};
 use crate::store::workspaces;
 
 const SECOND_WRITER: &str = "another Codexa session is changing this folder now; \
@@ -53,7 +54,7 @@ pub struct OpenCheckpoint {
     next_turn: TurnId,
     /// A snapshot was stopped or failed, so `latest` is out of date.
     is_behind: bool,
-    _writing: Option<File>,
+    _writing: Option<Lock>,
 }
 
 /// Opens, refreshes and closes checkpoints for a session.

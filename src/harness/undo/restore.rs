@@ -1,7 +1,6 @@
 //! Carries an undo, a redo or a rewind out: it says what will change, asks, writes the files and tells the sessions.
 
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::path::PathBuf;
 
 use super::job::{Direction, Job};
@@ -13,7 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::git;
 use crate::session::{Frontend, Session, frontend, undo_notes};
-use crate::store::checkpoint::{Checkpoint, CheckpointKind, Store};
+use crate::store::checkpoint::{Checkpoint, CheckpointKind, Lock, Store};
 use crate::store::log::Log;
 use crate::store::sessions::Sessions;
 
@@ -34,7 +33,7 @@ pub struct Restorer<'a> {
     pub(super) ui: &'a mut dyn Frontend,
     /// The shell's session, whose log only it can write.
     pub(super) shell: Option<&'a mut Session>,
-    _locks: [File; 2],
+    _locks: [Lock; 2],
 }
 
 impl<'a> Restorer<'a> {

@@ -65,6 +65,15 @@ pub struct Store {
     _temporary: Option<Arc<tempfile::TempDir>>,
 }
 
+pub struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough: a child that another thread is starting has the file open too.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
 impl Store {
     /// Writes nothing.
     pub fn new(config: &Config) -> Self {
@@ -185,21 +194,21 @@ impl Store {
         Ok(tree::lookup(&self.objects, tree, path)?.filter(|node| !node.is_unsaved()))
     }
 
-    /// Marks the workspace as being written to, until the file is dropped. The flag is whether another writer is active.
-    pub fn join_writers(&self) -> Result<(File, bool)> {
+    /// Marks the workspace as being written to, until the lock is dropped. The flag is whether another writer is active.
+    pub fn join_writers(&self) -> Result<(Lock, bool)> {
         let (lock, path) = self.lock_file(WRITERS_FILE)?;
         let shared = lock.try_lock().is_err();
         if !shared {
             lock.unlock().at("lock", &path)?;
         }
         lock.lock_shared().at("lock", &path)?;
-        Ok((lock, shared))
+        Ok((Lock(lock), shared))
     }
 
     /// Only one process restores at a time. `None` if another does.
-    pub fn begin_restoring(&self) -> Result<Option<File>> {
+    pub fn begin_restoring(&self) -> Result<Option<Lock>> {
         let (lock, _) = self.lock_file(RESTORE_FILE)?;
-        Ok(lock.try_lock().is_ok().then_some(lock))
+        Ok(lock.try_lock().is_ok().then_some(Lock(lock)))
     }
 
     fn lock_file(&self, name: &str) -> Result<(File, PathBuf)> {
