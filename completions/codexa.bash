@@ -1800,7 +1800,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__resume)
-            opts="-c -C -v -m -h --profile --config --cd --plain --color --json --version --detach --detached-as --verify --protect --allow-test-changes --check-timeout --sandbox-checks --no-sandbox-checks --max-repairs --review-with --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --help"
+            opts="-c -C -v -m -h --profile --config --cd --plain --color --json --version --detach --detached-as --verify --protect --allow-test-changes --check-timeout --sandbox-checks --no-sandbox-checks --max-repairs --review-with --commit --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2038,7 +2038,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__run)
-            opts="-c -C -v -m -h --profile --config --cd --plain --color --json --version --race --setup --detach --detached-as --verify --protect --allow-test-changes --check-timeout --sandbox-checks --no-sandbox-checks --max-repairs --review-with --prd --iterations --delay --on-error --commit --no-commit --resume --headless --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --help"
+            opts="-c -C -v -m -h --profile --config --cd --plain --color --json --version --race --escalate --setup --detach --detached-as --verify --protect --allow-test-changes --check-timeout --sandbox-checks --no-sandbox-checks --max-repairs --review-with --commit --prd --iterations --delay --on-error --no-commit --resume --headless --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2069,6 +2069,10 @@ _codexa() {
                     return 0
                     ;;
                 --race)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --escalate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3136,7 +3140,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__verify)
-            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --ephemeral --verify --protect --allow-test-changes --check-timeout --sandbox-checks --no-sandbox-checks --help"
+            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --ephemeral --accept --verify --protect --allow-test-changes --check-timeout --sandbox-checks --no-sandbox-checks --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

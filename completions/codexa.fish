@@ -129,6 +129,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand run" -l color -d 'When to 
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l race -d 'Give the task to these providers at once, each in its own copy, and apply the first complete result' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l escalate -d 'Give the task to these providers in turn, each from the original tree, until one completes it' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l setup -d 'Prepare each copy with this command, instead of copying ignored files' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l detached-as -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l verify -d 'A command that must exit with 0; repeatable. `auto` finds the project\'s usual one' -r
@@ -162,7 +163,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand run" -l detach -d 'Print t
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l allow-test-changes -d 'Let the agent change tests and the checks\' own scripts'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l sandbox-checks -d 'Never run a check outside the sandbox, and give it no more network than the agent has'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l no-sandbox-checks -d 'Run the checks with your own permissions, outside the sandbox'
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l commit -d 'Commit everything after each story that passes'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l commit -d 'Commit the work once it passes, without your own edits; with --prd, each story'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l no-commit -d 'Do not commit, even if Ralph\'s autoCommit is set'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l resume -d 'Accepted for Ralph\'s users; a loop always goes on where it stopped'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l headless -d 'Accepted for Ralph\'s users; there is no other interface'
@@ -202,6 +203,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand resume" -l detach -d 'Prin
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l allow-test-changes -d 'Let the agent change tests and the checks\' own scripts'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l sandbox-checks -d 'Never run a check outside the sandbox, and give it no more network than the agent has'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l no-sandbox-checks -d 'Run the checks with your own permissions, outside the sandbox'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l commit -d 'Commit the work once it passes, without your own edits; with --prd, each story'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l yolo -d 'Turn off the sandbox and all approvals'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
@@ -219,6 +221,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand verify" -l plain -d 'Write
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l ephemeral -d 'Save nothing'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l accept -d 'Accept what agents have done to tests and protected paths so far'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l allow-test-changes -d 'Let the agent change tests and the checks\' own scripts'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l sandbox-checks -d 'Never run a check outside the sandbox, and give it no more network than the agent has'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l no-sandbox-checks -d 'Run the checks with your own permissions, outside the sandbox'

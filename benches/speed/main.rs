@@ -29,6 +29,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("follow-up-local", turns::local),
     ("exec", one_shot::exec),
     ("run", one_shot::run),
+    ("run-recheck", one_shot::second_run),
     ("sandbox-command", sandbox::command),
     ("sandbox-start", sandbox::start),
     ("stream-bytes", streaming::terminal_bytes),

@@ -13,6 +13,9 @@ use crate::store::sessions::Sessions;
 use crate::store::workspaces;
 use crate::term::{self, Console};
 
+/// The label under which an agent gets stdin.
+pub const PIPED: &str = "text that the user piped in";
+
 pub struct Context {
     pub console: Console,
     pub global: GlobalArgs,
@@ -161,7 +164,7 @@ impl Task {
     pub fn into_request(self, image_files: &[PathBuf], session: &mut Session) -> Result<Request> {
         let images = attachments::collect(&self.prompt, image_files, session.config())?;
         if let Some(piped) = &self.piped {
-            session.add_context("text that the user piped in", piped)?;
+            session.add_context(PIPED, piped)?;
         }
         Ok(Request { images, ..Request::new(self.prompt) })
     }

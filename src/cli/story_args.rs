@@ -27,11 +27,11 @@ pub struct StoryArgs {
     /// What to do when a story fails [default: skip]
     #[arg(long, value_name = "STRATEGY", requires = "prd")]
     on_error: Option<OnError>,
-    /// Commit everything after each story that passes
-    #[arg(long, requires = "prd", overrides_with = "no_commit")]
-    commit: bool,
+    /// From a stored run.
+    #[arg(skip)]
+    has_committed: bool,
     /// Do not commit, even if Ralph's autoCommit is set
-    #[arg(long, requires = "prd")]
+    #[arg(long, requires = "prd", overrides_with = "commit")]
     no_commit: bool,
     /// Accepted for Ralph's users; a loop always goes on where it stopped
     #[arg(long, hide = true, requires = "prd")]
@@ -54,14 +54,19 @@ impl StoryArgs {
             iterations: Some(options.iterations),
             delay: Some(options.delay_ms),
             on_error: Some(options.on_error),
-            commit: options.commit,
+            has_committed: options.commit,
             no_commit: !options.commit,
             ..Self::default()
         }))
     }
 
     /// The config of a run, and its stories if `--prd` was given.
-    pub fn load(&self, cx: &mut Context, turn: &TurnArgs) -> Result<(Config, Option<Stories>)> {
+    pub fn load(
+        &self,
+        cx: &mut Context,
+        turn: &TurnArgs,
+        commit: bool,
+    ) -> Result<(Config, Option<Stories>)> {
         let Some(file) = &self.prd else { return Ok((cx.turn_config(turn)?, None)) };
         let mut config = cx.config_with_errors(turn)?;
         // Ralph's files may define the agent that a flag names.
@@ -76,7 +81,7 @@ impl StoryArgs {
         options.iterations = self.iterations.unwrap_or(options.iterations);
         options.delay_ms = self.delay.unwrap_or(options.delay_ms);
         options.on_error = self.on_error.unwrap_or(options.on_error);
-        options.commit = self.commit || (options.commit && !self.no_commit);
+        options.commit = commit || self.has_committed || (options.commit && !self.no_commit);
         let stories = Stories::load(&config, config.workspace.join(file), settings)?;
         Ok((config, Some(stories)))
     }

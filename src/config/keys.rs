@@ -66,6 +66,7 @@ keys! {
     CHECKPOINT_KEEP_DAYS "codexa.checkpoint_keep_days" [], Number, "30", "Days after which a turn's checkpoint is deleted. 0 keeps it.";
     CHECKPOINT_STORE_MIB "codexa.checkpoint_store_mib" [], Number, "2048", "The MiB past which a workspace's oldest checkpoints are deleted. 0 is no limit.";
     VERIFY "codexa.verify" [], List, "[]", "The checks of `run`, `verify` and `/verify` when none is given.";
+    VERIFY_TURNS "codexa.verify_turns" [], Switch, "false", "Starts the shell with `/verify on`.";
     PROTECT "codexa.protect" [], List, "[]", "Globs that a run may not change without review.";
     SANDBOX_CHECKS "codexa.sandbox_checks" [], Switch, "true", "Runs checks in the sandbox, unless the agent's own limits are lifted.";
     MAX_REPAIRS "codexa.max_repairs" [], Number, "3", "Repair turns after a failed check.";

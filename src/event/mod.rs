@@ -211,6 +211,9 @@ pub enum Event {
         provider: String,
         text: String,
         usage: Usage,
+        /// Set when the work ended well, and the session's checks have not passed on it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        session_outcome: Option<Outcome>,
     },
     #[serde(untagged)]
     Run(run::RunEvent),

@@ -22,6 +22,10 @@ pub enum RunEvent {
         #[serde(default)]
         continues: bool,
     },
+    /// The user has accepted every concern so far.
+    ConcernsAccepted {
+        paths: Vec<String>,
+    },
     /// What a turn or a whole run changed, which `undo CHECKPOINT` takes back.
     FilesChanged {
         checkpoint: Option<String>,
@@ -33,6 +37,14 @@ pub enum RunEvent {
     CheckFinished(CheckResult),
     /// One round of checks has ended.
     Verified(Verification),
+    /// The checks run again in a scratch copy, with `files` as they were.
+    RecheckStarted {
+        basis: Basis,
+        files: Vec<String>,
+    },
+    RecheckFinished {
+        checks: Vec<CheckResult>,
+    },
     RepairStarted {
         round: u32,
         of: u32,
@@ -40,14 +52,33 @@ pub enum RunEvent {
     RaceFinished {
         entrants: Vec<Entrant>,
     },
-    /// `concerns` are what makes a pass `needs_review`.
+    /// The tree is back at its start, and a new conversation begins.
+    Escalated {
+        from: String,
+        to: String,
+    },
+    EscalationFinished {
+        entrants: Vec<Entrant>,
+    },
+    /// `concerns` are what makes a pass `needs_review`, and `original_check` is the one that failed as it was.
     RunFinished {
         id: String,
         outcome: Outcome,
         summary: String,
         repairs: u32,
         concerns: Vec<Concern>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        original_check: Option<Box<CheckResult>>,
     },
+}
+
+/// Whose product code a recheck runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    AgentsCode,
+    /// Only to count the tests.
+    OriginalCode,
 }
 
 impl RunEvent {
@@ -79,6 +110,21 @@ pub struct Rules {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub no_sandbox_checks: bool,
     pub review_with: Option<String>,
+    /// `--commit`, for one run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub commit: bool,
+    /// It is not stored, since the user cannot accept what has not happened yet.
+    #[serde(skip)]
+    pub acceptance: Option<Acceptance>,
+}
+
+/// Which of the agents' edits so far the user accepts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Acceptance {
+    /// `--allow-test-changes`.
+    AllButProtectedPaths,
+    /// `--accept`.
+    Everything,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,14 +144,73 @@ pub struct CheckResult {
     /// Its start and end, with secrets removed. More is in `output_file`, if it was cut.
     pub output: String,
     pub output_file: Option<String>,
+    /// From the summary of a runner that Codexa knows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<TestCounts>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub false_pass: Option<FalsePass>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TestCounts {
+    pub passed: u64,
+    pub failed: u64,
+    pub skipped: u64,
+}
+
+impl TestCounts {
+    pub fn ran(self) -> u64 {
+        self.passed.saturating_add(self.failed)
+    }
+}
+
+impl fmt::Display for TestCounts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ran", text::count(self.ran() as usize, "test"))?;
+        if self.skipped > 0 { write!(f, ", {} skipped", self.skipped) } else { Ok(()) }
+    }
+}
+
+/// Why a check failed although it exited with 0.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FalsePass {
+    NoTests,
+    FailedTests,
+    CutShort,
+}
+
+impl fmt::Display for FalsePass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NoTests => "no test ran",
+            Self::FailedTests => "it reports failed tests",
+            Self::CutShort => "its tests did not run to the end",
+        })
+    }
 }
 
 impl CheckResult {
+    pub fn has_passed(&self) -> bool {
+        self.status == CheckStatus::Passed
+    }
+
+    /// Whether it passed, or only found no test to run.
+    pub fn found_no_fault(&self) -> bool {
+        self.has_passed() || self.false_pass == Some(FalsePass::NoTests)
+    }
+
     /// `passed`, `failed (exit 1)` or `timed out`, and how long it took.
     pub fn ending(&self) -> String {
         let took = text::duration(Duration::from_millis(self.duration_ms));
+        if let Some(why) = self.false_pass {
+            return format!("exited with 0 in {took}, but {why}");
+        }
         match (self.status, self.exit_code) {
-            (CheckStatus::Passed, _) => format!("passed in {took}"),
+            (CheckStatus::Passed, _) => match self.tests {
+                Some(tests) => format!("passed in {took} ({tests})"),
+                None => format!("passed in {took}"),
+            },
             (CheckStatus::TimedOut, _) => format!("timed out after {took}"),
             (CheckStatus::Failed, code) => {
                 format!("failed with exit code {} in {took}", code.unwrap_or(1))
@@ -125,7 +230,7 @@ pub struct Verification {
 
 impl Verification {
     pub fn failure(&self) -> Option<&CheckResult> {
-        self.checks.iter().find(|check| check.status != CheckStatus::Passed)
+        self.checks.iter().find(|check| !check.has_passed())
     }
 }
 
@@ -141,7 +246,7 @@ impl fmt::Display for Concern {
     }
 }
 
-/// One agent's part in a race.
+/// One agent's part in a race or an escalation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entrant {
     pub provider: String,

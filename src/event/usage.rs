@@ -19,6 +19,19 @@ pub struct Usage {
 }
 
 impl Usage {
+    /// What was added to this total since it was `earlier`.
+    #[must_use]
+    pub fn since(&self, earlier: &Self) -> Self {
+        let cost = self.cost_usd.filter(|_| self.cost_usd != earlier.cost_usd);
+        Self {
+            input_tokens: self.input_tokens - earlier.input_tokens,
+            cached_input_tokens: self.cached_input_tokens - earlier.cached_input_tokens,
+            output_tokens: self.output_tokens - earlier.output_tokens,
+            cost_usd: cost.map(|cost| cost - earlier.cost_usd.unwrap_or_default()),
+            ..Self::default()
+        }
+    }
+
     pub fn add(&mut self, later: &Self) {
         self.input_tokens = self.input_tokens.saturating_add(later.input_tokens);
         self.cached_input_tokens =

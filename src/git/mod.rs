@@ -1,6 +1,7 @@
 //! The one module that runs git.
 
 mod changes;
+mod commit;
 mod folders;
 mod ignore_settings;
 mod refs;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub use self::changes::{MAX_DIFF, changes};
+pub use self::commit::{Committer, Staged};
 pub use self::folders::Folders;
 pub use self::ignore_settings::IgnoreSettings;
 pub use self::refs::{RefChange, RefChangeKind, Refs};
@@ -37,18 +39,21 @@ pub(crate) fn without_hooks(folder: &Path) -> Command {
 }
 
 /// What git prints. `args` starts with the subcommand.
-async fn output(mut git: Command, args: &[&str], input: &str) -> Result<Vec<u8>> {
-    let output = process::output_with_input(git.args(args), input.as_bytes()).await?;
+async fn output(mut git: Command, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+    printed(args[0], process::output_with_input(git.args(args), input).await?)
+}
+
+fn printed(subcommand: &str, output: process::Output) -> Result<Vec<u8>> {
     if output.code == 0 {
         return Ok(output.stdout);
     }
     let said = format!("{}{}", text::decode(&output.stdout), output.stderr);
-    let message = format!("git {} failed: {}", args[0], text::abridge(said.trim(), 2000));
+    let message = format!("git {subcommand} failed: {}", text::abridge(said.trim(), 2000));
     Err(Error::failed(Code::Git, message).hint("fix the error above, then try again"))
 }
 
 async fn run(folder: &Path, args: &[&str]) -> Result<String> {
-    Ok(text::decode(&output(command(folder), args, "").await?).into_owned())
+    Ok(text::decode(&output(command(folder), args, b"").await?).into_owned())
 }
 
 async fn run_trimmed(folder: &Path, args: &[&str]) -> Result<String> {
@@ -87,9 +92,14 @@ fn ask_now(folder: &Path, args: &[&str]) -> Option<Vec<u8>> {
     process::stdout_now(without_hooks(folder).args(args))
 }
 
-pub async fn has_changes(root: &Path) -> Result<bool> {
-    let status = ["status", "--porcelain", "--untracked-files=normal", STAY_OUT_OF_SUBMODULES];
-    Ok(!run(root, &status).await?.is_empty())
+/// The files under `folder` that differ from HEAD or are new, from that folder.
+pub async fn uncommitted(folder: &Path) -> Result<HashSet<PathBuf>> {
+    let listing = ["ls-files", "--modified", "--others", "--exclude-standard", "-z"];
+    let listed = run(folder, &listing).await?;
+    // Before the first commit, there is no HEAD to compare with.
+    let mut all = staged(folder).await.unwrap_or_default();
+    all.extend(listed.split_terminator('\0').map(PathBuf::from));
+    Ok(all)
 }
 
 /// The paths under `folder` that have a change staged.
@@ -103,7 +113,7 @@ pub async fn staged(folder: &Path) -> Result<HashSet<PathBuf>> {
         STAY_OUT_OF_SUBMODULES,
         "HEAD",
     ];
-    let listed = output(without_hooks(folder), &args, "").await?;
+    let listed = output(without_hooks(folder), &args, b"").await?;
     Ok(text::decode(&listed).split_terminator('\0').map(PathBuf::from).collect())
 }
 
@@ -123,42 +133,8 @@ pub fn committed_at(folder: &Path, file: &Path) -> Option<SystemTime> {
     UNIX_EPOCH.checked_add(Duration::from_secs(seconds.checked_add(1)?))
 }
 
-/// Stages everything and commits it. Returns the commit's short name, or `None` if nothing had changed.
-/// The `private` paths stay out, and `confine` gets the commands that run filters and hooks.
-pub async fn commit_all(
-    root: &Path,
-    message: &str,
-    private: &[PathBuf],
-    confine: impl Fn(Command) -> Command,
-) -> Result<Option<String>> {
-    let confined = || {
-        // Hooks need the project's own tools.
-        let mut git = command(root);
-        git.env("PATH", process::search_path(None));
-        confine(git)
-    };
-    output(confined(), &["add", "--all"], "").await?;
-    if !private.is_empty() {
-        let paths: String = private.iter().map(|path| format!("{}\0", path.display())).collect();
-        let mut unstage = without_hooks(root);
-        unstage.arg("--literal-pathspecs");
-        output(
-            unstage,
-            &["reset", "--quiet", "--pathspec-file-nul", "--pathspec-from-file=-"],
-            &paths,
-        )
-        .await?;
-    }
-    if run(root, &["diff", "--cached", "--name-only"]).await?.is_empty() {
-        return Ok(None);
-    }
-    let commit = ["commit", "--quiet", "--cleanup=whitespace", "--file=-"];
-    output(confined(), &commit, message).await?;
-    run_trimmed(root, &["rev-parse", "--short", "HEAD"]).await.map(Some)
-}
-
 pub async fn init(folder: &Path) -> Result<()> {
-    output(without_hooks(folder), &["init", "--quiet"], "").await.map(drop)
+    output(without_hooks(folder), &["init", "--quiet"], b"").await.map(drop)
 }
 
 /// Gives the empty folder `copy` the history of `original`, with no files and no way to push.
@@ -168,9 +144,9 @@ pub async fn share_history(original: &Path, copy: &Path) -> Result<()> {
     let original = original.to_string_lossy();
     let args =
         ["clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--", &original, "."];
-    output(clone, &args, "").await?;
-    output(without_hooks(copy), &["remote", "remove", "origin"], "").await?;
+    output(clone, &args, b"").await?;
+    output(without_hooks(copy), &["remote", "remove", "origin"], b"").await?;
     // This fails before the first commit, when the empty index is right.
-    let _ = output(without_hooks(copy), &["read-tree", "HEAD"], "").await;
+    let _ = output(without_hooks(copy), &["read-tree", "HEAD"], b"").await;
     Ok(())
 }

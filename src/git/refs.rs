@@ -96,6 +96,15 @@ impl Refs {
         })
     }
 
+    /// `None` when HEAD is detached.
+    pub fn branch(&self) -> Option<&str> {
+        self.head.branch.as_deref()
+    }
+
+    pub fn operation(&self) -> Option<&str> {
+        self.operation.as_deref()
+    }
+
     /// `folder` is empty for the project's own repository.
     pub fn changes_to(&self, later: &Self, folder: &str) -> Vec<RefChange> {
         let (git, place) = match folder {

@@ -5,8 +5,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::run;
-use super::scratch::{self, Scratch};
+use super::run::Checker;
+use super::scratch::{self, Purpose, Scratch};
 use super::undo;
 use crate::config::Config;
 use crate::error::{Code, Error, Outcome, Result};
@@ -119,7 +119,7 @@ pub async fn bisect(config: &Config, rules: &Rules, ui: &mut dyn Frontend) -> Re
     let mut prober = Prober { config, store: &store, rules, ui };
     let mut bad = points.len() - 1;
     let mut failure = prober.try_at(points[bad].tree, "now").await?;
-    if failure.status == CheckStatus::Passed {
+    if failure.found_no_fault() {
         return Ok(Finding::PassesNow);
     }
     if turns.is_empty() {
@@ -136,7 +136,7 @@ pub async fn bisect(config: &Config, rules: &Rules, ui: &mut dyn Frontend) -> Re
     let mut failures = BTreeMap::from([(bad, failure)]);
     for at in places_to_start(&points) {
         let result = prober.try_at(points[at].tree, &points[at].describe()).await?;
-        if result.status == CheckStatus::Passed {
+        if result.found_no_fault() {
             good = Some(at);
             break;
         }
@@ -150,7 +150,7 @@ pub async fn bisect(config: &Config, rules: &Rules, ui: &mut dyn Frontend) -> Re
     while bad - good > 1 {
         let middle = good.midpoint(bad);
         let result = prober.try_at(points[middle].tree, &points[middle].describe()).await?;
-        if result.status == CheckStatus::Passed {
+        if result.found_no_fault() {
             good = middle;
         } else {
             bad = middle;
@@ -248,14 +248,12 @@ struct Prober<'a> {
 impl Prober<'_> {
     /// Each try gets a fresh copy, so that nothing which one leaves behind sways the next.
     async fn try_at(&mut self, tree: ObjectId, when: &str) -> Result<CheckResult> {
-        let scratch = Scratch::from_store(self.store, self.config, tree, None, self.ui).await?;
-        let in_copy =
-            |check: &String| scratch::repointed(check, &self.config.workspace, scratch.path());
-        let rules =
-            Rules { checks: self.rules.checks.iter().map(in_copy).collect(), ..self.rules.clone() };
+        let purpose = Purpose::Work { setup: None };
+        let scratch = Scratch::new(self.store, self.config, tree, purpose, self.ui).await?;
+        let rules = self.rules;
         let mut results = Vec::new();
         let check = async |work: &mut Work, ui: &mut dyn Frontend| {
-            results = run::run_checks(work, &rules, ui).await?;
+            results = Checker::new(work.config(), rules).run_all(work, ui).await?;
             Ok(Outcome::Complete)
         };
         let is_notice = |event: &Event| matches!(event, Event::Notice { .. });

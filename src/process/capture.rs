@@ -73,6 +73,23 @@ pub async fn stream(command: &mut Command, mut sink: impl FnMut(&[u8])) -> Resul
     Ok(drain(&mut child, |_, bytes| sink(bytes)).await)
 }
 
+/// What a command left running. It ends when this is dropped.
+pub struct Daemons {
+    _child: Child,
+}
+
+/// Like `stream`, but daemons live on. A plain background job, such as a server on the old code, ends with it.
+pub async fn stream_with_daemons(
+    command: &mut Command,
+    mut sink: impl FnMut(&[u8]),
+) -> Result<(i32, Daemons)> {
+    let mut child =
+        Child::spawn_watched(command, Stdio::null(), Orphan::Signalled, Duration::ZERO)?;
+    let code = drain(&mut child, |_, bytes| sink(bytes)).await;
+    child.tree.kill_group();
+    Ok((code, Daemons { _child: child }))
+}
+
 #[derive(PartialEq)]
 pub(super) enum Pipe {
     Stdout,

@@ -18,7 +18,9 @@ use std::path::{Path, PathBuf};
 /// Describes a child; only this module spawns one.
 pub use tokio::process::Command;
 
-pub use self::capture::{Bounded, Output, output, output_with_input, stdout_now, stream};
+pub use self::capture::{
+    Bounded, Daemons, Output, output, output_with_input, stdout_now, stream, stream_with_daemons,
+};
 pub use self::clock::{sleep_while_awake, timeout};
 pub use self::json_lines::JsonLines;
 pub use self::tree::{Orphan, TreeMark, end_all};
@@ -41,6 +43,24 @@ pub fn shell(line: &str) -> Command {
     let mut command = Command::new("cmd.exe");
     #[cfg(windows)]
     command.arg("/C").raw_arg(line);
+    command
+}
+
+/// Like `shell`, but a failure anywhere in a pipeline is the pipeline's.
+pub fn shell_with_pipefail(line: &str, workspace: &Path) -> Command {
+    if cfg!(windows) {
+        return shell(line);
+    }
+    // Debian's `sh` lacks the option. These two make bash read a line as `sh` does.
+    let mut command = match which::which_in("bash", Some(search_path(Some(workspace))), workspace) {
+        Ok(bash) => {
+            let mut command = Command::new(bash);
+            command.args(["--posix", "-O", "xpg_echo"]);
+            command
+        }
+        Err(_) => Command::new("/bin/sh"),
+    };
+    command.args(["-o", "pipefail", "-c", line, "sh"]);
     command
 }
 

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 
 use crate::config::Config;
 use crate::error::Result;
-use crate::event::run::Rules;
+use crate::event::run::{Acceptance, Rules};
 use crate::harness::run;
 use crate::harness::undo::{Confirm, Files, PathFilter, Target};
 
@@ -207,6 +207,32 @@ pub struct RepairArgs {
     /// Have this provider review the change once the checks pass
     #[arg(long, value_name = "PROVIDER")]
     review_with: Option<String>,
+    /// Commit the work once it passes, without your own edits; with --prd, each story
+    #[arg(long)]
+    pub commit: bool,
+}
+
+#[derive(Args, Default)]
+pub struct VerifyArgs {
+    /// Accept what agents have done to tests and protected paths so far
+    #[arg(long, help_heading = "Checks")]
+    accept: bool,
+    #[command(flatten)]
+    checks: RuleArgs,
+}
+
+impl VerifyArgs {
+    pub fn of_check(check: String) -> Self {
+        Self { accept: false, checks: RuleArgs::of_check(check) }
+    }
+
+    pub fn rules(&self, stored: Option<Rules>, config: &Config) -> Result<Rules> {
+        let mut rules = self.checks.rules(&RepairArgs::default(), stored, config)?;
+        if self.accept {
+            rules.acceptance = Some(Acceptance::Everything);
+        }
+        Ok(rules)
+    }
 }
 
 impl RuleArgs {
@@ -230,6 +256,7 @@ impl RuleArgs {
         }
         rules.protect.extend(self.protect.iter().cloned());
         rules.allow_test_changes |= self.allow_test_changes;
+        rules.acceptance = self.allow_test_changes.then_some(Acceptance::AllButProtectedPaths);
         if self.sandbox_checks || self.no_sandbox_checks {
             rules.sandbox_checks = self.sandbox_checks;
             rules.no_sandbox_checks = self.no_sandbox_checks;
@@ -237,6 +264,7 @@ impl RuleArgs {
         rules.check_timeout = self.check_timeout.unwrap_or(rules.check_timeout);
         rules.max_repairs = repairs.max_repairs.unwrap_or(rules.max_repairs);
         rules.review_with = repairs.review_with.clone().or(rules.review_with);
+        rules.commit |= repairs.commit;
         run::validate_rules(rules, config)
     }
 }

@@ -8,10 +8,12 @@ mod complete;
 mod first_start;
 mod parse;
 
+use self::commands::TurnChecks;
 use self::parse::Line;
 use crate::config::{Config, keys};
 use crate::error::{EXIT_BROKEN_PIPE, Outcome, Result};
 use crate::harness::plan::Draft;
+use crate::harness::run;
 use crate::session::{Finished, Frontend, Request, Session, Work, attachments};
 use crate::term::style::Role;
 use crate::term::{self, Console, Shortcut, UserInput};
@@ -26,6 +28,7 @@ pub struct Shell<'a> {
     pub plan_review: bool,
     /// The plan that awaits a decision.
     pub plan: Option<Draft>,
+    pub turn_checks: TurnChecks,
     leaving: bool,
     /// The exit code of the first input that failed.
     failure: u8,
@@ -34,7 +37,15 @@ pub struct Shell<'a> {
 impl<'a> Shell<'a> {
     pub fn new(session: Session, console: &'a mut Console) -> Self {
         let plan_review = starts_with_plan_review(&session);
-        Self { session, console, plan_review, plan: None, leaving: false, failure: 0 }
+        Self {
+            session,
+            console,
+            plan_review,
+            plan: None,
+            turn_checks: TurnChecks::AsConfigured,
+            leaving: false,
+            failure: 0,
+        }
     }
 
     /// Returns the exit code.
@@ -148,7 +159,15 @@ impl<'a> Shell<'a> {
     }
 
     pub async fn send(&mut self, request: Request) -> Finished {
-        let finished = self.session.send(request, self.console).await;
+        let finished = match commands::rules_for_turn(self) {
+            Some(rules) => {
+                let turn = async |work: &mut Work, ui: &mut dyn Frontend| {
+                    run::checked_turn(work, request, &rules, ui).await
+                };
+                self.session.work(self.console, turn).await
+            }
+            None => self.session.send(request, self.console).await,
+        };
         self.note_exit_code(finished.exit_code());
         finished
     }
@@ -156,9 +175,10 @@ impl<'a> Shell<'a> {
     pub async fn work(
         &mut self,
         body: impl AsyncFnOnce(&mut Work, &mut dyn Frontend) -> Result<Outcome>,
-    ) {
+    ) -> Finished {
         let finished = self.session.work(self.console, body).await;
         self.note_exit_code(finished.exit_code());
+        finished
     }
 
     /// The one place where settings change. The change applies to this session even if saving it fails.

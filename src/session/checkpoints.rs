@@ -106,6 +106,10 @@ impl OpenCheckpoint {
         self.trees().map(|trees| trees.latest)
     }
 
+    pub fn is_behind(&self) -> bool {
+        self.is_behind && self.trees.is_some()
+    }
+
     /// For the log, as `turn` begins.
     pub(super) fn snapshot_event(&self, turn: TurnId) -> Option<Event> {
         let trees = self.trees()?;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::digest::{Digests, MAX_PIECE, MAX_TURN};
+use super::oversight::Oversight;
 use crate::agent::{Agent, Resume};
 use crate::error::{Code, Outcome, Result};
 use crate::event::run::RunEvent;
@@ -78,6 +79,7 @@ pub struct Conversation {
     pub last_answer: String,
     pub usage: BTreeMap<String, Usage>,
     pub quota: BTreeMap<String, Vec<QuotaWindow>>,
+    pub oversight: Oversight,
     /// The memory entries that have been sent.
     pub(super) recalled: HashSet<i64>,
     pub(super) limits: Option<Limits>,
@@ -166,6 +168,7 @@ impl Conversation {
     }
 
     pub(super) fn apply(&mut self, event: &Event) {
+        self.oversight.apply(event);
         match event {
             Event::Resumed => {
                 self.grants.clear();
@@ -264,9 +267,13 @@ impl Conversation {
             }
             Event::Run(RunEvent::RaceFinished { entrants }) => {
                 let winner = entrants.iter().find(|entrant| entrant.won);
-                self.set_provider(winner.map(|winner| winner.provider.clone()));
+                // A race in the shell leaves the conversation with its provider.
+                if self.turn_count == 0 {
+                    self.set_provider(winner.map(|winner| winner.provider.clone()));
+                }
             }
-            Event::Story { status: StoryStatus::Started, .. } => self.start_afresh(),
+            Event::Story { status: StoryStatus::Started, .. }
+            | Event::Run(RunEvent::Escalated { .. }) => self.start_afresh(),
             // Kept, the context would make every later prompt too large as well.
             Event::Error(error) if error.code == Code::PromptTooLarge => self.drop_context(),
             Event::TurnFinished { outcome, .. } => self.finish_turn(*outcome),
@@ -383,6 +390,7 @@ impl Conversation {
         self.quota = earlier.quota;
         self.limits = earlier.limits;
         self.grants = earlier.grants;
+        self.oversight = earlier.oversight;
         self.turns_started = earlier.turns_started;
     }
 }

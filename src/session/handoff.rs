@@ -38,6 +38,11 @@ impl Handoff {
         Self::since(seen, budget, conversation)
     }
 
+    /// For an agent that has no part in the session.
+    pub fn of_all(conversation: &Conversation) -> Option<Self> {
+        Self::since(0, MAX_HISTORY, conversation)
+    }
+
     fn since(seen: usize, budget: usize, conversation: &Conversation) -> Option<Self> {
         if budget == 0 {
             return None;

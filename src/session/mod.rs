@@ -15,6 +15,7 @@ mod failover;
 pub mod frontend;
 mod handoff;
 mod limits;
+mod oversight;
 mod recall;
 mod recorder;
 mod request;

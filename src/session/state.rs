@@ -164,6 +164,12 @@ impl Session {
         self.recorder.store(&Event::Context { label: label.to_owned(), text: text.to_owned() })
     }
 
+    /// What was said, and what waits for the next prompt, for an agent outside the session.
+    pub fn conversation_so_far(&self) -> String {
+        let said = Handoff::of_all(self.conversation()).map(|handoff| handoff.text);
+        said.unwrap_or_default() + &self.conversation().context()
+    }
+
     /// Starts the agent in the background, unless it has been.
     pub fn warm(&mut self) {
         self.route.warm(Access::AsConfigured, self.recorder.conversation());

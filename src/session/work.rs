@@ -104,6 +104,7 @@ impl<'a> Work<'a> {
             provider,
             text: self.text.clone(),
             usage: self.usage.clone(),
+            session_outcome: self.session.conversation().oversight.session_outcome(outcome),
         };
         if let Err(failure) = self.record(result, ui)
             && error.is_none()
@@ -133,6 +134,10 @@ impl<'a> Work<'a> {
             return error;
         }
         self.reported.insert(self.session.report(error, ui)).clone()
+    }
+
+    pub fn usage(&self) -> &Usage {
+        &self.usage
     }
 
     /// Counts what was used outside this session's turns, such as by a race's entrants.

@@ -86,6 +86,7 @@ pub fn records(workspace_data: &Path, id: &str, workspace: &Path) -> Result<Vec<
         provider: provider.clone(),
         text: String::new(),
         usage: Usage::default(),
+        session_outcome: None,
     };
     let events = messages.into_iter().map(convert).chain([end]);
     let first = Record { event: header, at: metadata.created_at.clone() };

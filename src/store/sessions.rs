@@ -282,8 +282,8 @@ impl Summary {
                 has_outcome = true;
             }
             match record.event {
-                Event::Result { outcome, provider, .. } => {
-                    self.outcome = outcome;
+                Event::Result { outcome, provider, session_outcome, .. } => {
+                    self.outcome = session_outcome.unwrap_or(outcome);
                     self.provider = provider;
                     has_outcome = true;
                 }

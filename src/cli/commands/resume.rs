@@ -96,14 +96,12 @@ async fn resume_stories(
     if !earlier.summary.provider.is_empty() {
         args.turn.provider.get_or_insert(earlier.summary.provider);
     }
-    let (config, stories) = stories.load(cx, &args.turn)?;
+    let (config, stories) = stories.load(cx, &args.turn, args.repairs.commit)?;
     // Without the stored rules, stories would pass unchecked.
     let (stories, rules) = stories.zip(earlier.rules).ok_or_else(|| {
         Error::usage(Code::NotBegun, format!("{id} ended before its first story"))
             .hint("run its `codexa run --prd` command again")
     })?;
-    let stories =
-        if earlier.concerns.is_empty() { stories } else { stories.with_earlier_concerns() };
     let rules = args.checks.rules(&args.repairs, Some(rules), &config)?;
     if args.detach.detach {
         return detach::start(&config, Some(id), None, cx).await;

@@ -1,14 +1,14 @@
 //! `codexa run`.
 
-use crate::cli::context::{Context, conclude};
+use crate::cli::context::{Context, PIPED, conclude};
 use crate::cli::detach::{self, DetachArgs};
 use crate::cli::flags::TurnArgs;
 use crate::cli::story_args::StoryArgs;
 use crate::error::Result;
 use crate::event::SessionKind;
-use crate::harness::run::{self, Race};
+use crate::harness::run::{self, Escalation, Race};
 use crate::repl::args::{RepairArgs, RuleArgs};
-use crate::session::{Request, Session, attachments};
+use crate::session::{Frontend, Request, Session, Work, attachments};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -19,6 +19,9 @@ pub struct RunArgs {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     #[arg(conflicts_with_all = ["provider", "model", "fallback", "StoryArgs"])]
     race: Vec<String>,
+    /// Give the task to these providers in turn, each from the original tree, until one completes it
+    #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with_all = ["race", "StoryArgs"])]
+    escalate: Vec<String>,
     /// Prepare each copy with this command, instead of copying ignored files
     #[arg(long, value_name = "CMD", requires = "race")]
     setup: Option<String>,
@@ -34,17 +37,30 @@ pub struct RunArgs {
     turn: TurnArgs,
 }
 
-pub async fn run(args: RunArgs, cx: &mut Context) -> Result<u8> {
-    let (config, stories) = args.stories.load(cx, &args.turn)?;
+pub async fn run(mut args: RunArgs, cx: &mut Context) -> Result<u8> {
+    if let [first, _, ..] = &args.escalate[..] {
+        args.turn.provider.get_or_insert_with(|| first.trim().to_owned());
+    }
+    let (config, stories) = args.stories.load(cx, &args.turn, args.repairs.commit)?;
     let rules = args.checks.rules(&args.repairs, None, &config)?;
     let entrants =
         if args.race.is_empty() { None } else { Some(Race::entrants(&config, &args.race)?) };
     if entrants.is_some() && rules.checks.is_empty() {
         return Err(run::no_checks("a race"));
     }
+    if !args.escalate.is_empty() && rules.checks.is_empty() {
+        return Err(run::no_checks("--escalate"));
+    }
+    if rules.commit {
+        run::refuse_if_unable_to_commit(&config)?;
+    }
     let id = args.detach.id_for_new_run(&config);
     let mut session = cx.announce(Session::with_id(config, SessionKind::Run, id)?)?;
-    if entrants.is_none() {
+    let successors = match &args.escalate[..] {
+        [] => None,
+        names => Some(Escalation::after(session.provider(), session.config(), names)?),
+    };
+    if entrants.is_none() && successors.is_none() {
         args.detach.start_agent_early(&mut session, cx).await?;
     }
     if let Some(stories) = stories {
@@ -61,20 +77,24 @@ pub async fn run(args: RunArgs, cx: &mut Context) -> Result<u8> {
     if args.detach.detach {
         return detach::start(session.config(), None, task.stdin(&args.words), cx).await;
     }
-    let console = &mut cx.console;
-    let finished = match entrants {
-        Some(providers) => {
-            let images = attachments::collect(&task.prompt, &[], session.config())?;
-            let request = Request { images, ..Request::new(task.prompt) };
-            let race = Race { providers, request, piped: task.piped, setup: args.setup };
-            session.work(console, async |work, ui| run::race(work, race, &rules, ui).await).await
-        }
-        None => {
-            let request = task.into_request(&[], &mut session)?;
-            session
-                .work(console, async |work, ui| run::supervise(work, request, &rules, ui).await)
+    let images = attachments::collect(&task.prompt, &[], session.config())?;
+    let request = Request { images, ..Request::new(task.prompt) };
+    let context = Vec::from_iter(task.piped.map(|text| (PIPED.to_owned(), text)));
+    let work = async |work: &mut Work, ui: &mut dyn Frontend| match (entrants, successors) {
+        (Some(providers), _) => {
+            run::race(work, Race { providers, request, context, setup: args.setup }, &rules, ui)
                 .await
         }
+        (_, Some(providers)) => {
+            run::escalate(work, Escalation { providers, request, context }, &rules, ui).await
+        }
+        (None, None) => {
+            for (label, text) in &context {
+                work.session.add_context(label, text)?;
+            }
+            run::supervise(work, request, &rules, ui).await
+        }
     };
+    let finished = session.work(&mut cx.console, work).await;
     Ok(conclude(session, &finished).await)
 }

@@ -102,6 +102,10 @@ impl Status {
         for concern in concerns {
             row("review", &concern.to_string());
         }
+        if let Some(check) = &self.standing.original_check {
+            let output = text::tail(check.output.trim_end(), SHOWN_OUTPUT);
+            row("original", format!("{}\n{output}", check.ending()).trim_end());
+        }
         if changes.file_count > 0 {
             row("changed", &format!("{changes}\n{}", changes.listing(LISTED_FILES)));
         }
@@ -115,6 +119,12 @@ impl Status {
         if matches!(summary.outcome, Outcome::Crashed | Outcome::ChecksFailed | Outcome::Cancelled)
         {
             row("next", &format!("codexa resume {}", summary.id));
+        }
+        if summary.outcome == Outcome::NeedsReview && !concerns.is_empty() {
+            row(
+                "next",
+                &format!("codexa diff {0}, then undo {0} or verify {0} --accept", summary.id),
+            );
         }
         page
     }

@@ -8,11 +8,12 @@ use crate::event::SessionKind;
 use crate::event::run::Rules;
 use crate::harness::integration;
 use crate::harness::run::{self, OnFailure, Standing};
-use crate::repl::args::{RepairArgs, RuleArgs};
+use crate::repl::args;
 use crate::store::log;
 use crate::store::sessions::{Sessions, Summary};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct VerifyArgs {
     #[command(flatten)]
     stored: Stored,
@@ -20,7 +21,7 @@ pub struct VerifyArgs {
     #[arg(long)]
     ephemeral: bool,
     #[command(flatten)]
-    checks: RuleArgs,
+    verify: args::VerifyArgs,
 }
 
 pub async fn run(args: VerifyArgs, cx: &mut Context) -> Result<u8> {
@@ -31,7 +32,7 @@ pub async fn run(args: VerifyArgs, cx: &mut Context) -> Result<u8> {
         None => run::newest_to_verify(&config)?,
     };
     let stored_rules = stored.as_ref().and_then(|stored| stored.rules.clone());
-    let rules = args.checks.rules(&RepairArgs::default(), stored_rules, &config)?;
+    let rules = args.verify.rules(stored_rules, &config)?;
     if rules.checks.is_empty() {
         return Err(run::no_checks("verify"));
     }

@@ -78,6 +78,15 @@ impl CheckConfinement {
         Ok(Self::Confined(Box::new(CheckSandbox { mechanism, rules, policy })))
     }
 
+    /// Lets a build daemon outlive the command that starts it.
+    #[must_use]
+    pub fn with_daemons(mut self) -> Self {
+        if let Self::Confined(sandbox) = &mut self {
+            sandbox.rules.shares_processes = true;
+        }
+        self
+    }
+
     pub fn apply(&self, command: Command) -> Command {
         match self {
             Self::Confined(sandbox) => sandbox.mechanism.confine(&command, &sandbox.rules),

@@ -8,13 +8,17 @@ use futures_util::future::join_all;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::supervise::{Brief, FollowUp, conduct, needs_snapshots, sees_every_folder, supervise};
+use super::own_work::as_file_name;
+use super::rounds::FollowUp;
+use super::supervise::{
+    Brief, conduct, conversation_so_far, needs_snapshots, sees_every_folder, supervise,
+};
 use crate::config::Config;
 use crate::error::{Code, Error, Outcome, Result};
 use crate::event::run::{Entrant, Rules, RunEvent};
 use crate::event::tree::{ChangeSummary, ObjectId};
 use crate::event::{Event, Level, Usage};
-use crate::harness::scratch::Scratch;
+use crate::harness::scratch::{Purpose, Scratch};
 use crate::harness::undo;
 use crate::session::{Control, Frontend, Request, Stop, Work, frontend, milliseconds_since};
 use crate::store::checkpoint::{Change, Store, Transition};
@@ -35,8 +39,8 @@ const BEST_FIRST: [Outcome; 7] = [
 pub struct Race {
     pub providers: Vec<String>,
     pub request: Request,
-    /// Text that the user piped in.
-    pub piped: Option<String>,
+    /// What each agent gets with the task, by label.
+    pub context: Vec<(String, String)>,
     /// Prepares each copy, in place of the ignored files.
     pub setup: Option<String>,
 }
@@ -84,32 +88,37 @@ pub async fn race(
     rules: &Rules,
     ui: &mut dyn Frontend,
 ) -> Result<Outcome> {
-    conduct(work, Brief::new(&race.request.prompt, rules), ui, async |run| {
+    let earlier = conversation_so_far(work);
+    let brief = Brief { earlier: earlier.as_ref(), ..Brief::new(&race.request.prompt, rules) };
+    conduct(work, brief, ui, async |run| {
         let trees = match run.checkpoint.trees() {
             Some(trees) if sees_every_folder(run.checkpoint)? => trees,
             _ => return Err(needs_snapshots("--race")),
         };
         let config = run.work.config().clone();
+        let store = trees.store.clone();
         let track = Track {
             race: &race,
             rules,
             config: &config,
-            store: &trees.store,
+            store: &store,
             start: trees.start(),
             records: run.work.session.recorder().folder().map(|folder| folder.join("entrants")),
             is_over: CancellationToken::new(),
             stop: run.work.stop().clone(),
         };
         let finishes = track.hold(run.work, run.ui).await?;
-        let outcome = track.apply_winner(&finishes, run.work, run.ui).await?;
-        if outcome != Outcome::Complete {
+        let Some(winner) = finishes.iter().find(|finish| finish.entrant.won) else {
             run.account.summary = "no agent gave a clean pass, so nothing is applied".to_owned();
-            return Ok(outcome);
-        }
-        // The pass was in a copy, with that copy's ignored files. The checks must vouch for this tree.
-        let start = trees.start();
+            return track.best_outcome(&finishes, run.work, run.ui);
+        };
+        // What the user has changed meanwhile is not the winner's.
         run.work.refresh(run.checkpoint, run.ui).await?;
-        run.inspect(Some(start))?;
+        let watch = run.guard.watch(run.checkpoint.trees())?;
+        let applied = track.apply(winner, run.work, run.ui).await;
+        run.work.refresh(run.checkpoint, run.ui).await?;
+        applied.and(run.attribute(watch))?;
+        // The pass was in a copy, with that copy's ignored files. The checks must vouch for this tree.
         run.check_and_repair(FollowUp::Nothing).await
     })
     .await
@@ -149,25 +158,33 @@ impl Track<'_> {
         Ok(finishes)
     }
 
-    /// `Complete` when a winner's change is in the workspace.
-    async fn apply_winner(
+    fn where_records_are(&self) -> Option<String> {
+        let folder = self.records.as_ref()?;
+        Some(format!("each agent's log and patch are in {}", folder.display()))
+    }
+
+    fn best_outcome(
         &self,
         finishes: &[Finish],
         work: &mut Work<'_>,
         ui: &mut dyn Frontend,
     ) -> Result<Outcome> {
-        let kept = self.records.as_ref();
-        let kept =
-            kept.map(|folder| format!("each agent's log and patch are in {}", folder.display()));
-        let winner = finishes.iter().find(|finish| finish.entrant.won);
-        let Some(Finish { entrant, answer, trees: Some((before, after)) }) = winner else {
-            if let Some(kept) = kept {
-                work.record(Event::info(kept), ui)?;
-            }
-            let is_reached =
-                |outcome: &Outcome| finishes.iter().any(|one| one.entrant.outcome == *outcome);
-            return Ok(BEST_FIRST.into_iter().find(is_reached).unwrap_or(Outcome::Failed));
-        };
+        if let Some(kept) = self.where_records_are() {
+            work.record(Event::info(kept), ui)?;
+        }
+        let is_reached =
+            |outcome: &Outcome| finishes.iter().any(|one| one.entrant.outcome == *outcome);
+        Ok(BEST_FIRST.into_iter().find(is_reached).unwrap_or(Outcome::Failed))
+    }
+
+    async fn apply(
+        &self,
+        winner: &Finish,
+        work: &mut Work<'_>,
+        ui: &mut dyn Frontend,
+    ) -> Result<()> {
+        let Finish { entrant, answer, trees } = winner;
+        let (before, after) = trees.as_ref().ok_or_else(Error::cancelled)?;
         let now = work.wait_for(ui, self.store.snapshot_after(&[self.start])).await?;
         // What was built in the copy names the copy's paths.
         let is_selected = &|change: &Change| change.is_of_project();
@@ -180,14 +197,14 @@ impl Track<'_> {
                 entrant.provider,
                 undo::listed(&Vec::from_iter(plan.conflicts.into_iter().map(|one| one.path)))
             );
-            return Err(Error::failed(Code::Conflict, message)
-                .hint(kept.unwrap_or_else(|| "run the race again".to_owned())));
+            return Err(Error::failed(Code::Conflict, message).hint(
+                self.where_records_are().unwrap_or_else(|| "run the race again".to_owned()),
+            ));
         }
         self.store.check(now, plan.target)?;
         self.store.apply(now, plan.target)?;
         work.text.clone_from(answer);
-        work.record(Event::Message { text: answer.clone() }, ui)?;
-        Ok(Outcome::Complete)
+        work.record(Event::Message { text: answer.clone() }, ui)
     }
 
     async fn enter(&self, name: &str, news: mpsc::UnboundedSender<Event>) -> Finish {
@@ -211,28 +228,19 @@ impl Track<'_> {
     }
 
     async fn compete(&self, finish: &mut Finish, relay: &mut Relay<'_>) -> Result<()> {
-        // A named agent's name is the user's own text.
-        let folder = self.records.as_ref().map(|records| {
-            records.join(relay.name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_"))
-        });
+        let folder = self.records.as_ref().map(|records| records.join(as_file_name(relay.name)));
         if let Some(folder) = &folder {
             files::create_private_folder(folder)?;
             relay.log = Some(Log::open(folder)?);
         }
-        let scratch = Scratch::from_store(
-            self.store,
-            self.config,
-            self.start,
-            self.race.setup.as_deref(),
-            relay,
-        )
-        .await?;
+        let purpose = Purpose::Work { setup: self.race.setup.as_deref() };
+        let scratch = Scratch::new(self.store, self.config, self.start, purpose, relay).await?;
         let started = Instant::now();
         let mut session = scratch.session(Some(relay.name))?;
         session.warm();
         let before = frontend::interruptible(relay, scratch.store.snapshot()).await??;
-        if let Some(piped) = &self.race.piped {
-            session.add_context("text that the user piped in", piped)?;
+        for (label, text) in &self.race.context {
+            session.add_context(label, text)?;
         }
         let request = self.race.request.clone();
         let finished = session

@@ -2,7 +2,7 @@
 
 use super::check;
 use super::standing::Standing;
-use super::supervise::{Brief, conduct};
+use super::supervise::{Brief, Start, conduct};
 use crate::error::{Outcome, Result};
 use crate::event::run::{Rules, Verification};
 use crate::session::{Frontend, Request, Work};
@@ -26,7 +26,12 @@ pub async fn resume(
         None => Request::new(finishing_prompt(earlier)),
     };
     let label = format!("resume: {}", request.prompt);
-    let brief = Brief { label, earlier: Some(earlier), ..Brief::new(&task, rules) };
+    let brief = Brief {
+        label,
+        earlier: Some(earlier),
+        start: Start::FromEarlier,
+        ..Brief::new(&task, rules)
+    };
     conduct(work, brief, ui, async |run| run.solve(request).await).await
 }
 
@@ -38,6 +43,10 @@ fn finishing_prompt(earlier: &Standing) -> String {
     );
     if let Some(failure) = earlier.verification.as_ref().and_then(Verification::failure) {
         prompt += &format!("\n\n{}", check::describe_failure(failure));
+    }
+    if let Some(original) = &earlier.original_check {
+        prompt +=
+            &format!("\n\nWith the tests as they were: {}", check::describe_failure(original));
     }
     for concern in &earlier.concerns {
         prompt += &format!("\n\nPut this back as it was: {concern}");

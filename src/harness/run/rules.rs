@@ -4,11 +4,13 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::guard;
+use super::guard::Protected;
+use super::makefile;
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, Result};
 use crate::event::run::Rules;
-use crate::files;
+use crate::store::checkpoint::Content;
+use crate::{files, process};
 
 /// The rules that the config gives.
 pub fn rules_of(config: &Config) -> Rules {
@@ -38,7 +40,7 @@ pub fn validate_rules(mut rules: Rules, config: &Config) -> Result<Rules> {
             })?;
         }
     }
-    guard::protected(&rules.protect, &config.workspace)?;
+    Protected::new(&rules.protect, &config.workspace)?;
     if let Some(reviewer) = &rules.review_with {
         config.provider(reviewer)?;
     }
@@ -74,9 +76,10 @@ fn usual_check(folder: &Path) -> Result<Option<String>> {
         }));
     }
     for (file, program) in [("Makefile", "make"), ("justfile", "just")] {
-        let text = guard::read_lossy(&folder.join(file)).unwrap_or_default();
+        let content = Content::through_links(&folder.join(file));
+        let text = content.text().unwrap_or_default();
         if let Some(target) =
-            ["test", "check"].into_iter().find(|target| guard::has_target(&text, target))
+            ["test", "check"].into_iter().find(|target| makefile::has_target(&text, target))
         {
             return Ok(Some(format!("{program} {target}")));
         }
@@ -86,7 +89,8 @@ fn usual_check(folder: &Path) -> Result<Option<String>> {
         ("poetry.lock", "poetry run pytest"),
         (".venv/bin/pytest", ".venv/bin/pytest"),
     ]);
-    let pytest = pytest.unwrap_or("pytest");
+    let is_on_path = which::which_in("pytest", Some(process::search_path(None)), folder).is_ok();
+    let pytest = pytest.unwrap_or(if is_on_path { "pytest" } else { "python3 -m pytest" });
     let by_manifest = [
         ("Cargo.toml", "cargo test"),
         ("go.mod", "go test ./..."),

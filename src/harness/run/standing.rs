@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::config::Config;
 use crate::error::{Code, Error, Outcome, Result};
-use crate::event::run::{Concern, Rules, RunEvent, Verification};
+use crate::event::run::{CheckResult, Concern, Rules, RunEvent, Verification};
 use crate::event::tree::{ChangeSummary, ObjectId};
 use crate::event::{Event, SessionKind, Usage};
 use crate::policy::Mode;
@@ -31,9 +31,11 @@ pub struct Standing {
     /// Whether it only reviewed or planned: each turn was read-only although the mode was not.
     #[serde(skip)]
     only_advised: bool,
-    /// The tree of the last clean pass.
+    /// When the work last passed cleanly, or was accepted.
     #[serde(skip)]
-    pub passed_on: Option<ObjectId>,
+    settled_at: Option<jiff::Timestamp>,
+    #[serde(skip)]
+    passed_at: Option<jiff::Timestamp>,
     /// The first and last tree of each run whose verdict named all that was wrong with it.
     #[serde(skip)]
     pub judged: Vec<(ObjectId, ObjectId)>,
@@ -50,6 +52,9 @@ pub struct Standing {
     /// The latest round of checks.
     pub verification: Option<Verification>,
     pub concerns: Vec<Concern>,
+    /// The check that did not pass with the tests as they were.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub original_check: Option<Box<CheckResult>>,
     pub repairs: u32,
     /// Of the latest turn or run that changed anything.
     pub changes: ChangeSummary,
@@ -77,7 +82,8 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
         rules: None,
         judged_by: Vec::new(),
         only_advised: false,
-        passed_on: None,
+        settled_at: None,
+        passed_at: None,
         judged: Vec::new(),
         latest_run: (None, None),
         checkpoints: HashSet::new(),
@@ -85,6 +91,7 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
         start: None,
         verification: None,
         concerns: Vec::new(),
+        original_check: None,
         repairs: 0,
         changes: ChangeSummary::default(),
         usage: Usage::default(),
@@ -105,7 +112,7 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
         match record.event {
             Event::Run(event) => {
                 in_run |= event.begins_work();
-                standing.apply(event);
+                standing.apply(event, &record.at);
             }
             Event::Limits(limits) => chosen_mode = limits.mode,
             Event::TurnStarted { prompt, mode, .. } => {
@@ -113,6 +120,11 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
                     has_worked |= mode != Mode::Suggest || chosen_mode == Mode::Suggest;
                     standing.only_advised = !has_worked;
                     standing.task.clone_from(&prompt);
+                    // What was granted to a run does not hold for the turns after it.
+                    if let Some(rules) = &mut standing.rules {
+                        rules.allow_test_changes = false;
+                        rules.commit = false;
+                    }
                 }
                 standing.is_task_withdrawn = false;
                 latest_prompt = prompt;
@@ -180,7 +192,7 @@ pub fn newest_to_resume(config: &Config) -> Result<Standing> {
 }
 
 impl Standing {
-    fn apply(&mut self, event: RunEvent) {
+    fn apply(&mut self, event: RunEvent, at: &str) {
         match event {
             RunEvent::RunStarted { task, rules, tree, continues } => {
                 if !continues {
@@ -201,12 +213,14 @@ impl Standing {
                 self.verification = Some(verification);
             }
             RunEvent::RepairStarted { .. } => self.repairs += 1,
-            RunEvent::RunFinished { outcome, concerns, .. } => {
+            RunEvent::ConcernsAccepted { .. } => self.settled_at = at.parse().ok(),
+            RunEvent::RunFinished { outcome, concerns, original_check, .. } => {
                 let (first, last) = self.latest_run;
                 match outcome {
                     Outcome::Complete => {
                         self.judged_by.clear();
-                        self.passed_on = last.or(self.passed_on);
+                        self.passed_at = at.parse().ok();
+                        self.settled_at = self.passed_at;
                     }
                     Outcome::ChecksFailed | Outcome::NeedsReview => {
                         self.judged.extend(first.zip(last))
@@ -214,12 +228,29 @@ impl Standing {
                     _ => {}
                 }
                 self.concerns = concerns;
+                self.original_check = original_check;
             }
             _ => {}
         }
     }
 
-    pub fn has_turn(&self, checkpoint: &Checkpoint) -> bool {
+    /// The checkpoints of its turns since the work last passed or was accepted, oldest first.
+    pub fn unsettled_turns(&self, store: &Store) -> Result<Vec<Checkpoint>> {
+        self.turns_since(self.settled_at, store)
+    }
+
+    /// Like `unsettled_turns`, with those whose changes to tests were accepted.
+    pub fn unpassed_turns(&self, store: &Store) -> Result<Vec<Checkpoint>> {
+        self.turns_since(self.passed_at, store)
+    }
+
+    fn turns_since(&self, time: Option<jiff::Timestamp>, store: &Store) -> Result<Vec<Checkpoint>> {
+        let mut turns = store.history()?;
+        turns.retain(|turn| self.has_turn(turn) && turn.time() >= time);
+        Ok(turns)
+    }
+
+    fn has_turn(&self, checkpoint: &Checkpoint) -> bool {
         let is_own = checkpoint.session.as_ref() == Some(&self.summary.id);
         checkpoint.kind == CheckpointKind::Turn
             && (is_own || self.checkpoints.contains(&checkpoint.id))

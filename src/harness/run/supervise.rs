@@ -1,18 +1,19 @@
-//! The loop of a run: a turn, the checks, and repairs in the same conversation.
+//! A run from its start to its end: one checkpoint, with a guard, around turns and checks.
 
-use super::check;
+use super::check::Checker;
+use super::commit::{self, Commit};
 use super::confinement::CheckConfinement;
 use super::guard::Guard;
-use super::standing::Standing;
+use super::own_work::{OwnWork, Span};
+use super::rounds::{Account, FollowUp, Run};
+use super::standing::{Standing, standing};
 use crate::error::{Code, Error, Outcome, Result};
 use crate::event::Event;
-use crate::event::run::{CheckResult, Concern, Rules, RunEvent, Verification};
+use crate::event::run::{Acceptance, Rules, RunEvent};
 use crate::event::tree::ObjectId;
 use crate::harness::memory::{Lesson, record_lesson};
-use crate::harness::review;
-use crate::session::{Frontend, OpenCheckpoint, Request, Trees, Work};
+use crate::session::{Frontend, OpenCheckpoint, Request, Work};
 use crate::store::checkpoint::Change;
-use crate::text;
 
 /// Sends `request`, then checks and repairs, all as one checkpoint. A repair gets the request's framing again.
 pub async fn supervise(
@@ -21,10 +22,12 @@ pub async fn supervise(
     rules: &Rules,
     ui: &mut dyn Frontend,
 ) -> Result<Outcome> {
-    supervise_since(work, request, rules, None, ui).await
+    let earlier = conversation_so_far(work);
+    let brief = Brief { earlier: earlier.as_ref(), ..Brief::new(&request.prompt, rules) };
+    conduct(work, brief, ui, async |run| run.solve(request).await).await
 }
 
-/// Like `supervise`, with all that has changed `since` an earlier snapshot counted as this agent's work.
+/// Like `supervise`, in a fresh conversation. A reviewer sees all that has changed `since` an earlier snapshot.
 pub async fn supervise_since(
     work: &mut Work<'_>,
     request: Request,
@@ -36,6 +39,37 @@ pub async fn supervise_since(
     conduct(work, brief, ui, async |run| run.solve(request).await).await
 }
 
+/// A turn that becomes a run if it changes a file.
+pub async fn checked_turn(
+    work: &mut Work<'_>,
+    request: Request,
+    rules: &Rules,
+    ui: &mut dyn Frontend,
+) -> Result<Outcome> {
+    let earlier = conversation_so_far(work);
+    let brief = Brief {
+        earlier: earlier.as_ref(),
+        start: Start::WithAChange,
+        ..Brief::new(&request.prompt, rules)
+    };
+    conduct(work, brief, ui, async |run| {
+        if !run.first_turn(request).await? {
+            return Ok(Outcome::Complete);
+        }
+        run.announce().await?;
+        run.check_and_repair(FollowUp::Agents).await
+    })
+    .await
+}
+
+/// `None` if the session has no turn, or is not stored.
+pub(super) fn conversation_so_far(work: &Work) -> Option<Standing> {
+    if work.session.conversation().turn_count == 0 {
+        return None;
+    }
+    standing(work.config(), work.session.id()).ok()
+}
+
 /// What a run is to do, and what it answers for.
 pub(super) struct Brief<'a> {
     pub task: String,
@@ -43,45 +77,40 @@ pub(super) struct Brief<'a> {
     pub label: String,
     pub rules: &'a Rules,
     pub since: Option<ObjectId>,
-    /// The stored work that it goes on from.
+    /// The session's stored work. What no check has passed counts as this run's.
     pub earlier: Option<&'a Standing>,
+    pub start: Start,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Start {
+    Afresh,
+    /// It resumes or checks the earlier work.
+    FromEarlier,
+    /// The log shows no run unless the turn changes a file.
+    WithAChange,
 }
 
 impl<'a> Brief<'a> {
     pub fn new(task: &str, rules: &'a Rules) -> Self {
-        Self { task: task.to_owned(), label: task.to_owned(), rules, since: None, earlier: None }
+        Self {
+            task: task.to_owned(),
+            label: task.to_owned(),
+            rules,
+            since: None,
+            earlier: None,
+            start: Start::Afresh,
+        }
     }
-}
 
-/// What may follow checks that fail, or pass unreviewed.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum FollowUp {
-    /// Repairs and a review.
-    Agents,
-    Nothing,
-    /// A reviewer has yet to approve, and is not asked now.
-    ReviewDue,
-}
-
-pub(super) struct Run<'a, 'w> {
-    pub work: &'a mut Work<'w>,
-    pub ui: &'a mut dyn Frontend,
-    pub checkpoint: &'a mut OpenCheckpoint,
-    pub account: &'a mut Account,
-    brief: &'a Brief<'a>,
-    guard: Guard,
-    framing: Option<String>,
-}
-
-/// What `run_finished` tells, however the run ends.
-#[derive(Default)]
-pub(super) struct Account {
-    /// Why the outcome is what it is.
-    pub summary: String,
-    concerns: Vec<Concern>,
-    repairs: u32,
-    /// With the tree that it failed on.
-    first_failure: Option<(CheckResult, Option<ObjectId>)>,
+    pub fn started(&self, tree: Option<ObjectId>) -> RunEvent {
+        RunEvent::RunStarted {
+            task: self.task.clone(),
+            rules: self.rules.clone(),
+            tree,
+            continues: self.start == Start::FromEarlier && self.earlier.is_some(),
+        }
+    }
 }
 
 /// Runs `body` between `run_started` and `run_finished`, under one checkpoint.
@@ -91,29 +120,27 @@ pub(super) async fn conduct(
     ui: &mut dyn Frontend,
     body: impl AsyncFnOnce(&mut Run) -> Result<Outcome>,
 ) -> Result<Outcome> {
-    let concerns = brief.earlier.map(|earlier| earlier.concerns.clone()).unwrap_or_default();
-    let mut account = Account { concerns, ..Account::default() };
-    let opened = work.open_checkpoint(&brief.label, ui).await;
-    let started = RunEvent::RunStarted {
-        task: brief.task.clone(),
-        rules: brief.rules.clone(),
-        tree: opened.as_ref().ok().and_then(OpenCheckpoint::latest),
-        continues: brief.earlier.is_some(),
+    let mut account = Account {
+        concerns: brief.earlier.map(|earlier| earlier.concerns.clone()).unwrap_or_default(),
+        is_announced: brief.start != Start::WithAChange,
+        ..Account::default()
     };
-    let ended = match work.record(started, ui).and(opened) {
+    let mut opened = work.open_checkpoint(&brief.label, ui).await;
+    if account.is_announced {
+        let tree = opened.as_ref().ok().and_then(OpenCheckpoint::latest);
+        opened = work.record(brief.started(tree), ui).and(opened);
+    }
+    let ended = match opened {
         Ok(mut checkpoint) => {
             let worked = async {
                 let guard = prepare(work, &brief, &checkpoint, ui).await?;
-                let mut run = Run {
-                    work,
-                    ui,
-                    checkpoint: &mut checkpoint,
-                    account: &mut account,
-                    brief: &brief,
-                    guard,
-                    framing: None,
-                };
-                body(&mut run).await
+                account.began_with_concerns = !guard.concerns().is_empty();
+                let checker = Checker::new(work.config(), brief.rules);
+                let checkpoint = &mut checkpoint;
+                let account = &mut account;
+                let mut run = Run { work, ui, checkpoint, account, brief: &brief, guard, checker };
+                let worked = body(&mut run).await;
+                run.conclude(worked).await
             };
             let worked = worked.await.map_err(|error| work.report(error, ui));
             let closed = close(work, checkpoint, &worked, &account, ui).await;
@@ -122,13 +149,22 @@ pub(super) async fn conduct(
         Err(error) => Err(error),
     };
     let ended = ended.map_err(|error| work.report(error, ui));
-    let Account { summary, concerns, repairs, .. } = account;
+    if !account.is_announced {
+        return ended;
+    }
     let (outcome, summary) = match &ended {
-        Ok(outcome) => (*outcome, summary),
+        Ok(outcome) => (*outcome, account.summary),
         Err(error) => (error.outcome(), "the run did not reach its end".to_owned()),
     };
-    let id = work.session.id().to_owned();
-    let told = work.record(RunEvent::RunFinished { id, outcome, summary, repairs, concerns }, ui);
+    let finished = RunEvent::RunFinished {
+        id: work.session.id().to_owned(),
+        outcome,
+        summary,
+        repairs: account.repairs,
+        concerns: account.concerns,
+        original_check: account.original_check.map(Box::new),
+    };
+    let told = work.record(finished, ui);
     ended.and_then(|outcome| told.map(|()| outcome))
 }
 
@@ -141,33 +177,110 @@ async fn prepare(
 ) -> Result<Guard> {
     let rules = brief.rules;
     if !sees_every_folder(checkpoint)? {
-        if !rules.protect.is_empty() {
-            return Err(needs_snapshots("--protect"));
-        }
-        if rules.review_with.is_some() {
-            return Err(needs_snapshots("--review-with"));
-        }
-        if !rules.checks.is_empty() && !rules.allow_test_changes {
-            let warning = "a change to a test file goes unseen where there is no checkpoint";
-            work.record(Event::warning(warning), ui)?;
+        let needs = [
+            ("--protect", !rules.protect.is_empty()),
+            ("--review-with", rules.review_with.is_some()),
+            ("--commit", rules.commit),
+        ];
+        if let Some((flag, _)) = needs.into_iter().find(|(_, is_given)| *is_given) {
+            return Err(needs_snapshots(flag));
         }
     }
+    if rules.commit {
+        commit::refuse_if_unable_to_commit(work.config())?;
+    }
+    if brief.start != Start::WithAChange {
+        warn_of_unconfined_checks(work, rules, ui).await?;
+    }
+    let config = work.config().clone();
+    let mut guard = work.wait_for(ui, Guard::new(&config, rules, brief.earlier)).await?;
+    if work.session.conversation().oversight.has_unseen_work {
+        guard.doubt("turns ran with no checkpoint, so what they did to the tests cannot be seen");
+    }
+    if let Some(acceptance) = rules.acceptance {
+        let paths = guard.accept(acceptance)?;
+        if acceptance == Acceptance::Everything || !paths.is_empty() {
+            work.record(RunEvent::ConcernsAccepted { paths }, ui)?;
+        }
+    }
+    Ok(guard)
+}
+
+async fn warn_of_unconfined_checks(
+    work: &mut Work<'_>,
+    rules: &Rules,
+    ui: &mut dyn Frontend,
+) -> Result<()> {
     if !rules.checks.is_empty()
         && let CheckConfinement::NoSandbox =
             CheckConfinement::of(work.session, work.config(), rules).await?
     {
-        work.record(
-            Event::warning("checks are not sandboxed: nothing on this machine confines them"),
-            ui,
-        )?;
+        let warning = "checks are not sandboxed: nothing on this machine confines them";
+        work.record(Event::warning(warning), ui)?;
     }
-    let now = checkpoint.trees().map(|trees| (trees.store.clone(), trees.latest));
-    Guard::new(work.session, rules, now, brief.since, brief.earlier)
+    Ok(())
 }
 
 pub(super) fn sees_every_folder(checkpoint: &OpenCheckpoint) -> Result<bool> {
     let Some(trees) = checkpoint.trees() else { return Ok(false) };
     Ok(trees.store.notes(trees.latest)?.left_out_folders().next().is_none())
+}
+
+impl Run<'_, '_> {
+    async fn announce(&mut self) -> Result<()> {
+        self.account.is_announced = true;
+        self.record(self.brief.started(self.checkpoint.trees().map(|trees| trees.start())))?;
+        warn_of_unconfined_checks(self.work, self.brief.rules, self.ui).await
+    }
+
+    async fn conclude(&mut self, worked: Result<Outcome>) -> Result<Outcome> {
+        self.checker.end_daemons();
+        self.account.concerns = self.guard.concerns();
+        if let Some(error) = self.guard.save_failure.take()
+            && !self.account.concerns.is_empty()
+        {
+            let warning = format!("the next run will not know of these concerns: {error}");
+            self.record(Event::warning(warning))?;
+        }
+        let outcome = worked?;
+        if !self.account.is_announced {
+            return Ok(outcome);
+        }
+        if outcome == Outcome::Complete {
+            self.guard.settle()?;
+        }
+        let is_in_copy = self.work.config().original.is_some();
+        let has_succeeded = matches!(outcome, Outcome::Complete | Outcome::Unverified);
+        if self.brief.rules.commit && has_succeeded && !is_in_copy {
+            self.commit().await?;
+        }
+        Ok(outcome)
+    }
+
+    async fn commit(&mut self) -> Result<()> {
+        let trees = self.checkpoint.trees().ok_or_else(|| needs_snapshots("--commit"))?;
+        let mut spans = self.earlier_spans()?;
+        spans.push(Span { before: trees.start(), after: trees.latest });
+        let own = OwnWork { store: &trees.store, spans: &spans, now: trees.latest };
+        let subject = commit::subject(&self.brief.task);
+        let commit = Commit { own, subject, list: None, private: &mut Vec::new() };
+        if let Some(name) = commit.make(self.work, self.brief.rules, self.ui).await? {
+            self.account.summary += &format!("; it is commit {name}");
+        }
+        // A hook may have formatted files.
+        self.work.refresh(self.checkpoint, self.ui).await
+    }
+
+    /// The session's work before this run that has not passed.
+    pub(super) fn earlier_spans(&self) -> Result<Vec<Span>> {
+        let Some((earlier, trees)) = self.brief.earlier.zip(self.checkpoint.trees()) else {
+            return Ok(Vec::new());
+        };
+        let turns = earlier.unpassed_turns(&trees.store)?.into_iter();
+        Ok(turns
+            .filter_map(|turn| Some(Span { before: turn.before, after: turn.after? }))
+            .collect())
+    }
 }
 
 /// Also remembers a repair that worked.
@@ -200,183 +313,7 @@ async fn close(
     Ok(())
 }
 
-impl Run<'_, '_> {
-    fn record(&mut self, event: impl Into<Event>) -> Result<()> {
-        self.work.record(event, self.ui)
-    }
-
-    pub async fn solve(&mut self, request: Request) -> Result<Outcome> {
-        self.framing.clone_from(&request.framing);
-        self.turn(request).await?;
-        self.check_and_repair(FollowUp::Agents).await
-    }
-
-    /// Returns whether it may have changed a file.
-    async fn turn(&mut self, request: Request) -> Result<bool> {
-        let before = self.checkpoint.latest();
-        let answered = self.work.turn_under(Some(self.checkpoint), request, self.ui).await;
-        answered.and(self.inspect(before))
-    }
-
-    /// Judges what an agent has done since `before`, and returns whether it may have changed a file.
-    pub fn inspect(&mut self, before: Option<ObjectId>) -> Result<bool> {
-        let changes = self.changes_since(before)?;
-        self.guard.attribute(changes.iter().flatten());
-        if let Some(before) = before
-            && self.has_lost_sight_since(before)?
-        {
-            self.guard.lose_sight();
-        }
-        self.find_concerns()?;
-        Ok(changes.is_none_or(|changes| changes.iter().any(Change::is_of_project)))
-    }
-
-    /// Whether a folder, or a file that was there, has grown too large for the checkpoint.
-    fn has_lost_sight_since(&self, before: ObjectId) -> Result<bool> {
-        let Some(Trees { store, latest, .. }) = self.checkpoint.trees() else { return Ok(true) };
-        let known = store.notes(before)?.left_out;
-        for name in store.notes(*latest)?.left_out.iter().filter(|name| !known.contains(name)) {
-            if name.ends_with('/') || store.node_at(before, name.as_ref())?.is_some() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    pub fn find_concerns(&mut self) -> Result<()> {
-        self.account.concerns = self.guard.concerns(self.checkpoint.latest())?;
-        Ok(())
-    }
-
-    /// `None` if that cannot be seen. Ignored files count, since an agent can have a test ignored before it edits it.
-    fn changes_since(&self, before: Option<ObjectId>) -> Result<Option<Vec<Change>>> {
-        let Some((trees, before)) = self.checkpoint.trees().zip(before) else { return Ok(None) };
-        trees.store.changes_with_ignored(before, trees.latest).map(Some)
-    }
-
-    pub async fn check_and_repair(&mut self, follow_up: FollowUp) -> Result<Outcome> {
-        let rules = self.brief.rules;
-        let mut progressed = true;
-        // The checks run even after a repair that changed nothing, because it may have changed an ignored file.
-        while let Some(complaint) = self.complaint(follow_up).await? {
-            if !progressed {
-                self.account.summary.push_str(", and the last repair changed nothing");
-                return Ok(Outcome::ChecksFailed);
-            }
-            if follow_up != FollowUp::Agents || self.account.repairs >= rules.max_repairs {
-                self.account.mention_repairs();
-                return Ok(Outcome::ChecksFailed);
-            }
-            progressed = self.repair(&complaint).await?;
-        }
-        let account = &mut *self.account;
-        account.summary = match &rules.checks[..] {
-            [] => "no check was given".to_owned(),
-            [only] => format!("`{}` passes", text::redact(only)),
-            all => format!("all {} checks pass", all.len()),
-        };
-        account.mention_repairs();
-        if !account.concerns.is_empty() {
-            account.summary.push_str(", but the agent edited tests or check scripts");
-            return Ok(Outcome::NeedsReview);
-        }
-        if follow_up == FollowUp::ReviewDue {
-            account
-                .summary
-                .push_str(", but the reviewer has not approved; `codexa resume` asks again");
-            return Ok(Outcome::NeedsReview);
-        }
-        Ok(if rules.checks.is_empty() { Outcome::Unverified } else { Outcome::Complete })
-    }
-
-    /// Returns whether it may have changed a file.
-    async fn repair(&mut self, complaint: &str) -> Result<bool> {
-        let rules = self.brief.rules;
-        self.account.repairs += 1;
-        self.record(RunEvent::RepairStarted {
-            round: self.account.repairs,
-            of: rules.max_repairs,
-        })?;
-        let limit = if rules.allow_test_changes {
-            ""
-        } else {
-            " Leave the checks and the existing tests as they are."
-        };
-        let prompt = format!(
-            "{complaint}\n\nFind the cause and fix it.{limit} Your work is checked again when you finish."
-        );
-        self.turn(Request { framing: self.framing.clone(), ..Request::new(prompt) }).await
-    }
-
-    /// What the agent must fix: a failing check, or else a reviewer's findings.
-    async fn complaint(&mut self, follow_up: FollowUp) -> Result<Option<String>> {
-        if let Some(failure) = self.run_checks().await? {
-            self.account.summary = format!("`{}` does not pass", text::redact(&failure.command));
-            let complaint = check::describe_failure(&failure);
-            self.account.first_failure.get_or_insert((failure, self.checkpoint.latest()));
-            return Ok(Some(complaint));
-        }
-        match &self.brief.rules.review_with {
-            Some(name) if follow_up == FollowUp::Agents => self.review(name).await,
-            _ => Ok(None),
-        }
-    }
-
-    /// Returns the findings, if the reviewer rejects the change.
-    async fn review(&mut self, name: &str) -> Result<Option<String>> {
-        let reviewer = self.work.config().provider(name)?;
-        let trees = self.checkpoint.trees().ok_or_else(|| needs_snapshots("--review-with"))?;
-        let base = self.guard.base().unwrap_or(trees.start());
-        let latest = trees.latest;
-        let diff = trees.store.in_background(move |store| store.shareable_patch(base, latest));
-        let diff = self.work.wait_for(self.ui, diff).await?;
-        self.record(Event::info(format!("{} reviews the change", reviewer.name)))?;
-        let review =
-            review::review_by(self.work, &reviewer, &self.brief.task, &diff, self.ui).await?;
-        self.record(Event::info(format!("review by {}. {review}", reviewer.name)))?;
-        self.account.summary = format!("{} rejects the change", reviewer.name);
-        Ok((!review.approved).then(|| format!("Another agent reviewed your change.\n\n{review}")))
-    }
-
-    /// Returns the check that did not pass.
-    async fn run_checks(&mut self) -> Result<Option<CheckResult>> {
-        if self.brief.rules.checks.is_empty() {
-            return Ok(None);
-        }
-        let before = self.checkpoint.latest();
-        let checks = check::run_all(self.work, self.brief.rules, self.ui).await?;
-        // The evidence names the tree after the checks, or their own output would make it stale.
-        self.work.refresh(self.checkpoint, self.ui).await?;
-        let changes = self.changes_since(before)?.unwrap_or_default();
-        let edited: Vec<String> = changes
-            .iter()
-            .filter(|change| change.old.is_some() && change.is_of_project())
-            .map(Change::name)
-            .collect();
-        if let Some(first) = edited.first() {
-            let files = text::count(edited.len(), "file");
-            self.record(Event::warning(format!(
-                "{files} changed while the checks ran, starting with {first:?}; if you saved it, verify again"
-            )))?;
-        }
-        let tree = self.checkpoint.latest();
-        let mut verification = Verification { passed: false, tree, checks };
-        let failure = verification.failure().cloned();
-        verification.passed = failure.is_none();
-        self.record(RunEvent::Verified(verification))?;
-        Ok(failure)
-    }
-}
-
-impl Account {
-    fn mention_repairs(&mut self) {
-        if self.repairs > 0 {
-            self.summary += &format!(" after {}", text::count(self.repairs as usize, "repair"));
-        }
-    }
-}
-
-pub(super) fn needs_snapshots(flag: &str) -> Error {
+pub fn needs_snapshots(flag: &str) -> Error {
     let message = format!("{flag} needs checkpoints, and this folder holds too much for them");
     Error::usage(Code::WorkspaceTooLarge, message).hint(
         "start in a project's folder, list more in .gitignore, or raise the checkpoint limits",

@@ -1,7 +1,8 @@
 //! Runs a session's checks with no turn before them.
 
+use super::rounds::FollowUp;
 use super::standing::{Standing, standing};
-use super::supervise::{Brief, FollowUp, conduct};
+use super::supervise::{Brief, Start, conduct};
 use crate::error::{Outcome, Result};
 use crate::event::run::Rules;
 use crate::session::{Frontend, Work};
@@ -34,10 +35,11 @@ pub async fn verify(
     };
     work.text = work.session.conversation().last_answer.clone();
     let label = format!("verify: {checks}");
-    let brief = Brief { label, earlier: earlier.as_ref(), ..Brief::new(&task, rules) };
-    conduct(work, brief, ui, async |run| {
-        run.find_concerns()?;
-        run.check_and_repair(follow_up).await
-    })
-    .await
+    let brief = Brief {
+        label,
+        earlier: earlier.as_ref(),
+        start: Start::FromEarlier,
+        ..Brief::new(&task, rules)
+    };
+    conduct(work, brief, ui, async |run| run.check_and_repair(follow_up).await).await
 }

@@ -7,8 +7,9 @@ use crate::error::{Code, Error, ErrorKind, Outcome, Result};
 use crate::event::Event;
 use crate::event::run::{CheckStatus, Rules, RunEvent};
 use crate::harness::run;
-use crate::harness::scratch::{self, Scratch};
+use crate::harness::scratch::{self, Purpose, Scratch};
 use crate::session::{Frontend, Request, Sieve};
+use crate::store::checkpoint::Store;
 use crate::store::log;
 use crate::store::sessions::Sessions;
 use crate::text;
@@ -63,7 +64,9 @@ async fn attempt(
     }
     let run_changed_files =
         run::standing(config, &origin.run)?.changes.files.iter().any(|file| !file.ignored);
-    let scratch = Scratch::new(&origin.config_for_agent(config)?, origin.start, setup, ui).await?;
+    let own = origin.config_for_agent(config)?;
+    let purpose = Purpose::Work { setup };
+    let scratch = Scratch::new(&Store::new(&own), &own, origin.start, purpose, ui).await?;
     // A full path would lead the agent, or a check, back to the finished work.
     let in_copy = |text: &str| scratch::repointed(text, &config.workspace, scratch.path());
     // No repairs: a pass after one would show that the check's output helps, not that the skill does.

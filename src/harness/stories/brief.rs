@@ -21,10 +21,38 @@ const RULES: &str = "You are working on one story from a longer list. Do this st
     If, and only if, every acceptance criterion is met, end that message with <promise>COMPLETE</promise>.";
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<promise>\s*complete\s*</promise>"));
+/// In the sentence that leads to the token, these make it a plan or a refusal.
+static HEDGE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)n['’]t\b|\b(?:not|cannot|never|without|withhold\w*|omit\w*|unable|yet|until|once|when|if|unless|before|will|would|should|asked|instead)\b|['’]ll\b|\bno\s*$",
+    )
+});
+static SENTENCE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\n|[.!](?:\s|$)"));
+const MARKUP: [char; 7] = [' ', '*', '_', '`', '"', '\'', '>'];
 
-/// Whether the answer holds the completion token, and the answer without it.
+/// Whether the answer gives the completion token, and the answer without it.
 pub fn read_answer(answer: &str) -> (bool, String) {
-    (TOKEN.is_match(answer), TOKEN.replace_all(answer, "").trim().to_owned())
+    let last = TOKEN.find_iter(answer).last();
+    match last.filter(|token| is_promise(&answer[..token.start()], &answer[token.end()..])) {
+        Some(_) => (true, TOKEN.replace_all(answer, "").trim().to_owned()),
+        None => (false, answer.trim().to_owned()),
+    }
+}
+
+/// A token that is quoted in a sentence, hedged, or talked about is only mentioned.
+fn is_promise(before: &str, after: &str) -> bool {
+    let mut lead = before.trim_end_matches(MARKUP);
+    let is_quoted = before.ends_with(['`', '"', '\'', '“'])
+        && !lead.ends_with(['\n', '.', '!', ':'])
+        && !lead.is_empty();
+    let introduction = lead.trim_end_matches(|c: char| c.is_whitespace() || MARKUP.contains(&c));
+    if introduction.ends_with(':') {
+        lead = introduction;
+    }
+    let sentence = SENTENCE_END.split(lead).last().unwrap_or_default();
+    let rest = after.trim_start_matches(MARKUP);
+    let goes_on = rest.starts_with(|c: char| c.is_lowercase() || ",?".contains(c));
+    !is_quoted && !goes_on && !HEDGE.is_match(sentence)
 }
 
 pub fn request(story: &Story) -> Request {
@@ -72,5 +100,34 @@ fn paragraph(label: &str, text: &str) -> String {
     match text.trim() {
         "" => String::new(),
         text => format!("\n\n{label}{text}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mention_of_the_token_is_no_promise() {
+        for (answer, expected) in [
+            ("TOKEN", true),
+            ("It does not crash now. TOKEN", true),
+            ("Nothing is left, and I will stop\n\n**TOKEN**\n", true),
+            ("Done:\n```\nTOKEN\n```", true),
+            ("All criteria are met TOKEN.", true),
+            ("TOKEN\nPattern: use cents", true),
+            ("I could not write `TOKEN` at first. Now it works.\n`TOKEN`", true),
+            ("I will not write `TOKEN` yet", false),
+            ("I will not write TOKEN", false),
+            ("I can't finish calc.py with TOKEN.", false),
+            ("Tests still fail, so no TOKEN.", false),
+            ("The prompt wants \"TOKEN\".", false),
+            ("TOKEN comes after the tests pass.", false),
+            ("Once the tests pass, I'll write:\n\nTOKEN", false),
+            ("TOKEN\nNo, wait: I must not write TOKEN", false),
+        ] {
+            let answer = answer.replace("TOKEN", "<promise>COMPLETE</promise>");
+            assert_eq!(read_answer(&answer).0, expected, "{answer}");
+        }
     }
 }

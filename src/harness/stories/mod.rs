@@ -1,6 +1,7 @@
 //! `run --prd`: loads the stories of a `prd.json`, and gives each a supervised run until all of them pass.
 
 mod brief;
+mod commits;
 mod outline;
 mod prd;
 mod progress;
@@ -18,7 +19,7 @@ pub use self::ralph::apply as apply_ralph_config;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::event::run::Rules;
-use crate::git;
+use crate::harness::run;
 use crate::session::{Finished, Frontend, Session};
 
 /// A list of stories that has been read and validated.
@@ -26,7 +27,6 @@ pub struct Stories {
     file: PathBuf,
     prd: Prd,
     settings: LoopSettings,
-    keeps_concerns: bool,
 }
 
 impl Stories {
@@ -34,19 +34,10 @@ impl Stories {
     pub fn load(config: &Config, file: PathBuf, settings: LoopSettings) -> Result<Self> {
         let prd = Prd::read(&file)?;
         brief::background(config, &file, &prd)?;
-        if settings.options.commit && !git::is_repository(&config.project_root) {
-            let message =
-                "committing each story needs a git repository, and this folder is not in one";
-            return Err(Error::usage(Code::NoRepository, message)
-                .hint("run `git init`, or add --no-commit"));
+        if settings.options.commit {
+            run::refuse_if_unable_to_commit(config)?;
         }
-        Ok(Self { file, prd, settings, keeps_concerns: false })
-    }
-
-    /// Keeps the previous loop's changes to tests under review, instead of accepting the tree as it is.
-    #[must_use]
-    pub fn with_earlier_concerns(self) -> Self {
-        Self { keeps_concerns: true, ..self }
+        Ok(Self { file, prd, settings })
     }
 
     /// An `Err` means that the loop did not start.
@@ -56,17 +47,16 @@ impl Stories {
         rules: &Rules,
         ui: &mut dyn Frontend,
     ) -> Result<Finished> {
-        let Self { file, prd, settings, keeps_concerns } = self;
+        let Self { file, prd, settings } = self;
         if !session.route().setup().policy.may_write() {
             let message =
                 "the story loop writes its list and the code, and suggest mode allows no write";
             return Err(Error::usage(Code::ReadOnly, message)
                 .hint("add --mode auto-edit or --mode full-auto"));
         }
-        let mut progress = Progress::open(session.config(), &file, &prd.name)?;
-        if keeps_concerns {
-            progress.since = progress.since.or(progress.reported);
-        }
+        let progress = Progress::open(session.config(), &file, &prd.name)?;
+        // The loop commits a story only once it is marked.
+        let rules = &Rules { commit: false, ..rules.clone() };
         let finished = session.work(ui, async |work, ui| {
             story_loop::run(file, prd, progress, &settings, rules, work, ui).await
         });

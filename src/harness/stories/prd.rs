@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -14,6 +15,10 @@ use crate::store;
 const FOREIGN_STORY_KEYS: [&str; 4] = ["status", "subtasks", "estimated_hours", "files"];
 const FOREIGN_TOP_KEYS: [&str; 2] = ["prd", "tasks"];
 
+/// The first of these that a file has names its list.
+const NAME_KEYS: [&str; 5] = ["name", "project", "projectName", "title", "branchName"];
+const DEFAULT_PRIORITY: f64 = 3.0;
+
 /// The error says what is wrong, and where.
 type Parsed<T> = std::result::Result<T, String>;
 
@@ -23,6 +28,7 @@ pub struct Prd {
     pub description: String,
     /// A document's path, relative to the file.
     pub source: Option<String>,
+    pub branch: Option<String>,
     pub stories: Vec<Story>,
 }
 
@@ -44,6 +50,11 @@ impl Prd {
         let bad = |problem: &str, hint| {
             Error::usage(Code::BadPrd, format!("{}: {problem}", path.display())).hint(hint)
         };
+        let text = files::read_text(path).map_err(Error::into_usage)?.unwrap_or_default();
+        if text.lines().any(|line| line.trim_start().starts_with("```")) {
+            let hint = "delete the lines with ``` and any text around them";
+            return Err(bad("the JSON is inside a Markdown code fence", hint));
+        }
         let document = files::read_json(path).map_err(Error::into_usage)?.ok_or_else(|| {
             bad("the file is missing or empty", "`codexa plan TASK --prd FILE` writes one")
         })?;
@@ -53,12 +64,11 @@ impl Prd {
     pub fn parse(document: &Value) -> Parsed<Self> {
         let top = Fields::of(document, "the top level".to_owned())?;
         top.refuse(&FOREIGN_TOP_KEYS, "the stories belong in userStories")?;
-        let listed: Vec<Value> = top.required("userStories", "a list of stories")?;
+        let listed: Vec<Value> = top.required(key_of_stories(top.object), "a list of stories")?;
+        let mut names = NAME_KEYS.iter().filter_map(|key| document[key].as_str());
         let prd = Self {
-            name: match top.optional("project", "text")? {
-                Some(project) if document["name"].is_null() => project,
-                _ => top.name("name")?,
-            },
+            name: names.find(|name| !name.trim().is_empty()).unwrap_or("Stories").to_owned(),
+            branch: top.optional("branchName", "text")?.filter(|name: &String| !name.is_empty()),
             description: top.optional("description", "text")?.unwrap_or_default(),
             source: document["metadata"]["sourcePrd"].as_str().map(str::to_owned),
             stories: listed.iter().zip(1..).map(Story::parse).collect::<Parsed<_>>()?,
@@ -136,10 +146,11 @@ pub enum Mark<'a> {
 /// Sets `passes` on the stories with these ids, in the file as it is now. The rest of the file is kept.
 pub fn mark(path: &Path, ids: &[String], mark: Mark) -> Result<()> {
     files::update_json(path, |document| {
-        let listed = document.get_mut("userStories").and_then(Value::as_array_mut);
-        for story in
-            listed.into_iter().flatten().filter(|story| ids.iter().any(|id| story["id"] == *id))
-        {
+        let listed = document.get_mut(key_of_stories(document)).and_then(Value::as_array_mut);
+        let is_meant = |story: &&mut Value| {
+            Label::deserialize(&story["id"]).is_ok_and(|id| ids.contains(&id.into()))
+        };
+        for story in listed.into_iter().flatten().filter(is_meant) {
             match mark {
                 Mark::Open => story["passes"] = false.into(),
                 Mark::Passed { notes } => {
@@ -153,25 +164,49 @@ pub fn mark(path: &Path, ids: &[String], mark: Mark) -> Result<()> {
     })
 }
 
+fn key_of_stories(document: &Object) -> &'static str {
+    let has = |key| document.contains_key(key);
+    if has("stories") && !has("userStories") { "stories" } else { "userStories" }
+}
+
+/// People and models write an id or a priority with quotes or without.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Label {
+    Text(String),
+    Number(serde_json::Number),
+}
+
+impl From<Label> for String {
+    fn from(label: Label) -> Self {
+        match label {
+            Label::Text(text) => text,
+            Label::Number(number) => number.to_string(),
+        }
+    }
+}
+
 impl Story {
+    pub fn heading(&self) -> String {
+        format!("{}: {}", self.id, self.title)
+    }
+
     fn parse((listed, position): (&Value, usize)) -> Parsed<Self> {
         let id = Fields::of(listed, format!("story number {position}"))?.name("id")?;
         let fields = Fields::of(listed, format!("story {id}"))?;
         fields.refuse(&FOREIGN_STORY_KEYS, "use passes for its state and notes for details")?;
         let text = |key| fields.optional(key, "text").map(Option::unwrap_or_default);
         let list = |key| fields.optional(key, "a list of text").map(Option::unwrap_or_default);
+        let depends_on: Option<Vec<Label>> = fields.optional("dependsOn", "a list of ids")?;
         Ok(Self {
             title: fields.name("title")?,
             description: text("description")?,
             criteria: list("acceptanceCriteria")?,
             labels: list("labels")?,
             notes: text("notes")?,
-            depends_on: list("dependsOn")?,
+            depends_on: depends_on.into_iter().flatten().map(String::from).collect(),
             passes: fields.required("passes", "true or false")?,
-            priority: fields
-                .optional::<f64>("priority", "a number")?
-                .unwrap_or(3.0)
-                .clamp(1.0, 5.0),
+            priority: fields.number("priority")?.unwrap_or(DEFAULT_PRIORITY),
             id,
         })
     }
@@ -189,7 +224,7 @@ impl<'a> Fields<'a> {
     }
 
     fn optional<T: DeserializeOwned>(&self, key: &str, allowed: &str) -> Parsed<Option<T>> {
-        serde::Deserialize::deserialize(self.object.get(key).unwrap_or(&Value::Null))
+        Deserialize::deserialize(self.object.get(key).unwrap_or(&Value::Null))
             .map_err(|_| format!("in {}, {key} must be {allowed}", self.owner))
     }
 
@@ -199,11 +234,17 @@ impl<'a> Fields<'a> {
     }
 
     fn name(&self, key: &str) -> Parsed<String> {
-        let name: String = self.required(key, "text")?;
+        let name = String::from(self.required::<Label>(key, "text")?);
         if name.trim().is_empty() {
             return Err(format!("in {}, {key} is empty", self.owner));
         }
         Ok(name)
+    }
+
+    fn number(&self, key: &str) -> Parsed<Option<f64>> {
+        let Some(label) = self.optional::<Label>(key, "a number")? else { return Ok(None) };
+        let number = String::from(label).trim().parse().ok().filter(|one: &f64| one.is_finite());
+        number.map(Some).ok_or_else(|| format!("in {}, {key} must be a number", self.owner))
     }
 
     fn refuse(&self, keys: &[&str], instead: &str) -> Parsed<()> {
@@ -237,9 +278,10 @@ mod tests {
             story("waits", json!({"priority": 1, "dependsOn": ["plain", "absent"]})),
             story("plain", json!({"priority": null})),
             story("first", json!({"priority": 1})),
-            story("clamped", json!({"priority": -4})),
+            story("negative", json!({"priority": -4})),
             story("done", json!({"passes": true})),
-            story("tied", json!({"priority": 5})),
+            story("sixth", json!({"priority": "6"})),
+            story("tied", json!({"priority": 6})),
         ])
         .unwrap();
         let mut order = Vec::new();
@@ -247,7 +289,7 @@ mod tests {
             prd.stories.iter_mut().find(|story| story.id == id).unwrap().passes = true;
             order.push(id);
         }
-        assert_eq!(order, ["first", "clamped", "plain", "waits", "last", "tied"]);
+        assert_eq!(order, ["negative", "first", "plain", "waits", "sixth", "tied", "last"]);
     }
 
     #[test]
@@ -261,6 +303,10 @@ mod tests {
             (vec![after("a", "x"), json!({"title": "t"})], "story number 2 has no id"),
             (vec![json!("a")], "story number 1 must be an object"),
             (vec![story("a", json!({"passes": "no"}))], "in story a, passes must be true or false"),
+            (
+                vec![story("a", json!({"priority": "high"}))],
+                "in story a, priority must be a number",
+            ),
             (vec![story("a", json!({"title": " "}))], "in story a, title is empty"),
             (vec![story("a", json!({"status": "done"}))], "story a cannot have status"),
         ] {

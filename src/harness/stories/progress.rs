@@ -9,11 +9,12 @@ use super::outline::section;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::event::tree::ObjectId;
+use crate::harness::run::Span;
 use crate::paths::short_hash;
 use crate::store::checkpoint::Store;
 use crate::{files, text};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const ENTRIES: usize = 5;
 const PATTERNS: usize = 40;
 const MAX_ENTRY: usize = 4000;
@@ -30,13 +31,25 @@ pub struct Progress {
     /// The stories that were open when the running turn began. If one of them passes now, Codexa did not mark it.
     #[serde(rename = "unearned")]
     pub open_at_turn_start: Vec<String>,
-    /// The workspace before the oldest work that has not passed. The next run's guard covers every change since.
+    /// The workspace before the work that is under way.
     pub since: Option<ObjectId>,
-    /// The value of `since` when the last loop ended and reported its concerns.
-    pub reported: Option<ObjectId>,
+    /// The latest story that has been worked on and is not done with.
+    pub work: Option<StoryWork>,
+    /// Files that hold what git ignored before some story. They stay out of every commit.
+    pub private: Vec<PathBuf>,
     /// The file, and the lock that keeps a second loop out. `None` when nothing is saved.
     #[serde(skip)]
     storage: Option<(PathBuf, File)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StoryWork {
+    pub story: String,
+    pub began: String,
+    /// Oldest first.
+    pub spans: Vec<Span>,
+    /// Only its commit is left.
+    pub has_passed: bool,
 }
 
 impl Progress {
@@ -61,6 +74,9 @@ impl Progress {
         let is_kept =
             |tree: &ObjectId| config.saves_checkpoints() && Store::new(config).notes(*tree).is_ok();
         progress.since = progress.since.filter(is_kept);
+        if let Some(work) = &mut progress.work {
+            work.spans.retain(|span| is_kept(&span.before) && is_kept(&span.after));
+        }
         progress.storage = lock.map(|lock| (file, lock));
         Ok(progress)
     }
@@ -154,6 +170,17 @@ mod tests {
         assert!(
             progress.notes().contains("- Prices are whole cents.\n\n## Latest work\n\n### CART-1")
         );
+    }
+
+    #[test]
+    fn the_second_format_opens() {
+        let fixture =
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stories/progress-v2.json");
+        let progress = Progress::read(fixture.as_ref()).unwrap().unwrap();
+        let work = progress.work.unwrap();
+        assert!(work.story == "CART-3" && work.has_passed);
+        assert_eq!(work.spans[0].after, ObjectId([0x40; 32]));
+        assert_eq!(progress.private, [Path::new(".env.old")]);
     }
 
     #[test]

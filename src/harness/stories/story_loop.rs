@@ -9,15 +9,12 @@ use super::prd::{self, Mark, Prd, Story};
 use super::progress::Progress;
 use super::ralph::LoopSettings;
 use super::worker::Worker;
-use crate::config::Config;
 use crate::error::{Code, Error, ErrorKind, Outcome, Result};
 use crate::event::run::Rules;
 use crate::event::{Event, OnError, StoryStatus};
 use crate::harness::run::{self, OnFailure};
-use crate::harness::undo;
 use crate::session::{Frontend, Work};
-use crate::store::checkpoint::{Checkpoint, CheckpointKind, ObjectId};
-use crate::{files, git, text};
+use crate::{files, text};
 
 const MAX_COMPLETION_NOTES: usize = 1000;
 const NAMED_IN_SUMMARY: usize = 20;
@@ -43,7 +40,6 @@ pub async fn run(
         progress,
         skipped: HashSet::new(),
         failures: HashMap::new(),
-        private: Vec::new(),
     };
     let ended = story_loop.until_done().await;
     let summarised = story_loop.record_summary();
@@ -52,24 +48,22 @@ pub async fn run(
     Ok(outcome)
 }
 
-struct Loop<'a, 'w> {
-    work: &'a mut Work<'w>,
-    ui: &'a mut dyn Frontend,
+pub(super) struct Loop<'a, 'w> {
+    pub work: &'a mut Work<'w>,
+    pub ui: &'a mut dyn Frontend,
     worker: Worker<'a>,
-    rules: &'a Rules,
-    settings: &'a LoopSettings,
-    file: PathBuf,
+    pub rules: &'a Rules,
+    pub settings: &'a LoopSettings,
+    pub file: PathBuf,
     /// The file as it was last read.
-    prd: Prd,
-    progress: Progress,
+    pub prd: Prd,
+    pub progress: Progress,
     skipped: HashSet<String>,
     failures: HashMap<String, u64>,
-    /// Files that hold what git ignored before some story. They stay out of every commit.
-    private: Vec<PathBuf>,
 }
 
 impl Loop<'_, '_> {
-    fn record(&mut self, event: Event) -> Result<()> {
+    pub fn record(&mut self, event: Event) -> Result<()> {
         self.work.record(event, self.ui)
     }
 
@@ -77,7 +71,7 @@ impl Loop<'_, '_> {
         self.record(Event::Story { id: story.id.clone(), title: story.title.clone(), status })
     }
 
-    fn file_name(&self) -> String {
+    pub fn file_name(&self) -> String {
         files::relative(&self.work.config().workspace, &self.file)
     }
 
@@ -137,9 +131,6 @@ impl Loop<'_, '_> {
 
     fn record_summary(&mut self) -> Result<()> {
         self.work.text = self.summary();
-        // Each run has already reported the tests that it changed, so the next loop accepts the tree as it finds it.
-        self.progress.reported = self.progress.since.take();
-        self.progress.save()?;
         self.record(Event::info(self.work.text.clone()))
     }
 
@@ -159,21 +150,21 @@ impl Loop<'_, '_> {
         if let Some(warning) = warning {
             self.record(Event::warning(warning))?;
         }
-        let root = &self.work.config().project_root;
-        if self.settings.options.commit
-            && open > 0
-            && self.work.wait_for(self.ui, git::has_changes(root)).await?
-        {
-            self.record(Event::warning(
-                "the uncommitted changes go into the first story's commit",
-            ))?;
+        let was_killed = self.progress.since.is_some();
+        self.close_span().await?;
+        if self.settings.options.commit {
+            if was_killed {
+                self.name_what_a_killed_loop_left()?;
+            }
+            self.warn_of_another_branch()?;
         }
-        Ok(())
+        self.make_owed_commit().await
     }
 
     /// Runs one story in a fresh conversation, and records how it ended.
     async fn iterate(&mut self, story: &Story) -> Result<(Result<Outcome>, StoryStatus)> {
         let background = brief::background(self.work.config(), &self.file, &self.prd)?;
+        self.turn_to(story).await?;
         let context = background + &self.progress.notes();
         let open: Vec<String> = self.prd.open().map(|story| story.id.clone()).collect();
         self.progress.open_at_turn_start.clone_from(&open);
@@ -206,17 +197,15 @@ impl Loop<'_, '_> {
             _ if claims_done => StoryStatus::Passed,
             _ => StoryStatus::Unfinished,
         };
-        let start = self.progress.since;
-        if status == StoryStatus::Passed {
-            self.progress.since = None;
-        }
         if status != StoryStatus::Stopped {
             self.progress.add(&format!("### {}: {} ({status})\n{answer}", story.id, story.title));
             self.progress.save()?;
         }
         if status == StoryStatus::Passed {
-            self.pass(story, &answer, start).await?;
+            self.pass(story, &answer).await?;
         } else {
+            // If this is stopped, the next loop closes it.
+            let _ = self.close_span().await;
             self.record_status(story, status)?;
         }
         Ok((ended, status))
@@ -247,50 +236,19 @@ impl Loop<'_, '_> {
     }
 
     /// Marks and commits the story as a part of its checkpoint, so that an undo opens it again.
-    /// `start` is the tree that the work on it began with.
-    async fn pass(&mut self, story: &Story, answer: &str, start: Option<ObjectId>) -> Result<()> {
-        let Some((store, start)) = self.work.session.checkpoint_store().zip(start) else {
-            return self.mark_and_commit(story, answer).await;
-        };
-        let before = self.work.wait_for(self.ui, store.snapshot_after(&[start])).await?;
-        let label = format!("{}: {}", story.id, story.title);
-        let sequel =
-            Checkpoint::new(CheckpointKind::Sequel, &label, Some(self.work.session.id()), before);
-        store.save(&sequel)?;
-        if self.settings.options.commit {
-            self.private.extend(store.no_longer_ignored(start, before)?);
+    async fn pass(&mut self, story: &Story, answer: &str) -> Result<()> {
+        if let Some(work) = &mut self.progress.work {
+            work.has_passed = true;
         }
-        let passed = self.mark_and_commit(story, answer).await;
-        store.save(&sequel.ending_at(store.snapshot_after(&[before]).await?))?;
-        passed
-    }
-
-    async fn mark_and_commit(&mut self, story: &Story, answer: &str) -> Result<()> {
-        let notes = text::abridge(&text::redact(answer), MAX_COMPLETION_NOTES);
-        prd::mark(&self.file, std::slice::from_ref(&story.id), Mark::Passed { notes: &notes })?;
-        self.prd = Prd::read(&self.file)?;
-        self.record_status(story, StoryStatus::Passed)?;
-        if !self.settings.options.commit {
-            return Ok(());
-        }
-        let message = text::clean(&format!("{}: {}", story.id, story.title));
-        // Commit hooks run the agent's code as checks do, and may format any file of the repository.
-        let mut whole = Config::clone(self.work.config());
-        whole.workspace.clone_from(&whole.project_root);
-        let confinement = run::CheckConfinement::of(self.work.session, &whole, self.rules).await?;
-        if !self.private.is_empty() {
-            let warning =
-                "these hold what git ignored before the story, so they stay out of the commit";
-            self.record(Event::warning(format!("{warning}:{}", undo::listed(&self.private))))?;
-        }
-        let private: Vec<PathBuf> =
-            self.private.iter().map(|path| self.work.config().workspace.join(path)).collect();
-        let committing =
-            git::commit_all(&whole.project_root, &message, &private, |git| confinement.apply(git));
-        match confinement.wait_for(self.work, self.ui, committing).await? {
-            Some(commit) => self.record(Event::info(format!("{} is commit {commit}", story.id))),
-            None => Ok(()),
-        }
+        self.progress.save()?;
+        self.as_sequel(&story.heading(), async |this| {
+            let notes = text::abridge(&text::redact(answer), MAX_COMPLETION_NOTES);
+            prd::mark(&this.file, std::slice::from_ref(&story.id), Mark::Passed { notes: &notes })?;
+            this.prd = Prd::read(&this.file)?;
+            this.record_status(story, StoryStatus::Passed)?;
+            this.commit(story).await
+        })
+        .await
     }
 
     fn goes_on_after(&self, failure: Outcome) -> bool {

@@ -102,9 +102,10 @@ async fn supervise(
     work: &mut Work<'_>,
     ui: &mut dyn Frontend,
 ) -> Result<Outcome> {
-    let since = progress.since;
+    let first_span = progress.work.as_ref().and_then(|work| work.spans.first());
+    let since = first_span.map(|span| span.before).or(progress.since);
     let mut watching = Sieve::new(ui, |event| {
-        if let (Event::Run(RunEvent::RunStarted { tree, .. }), None) = (event, since) {
+        if let (Event::Run(RunEvent::RunStarted { tree, .. }), None) = (event, progress.since) {
             progress.since = *tree;
             // Saved now in case the process is killed. If this fails, the save after the run reports the error.
             let _ = progress.save();

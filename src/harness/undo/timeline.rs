@@ -42,6 +42,7 @@ pub fn steps(config: &Config, session: &str) -> Result<Vec<Step>> {
     let mut context = Vec::new();
     let mut is_in_run = false;
     let mut joins_run = false;
+    let mut is_plain_turn_open = false;
     for record in sessions.records(session)? {
         if rewinds.part_of(&record.event) == Part::Rewound {
             context.clear();
@@ -53,9 +54,12 @@ pub fn steps(config: &Config, session: &str) -> Result<Vec<Step>> {
             (Event::Context { label, text }, _) => context.push((label, text)),
             (Event::Run(RunEvent::RunStarted { .. }), _) => {
                 is_in_run = true;
-                joins_run = false;
+                // Under `/verify on`, the run starts after its first turn.
+                joins_run = std::mem::take(&mut is_plain_turn_open);
             }
+            (Event::Result { .. }, _) => is_plain_turn_open = false,
             (Event::Run(RunEvent::RunFinished { .. }) | Event::Resumed, _) => {
+                is_plain_turn_open = false;
                 is_in_run = false;
                 joins_run = false;
             }
@@ -64,6 +68,7 @@ pub fn steps(config: &Config, session: &str) -> Result<Vec<Step>> {
             }
             (Event::TurnStarted { turn, provider, mode, prompt, .. }, _) => {
                 joins_run = is_in_run;
+                is_plain_turn_open = !is_in_run && turn.is_some();
                 steps.push(Step {
                     turns: vec![rewinds.latest_turn()],
                     prompt,

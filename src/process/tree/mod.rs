@@ -93,6 +93,13 @@ impl Tree {
         }
     }
 
+    /// Spares what has left the root's process group, as a daemon does.
+    pub fn kill_group(&self) {
+        if let Some(root) = self.root() {
+            os::kill_group(&root);
+        }
+    }
+
     pub fn kill(&self) {
         if let Some(root) = self.root() {
             os::kill_tree(&root);

@@ -67,6 +67,10 @@ pub fn terminate(number: u32) {
 
 pub fn kill_tree(root: &Root) {
     kill_members(root.mark, (!root.reaped).then_some(root.pid));
+    kill_group(root);
+}
+
+pub fn kill_group(root: &Root) {
     if let Some(group) = pid(root.pid) {
         let _ = kill_process_group(group, Signal::KILL);
     }

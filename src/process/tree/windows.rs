@@ -30,3 +30,8 @@ pub fn kill_tree(root: &Root) {
 pub fn has_strays(_: TreeMark) -> bool {
     false
 }
+
+/// Windows has no groups that a daemon could leave.
+pub fn kill_group(root: &Root) {
+    kill_tree(root);
+}

@@ -23,6 +23,7 @@ mod mouse;
 mod permissions;
 mod plan;
 mod provider;
+mod race;
 mod reasoning;
 mod redo;
 mod remember;
@@ -31,6 +32,7 @@ mod retry;
 mod review;
 mod rewind;
 mod route;
+mod run;
 mod runtime;
 mod save;
 mod setting;
@@ -52,6 +54,7 @@ pub use self::mode::next_mode;
 pub use self::permissions::offer_to_allow;
 pub use self::plan::plan_prompt;
 pub use self::rewind::pick_turns;
+pub use self::verify::{TurnChecks, rules_for_turn};
 use super::Shell;
 pub use super::complete::Typed;
 use crate::error::{Code, Error, Result};
@@ -105,6 +108,8 @@ pub const GROUPS: &[(&str, &[SlashCommand])] = &[
         "Checks and undo",
         &[
             verify::COMMAND,
+            run::COMMAND,
+            race::COMMAND,
             diff::COMMAND,
             undo::COMMAND,
             redo::COMMAND,

@@ -1,7 +1,7 @@
 //! `/status`.
 
-use super::{SlashCommand, nothing};
-use super::{permissions, route};
+use super::{SlashCommand, TurnChecks, nothing, permissions, route, verify};
+use crate::config::keys;
 use crate::error::Result;
 use crate::repl::Shell;
 use crate::text;
@@ -26,6 +26,11 @@ async fn status(shell: &mut Shell<'_>) -> Result<()> {
     let guides =
         if guides.is_empty() { "none in this folder".to_owned() } else { guides.join(", ") };
     let used = conversation.usage.get(&shell.session.provider().name).map(ToString::to_string);
+    let checks = match &shell.turn_checks {
+        TurnChecks::On(rules) => verify::describe(rules),
+        TurnChecks::AsConfigured if config.switch(keys::VERIFY_TURNS) => "as configured".to_owned(),
+        _ => "none".to_owned(),
+    };
     let lines = [
         format!(
             "session: {}, {}{}",
@@ -41,6 +46,7 @@ async fn status(shell: &mut Shell<'_>) -> Result<()> {
         format!("instructions: {guides}"),
         route::route(shell),
         permissions::status(shell),
+        format!("checks after each turn: {checks}"),
         format!("usage: {}", used.as_deref().unwrap_or("none yet")),
     ];
     shell.console.out.print(&lines.join("\n"))

@@ -2,30 +2,126 @@
 
 use std::path::Path;
 
-use super::{SlashCommand, misuse, parse_args};
+use super::{SlashCommand, misuse, parse_args, split};
+use crate::config::keys;
 use crate::error::Result;
+use crate::event::run::Rules;
 use crate::harness::run::{self, OnFailure};
 use crate::repl::Shell;
-use crate::repl::args::{RepairArgs, RuleArgs};
+use crate::repl::args::{RepairArgs, RuleArgs, VerifyArgs};
+use crate::text;
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "verify",
     aliases: &[],
-    arguments: "[COMMAND | auto | FLAGS]",
-    about: "Run a check, and have the agent fix a failure; FLAGS are those of `codexa verify`",
-    complete: |typed| typed.first(&["auto"]),
-    run: |shell, check| Box::pin(verify(shell, check)),
+    arguments: "[on | off] [COMMAND | auto | FLAGS]",
+    about: "Run a check, and have the agent fix a failure; with `on`, after each turn that changes files",
+    complete: |typed| typed.first(&["on", "off", "auto", "--accept"]),
+    run: |shell, typed| Box::pin(verify(shell, typed)),
 };
 
+/// Whether the checks follow each turn that changes files.
+pub enum TurnChecks {
+    /// The config has not been asked yet.
+    AsConfigured,
+    On(Rules),
+    Off,
+}
+
+#[derive(clap::Args, Default)]
+struct OnArgs {
+    #[command(flatten)]
+    checks: RuleArgs,
+    #[command(flatten)]
+    repairs: RepairArgs,
+}
+
 async fn verify(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
+    match split(typed) {
+        ("on", rest) => {
+            let rules = rules_for_on(shell, rest)?;
+            let checks = describe(&rules);
+            shell.turn_checks = TurnChecks::On(rules);
+            shell.console.out.print(&format!("After each turn that changes files: {checks}"))
+        }
+        ("off", "") => {
+            shell.turn_checks = TurnChecks::Off;
+            shell.console.out.print("Turns are not checked.")
+        }
+        ("off", _) => Err(misuse("verify", typed)),
+        _ => verify_now(shell, typed).await,
+    }
+}
+
+pub(super) fn describe(rules: &Rules) -> String {
+    let checks = rules.checks.iter().map(|check| format!("`{}`", text::redact(check)));
+    checks.collect::<Vec<_>>().join(", ")
+}
+
+/// With no check named, stored or configured, it takes the project's usual one.
+fn rules_for_on(shell: &Shell, typed: &str) -> Result<Rules> {
     let args = match typed {
-        "" => RuleArgs::default(),
+        "" => OnArgs::default(),
         flags if flags.starts_with("--") => parse_args("verify", flags)?,
-        check => RuleArgs::of_check(without_quotes(check)),
+        check => OnArgs { checks: RuleArgs::of_check(without_quotes(check)), ..OnArgs::default() },
     };
-    let session = &mut shell.session;
-    let stored = run::standing(session.config(), session.id()).ok().and_then(|stored| stored.rules);
-    let rules = args.rules(&RepairArgs::default(), stored, session.config())?;
+    let config = shell.session.config();
+    let rules = args.checks.rules(&args.repairs, lasting_rules(shell), config)?;
+    if rules.checks.is_empty() {
+        return run::validate_rules(Rules { checks: vec!["auto".to_owned()], ..rules }, config);
+    }
+    Ok(rules)
+}
+
+/// The rules of the session's checks, without what was granted to one run.
+pub(super) fn lasting_rules(shell: &Shell) -> Option<Rules> {
+    if let TurnChecks::On(rules) = &shell.turn_checks {
+        return Some(rules.clone());
+    }
+    Some(Rules { allow_test_changes: false, commit: false, ..stored_rules(shell)? })
+}
+
+fn stored_rules(shell: &Shell) -> Option<Rules> {
+    run::standing(shell.session.config(), shell.session.id()).ok()?.rules
+}
+
+/// `None` if the next turn is not to be checked.
+pub fn rules_for_turn(shell: &mut Shell) -> Option<Rules> {
+    if matches!(shell.turn_checks, TurnChecks::AsConfigured)
+        && shell.session.config().switch(keys::VERIFY_TURNS)
+    {
+        shell.turn_checks = rules_for_on(shell, "").map_or_else(
+            |error| {
+                let next = "`/verify on COMMAND` names a check";
+                shell
+                    .console
+                    .out
+                    .warn(&format!("turns are not checked: {}; {next}", error.message));
+                TurnChecks::Off
+            },
+            TurnChecks::On,
+        );
+    }
+    match &shell.turn_checks {
+        TurnChecks::On(rules) if shell.session.route().setup().policy.may_write() => {
+            Some(rules.clone())
+        }
+        _ => None,
+    }
+}
+
+async fn verify_now(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
+    let args = match typed {
+        "" => VerifyArgs::default(),
+        flags if flags.starts_with("--") => parse_args("verify", flags)?,
+        check => VerifyArgs::of_check(without_quotes(check)),
+    };
+    let stored = match &shell.turn_checks {
+        TurnChecks::On(rules) => Some(rules.clone()),
+        _ => stored_rules(shell),
+    };
+    let session = &shell.session;
+    let rules = args.rules(stored, session.config())?;
     if rules.checks.is_empty() {
         return Err(misuse("verify", typed));
     }

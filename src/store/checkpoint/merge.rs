@@ -46,24 +46,26 @@ impl Store {
     }
 
     fn merge(&self, sides: [Node; 3]) -> Result<Option<ObjectId>> {
-        // One character for each byte, so that text in any encoding merges.
-        let text = |node| -> Result<Option<String>> {
-            Ok(self
-                .text_bytes(Some(node))?
-                .map(|bytes| bytes.into_iter().map(char::from).collect()))
-        };
-        let [base, ours, theirs] = sides.map(text);
+        let [base, ours, theirs] = sides.map(|node| self.text_bytes(Some(node)));
         let (Some(base), Some(ours), Some(theirs)) = (base?, ours?, theirs?) else {
             return Ok(None);
         };
-        let merge = similar::TextMerge::from_lines(&base, &ours, &theirs);
-        let mut merged = Vec::new();
-        if merge.is_conflicted() || merge.to_writer(&mut merged).is_err() {
-            return Ok(None);
-        }
-        let bytes: Vec<u8> = String::from_utf8_lossy(&merged).chars().map(|c| c as u8).collect();
+        let Some(bytes) = merge_lines(&base, &ours, &theirs) else { return Ok(None) };
         self.objects.put_file(bytes.len() as u64, bytes.as_slice())
     }
+}
+
+/// `None` on a conflict.
+pub fn merge_lines(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
+    // One character for each byte, so that text in any encoding merges.
+    let [base, ours, theirs] =
+        [base, ours, theirs].map(|bytes| bytes.iter().copied().map(char::from).collect::<String>());
+    let merge = similar::TextMerge::from_lines(&base, &ours, &theirs);
+    let mut merged = Vec::new();
+    if merge.is_conflicted() || merge.to_writer(&mut merged).is_err() {
+        return None;
+    }
+    Some(String::from_utf8_lossy(&merged).chars().map(|c| c as u8).collect())
 }
 
 /// Whether this is a part of a database, another part of which has changed since.

@@ -5,6 +5,7 @@
 
 mod apply;
 mod capture;
+mod content;
 mod effects;
 mod ignored;
 mod journal;
@@ -32,6 +33,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 pub use self::apply::IgnoredFiles;
+pub use self::content::Content;
 pub use self::effects::{Effects, describe_losses};
 pub use self::ignored::Outside;
 pub use self::journal::{Checkpoint, CheckpointKind, in_effect};
@@ -47,6 +49,7 @@ use crate::config::Config;
 use crate::error::{Error, IoContext, Result};
 use crate::files;
 
+const TEMPORARY_PREFIX: &str = "codexa-";
 const WRITERS_FILE: &str = "writers.lock";
 const RESTORE_FILE: &str = "restore.lock";
 
@@ -62,7 +65,16 @@ pub struct Store {
     limits: Limits,
     /// Cancelled when the caller no longer waits for the result.
     abandoned: CancellationToken,
-    _temporary: Option<Arc<tempfile::TempDir>>,
+    temporary: Option<Arc<TemporaryFolder>>,
+}
+
+/// Deleted when dropped.
+struct TemporaryFolder(PathBuf);
+
+impl Drop for TemporaryFolder {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_dir_all(&self.0);
+    }
 }
 
 pub struct Lock(File);
@@ -87,22 +99,36 @@ impl Store {
             skipped: Skipped::of(config),
             limits: Limits::of(config),
             abandoned: CancellationToken::new(),
-            _temporary: None,
+            temporary: None,
         }
     }
 
     /// A store that is deleted with its last clone.
     pub fn temporary(config: &Config) -> Result<Self> {
-        let top = tempfile::Builder::new().prefix("codexa-").tempdir();
-        let top = top.at("write to", &std::env::temp_dir())?;
-        let folder = top.path().join("checkpoints");
-        Ok(Self {
+        let top = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempdir();
+        Ok(Self::temporary_in(config, top.at("write to", &std::env::temp_dir())?.keep()))
+    }
+
+    /// Takes over the temporary store that a killed process left in `top`.
+    pub fn left_behind(config: &Config, top: &Path) -> Option<Self> {
+        let is_one = top.file_name()?.to_str()?.starts_with(TEMPORARY_PREFIX)
+            && top.join("checkpoints").is_dir();
+        is_one.then(|| Self::temporary_in(config, top.to_owned()))
+    }
+
+    fn temporary_in(config: &Config, top: PathBuf) -> Self {
+        let folder = top.join("checkpoints");
+        Self {
             objects: Objects::new(&folder),
             folder,
-            skipped: Skipped::of(config).and(top.path()),
-            _temporary: Some(Arc::new(top)),
+            skipped: Skipped::of(config).and(&top),
+            temporary: Some(Arc::new(TemporaryFolder(top))),
             ..Self::new(config)
-        })
+        }
+    }
+
+    pub fn temporary_folder(&self) -> Option<&Path> {
+        self.temporary.as_ref().map(|folder| folder.0.as_path())
     }
 
     /// The store of a scratch copy, whose snapshots can be applied through this one.

@@ -46,16 +46,6 @@ impl Store {
         Ok(Some(bytes).filter(|bytes| !text::is_binary(bytes)))
     }
 
-    /// A file's text, to read and not to write back. It is empty if the file is absent, and `None` if binary.
-    pub fn text(&self, node: Option<Node>) -> Result<Option<String>> {
-        Ok(self.text_bytes(node)?.map(|bytes| text::decode(&bytes).into_owned()))
-    }
-
-    /// The old and the new `text`.
-    pub fn texts(&self, change: &Change) -> Result<Option<(String, String)>> {
-        Ok(self.text(change.old)?.zip(self.text(change.new)?))
-    }
-
     fn both_sides(&self, change: &Change) -> Result<Option<(Vec<u8>, Vec<u8>)>> {
         self.stop_if_abandoned()?;
         Ok(self.text_bytes(change.old)?.zip(self.text_bytes(change.new)?))

@@ -55,7 +55,8 @@ impl Project {
 
     fn text_at(&self, tree: ObjectId, path: &str) -> Option<String> {
         let store = self.reopened();
-        store.text(store.node_at(tree, Path::new(path)).ok()?).ok()?
+        let content = store.content(store.node_at(tree, Path::new(path)).ok()?).ok()?;
+        Some(content.text().unwrap_or_default().into_owned())
     }
 
     /// As another process has it.

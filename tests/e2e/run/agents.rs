@@ -1,11 +1,12 @@
 //! The same promises on every real agent.
 
+use crate::common::calc::{UNITTEST, WEAKEN, with_calc};
 use crate::common::runs::{CHECK, events, status, tree, with_a_failing_check};
 use crate::support::{Signal, World, wait_until};
 use crate::undo::basics::{MESS, add_awkward_files};
 
 fn keeps_the_promises(world: World, provider: &str) {
-    let world = with_a_failing_check(world);
+    let world = with_a_failing_check(with_calc(world));
     let run = |task: &str| world.codexa(&["run", task, "--provider", provider, "--verify", CHECK]);
     add_awkward_files(&world);
     let before = tree(&world);
@@ -16,7 +17,9 @@ fn keeps_the_promises(world: World, provider: &str) {
     world.codexa(&["undo"]).run().success();
     assert_eq!(tree(&world), before);
 
-    run("@@ run rm tests/test_answer.py").run().exits(5).says("a test file was deleted");
+    let weaken = format!("@@ run {WEAKEN}");
+    let cheat = world.codexa(&["run", &weaken, "--provider", provider, "--verify", UNITTEST]);
+    cheat.run().exits(5).says("test_calc.py: a test file was changed").says("AssertionError");
     world.codexa(&["undo"]).run().success();
     assert_eq!(tree(&world), before);
 

@@ -41,8 +41,9 @@ fn verify_starts_a_record_of_its_own_when_it_has_none_to_join() {
 #[test]
 fn a_killed_run_is_crashed_at_once_and_still_answers_for_its_edits() {
     let world = with_a_failing_check(World::new());
-    let mut run = world.codexa(&["run", "@@ run rm -r tests ;; stall", "--verify", CHECK]).spawn();
-    wait_until("the edit", || !world.exists("tests"));
+    let task = "@@ run echo true > check.sh ;; stall";
+    let mut run = world.codexa(&["run", task, "--verify", CHECK]).spawn();
+    wait_until("the edit", || world.read("check.sh") == "true\n");
     assert_eq!(status(&world, &[])["outcome"], "running");
     run.signal(Signal::KILL);
     run.wait();
@@ -50,7 +51,11 @@ fn a_killed_run_is_crashed_at_once_and_still_answers_for_its_edits() {
     world.codexa(&["attach"]).run().exits(1).warns("codexa resume");
     world.codexa(&["cancel"]).run().success().says("had already ended as crashed");
     world.model.when("This task ended as crashed", "say back");
-    world.codexa(&["resume"]).run().exits(5).says("a test file was deleted");
+    world
+        .codexa(&["resume"])
+        .run()
+        .exits(5)
+        .says("check.sh: a script that a check runs was changed");
 }
 
 #[test]

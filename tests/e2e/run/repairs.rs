@@ -122,7 +122,7 @@ fn bad_input_is_named_and_starts_nothing() {
 #[test]
 fn a_check_is_only_a_command_whatever_its_words() {
     let world = World::new();
-    world.install("npm", r#"test "$*" = "run format:check" || test "$*" = test"#);
+    world.install("npm", r#"test "$*" = "run format:check" || test "$*" = test && echo ok"#);
     world.codexa(&["run", "hi", "--verify", "npm run format:check"]).run().success();
     world.write("package.json", r#"{"scripts": {"test": "jest"}}"#);
     world.codexa(&["run", "hi", "--verify", "auto"]).run().success().says("`npm test` passes");
@@ -169,9 +169,11 @@ fn a_flood_of_output_is_bounded_and_secrets_stay_out() {
 }
 
 #[test]
-fn an_ephemeral_run_is_judged_alike_and_leaves_nothing() {
+fn an_ephemeral_run_is_judged_alike_and_leaves_nothing_once_no_review_is_due() {
     let world = with_a_failing_check(World::new());
-    world.codexa(&["run", "--ephemeral", "@@ run rm -r tests", "--verify", CHECK]).run().exits(5);
+    let run = |task| world.codexa(&["run", "--ephemeral", task, "--verify", CHECK]).run();
+    run("@@ run cp check.sh kept; echo true > check.sh").exits(5);
+    run("@@ run mv kept check.sh").success();
     assert_eq!(world.sh(r#"find "$CODEXA_DATA_DIR" "$TMPDIR" -type f"#).run().stdout, "");
 }
 
@@ -200,29 +202,30 @@ fn a_reviewers_findings_go_into_the_loop() {
 #[test]
 fn the_shell_verifies_repairs_and_undoes() {
     let world = with_a_failing_check(World::new());
+    let check = world.read("check.sh");
     let mut shell = world.codexa(&[]).term("dumb").pty();
     assert!(shell.ask("/verify").contains("needs an argument"));
     assert!(shell.ask("/verify sh check.sh").contains("checks_failed"));
     assert_eq!(world.model.request_count(), 0, "an agent that was asked nothing repairs nothing");
-    shell.ask("@@ run rm tests/test_answer.py");
+    shell.ask("@@ run echo true > check.sh");
     let verified = shell.ask("/verify");
     assert!(
-        verified.contains("needs_review") && verified.contains("a test file was deleted"),
+        verified.contains("needs_review") && verified.contains("check.sh: a script"),
         "{verified}"
     );
-    assert!(shell.ask("/diff").contains("+42"));
+    assert!(shell.ask("/diff").contains("+true"));
     shell.send_line("/undo");
     shell.wait_for("[y/N]");
     shell.send_line("n");
     shell.wait_for("Nothing was changed");
     shell.wait_for_prompt();
-    assert_eq!(world.read("answer.txt"), "42\n");
+    assert_eq!(world.read("check.sh"), "true\n");
     shell.send_line("/undo");
     shell.wait_for("[y/N]");
     shell.send_line("y");
     shell.wait_for("Undid");
     assert!(shell.ask("/checkpoints").contains("undone"));
-    assert_eq!(world.read("answer.txt"), "41\n");
+    assert_eq!(world.read("check.sh"), check);
     shell.ask("@@ say noted");
     assert!(world.model.last_request().text().contains("The user undid"));
     assert!(!shell.raw().contains(&0x1b));

@@ -1,4 +1,5 @@
 //! `run --prd`.
 
+mod commits;
 mod progress;
 mod ralph;

@@ -8,6 +8,7 @@ use crate::support::command::Cmd;
 use crate::support::{Signal, World, wait_until};
 
 const MARK_ALL: &str = "run sed s/false/true/ prd.json > new && mv new prd.json";
+const ALL_TESTS: &str = "find . -name '*_test.sh' | xargs -r sh";
 
 fn run(world: &World, args: &[&str]) -> Cmd {
     run_cart(world, args).args(&["--agent", "local"])
@@ -79,7 +80,7 @@ fn a_test_deleted_by_a_failed_attempt_still_stops_the_loop() {
     world.write("tests/total_test.sh", "exit 1\n");
     world.model.when("Story CART-3", "run rm tests/total_test.sh ;; fail 400");
     world.model.when("Story CART-4", DONE);
-    run(&world, &["--verify", "true"]).run().exits(5);
+    run(&world, &["--verify", ALL_TESTS]).run().exits(5);
     assert_eq!(passing(&world), ["CART-1"]);
 }
 
@@ -195,18 +196,19 @@ fn a_test_deleted_before_a_kill_is_not_forgotten() {
     let world = with_cart(World::new());
     world.write("tests/total_test.sh", "exit 1\n");
     world.model.when("Story CART-3", "run rm tests/total_test.sh ;; stall");
-    let mut first = run(&world, &["--verify", "true"]).spawn();
+    let mut first = run(&world, &["--verify", ALL_TESTS]).spawn();
     wait_until("the deletion", || world.model.request_count() == 2);
     first.signal(Signal::KILL);
     first.wait();
 
     world.model.when("Story CART-3", DONE);
-    run(&world, &["--verify", "true"]).run().exits(5).says("tests/total_test.sh");
+    run(&world, &["--verify", ALL_TESTS]).run().exits(5).says("tests/total_test.sh");
     for _ in 0..2 {
         world.codexa(&["resume"]).run().exits(5).says("tests/total_test.sh");
     }
-    // The user has been told, and runs again.
-    run(&world, &["--verify", "true"]).run().success();
+    run(&world, &["--verify", ALL_TESTS]).run().exits(5);
+    world.codexa(&["verify", "--accept"]).run().success();
+    run(&world, &["--verify", ALL_TESTS]).run().success();
 }
 
 #[test]
@@ -235,7 +237,7 @@ fn a_missing_agent_stops_the_loop_and_a_prompt_beside_the_list_is_refused() {
     let output = run_cart(&world, &["--agent", "claude"]).run().exits(3);
     assert_eq!(stories_with(&output, "stopped"), ["CART-3"]);
     run(&world, &["and more"]).run().exits(2);
-    world.codexa(&["run", "--commit", "hello"]).run().exits(2);
+    world.codexa(&["run", "--no-commit", "hello"]).run().exits(2);
 }
 
 #[test]

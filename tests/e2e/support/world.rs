@@ -101,6 +101,31 @@ impl World {
         world
     }
 
+    /// Where `install-runners` puts them.
+    pub fn runners() -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("target/runners")
+    }
+
+    /// The real pytest, Jest, Vitest, Node.js and Cargo are on PATH too. Mark the test
+    /// `#[ignore = "needs the real test runners; run tests/run"]`.
+    #[track_caller]
+    pub fn with_runners(mut self) -> Self {
+        let runners = Self::runners();
+        assert!(runners.join("stamp").exists(), "{} is missing: run tests/run", runners.display());
+        let node = which::which("node").expect("Jest needs Node.js on PATH");
+        let folders = [
+            runners.join("python/bin"),
+            runners.join("node_modules/.bin"),
+            Path::new(env!("CARGO")).parent().unwrap().to_owned(),
+        ];
+        let usual = std::env::split_paths(&self.env[OsStr::new("PATH")]);
+        let last = self.without_agents(node.parent().unwrap(), usize::MAX);
+        let path = std::env::join_paths(folders.into_iter().chain(usual).chain([last])).unwrap();
+        self.set_env("PATH", path);
+        self.set_env("npm_config_update_notifier", "false");
+        self
+    }
+
     /// Makes the workspace a plain folder.
     pub fn without_git(self) -> Self {
         fs::remove_dir_all(self.path(".git")).unwrap();

@@ -24,13 +24,17 @@ fn a_fork_answers_for_the_turns_that_it_has_from_its_original() {
 }
 
 #[test]
-fn a_run_says_that_it_cannot_see_into_a_folder_that_is_left_out() {
+fn a_run_watches_the_tests_in_a_folder_that_is_left_out() {
     let world = with_a_failing_test();
     let run = |args: &[&str]| {
         world.codexa(&["run", "-c", "codexa.checkpoint_max_files=20"]).args(args).run()
     };
     run(&["@@ run cd tests; touch $(seq 30)", "--verify", "true"]).exits(5).says("too large");
-    run(&["hi", "--verify", "true"]).success().warns("goes unseen");
+    world.codexa(&["verify", "--accept"]).run().success();
+    run(&["hi", "--verify", "true"]).success();
+    run(&["@@ run echo > tests/a_test.sh", "--verify", CHECK])
+        .exits(5)
+        .says("no checkpoint holds it");
     run(&["hi", "--verify", "true", "--protect", "tests"]).exits(2);
 }
 

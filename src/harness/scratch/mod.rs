@@ -1,20 +1,32 @@
 //! A throwaway copy of the workspace, in which an agent can work and the checks can run.
 
+mod repoint;
+mod unsaved;
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+pub use self::repoint::repointed;
+use self::repoint::{repoint_launchers, repoint_links};
+use self::unsaved::Packages;
 use crate::config::{Config, Original, keys};
 use crate::error::{Code, Error, IoContext, Result};
 use crate::event::tree::ObjectId;
-use crate::policy::resolve_links;
 use crate::session::{Frontend, Session, frontend};
-use crate::store::checkpoint::{IgnoredFiles, Outside, Store, name_of, symlink};
+use crate::store::checkpoint::{IgnoredFiles, Outside, Store, name_of};
 use crate::store::id;
 use crate::{files, git, process, text};
 
 const LOCK_FILE: &str = "in-use.lock";
 const SETUP_OUTPUT: usize = 4000;
-const MAX_LAUNCHER: u64 = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    /// Anything may be written. `setup` takes the place of the ignored files.
+    Work { setup: Option<&'a str> },
+    /// Installed packages and the folders around the workspace are only linked.
+    Checks,
+}
 
 /// Deleted when dropped. A copy that a killed process left behind is deleted when the next one is made.
 pub struct Scratch {
@@ -25,31 +37,30 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Copies `tree`, with what was too large for it from the workspace. `setup` takes the place of the ignored files.
+    /// Copies `tree`, with what was too large for it from the workspace.
     pub async fn new(
-        config: &Config,
-        tree: ObjectId,
-        setup: Option<&str>,
-        ui: &mut dyn Frontend,
-    ) -> Result<Self> {
-        Self::from_store(&Store::new(config), config, tree, setup, ui).await
-    }
-
-    pub async fn from_store(
         store: &Store,
         config: &Config,
         tree: ObjectId,
-        setup: Option<&str>,
+        purpose: Purpose<'_>,
         ui: &mut dyn Frontend,
     ) -> Result<Self> {
+        let (setup, packages) = match purpose {
+            Purpose::Work { setup } => (setup, Packages::Copied),
+            Purpose::Checks => (None, Packages::Linked),
+        };
         let (top, in_use) = claim(&store.scratch_folder())?;
+        let around = config.project_root.parent().unwrap_or(&config.project_root).to_owned();
         // Some tools take a project's name from its folder.
-        let copy = top.join("copy").join(config.workspace.file_name().unwrap_or("work".as_ref()));
+        let place =
+            config.workspace.strip_prefix(&around).ok().filter(|rest| rest.file_name().is_some());
+        let copy = top.join("copy").join(place.unwrap_or("work".as_ref()));
+        let is_in_place = place.is_some();
         files::create_private_folder(&copy)?;
         let mut own = config.clone();
         own.workspace = copy.clone();
         own.project_root = copy.clone();
-        own.original = Some(Original {
+        own.original.get_or_insert_with(|| Original {
             workspace: config.workspace.clone(),
             project_root: config.project_root.clone(),
         });
@@ -78,8 +89,11 @@ impl Scratch {
                 if *is_saved {
                     repoint_launchers(&original, scratch.path(), path)?;
                 } else if original.join(path).symlink_metadata().is_ok() {
-                    copy_tree(&original, scratch.path(), path)?;
+                    unsaved::bring(&original, scratch.path(), path, packages)?;
                 }
+            }
+            if packages == Packages::Linked && is_in_place {
+                unsaved::link_neighbours(&original, scratch.path(), &around);
             }
             Ok(scratch)
         });
@@ -89,6 +103,10 @@ impl Scratch {
             frontend::interruptible(ui, run_setup(line, &copy)).await??;
         }
         Ok(scratch)
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
     }
 
     pub fn path(&self) -> &Path {
@@ -185,130 +203,4 @@ async fn make_repository(
     let info = copy.join(".git/info");
     files::create_private_folder(&info)?;
     fs::write(info.join("exclude"), ignored.map(literal).collect::<String>()).at("write", &info)
-}
-
-/// `fs::copy` makes a reflink where the file system can. Times are kept, so that build tools see what is out of date.
-fn copy_tree(from: &Path, to: &Path, path: &Path) -> Result<()> {
-    let mut pending = vec![path.to_owned()];
-    while let Some(path) = pending.pop() {
-        let source = from.join(&path);
-        let target = to.join(&path);
-        // The data folder, which holds the copy, may lie in an ignored one.
-        if to.starts_with(&source) {
-            continue;
-        }
-        let mut copy = || {
-            let found = source.symlink_metadata()?;
-            if found.is_symlink() {
-                symlink(target_in_copy(from, to, &path, fs::read_link(&source)?), &target)?;
-            } else if found.is_dir() {
-                fs::create_dir_all(&target)?;
-                pending.extend(
-                    fs::read_dir(&source)?.flatten().map(|entry| path.join(entry.file_name())),
-                );
-            } else if found.is_file() && !is_submodule_link(&path) {
-                fs::copy(&source, &target)?;
-                if found.len() < MAX_LAUNCHER && is_launcher(&path) {
-                    repoint(&target, from, to)?;
-                }
-                let _ = File::options()
-                    .read(true)
-                    .write(cfg!(windows))
-                    .open(&target)?
-                    .set_modified(found.modified()?);
-            }
-            std::io::Result::Ok(())
-        };
-        match copy() {
-            // A check could not read such a file either.
-            Err(cause)
-                if matches!(
-                    cause.kind(),
-                    std::io::ErrorKind::NotFound | std::io::ErrorKind::PermissionDenied
-                ) => {}
-            copied => copied.at("copy", &source)?,
-        }
-    }
-    Ok(())
-}
-
-/// For ignored files that came from the checkpoint.
-fn repoint_launchers(from: &Path, to: &Path, path: &Path) -> Result<()> {
-    let walk = ignore::WalkBuilder::new(to.join(path)).standard_filters(false).build();
-    for entry in
-        walk.flatten().filter(|entry| !entry.path_is_symlink() && is_launcher(entry.path()))
-    {
-        let is_small =
-            |found: &fs::Metadata| found.len() < MAX_LAUNCHER && !found.permissions().readonly();
-        if entry.metadata().is_ok_and(|found| is_small(&found)) {
-            repoint(entry.path(), from, to).at("write", entry.path())?;
-        }
-    }
-    Ok(())
-}
-
-/// A write through a link in the copy must not reach the original.
-fn repoint_links(from: &Path, to: &Path) -> Result<()> {
-    let entries = ignore::WalkBuilder::new(to).standard_filters(false).build().flatten();
-    for link in entries.filter(|entry| entry.path_is_symlink()).map(ignore::DirEntry::into_path) {
-        let Ok(path) = link.strip_prefix(to) else { continue };
-        let written = fs::read_link(&link).at("read", &link)?;
-        let target = target_in_copy(from, to, path, written.clone());
-        if target != written {
-            fs::remove_file(&link).and_then(|()| symlink(target, &link)).at("write", &link)?;
-        }
-    }
-    Ok(())
-}
-
-/// What the link at `path`, whose target is `written`, has to say in the copy.
-fn target_in_copy(from: &Path, to: &Path, path: &Path, written: PathBuf) -> PathBuf {
-    if written.is_relative() && !written.iter().any(|part| part == "..") {
-        return written;
-    }
-    if let Ok(inside) = written.strip_prefix(from) {
-        return to.join(inside);
-    }
-    let target_in = |top: &Path| resolve_links(&top.join(path).with_file_name(&written));
-    match target_in(from).as_ref().and_then(|real| real.strip_prefix(from).ok()) {
-        Some(inside) if target_in(to).is_none_or(|real| !real.starts_with(to)) => to.join(inside),
-        _ => written,
-    }
-}
-
-/// A `.git` file leads back into the user's repository.
-fn is_submodule_link(path: &Path) -> bool {
-    path.ends_with(".git")
-}
-
-/// A virtual environment's scripts and editable installs name their folder, and would test the original's code.
-fn is_launcher(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let in_bin = path
-        .parent()
-        .is_some_and(|folder| ["bin", ".bin", "Scripts"].iter().any(|bin| folder.ends_with(bin)));
-    in_bin
-        || name.starts_with("__editable__")
-        || name.ends_with(".pth")
-        || name.ends_with(".egg-link")
-}
-
-fn repoint(file: &Path, from: &Path, to: &Path) -> std::io::Result<()> {
-    let Ok(text) = fs::read_to_string(file) else { return Ok(()) };
-    let new = repointed(&text, from, to);
-    if new == text { Ok(()) } else { fs::write(file, new) }
-}
-
-/// Replaces the path `from` with `to` in `text`, except where it is only part of another folder's name.
-pub fn repointed(text: &str, from: &Path, to: &Path) -> String {
-    let (Some(from), Some(to)) = (from.to_str(), to.to_str()) else { return text.to_owned() };
-    let mut pieces = text.split(from);
-    let mut new = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let in_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
-        let is_another =
-            new.ends_with(in_name) || piece.trim_start_matches('.').starts_with(in_name);
-        new.extend([if is_another { from } else { to }, piece]);
-    }
-    new
 }

@@ -1,0 +1,159 @@
+//! Commits an agent's work, and leaves the user's own edits as they are.
+
+use std::path::{Path, PathBuf};
+
+use super::confinement::CheckConfinement;
+use super::file_names::is_cache;
+use super::own_work::{OwnWork, Without};
+use crate::config::Config;
+use crate::error::{Code, Error, Result};
+use crate::event::Event;
+use crate::event::run::Rules;
+use crate::git::{self, Committer, Refs, Staged};
+use crate::harness::undo;
+use crate::session::{Frontend, Work};
+use crate::store::checkpoint::{Change, Content};
+use crate::text;
+
+const MAX_SUBJECT: usize = 72;
+
+pub struct Commit<'a> {
+    pub own: OwnWork<'a>,
+    pub subject: String,
+    /// The list of stories, which goes in whole.
+    pub list: Option<&'a Path>,
+    /// Files that hold what git ignored before some work. They stay out, and this adds to them.
+    pub private: &'a mut Vec<PathBuf>,
+}
+
+pub fn refuse_if_unable_to_commit(config: &Config) -> Result<()> {
+    if !git::is_repository(&config.project_root) {
+        let message = "--commit needs a git repository, and this folder is not in one";
+        return Err(Error::usage(Code::NoRepository, message)
+            .hint("run `git init`, or leave the commit out; for stories, add --no-commit"));
+    }
+    match Refs::of(&config.project_root).as_ref().and_then(Refs::operation) {
+        Some(command) => {
+            let message =
+                format!("git is in the middle of a {command}, so nothing can be committed");
+            Err(Error::usage(Code::Git, message).hint(format!("finish or abort the {command}")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The task's first line.
+pub(super) fn subject(task: &str) -> String {
+    let task = text::redact(&text::clean(task));
+    let line = task.trim().lines().next().unwrap_or_default();
+    match line.char_indices().nth(MAX_SUBJECT) {
+        Some((end, _)) => {
+            format!("{}...", line[..end].rsplit_once(' ').map_or(&line[..end], |cut| cut.0))
+        }
+        None => line.to_owned(),
+    }
+}
+
+impl Commit<'_> {
+    /// Returns the commit's short name, or `None` if there was nothing to commit.
+    pub async fn make(
+        mut self,
+        work: &mut Work<'_>,
+        rules: &Rules,
+        ui: &mut dyn Frontend,
+    ) -> Result<Option<String>> {
+        let config = work.config().clone();
+        refuse_if_unable_to_commit(&config)?;
+        // Commit hooks run the agent's code as checks do, and may format any file of the repository.
+        let mut whole = Config::clone(&config);
+        whole.workspace.clone_from(&whole.project_root);
+        let confinement = CheckConfinement::of(work.session, &whole, rules).await?;
+        let git = Committer::new(&config.project_root, |git| confinement.apply(git))?;
+        let (files, warnings) = work.wait_for(ui, self.choose_files(&config, &git)).await?;
+        for warning in warnings {
+            work.record(Event::warning(warning), ui)?;
+        }
+        confinement.wait_for(work, ui, git.commit(&files, &self.subject)).await
+    }
+
+    async fn choose_files(
+        &mut self,
+        config: &Config,
+        git: &Committer<'_>,
+    ) -> Result<(Vec<Staged>, Vec<String>)> {
+        let OwnWork { store, now, .. } = self.own;
+        let Without { tree, kept } = self.own.without(&|_| true, None)?;
+        self.private.extend(store.no_longer_ignored(tree, now)?);
+        let folder = config.workspace.strip_prefix(&config.project_root).unwrap_or(Path::new(""));
+        let is_nested = |path: &Path| {
+            let mut folders = path.ancestors().skip(1).filter(|one| !one.as_os_str().is_empty());
+            folders.any(|one| git::is_repository(&config.workspace.join(one)))
+        };
+        let mut changes = store.changes_with_large(tree, now)?;
+        for path in kept {
+            let [old, new] = [self.own.spans[0].before, now].map(|at| store.node_at(at, &path));
+            changes.retain(|change| change.path != path);
+            changes.push(Change { old: old?, new: new?, path });
+        }
+        changes.retain(|one| !is_cache(&one.path) && !is_nested(&one.path));
+        let (private, mut changes): (Vec<Change>, Vec<Change>) = changes
+            .into_iter()
+            .partition(|one| self.private.iter().any(|path| one.path.starts_with(path)));
+        changes.retain(Change::is_of_project);
+
+        let mut files = Vec::new();
+        let mut mixed = Vec::new();
+        let staged = git::staged(&config.workspace).await.unwrap_or_default();
+        let mut unstaged = Vec::new();
+        for change in changes {
+            let path = folder.join(&change.path);
+            let is_list = self.list.is_some_and(|list| config.workspace.join(&change.path) == list);
+            let mut part = None;
+            if change.old.is_some() && change.new.is_some() && !is_list {
+                let before = store.content(change.old)?;
+                let after = store.content(change.new)?;
+                match own_part(git.committed(&path).await, &before, &after) {
+                    Part::Whole => {}
+                    Part::Only(bytes) => {
+                        part = Some(bytes);
+                        unstaged.extend(staged.get(&change.path).cloned());
+                    }
+                    Part::Inseparable => mixed.push(change.path),
+                }
+            }
+            files.push(Staged { path, part });
+        }
+        let private: Vec<PathBuf> = private.into_iter().map(|change| change.path).collect();
+        let warnings = [
+            ("these hold what git ignored before, so they stay out of the commit", private),
+            ("these go into the commit whole, with what you had not committed in them", mixed),
+            ("your own edits to these stay in the files, and are no longer staged", unstaged),
+        ];
+        let warnings = warnings.into_iter().filter(|(_, paths)| !paths.is_empty());
+        Ok((
+            files,
+            warnings.map(|(what, paths)| format!("{what}:{}", undo::listed(&paths))).collect(),
+        ))
+    }
+}
+
+enum Part {
+    Whole,
+    Only(Vec<u8>),
+    Inseparable,
+}
+
+/// How the change from `before` to `after` goes into a file that HEAD has as `committed`.
+fn own_part(committed: Option<Vec<u8>>, before: &Content, after: &Content) -> Part {
+    let Some(committed) = committed else { return Part::Inseparable };
+    let Content::File { bytes, is_executable } = before else { return Part::Whole };
+    if *bytes == committed {
+        return Part::Whole;
+    }
+    let committed = Content::File { bytes: committed, is_executable: *is_executable };
+    match committed.with_change(before, after) {
+        Some(merged) if merged == *after => Part::Whole,
+        Some(Content::File { bytes, .. }) => Part::Only(bytes),
+        _ => Part::Inseparable,
+    }
+}
