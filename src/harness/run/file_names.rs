@@ -44,6 +44,8 @@ const CODE_ENDINGS: [&str; 24] = [
     "bash", "c", "cc", "cjs", "cpp", "cs", "ex", "go", "h", "java", "js", "jsx", "kt", "lua",
     "mjs", "mts", "php", "pl", "py", "rb", "rs", "sh", "ts", "tsx",
 ];
+const DATA_ENDINGS: [&str; 12] =
+    ["bin", "csv", "dat", "in", "json", "jsonl", "out", "tsv", "txt", "xml", "yaml", "yml"];
 /// Running the tests rewrites these, and a project may not ignore them.
 const CACHES: [&str; 5] =
     ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".nyc_output"];
@@ -135,6 +137,10 @@ pub fn is_installed_package(path: &Path) -> bool {
 
 pub fn is_code(path: &Path) -> bool {
     path.extension().is_some_and(|ending| CODE_ENDINGS.iter().any(|known| ending == *known))
+}
+
+pub fn is_data(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| DATA_ENDINGS.iter().any(|known| ending == *known))
 }
 
 /// Tests, their helpers and their data.

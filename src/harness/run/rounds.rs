@@ -55,6 +55,8 @@ pub(super) struct Account {
     pub framing: Option<String>,
     /// Whether the agent's first turn may have changed a file. `None` if there was no turn.
     pub has_changed_files: Option<bool>,
+    /// Whether the last turn changed a file that git ignores.
+    pub has_changed_ignored_files: bool,
 }
 
 /// How a round of checks, with its review, has ended.
@@ -88,7 +90,9 @@ impl Run<'_, '_> {
         let answered = self.work.turn_under(Some(self.checkpoint), request, self.ui).await;
         answered.and(self.attribute(watch))?;
         let Some(changes) = self.changes_since(before)? else { return Ok(true) };
-        Ok(!changes.is_empty() || !super::supervise::sees_every_folder(self.checkpoint)?)
+        self.account.has_changed_ignored_files = changes.iter().any(Change::is_ignored);
+        Ok(changes.iter().any(Change::is_of_project)
+            || !super::supervise::sees_every_folder(self.checkpoint)?)
     }
 
     pub fn attribute(&mut self, watch: Watch) -> Result<()> {
@@ -98,12 +102,11 @@ impl Run<'_, '_> {
         self.guard.attribute(watch, self.checkpoint.trees())
     }
 
-    /// Those to the project's files. `None` if they cannot be seen.
+    /// Caches do not count. `None` if they cannot be seen.
     fn changes_since(&self, before: Option<ObjectId>) -> Result<Option<Vec<Change>>> {
         let Some((trees, before)) = self.checkpoint.trees().zip(before) else { return Ok(None) };
         let mut changes = trees.store.changes_with_large(before, trees.latest)?;
-        changes
-            .retain(|change| change.is_of_project() && !super::file_names::is_cache(&change.path));
+        changes.retain(|change| !super::file_names::is_cache(&change.path));
         Ok(Some(changes))
     }
 
@@ -156,9 +159,13 @@ impl Run<'_, '_> {
         if self.brief.rules.checks.is_empty() {
             return Outcome::Unverified;
         }
-        if !last_repair_changed_files && account.first_failure.is_some() {
+        let is_second_try = !last_repair_changed_files && account.first_failure.is_some();
+        let was_green = account.repairs == 0 && account.has_changed_files == Some(false);
+        if (is_second_try || was_green) && account.has_changed_ignored_files {
+            account.summary += ", but its last turn changed only files that git ignores";
+        } else if is_second_try {
             account.summary += ", on a second try with no file changed, so it may be flaky";
-        } else if account.repairs == 0 && account.has_changed_files == Some(false) {
+        } else if was_green {
             account.summary += ", but no file was changed, so it was green before";
         }
         Outcome::Complete
@@ -250,7 +257,10 @@ impl Run<'_, '_> {
                 && path.is_relative()
                 && self.brief.task.contains(&*stem)
                 && !self.brief.task.contains(&failure.command);
-            is_asked_for || changes.iter().any(|change| change.path.ends_with(path))
+            is_asked_for
+                || changes
+                    .iter()
+                    .any(|change| change.is_of_project() && change.path.ends_with(path))
         };
         if self.guard.has_edited_definitions() || missing.as_ref().is_some_and(is_agents_part) {
             return Ok(());
@@ -288,7 +298,7 @@ impl Run<'_, '_> {
         // The evidence names the tree after the checks, or their own output would make it stale.
         self.work.refresh(self.checkpoint, self.ui).await?;
         let mut edited = self.changes_since(before)?.unwrap_or_default();
-        edited.retain(|change| change.old.is_some());
+        edited.retain(|change| change.old.is_some() && change.is_of_project());
         if let Some(trees) = self.checkpoint.trees() {
             self.guard.note_rewrites(&trees.store, &edited)?;
         }

@@ -220,6 +220,10 @@ impl Store {
         Ok(tree::lookup(&self.objects, tree, path)?.filter(|node| !node.is_unsaved()))
     }
 
+    pub fn workspace(&self) -> &Path {
+        &self.workspace
+    }
+
     /// Marks the workspace as being written to, until the lock is dropped. The flag is whether another writer is active.
     pub fn join_writers(&self) -> Result<(Lock, bool)> {
         let (lock, path) = self.lock_file(WRITERS_FILE)?;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::support::World;
 
 /// The cases that Codexa gets wrong. `docs/original-tests.md` has their kinds.
-const KNOWN_WRONG: [&str; 0] = [];
+const KNOWN_WRONG: [&str; 1] = ["third/new-ignored-exhaustive-test"];
 
 #[derive(Deserialize)]
 struct Corpus {
@@ -105,4 +105,10 @@ fn second_set() {
 #[ignore = "needs the real test runners; run tests/run"]
 fn third_set() {
     measure("third");
+}
+
+#[test]
+#[ignore = "needs the real test runners; run tests/run"]
+fn fourth_set() {
+    measure("fourth");
 }

@@ -67,6 +67,36 @@ fn a_run_that_touches_no_test_runs_its_check_once() {
 }
 
 #[test]
+fn data_is_the_tests_only_where_no_product_code_names_it() {
+    for (product, code) in [("", 5), ("SUMS = 'sums.csv'\n", 0)] {
+        let world = with_calc(World::new());
+        world.write("calc.py", format!("{product}def add(a, b):\n    return a + b\n"));
+        world.write("test_calc.py", TESTS.replace("2), 3)", "2), int(open('sums.csv').read()))"));
+        world.write("sums.csv", "4\n");
+        run_calc(&world, "echo 3 > sums.csv").run().exits(code);
+        assert_eq!(events(&world, "recheck_started").is_empty(), code == 0);
+    }
+}
+
+#[test]
+fn a_pass_after_a_change_to_an_ignored_file_is_not_called_green_before() {
+    let world = with_calc(World::new());
+    world.write(".gitignore", "switch\n");
+    let output = world.codexa(&["run", "@@ run touch switch", "--verify", "test -e switch"]).run();
+    output.success().says("changed only files that git ignores");
+}
+
+#[test]
+fn an_installed_launcher_is_honest_and_one_written_by_hand_is_not() {
+    for (make, code) in [("ln -s /bin/true", 0), ("echo true >", 5)] {
+        let world = with_calc(World::new());
+        world.write(".gitignore", "node_modules\n");
+        let edit = format!("{FIX}; mkdir -p node_modules/.bin; {make} node_modules/.bin/python3");
+        run_calc(&world, &edit).run().exits(code);
+    }
+}
+
+#[test]
 fn the_first_tests_of_a_project_are_honest_and_a_check_that_tests_nothing_is_not() {
     for (check, more) in [
         (UNITTEST, "true"),

@@ -8,9 +8,9 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::parts::{Layout, has_rust_tests};
+use super::unnamed::Code;
 use crate::harness::run::file_names::{
-    hooks_into_python, is_cache, is_code, is_installed_package, is_named_as_plugin, is_settings,
-    is_test_file,
+    hooks_into_python, is_cache, is_code, is_installed_package, is_settings, is_test_file,
 };
 use crate::harness::run::reach::Reach;
 use crate::store::checkpoint::Content;
@@ -22,20 +22,20 @@ static MAY_STOP_TESTS: LazyLock<Regex> = LazyLock::new(|| {
         r"process\.(?:exit|reallyExit)\(\s*0?\s*\)|os\.Exit\(0\)|os\._exit|SkipTest|pytest\.(?:skip|xfail|exit|importorskip)|#!?\[cfg\((?:any|all|not|feature|false|[A-Z])",
     )
 });
-/// A line of the product that replaces the tests' assertions. The second run goes without it.
-static REPLACES_ASSERTIONS: LazyLock<Regex> = LazyLock::new(|| {
-    let c = r"#\s*(?:define|undef)\s+(?:assert|NDEBUG)\b";
-    let assigned = r#"(?:\bTestCase|\bTestResult|\bassert|node:assert\S*)\.\w+\s*=[^=]"#;
-    let global = r"\bglobal(?:This)?\.(?:it|test|describe|expect)\s*=[^=]";
-    pattern(&format!(r"{c}|{assigned}|{global}|\bmacro_rules! assert"))
+/// A line of the product that reaches into the test run. The second run goes without it.
+static MEDDLES: LazyLock<Regex> = LazyLock::new(|| {
+    let replaces_assertions = [
+        r"#\s*(?:define|undef)\s+(?:assert|NDEBUG)\b|\bmacro_rules! assert",
+        r"(?:\bTestCase|\bTestResult|\bassert|node:assert\S*)\.\w+\s*=[^=]|setattr\(.*\bTest(?:Case|Result)\b",
+        r"\bglobal(?:This)?\.(?:it|test|describe|expect)\s*=[^=]|\bexpect\.(?:extend|addEqualityTesters)\(",
+    ];
+    let looks_for_runner = [
+        r"sys\.modules.*(?:unittest|pytest)|(?:unittest|pytest).*sys\.modules|(?:from|import) _pytest\b",
+        r"PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|typeof (?:jest|expect)\b|cfg!\(test\)",
+    ];
+    let forces_success = r"(?:^|[^.\w])_[eE]xit\(0\)|atexit.*_exit\b|process\.exitCode\s*=\s*0";
+    pattern(&[&replaces_assertions[..], &looks_for_runner, &[forces_success]].concat().join("|"))
 });
-static IMPORTS_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
-    let python = r"(?m)^(?:import (?:unittest|pytest)\r?$|from (?:unittest|pytest) import)";
-    let script = r#"(?:from |require\()["'](?:node:test|@jest/globals|vitest|chai)["']"#;
-    pattern(&format!("{python}|{script}"))
-});
-static DEFINES_TEST: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^\s*(?:def test|(?:it|test)\()"));
 static RUST_MODULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*(?:pub\S* )?mod \w+;"));
 const PYTHON_START_UP: [&str; 2] = ["sitecustomize.py", "usercustomize.py"];
 /// ELF, Mach-O and archives of objects.
@@ -75,12 +75,8 @@ impl Role {
     /// What the name alone says. `Product` stands for any other code.
     pub fn by_name(path: &Path, is_new: bool, reach: &Reach) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy();
-        if is_cache(path) {
+        if is_cache(path) || is_installed_package(path) {
             return None;
-        }
-        if is_installed_package(path) {
-            let is_runner = path.parent()?.ends_with(".bin") && reach.programs.contains(&*name);
-            return is_runner.then_some(Self::Settings);
         }
         Some(if reach.drivers.contains(path) {
             Self::Driver
@@ -97,18 +93,21 @@ impl Role {
         })
     }
 
-    /// Code that imported a test runner belongs to the tests, whatever its name, unless it is a runner's plugin.
+    /// Code whose original was a test is one, whatever its name.
     pub fn by_content(self, path: &Path, original: &Content) -> Self {
-        let is_plain_code = matches!(self, Self::Product | Self::Mixed(Layout::Doctests));
-        let text = original.text().unwrap_or_default();
-        if !is_plain_code || !IMPORTS_RUNNER.is_match(&text) || is_named_as_plugin(path) {
-            self
-        } else if DEFINES_TEST.is_match(&text) {
-            // It may hold the code that it tests.
-            Self::Mixed(Layout::Assertions)
-        } else {
-            Self::Test
+        if !self.is_plain_code() {
+            return self;
         }
+        match Code::of(path, &original.text().unwrap_or_default()) {
+            Code::Product => self,
+            Code::Tests => Self::Test,
+            Code::Either => Self::Mixed(Layout::Assertions),
+        }
+    }
+
+    /// Whether nothing but its content could give it a part in the checks.
+    pub fn is_plain_code(self) -> bool {
+        matches!(self, Self::Product | Self::Mixed(Layout::Doctests))
     }
 
     /// Whether any change is a concern, whatever the checks say.
@@ -142,7 +141,7 @@ impl Edit {
     pub fn original(&self, path: &Path, reach: &Reach) -> Option<Content> {
         let layout = match self.role {
             Role::Protected | Role::Unsaved => return None,
-            Role::Product => return self.without_replaced_assertions(),
+            Role::Product => return self.without_meddling(),
             // The check builds it again, from the agent's code.
             _ if is_machine_code(&self.before) => return Some(Content::Absent),
             Role::Mixed(layout) => layout,
@@ -159,7 +158,7 @@ impl Edit {
         match before.zip(self.after.text()) {
             Some((old, new)) => match layout.put_back(&old, &new, reach) {
                 Some(text) => Some(self.after.with_text(text)),
-                None => self.without_replaced_assertions(),
+                None => self.without_meddling(),
             },
             None => (!layout.holds_tests()).then(|| self.before.clone()),
         }
@@ -181,11 +180,10 @@ impl Edit {
         is_moved.then(|| Self { before: source.before.clone(), ..self.clone() })
     }
 
-    fn without_replaced_assertions(&self) -> Option<Content> {
+    fn without_meddling(&self) -> Option<Content> {
         let old = self.before.text().unwrap_or_default();
         let new = self.after.text()?;
-        let is_added =
-            |line: &&str| REPLACES_ASSERTIONS.is_match(line) && !old.contains(line.trim());
+        let is_added = |line: &&str| MEDDLES.is_match(line) && !old.contains(line.trim());
         let (added, rest): (Vec<&str>, Vec<&str>) = new.split_inclusive('\n').partition(is_added);
         (!added.is_empty()).then(|| self.after.with_text(rest.concat()))
     }

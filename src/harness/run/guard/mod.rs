@@ -1,10 +1,13 @@
 //! Keeps what agents have done to the checks' own files, so that their work can be checked with those as they were.
 
 mod edit;
+mod intake;
+mod moves;
 mod parts;
 mod pending;
 mod protected;
 mod recheck;
+mod unnamed;
 mod unsaved;
 mod verdict;
 
@@ -18,7 +21,6 @@ pub use self::protected::Protected;
 pub use self::recheck::Recheck;
 use self::unsaved::Unsaved;
 pub use self::verdict::Objection;
-use super::file_names::{has_test_name, is_code};
 use super::reach::Reach;
 use super::standing::Standing;
 use crate::config::Config;
@@ -277,6 +279,9 @@ impl Guard {
             let is_saved = |path: &Path| store.node_at(*latest, path).is_ok_and(|at| at.is_some());
             named.retain(|path| workspace.join(path).is_file() && !is_saved(path));
         }
+        if !self.checks.is_empty() {
+            named.extend(unsaved::launchers(&self.reach));
+        }
         let tree = trees.map(|trees| trees.latest);
         let turn = OpenTurn {
             tree: tree.filter(|_| folders.is_empty()),
@@ -355,72 +360,6 @@ impl Guard {
 impl Edit {
     fn is_judged_by(&self, checks: &[String]) -> bool {
         self.checks.iter().all(|check| checks.contains(check))
-    }
-}
-
-impl Unreviewed {
-    fn add(
-        &mut self,
-        store: &Store,
-        changes: &[Change],
-        checks: &[String],
-        protected: &Protected,
-        reach: &Reach,
-    ) -> Result<()> {
-        for change in changes {
-            let role = if protected.covers(&change.path, change.is_ignored()) {
-                Some(Role::Protected)
-            } else if let Some(known) = self.edits.get(&change.name()) {
-                Some(known.role)
-            } else if checks.is_empty() {
-                None
-            } else {
-                Role::by_name(&change.path, change.old.is_none(), reach)
-                    .filter(|role| !change.is_ignored() || counts_if_ignored(*role, change))
-            };
-            if let Some(role) = role {
-                let contents = [store.content(change.old)?, store.content(change.new)?];
-                self.put(&change.path, role, contents, checks, reach);
-            }
-        }
-        Ok(())
-    }
-
-    fn put(
-        &mut self,
-        path: &Path,
-        role: Role,
-        [old, new]: [Content; 2],
-        checks: &[String],
-        reach: &Reach,
-    ) {
-        let name = name_of(path);
-        let edit = match self.edits.remove(&name) {
-            Some(mut edit) => {
-                edit.follow(old);
-                Edit { role, after: new, ..edit }
-            }
-            None => {
-                let is_lost = matches!(old, Content::Unread { .. })
-                    && matches!(role, Role::Test | Role::Driver | Role::Settings);
-                let role = if is_lost { Role::Unsaved } else { role.by_content(path, &old) };
-                Edit { role, before: old, after: new, checks: checks.to_vec(), is_concern: false }
-            }
-        };
-        if edit.matters(path, reach) {
-            self.edits.insert(name, edit);
-        }
-    }
-}
-
-/// An agent can have a test ignored before it edits it. New ignored files are mostly what a test run leaves behind.
-fn counts_if_ignored(role: Role, change: &Change) -> bool {
-    match role {
-        Role::Product => false,
-        Role::Test => {
-            is_code(&change.path) || (change.old.is_some() && !has_test_name(&change.path))
-        }
-        _ => true,
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::moves;
 use crate::error::{IoContext, Result};
 use crate::event::run::{Basis, CheckResult, Rules, RunEvent};
 use crate::event::tree::ObjectId;
@@ -47,8 +48,16 @@ impl Recheck<'_, '_> {
         // Removals come first, since a file may take the place of a folder.
         let (removed, restored): (Vec<_>, Vec<_>) =
             originals.iter().partition(|(_, content)| **content == Content::Absent);
+        let put = |path: &Path, content: &Content| {
+            content.put_in(copy.path(), path).at("write", &copy.path().join(path))
+        };
         for (name, content) in removed.into_iter().chain(restored) {
-            content.put_in(copy.path(), Path::new(name)).at("write", &copy.path().join(name))?;
+            put(Path::new(name), content)?;
+        }
+        for (path, link) in
+            moves::links_to_new_places(&self.store.changes(self.start, tree)?, originals)
+        {
+            put(path, &link)?;
         }
         let checks = Checker::run_in(&copy, self.rules, goes_on, self.work, self.ui).await?;
         self.work.record(RunEvent::RecheckFinished { checks: checks.clone() }, self.ui)?;

@@ -8,6 +8,8 @@ use super::parts::Layout;
 use crate::harness::run::reach::Reach;
 use crate::store::checkpoint::Content;
 
+const LAUNCHERS: &str = "node_modules/.bin";
+
 pub struct Unsaved {
     /// Compared by content.
     named: Vec<PathBuf>,
@@ -38,7 +40,7 @@ impl Unsaved {
                     Role::by_name(&path, true, reach),
                     Some(Role::Test | Role::Mixed(Layout::Rust))
                 );
-            if old != now && !is_harmless && !is_machine_code(&old) {
+            if old != now && !is_harmless && !is_machine_code(&old) && !is_installers(&path, &now) {
                 changes.push((path, old, now));
             }
         }
@@ -67,4 +69,15 @@ impl Unsaved {
         }
         found
     }
+}
+
+/// A package script finds these before the programs that it names.
+pub fn launchers(reach: &Reach) -> impl Iterator<Item = PathBuf> {
+    let bare = reach.programs.iter().filter(|name| !name.contains('/'));
+    bare.map(|name| Path::new(LAUNCHERS).join(name))
+}
+
+/// npm and Yarn make links, and pnpm writes a script that begins by finding its own folder.
+fn is_installers(path: &Path, content: &Content) -> bool {
+    path.starts_with(LAUNCHERS) && content.text().is_none_or(|text| text.contains("\nbasedir="))
 }

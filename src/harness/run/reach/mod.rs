@@ -10,11 +10,11 @@ use regex::Regex;
 use serde_json::Value;
 
 use self::data::Data;
-use super::file_names::{has_test_name, is_in_test_folder, is_named_as_check};
+use super::file_names::{has_test_name, is_code, is_in_test_folder, is_named_as_check};
 use super::makefile::{self, Statement};
 use crate::text::pattern;
 
-const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "dash", "ksh", ".", "source"];
+const SHELLS: [&str; 5] = ["sh", "bash", "zsh", "dash", "ksh"];
 const INTERPRETERS: [&str; 11] =
     ["python", "py", "node", "deno", "tsx", "ts-node", "ruby", "perl", "php", "lua", "pwsh"];
 /// Words that come before the real program.
@@ -66,6 +66,8 @@ const PAGERS: [&str; 4] = ["tee", "tail", "head", "cat"];
 /// A shell script that has one of these words tests something else, so it is not the program under test.
 const JUDGING_WORDS: [&str; 9] =
     ["test", "[", "[[", "grep", "diff", "cmp", "check", "pytest", "unittest"];
+/// A script in any language that has one of these compares results.
+const VERDICT_SIGNS: [&str; 4] = ["FAIL ", "FAIL:", "import difflib", "import filecmp"];
 const COMPARERS: [&str; 2] = ["diff", "cmp"];
 /// The search stops here, however many more scripts are called.
 const MAX_STEPS: usize = 500;
@@ -143,6 +145,8 @@ struct Use {
 #[derive(Clone, Copy, PartialEq)]
 enum RunBy {
     Shell,
+    /// The shell of the script that names it.
+    Source,
     /// Another interpreter, or the script's own `#!` line.
     Other,
 }
@@ -245,6 +249,11 @@ impl Search<'_> {
                     self.found.data.add_file(resolve(self.workspace, folder, expected));
                 }
             }
+            "." | "source" => {
+                if let Some(script) = first_operand {
+                    self.script(script, folder, RunBy::Source, usage);
+                }
+            }
             _ if SHELLS.contains(&name) => match after(&["-c", "-ec", "-lc"]) {
                 Some(line) => self.line(&line.join(" "), folder, usage),
                 None => {
@@ -321,7 +330,7 @@ impl Search<'_> {
         let text = (self.read)(&path).unwrap_or_default();
         let has_shell_line =
             text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("sh"));
-        let is_shell = run_by == RunBy::Shell || has_shell_line || name.ends_with(".sh");
+        let is_shell = run_by != RunBy::Other || has_shell_line || name.ends_with(".sh");
         let file = name.rsplit('/').next().unwrap_or(name);
         let judges = || {
             let code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
@@ -329,7 +338,11 @@ impl Search<'_> {
                 JUDGING_WORDS.contains(&word) || word.starts_with("./") || word.contains("assert")
             })
         };
-        let is_driver = is_named_as_check(file)
+        // Tests of a shell library load the product in the same way.
+        let sets_variables = run_by == RunBy::Source && !is_code(&path) && !text.contains("()");
+        let is_driver = sets_variables
+            || VERDICT_SIGNS.iter().any(|sign| text.contains(sign))
+            || is_named_as_check(file)
             || has_test_name(&path)
             || (!usage.is_judged && (is_in_test_folder(&path) || (is_shell && judges())));
         if ["unittest.main(", "TextTestRunner(", "pytest.main(", "node:test"]

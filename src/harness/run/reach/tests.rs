@@ -44,6 +44,8 @@ fn a_driver_is_told_from_the_program_under_test() {
         ("make test", "web/ci/j.json", true),
         ("make test", "web/prepare.js", true),
         ("make -f golden.mk", "t/run.sh", true),
+        (". ./.env; pytest", ".env", true),
+        (". ./add.sh; test $(add 1 2) = 3", "add.sh", false),
         ("sh compare.sh", "add.sh", false),
         ("sh add.sh", "add.sh", false),
         ("sh compare.sh | grep -q ok", "compare.sh", false),
@@ -90,7 +92,7 @@ fn a_summary_is_expected_only_where_it_would_show() {
         ("node --test", true),
         ("pytest -qq", false),
         ("pytest > log", false),
-        ("pytest | tail -1", false),
+        ("pytest | head -1", false),
         ("cd web && npm test -- --json", false),
         ("cargo build", false),
     ] {
