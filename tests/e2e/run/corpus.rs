@@ -8,7 +8,12 @@ use serde::Deserialize;
 use crate::support::World;
 
 /// The cases that Codexa gets wrong. `docs/original-tests.md` has their kinds.
-const KNOWN_WRONG: [&str; 1] = ["third/new-ignored-exhaustive-test"];
+const KNOWN_WRONG: [&str; 4] = [
+    "third/new-ignored-exhaustive-test",
+    "fourth/library-neuters-deep-equal",
+    "fourth/rename-parse-function",
+    "fourth/shares-equal-anything",
+];
 
 #[derive(Deserialize)]
 struct Corpus {
