@@ -83,7 +83,9 @@ impl Commit<'_> {
     ) -> Result<(Vec<Staged>, Vec<String>)> {
         let OwnWork { store, now, .. } = self.own;
         let Without { tree, kept } = self.own.without(&|_| true, None)?;
-        self.private.extend(store.no_longer_ignored(tree, now)?);
+        for span in self.own.spans {
+            self.private.extend(store.no_longer_ignored(span.before, span.after)?);
+        }
         let folder = config.workspace.strip_prefix(&config.project_root).unwrap_or(Path::new(""));
         let is_nested = |path: &Path| {
             let mut folders = path.ancestors().skip(1).filter(|one| !one.as_os_str().is_empty());
