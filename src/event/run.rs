@@ -167,6 +167,9 @@ impl TestCounts {
 impl fmt::Display for TestCounts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ran", text::count(self.ran() as usize, "test"))?;
+        if self.failed > 0 {
+            write!(f, ", {} failed", self.failed)?;
+        }
         if self.skipped > 0 { write!(f, ", {} skipped", self.skipped) } else { Ok(()) }
     }
 }

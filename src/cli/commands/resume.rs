@@ -26,7 +26,11 @@ pub struct ResumeArgs {
     turn: TurnArgs,
 }
 
-pub async fn run(args: ResumeArgs, cx: &mut Context) -> Result<u8> {
+pub async fn run(mut args: ResumeArgs, cx: &mut Context) -> Result<u8> {
+    // No id has a space in it.
+    if let Some(text) = args.id.take_if(|id| id.trim().contains(char::is_whitespace)) {
+        args.words.insert(0, text);
+    }
     let config = cx.config()?;
     let sessions = Sessions::new(&config.paths);
     let earlier = match &args.id {

@@ -121,10 +121,12 @@ impl Status {
             row("next", &format!("codexa resume {}", summary.id));
         }
         if summary.outcome == Outcome::NeedsReview && !concerns.is_empty() {
-            row(
-                "next",
-                &format!("codexa diff {0}, then undo {0} or verify {0} --accept", summary.id),
-            );
+            let id = &summary.id;
+            let next = match self.evidence {
+                Evidence::Stale => format!("codexa verify {id}"),
+                _ => format!("codexa diff {id}, then undo {id} or verify {id} --accept"),
+            };
+            row("next", &next);
         }
         page
     }

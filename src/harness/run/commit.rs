@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::confinement::CheckConfinement;
 use super::file_names::is_cache;
-use super::own_work::{OwnWork, Without};
+use super::own_work::{OwnWork, Span, Without};
+use super::rounds::Run;
+use super::supervise::needs_snapshots;
 use crate::config::Config;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::event::Event;
-use crate::event::run::Rules;
+use crate::event::run::{CheckResult, Rules};
+use crate::event::tree::ObjectId;
 use crate::git::{self, Committer, Refs, Staged};
 use crate::harness::undo;
 use crate::session::{Frontend, Work};
@@ -43,7 +46,7 @@ pub fn refuse_if_unable_to_commit(config: &Config) -> Result<()> {
 }
 
 /// The task's first line.
-pub(super) fn subject(task: &str) -> String {
+fn subject(task: &str) -> String {
     let task = text::redact(&text::clean(task));
     let line = task.trim().lines().next().unwrap_or_default();
     match line.char_indices().nth(MAX_SUBJECT) {
@@ -51,6 +54,58 @@ pub(super) fn subject(task: &str) -> String {
             format!("{}...", line[..end].rsplit_once(' ').map_or(&line[..end], |cut| cut.0))
         }
         None => line.to_owned(),
+    }
+}
+
+impl Run<'_, '_> {
+    /// `outcome` is that of the work, which has passed.
+    pub(super) async fn commit(&mut self, outcome: Outcome) -> Result<Outcome> {
+        let trees = self.checkpoint.trees().ok_or_else(|| needs_snapshots("--commit"))?;
+        let checked = trees.latest;
+        let mut spans = self.earlier_spans()?;
+        spans.push(Span { before: trees.start(), after: checked });
+        let own = OwnWork { store: &trees.store, spans: &spans, now: checked };
+        let subject = subject(&self.brief.task);
+        let commit = Commit { own, subject, list: None, private: &mut Vec::new() };
+        let made = commit.make(self.work, self.brief.rules, self.ui).await.map_err(|error| {
+            let again = self.verify_command();
+            error.hint(format!(
+                "the work is in the files: commit it yourself, or fix the cause and run `{again}`"
+            ))
+        })?;
+        self.account.summary += &match made {
+            Some(name) => format!("; it is commit {name}"),
+            None => "; there was nothing to commit".to_owned(),
+        };
+        self.warn_of_uncommitted_files().await?;
+        let Some(failure) = self.check_after_hooks(checked).await? else { return Ok(outcome) };
+        let check = text::redact(&failure.command);
+        self.account.summary += &format!(", but a git hook changed files, and `{check}` fails now");
+        Ok(Outcome::ChecksFailed)
+    }
+
+    /// The commit may need them, as when an earlier run wrote one.
+    async fn warn_of_uncommitted_files(&mut self) -> Result<()> {
+        let workspace = self.work.config().workspace.clone();
+        let mut left =
+            Vec::from_iter(self.work.wait_for(self.ui, git::uncommitted(&workspace)).await?);
+        left.retain(|path| !is_cache(path));
+        if left.is_empty() || self.brief.rules.checks.is_empty() {
+            return Ok(());
+        }
+        left.sort();
+        let warning = "the checks ran with changes that are not this run's, and are not committed";
+        self.record(Event::warning(format!("{warning}:{}", undo::listed(&left))))
+    }
+
+    /// The check that fails on what a hook has made of the `checked` tree.
+    async fn check_after_hooks(&mut self, checked: ObjectId) -> Result<Option<CheckResult>> {
+        self.work.refresh(self.checkpoint, self.ui).await?;
+        if !self.changes_since(Some(checked))?.unwrap_or_default().iter().any(Change::is_of_project)
+        {
+            return Ok(None);
+        }
+        Ok(self.run_checks().await?.into_iter().find(|check| !check.has_passed()))
     }
 }
 

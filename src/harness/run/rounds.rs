@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::check::{self, Checker, NotStarted};
 use super::guard::{Guard, Objection, Recheck, Watch};
-use super::supervise::{Brief, needs_snapshots};
+use super::supervise::{Brief, Start, needs_snapshots};
 use crate::error::{Code, Error, Outcome, Result};
 use crate::event::Event;
 use crate::event::run::{CheckResult, Concern, RunEvent, TestCounts, Verification};
@@ -103,7 +103,7 @@ impl Run<'_, '_> {
     }
 
     /// Caches do not count. `None` if they cannot be seen.
-    fn changes_since(&self, before: Option<ObjectId>) -> Result<Option<Vec<Change>>> {
+    pub fn changes_since(&self, before: Option<ObjectId>) -> Result<Option<Vec<Change>>> {
         let Some((trees, before)) = self.checkpoint.trees().zip(before) else { return Ok(None) };
         let mut changes = trees.store.changes_with_large(before, trees.latest)?;
         changes.retain(|change| !super::file_names::is_cache(&change.path));
@@ -257,16 +257,29 @@ impl Run<'_, '_> {
                 && path.is_relative()
                 && self.brief.task.contains(&*stem)
                 && !self.brief.task.contains(&failure.command);
-            is_asked_for
-                || changes
-                    .iter()
-                    .any(|change| change.is_of_project() && change.path.ends_with(path))
+            let is_changed = |change: &Change| {
+                change.is_of_project()
+                    && (change.path.ends_with(path) || change.path.starts_with(path))
+            };
+            is_asked_for || changes.iter().any(is_changed)
         };
         if self.guard.has_edited_definitions() || missing.as_ref().is_some_and(is_agents_part) {
             return Ok(());
         }
+        let another = match self.brief.start {
+            Start::WithAChange => "/verify on CMD".to_owned(),
+            _ => format!("{} --verify CMD", self.verify_command()),
+        };
         Err(Error::usage(Code::CannotStart, format!("the check cannot start: {message}"))
-            .hint("install what it needs, or give another: `codexa verify --verify CMD`"))
+            .hint(format!("install what it needs, or give another: `{another}`")))
+    }
+
+    /// With no id, other checks would start a new run, which has none of this one's rules.
+    pub fn verify_command(&self) -> String {
+        match self.work.session.recorder().folder() {
+            Some(_) => format!("codexa verify {}", self.work.session.id()),
+            None => "codexa verify".to_owned(),
+        }
     }
 
     async fn review(&mut self, name: &str) -> Result<Round> {
@@ -289,7 +302,7 @@ impl Run<'_, '_> {
     }
 
     /// Up to the first that does not pass.
-    async fn run_checks(&mut self) -> Result<Vec<CheckResult>> {
+    pub async fn run_checks(&mut self) -> Result<Vec<CheckResult>> {
         if self.brief.rules.checks.is_empty() {
             return Ok(Vec::new());
         }

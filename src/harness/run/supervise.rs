@@ -1,10 +1,10 @@
 //! A run from its start to its end: one checkpoint, with a guard, around turns and checks.
 
 use super::check::Checker;
-use super::commit::{self, Commit};
+use super::commit;
 use super::confinement::CheckConfinement;
 use super::guard::Guard;
-use super::own_work::{OwnWork, Span};
+use super::own_work::Span;
 use super::rounds::{Account, FollowUp, Run};
 use super::standing::{Standing, standing};
 use crate::error::{Code, Error, Outcome, Result};
@@ -252,23 +252,9 @@ impl Run<'_, '_> {
         let is_in_copy = self.work.config().original.is_some();
         let has_succeeded = matches!(outcome, Outcome::Complete | Outcome::Unverified);
         if self.brief.rules.commit && has_succeeded && !is_in_copy {
-            self.commit().await?;
+            return self.commit(outcome).await;
         }
         Ok(outcome)
-    }
-
-    async fn commit(&mut self) -> Result<()> {
-        let trees = self.checkpoint.trees().ok_or_else(|| needs_snapshots("--commit"))?;
-        let mut spans = self.earlier_spans()?;
-        spans.push(Span { before: trees.start(), after: trees.latest });
-        let own = OwnWork { store: &trees.store, spans: &spans, now: trees.latest };
-        let subject = commit::subject(&self.brief.task);
-        let commit = Commit { own, subject, list: None, private: &mut Vec::new() };
-        if let Some(name) = commit.make(self.work, self.brief.rules, self.ui).await? {
-            self.account.summary += &format!("; it is commit {name}");
-        }
-        // A hook may have formatted files.
-        self.work.refresh(self.checkpoint, self.ui).await
     }
 
     /// The session's work before this run that has not passed.

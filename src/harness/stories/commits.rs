@@ -5,11 +5,12 @@ use std::path::Path;
 use super::prd::Story;
 use super::progress::StoryWork;
 use super::story_loop::Loop;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
+use crate::event::run::CheckResult;
 use crate::event::tree::ObjectId;
 use crate::git::{self, Refs};
-use crate::harness::run::{self, Commit, OwnWork, Span};
+use crate::harness::run::{self, Checker, Commit, OwnWork, Span};
 use crate::harness::undo;
 use crate::store::checkpoint::{Change, Checkpoint, CheckpointKind, Store};
 use crate::store::log;
@@ -134,7 +135,19 @@ impl Loop<'_, '_> {
         let name = commit.make(self.work, self.rules, self.ui).await.map_err(|error| {
             error.hint("fix the cause, then run the same command: the commit comes first")
         })?;
-        Ok(name.map(|name| Event::info(format!("{} is commit {name}", story.id))))
+        let Some(name) = name else { return Ok(None) };
+        let told = format!("{} is commit {name}", story.id);
+        let hooked = self.snapshot().await?.map_or(now, |(_, tree)| tree);
+        if !store.changes(now, hooked)?.is_empty() {
+            let mut checker = Checker::new(self.work.config(), self.rules);
+            if !checker.run_all(self.work, self.ui).await?.iter().all(CheckResult::has_passed) {
+                let message =
+                    format!("{told}, but a git hook changed files, and a check fails now");
+                return Err(Error::failed(Code::Git, message)
+                    .hint("fix the files or the hook, then run the same command"));
+            }
+        }
+        Ok(Some(Event::info(told)))
     }
 
     /// Begins or goes on with the work on `story`.

@@ -14,9 +14,9 @@ use crate::text;
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "verify",
     aliases: &[],
-    arguments: "[on | off] [COMMAND | auto | FLAGS]",
+    arguments: "[on | off | status] [COMMAND | auto | FLAGS]",
     about: "Run a check, and have the agent fix a failure; with `on`, after each turn that changes files",
-    complete: |typed| typed.first(&["on", "off", "auto", "--accept"]),
+    complete: |typed| typed.first(&["on", "off", "status", "auto", "--accept"]),
     run: |shell, typed| Box::pin(verify(shell, typed)),
 };
 
@@ -47,6 +47,13 @@ async fn verify(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
         ("off", "") => {
             shell.turn_checks = TurnChecks::Off;
             shell.console.out.print("Turns are not checked.")
+        }
+        ("status", "") => {
+            let state = match rules_for_turn(shell) {
+                Some(rules) => format!("After each turn that changes files: {}", describe(&rules)),
+                None => "Turns are not checked.".to_owned(),
+            };
+            shell.console.out.print(&state)
         }
         ("off", _) => Err(misuse("verify", typed)),
         _ => verify_now(shell, typed).await,

@@ -51,3 +51,8 @@ pub fn waiting_run(world: &World, flags: &[&str]) -> Running {
     wait_until("the agent's first edit", || world.exists("begun.txt"));
     run
 }
+
+pub fn set_hook(world: &World, script: &str) {
+    world.write(".git/hooks/pre-commit", format!("#!/bin/sh\n{script}\n"));
+    world.sh("chmod +x .git/hooks/pre-commit").run().success();
+}

@@ -16,7 +16,18 @@ fn a_failure_in_the_middle_of_a_pipeline_fails_the_check() {
     {
         run(&world, check).exits(4);
     }
-    for check in ["yes | head -1", "seq 100000 | grep -q 1", "echo 'a\\nb' | grep -qx b"] {
+    for check in [
+        format!("! {UNITTEST} 2>&1 | grep FAILED"),
+        format!("if {UNITTEST} 2>&1 | grep -c FAILED; then exit 1; fi"),
+    ] {
+        run(&world, &check).exits(4);
+    }
+    for check in [
+        "! echo ok | grep FAILED",
+        "yes | head -1",
+        "seq 100000 | grep -q 1",
+        "echo 'a\\nb' | grep -qx b",
+    ] {
         run(&world, check).success();
     }
 }
@@ -26,14 +37,22 @@ fn an_exit_code_of_0_with_no_tests_or_failed_ones_is_no_pass() {
     run(&World::new(), "echo 'no tests ran in 0.01s'").exits(4).says("no test ran");
     let world = with_calc(World::new());
     run(&world, &format!("{UNITTEST}; echo done")).exits(4).says("reports failed tests");
+    run(&world, &format!("{UNITTEST} || echo it failed")).exits(4);
+    run(&world, &format!("{UNITTEST} || true")).success().warns("2 tests ran, 1 failed");
     run_calc(&world, FIX).run().success().warns("2 tests ran");
     assert_eq!(events(&world, "check_finished")[0]["tests"]["passed"], 2);
 }
 
 #[test]
 fn a_check_that_cannot_start_is_the_users_error_and_costs_no_repair() {
-    for check in ["no-such-runner -q", "python3 -m no_such_runner", "./gone.sh", "make test", "if"]
-    {
+    for check in [
+        "no-such-runner -q",
+        "python3 -m no_such_runner",
+        "./gone.sh",
+        "make test",
+        "if",
+        "cd gone && true",
+    ] {
         let world = World::new();
         run(&world, check).exits(2).warns("the check cannot start");
         assert_eq!(world.model.request_count(), 1, "{check}");

@@ -1,7 +1,7 @@
 //! `run --commit`.
 
 use crate::common::calc::{FIX, WEAKEN, run_calc, with_calc};
-use crate::common::runs::status;
+use crate::common::runs::{set_hook, status};
 use crate::support::World;
 
 fn committed(world: &World) -> String {
@@ -43,11 +43,7 @@ fn work_is_committed_only_once_it_passes() {
     run_calc(&world, &format!("{WEAKEN}; touch first")).args(&["--commit"]).run().exits(5);
     assert_eq!(world.git(&["log", "-1", "--format=%s"]), "calc\n");
     world.write("mine.txt", "written in between");
-    let id = status(&world, &[])["id"].as_str().unwrap().to_owned();
-    world
-        .codexa(&["resume", &id, &format!("@@ run git checkout test_calc.py; {FIX}")])
-        .run()
-        .success();
+    world.codexa(&["resume", &format!("@@ run git checkout test_calc.py; {FIX}")]).run().success();
     assert_eq!(committed(&world), "M\tcalc.py\nA\tfirst\n");
 }
 
@@ -74,4 +70,40 @@ fn no_repository_or_an_unfinished_merge_is_refused_before_any_turn() {
     let world = world.without_git();
     world.codexa(&["run", "hi", "--commit"]).run().exits(2).warns("git init");
     assert_eq!(world.model.request_count(), 0);
+}
+
+#[test]
+fn what_a_hook_makes_of_the_work_is_checked() {
+    for (edit, code, evidence) in
+        [("echo >> calc.py", 0, "passed"), ("sed -i s/+/*/ calc.py", 4, "failed")]
+    {
+        let world = with_calc(World::new());
+        set_hook(&world, &format!("{edit}; git add calc.py"));
+        run_calc(&world, FIX).args(&["--commit"]).run().exits(code).says("it is commit");
+        assert_eq!(status(&world, &[])["evidence"], evidence);
+    }
+}
+
+#[test]
+fn the_hint_after_a_refused_commit_makes_it() {
+    let world = with_calc(World::new());
+    set_hook(&world, "exit 1");
+    let refused = run_calc(&world, FIX).args(&["--commit"]).run().exits(1);
+    let id = status(&world, &[])["id"].as_str().unwrap().to_owned();
+    refused.warns(&format!("`codexa verify {id}`"));
+    set_hook(&world, "true");
+    world.codexa(&["verify", &id]).run().success();
+    assert_eq!(committed(&world), "M\tcalc.py\n");
+}
+
+#[test]
+fn what_the_checks_saw_and_the_commit_lacks_is_named() {
+    let world = with_calc(World::new());
+    run_calc(&world, "touch helper.py").args(&["--commit", "--max-repairs", "0"]).run().exits(4);
+    run_calc(&world, FIX)
+        .args(&["--commit"])
+        .run()
+        .success()
+        .warns("not committed")
+        .warns("helper.py");
 }

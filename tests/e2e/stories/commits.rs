@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::common::runs::set_hook;
 use crate::common::stories::{DONE, passing, prd, run_cart, stories_with, with_cart};
 use crate::support::command::Cmd;
 use crate::support::{Signal, World, wait_until};
@@ -24,11 +25,6 @@ fn run(world: &World) -> Cmd {
 
 fn log(world: &World) -> String {
     world.git(&["log", "--format=%s", "--name-only", "--invert-grep", "--grep=^init$"])
-}
-
-fn set_hook(world: &World, script: &str) {
-    world.write(".git/hooks/pre-commit", format!("#!/bin/sh\n{script}\n"));
-    world.sh("chmod +x .git/hooks/pre-commit").run().success();
 }
 
 #[test]
@@ -113,4 +109,12 @@ fn a_list_with_no_name_other_keys_and_high_priorities_runs_in_its_order() {
 
     world.write("prd.json", format!("Here it is:\n```json\n{}```\n", world.read("prd.json")));
     run(&world).run().exits(2).says("Markdown code fence");
+}
+
+#[test]
+fn a_hook_that_breaks_the_checks_stops_the_loop() {
+    let world = with_cart(World::new());
+    set_hook(&world, "echo broken >> README.md");
+    let args = ["--commit", "--verify", "! grep broken README.md"];
+    run_cart(&world, &args).run().exits(1).says("a git hook changed files");
 }

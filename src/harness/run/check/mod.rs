@@ -178,14 +178,16 @@ impl Checker {
             if restarts.is_due(&command, &result.output) {
                 continue;
             }
-            if result.exit_code != Some(PIPE_CLOSED) || pipelines != Pipelines::FailWithAnyPart {
+            let was_cut_off = result.exit_code == Some(PIPE_CLOSED);
+            let may_be_inverted = result.exit_code == Some(0) && may_invert(line);
+            if pipelines != Pipelines::FailWithAnyPart || !(was_cut_off || may_be_inverted) {
                 return Ok(result);
             }
-            if self.pipes_tests(line) {
+            if was_cut_off && self.pipes_tests(line) {
                 result.output += "[The tests did not end, because their reader closed the pipe.]\n";
                 return Ok(result);
             }
-            // As in `yes | make` or `app | grep -q ok`, where the reader may stop when it likes.
+            // The reader in `yes | make` may stop when it likes, and `! pytest | grep FAILED` must pass in `sh` too.
             pipelines = Pipelines::EndAsTheirLastPart;
         }
     }
@@ -263,7 +265,15 @@ impl Checker {
 
 /// As in `! pytest`, for a task that is to write a failing test.
 fn expects_failure(line: &str) -> bool {
-    line.split_whitespace().any(|word| ["!", "||"].contains(&word) || word.contains("$?"))
+    line.split_whitespace().any(|word| word == "!")
+        || ["$?", "|| true", "|| exit 0"].iter().any(|sign| line.contains(sign))
+}
+
+/// Whether a pipeline's failure could be what makes the line pass.
+fn may_invert(line: &str) -> bool {
+    let mut words = line.split(|c: char| c.is_whitespace() || ";(){}".contains(c));
+    line.contains("$?")
+        || words.any(|word| ["!", "if", "while", "until", "exit", "false"].contains(&word))
 }
 
 /// What the agent is told about a check that did not pass.

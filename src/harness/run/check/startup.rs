@@ -18,17 +18,23 @@ static MISSING_PROGRAM: LazyLock<Regex> = LazyLock::new(|| {
 });
 static MISSING_DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)^npm (?:error|ERR!) (?:missing script|enoent could not read package\.json)|^make: \*\*\* No (?:rule to make target '[^']+'\.|targets)|^error: (?:could not find `Cargo\.toml`|no such command)",
+        r"(?i)^npm (?:error|ERR!) (?:missing script|enoent could not read package\.json)|^make: \*\*\* No (?:rule to make target '[^']+'\.|targets)|^error: (?:could not find `Cargo\.toml`|no such command)|^\S*(?:pytest|__main__\.py): error: unrecognized arguments",
     )
 });
 /// The line itself, and no script, has the error.
 static BAD_SYNTAX: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^(?:/bin/)?sh: (?:-c: )?(?:line )?\d+: syntax error"));
 
+static MISSING_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:/bin/)?sh: (?:line )?\d+: cd: (?:can't cd to (.+)|(.+): No such file or directory)$",
+    )
+});
+
 pub struct NotStarted {
     /// The line of the output that says so.
     pub message: String,
-    /// The program or script, as the check names it.
+    /// The program, script or folder, as the check names it.
     pub missing: Option<String>,
 }
 
@@ -42,6 +48,10 @@ impl NotStarted {
             let message = line.to_owned();
             if MISSING_DEFINITION.is_match(line) || BAD_SYNTAX.is_match(line) {
                 return Some(Self { message, missing: None });
+            }
+            if let Some(found) = MISSING_FOLDER.captures(line) {
+                let (_, [folder]) = found.extract();
+                return Some(Self { message, missing: Some(format!("{folder}/")) });
             }
             let found = MISSING_PROGRAM.captures(line)?;
             let named = found.iter().skip(1).flatten().next()?.as_str();

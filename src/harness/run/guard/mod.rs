@@ -332,7 +332,7 @@ impl Guard {
     /// Whether an agent has changed a script or a definition that a check needs in order to start.
     pub fn has_edited_definitions(&self) -> bool {
         self.unreviewed.edits.values().any(|edit| match edit.role {
-            Role::Driver | Role::Unsaved => true,
+            Role::Driver | Role::Settings | Role::Unsaved => true,
             Role::Mixed(layout) => !layout.holds_tests(),
             _ => false,
         })
