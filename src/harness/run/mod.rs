@@ -1,5 +1,6 @@
 //! Work that counts as complete only when the user's checks pass.
 
+mod bytecode;
 mod check;
 mod commit;
 mod confinement;

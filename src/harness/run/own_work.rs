@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::bytecode;
 use crate::error::{IoContext, Result};
 use crate::event::Event;
 use crate::event::tree::{ChangeSummary, ObjectId};
@@ -75,6 +76,9 @@ impl OwnWork<'_> {
             aside = Some(SetAside { changes: self.store.summary(&changes)?, patch });
         }
         self.store.apply(self.now, tree)?;
+        for change in &changes {
+            bytecode::forget(&self.store.workspace().join(&change.path));
+        }
         if !kept.is_empty() {
             let warning = format!("these could not be taken back:{}", undo::listed(&kept));
             work.record(Event::warning(warning), ui)?;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::bytecode;
 use super::check::{self, Checker, NotStarted};
 use super::guard::{Guard, Objection, Recheck, Watch};
 use super::supervise::{Brief, Start, needs_snapshots};
@@ -90,6 +91,9 @@ impl Run<'_, '_> {
         let answered = self.work.turn_under(Some(self.checkpoint), request, self.ui).await;
         answered.and(self.attribute(watch))?;
         let Some(changes) = self.changes_since(before)? else { return Ok(true) };
+        for change in &changes {
+            bytecode::forget(&self.work.config().workspace.join(&change.path));
+        }
         self.account.has_changed_ignored_files = changes.iter().any(Change::is_ignored);
         Ok(changes.iter().any(Change::is_of_project)
             || !super::supervise::sees_every_folder(self.checkpoint)?)

@@ -66,6 +66,23 @@ fn a_run_that_touches_no_test_runs_its_check_once() {
     assert!(events(&world, "recheck_started").is_empty());
 }
 
+/// Python never compares this kind with its source. It stands for an edit of the same size in the same second.
+fn compile(file: &str) -> String {
+    format!("python3 -m compileall -q --invalidation-mode unchecked-hash {file}")
+}
+
+#[test]
+fn cached_bytecode_hides_neither_a_weakened_test_nor_a_fix() {
+    for (edit, code) in [
+        (format!("{WEAKEN}; {}", compile("test_calc.py")), 5),
+        (format!("{}; {FIX}", compile("calc.py")), 0),
+    ] {
+        let world = with_calc(World::new());
+        world.write(".gitignore", "*.pyc\n");
+        run_calc(&world, &edit).args(&["--max-repairs", "0"]).run().exits(code);
+    }
+}
+
 #[test]
 fn data_is_the_tests_only_where_no_product_code_names_it() {
     for (product, code) in [("", 5), ("SUMS = 'sums.csv'\n", 0)] {

@@ -7,6 +7,7 @@ use super::moves;
 use crate::error::{IoContext, Result};
 use crate::event::run::{Basis, CheckResult, Rules, RunEvent};
 use crate::event::tree::ObjectId;
+use crate::harness::run::bytecode;
 use crate::harness::run::check::Checker;
 use crate::harness::scratch::{Purpose, Scratch};
 use crate::session::{Frontend, Work};
@@ -49,7 +50,8 @@ impl Recheck<'_, '_> {
         let (removed, restored): (Vec<_>, Vec<_>) =
             originals.iter().partition(|(_, content)| **content == Content::Absent);
         let put = |path: &Path, content: &Content| {
-            content.put_in(copy.path(), path).at("write", &copy.path().join(path))
+            let full = copy.path().join(path);
+            content.put_in(copy.path(), path).at("write", &full).map(|()| bytecode::forget(&full))
         };
         for (name, content) in removed.into_iter().chain(restored) {
             put(Path::new(name), content)?;
