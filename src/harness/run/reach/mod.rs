@@ -1,18 +1,15 @@
 //! Follows a check's command line to the scripts, targets and settings that decide its verdict.
 
 mod data;
+mod make;
+mod package;
+mod runner;
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex::Regex;
-use serde_json::Value;
 
 use self::data::Data;
 use super::file_names::{has_test_name, is_code, is_in_test_folder, is_named_as_check};
-use super::makefile::{self, Statement};
-use crate::text::pattern;
 
 const SHELLS: [&str; 5] = ["sh", "bash", "zsh", "dash", "ksh"];
 const INTERPRETERS: [&str; 11] =
@@ -46,21 +43,6 @@ const WRAPPERS: [&str; 25] = [
     "{",
 ];
 const RUNNERS: [&str; 5] = ["pytest", "py.test", "unittest", "jest", "mocha"];
-/// With an option that starts so, a runner may print no summary.
-const SILENCING_OPTIONS: [&str; 8] =
-    ["-qq", "--reporter", "--test-reporter", "--json", "-json", "--no-run", "--list", "--version"];
-/// The file after one of these options is a tool's settings, or is loaded into it.
-const SETTINGS_OPTIONS: [&str; 9] = [
-    "-c",
-    "--config",
-    "--config-file",
-    "--rcfile",
-    "-r",
-    "--require",
-    "--import",
-    "--loader",
-    "--test-reporter",
-];
 /// These pass on what they read, and give no verdict of their own.
 const PAGERS: [&str; 4] = ["tee", "tail", "head", "cat"];
 /// A shell script that has one of these words tests something else, so it is not the program under test.
@@ -71,13 +53,6 @@ const VERDICT_SIGNS: [&str; 4] = ["FAIL ", "FAIL:", "import difflib", "import fi
 const COMPARERS: [&str; 2] = ["diff", "cmp"];
 /// The search stops here, however many more scripts are called.
 const MAX_STEPS: usize = 500;
-
-static LOADED_BY_SETTINGS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"\b(setupFiles\w*|global(Setup|Teardown)|testEnvironment|runner|test\w+Processor|require)["']?\s*:\s*(\[[^\]]*\]|["'][^"']*["'])"#,
-    )
-});
-static MAKE_VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$[({](\w+)[)}]"));
 
 pub type ReadFile<'a> = &'a dyn Fn(&Path) -> Option<String>;
 
@@ -280,50 +255,6 @@ impl Search<'_> {
         }
     }
 
-    fn runner(&mut self, arguments: &[&str], folder: &Path, usage: Use) {
-        let is_silencing =
-            |word: &&str| SILENCING_OPTIONS.iter().any(|start| word.starts_with(start));
-        self.found.prints_counts |= !usage.is_output_taken && !arguments.iter().any(is_silencing);
-        self.found.pipes_tests |= usage.is_piped;
-        self.settings(arguments, folder);
-        for stem in ["jest.config", "vitest.config", "vite.config", ".mocharc"] {
-            for ending in ["js", "cjs", "mjs", "ts", "json"] {
-                self.files_loaded_by(&format!("{stem}.{ending}"), folder);
-            }
-        }
-        let manifest = self.manifest(folder);
-        for key in ["jest", "mocha", "ava"] {
-            self.files_loaded_in(&manifest[key].to_string(), folder);
-        }
-    }
-
-    fn settings(&mut self, arguments: &[&str], folder: &Path) {
-        let words: Vec<&str> = arguments.iter().flat_map(|word| word.splitn(2, '=')).collect();
-        for pair in words.windows(2) {
-            let file = match pair[0] {
-                "-p" => format!("{}.py", pair[1].replace('.', "/")),
-                option if SETTINGS_OPTIONS.contains(&option) => pair[1].to_owned(),
-                _ => continue,
-            };
-            self.found.drivers.insert(resolve(self.workspace, folder, &file));
-            self.files_loaded_by(&file, folder);
-        }
-    }
-
-    fn files_loaded_by(&mut self, settings: &str, folder: &Path) {
-        let text = (self.read)(&resolve(self.workspace, folder, settings)).unwrap_or_default();
-        self.files_loaded_in(&text, folder);
-    }
-
-    fn files_loaded_in(&mut self, settings: &str, folder: &Path) {
-        for found in LOADED_BY_SETTINGS.captures_iter(settings) {
-            for name in found[3].split(['"', '\'']).skip(1).step_by(2) {
-                let name = name.trim_start_matches("<rootDir>/");
-                self.found.drivers.insert(resolve(self.workspace, folder, name));
-            }
-        }
-    }
-
     fn script(&mut self, name: &str, folder: &Path, run_by: RunBy, usage: Use) {
         self.found.programs.insert(name.to_owned());
         let path = resolve(self.workspace, folder, name);
@@ -363,123 +294,6 @@ impl Search<'_> {
         }
     }
 
-    fn package_script(&mut self, arguments: &[&str], folder: &Path, usage: Use) {
-        let folder_options = ["--prefix", "-C", "--cwd", "--dir", "-w", "--workspace"];
-        let (folder, operands) = self.split_options(arguments, folder, &folder_options);
-        let operands: Vec<&str> = operands
-            .into_iter()
-            .skip_while(|word| ["run", "run-script", "exec"].contains(word))
-            .collect();
-        let Some((&first, rest)) = operands.split_first() else { return };
-        let script = if first == "t" { "test" } else { first };
-        if usage.is_named_by_check {
-            self.found.named.insert(script.to_owned());
-        }
-        let usage = Use { is_named_by_check: false, ..usage };
-        let mut packages = vec![folder.clone()];
-        if arguments.iter().any(|word| ["--workspaces", "-ws", "-r"].contains(word)) {
-            packages.extend(self.workspace_packages(&folder));
-        }
-        let options: Vec<&str> =
-            arguments.iter().copied().filter(|word| word.starts_with('-')).collect();
-        for name in [format!("pre{script}"), script.to_owned(), format!("post{script}")] {
-            for package in &packages {
-                if let Some(body) = self.manifest(package)["scripts"][&name].as_str()
-                    && self.is_first_visit(package, &name)
-                {
-                    self.line(&format!("{body} {}", options.join(" ")), package, usage);
-                }
-            }
-            self.found.package_scripts.insert(name);
-        }
-        // With no such script, it is a program, as in `yarn jest`.
-        self.command(first, rest, &folder, Use { is_judged: true, ..usage });
-    }
-
-    fn manifest(&self, folder: &Path) -> Value {
-        let text = (self.read)(&folder.join("package.json")).unwrap_or_default();
-        serde_json::from_str(&text).unwrap_or_default()
-    }
-
-    fn workspace_packages(&self, folder: &Path) -> Vec<PathBuf> {
-        let mut packages = Vec::new();
-        let manifest = self.manifest(folder);
-        for entry in
-            manifest["workspaces"].as_array().into_iter().flatten().filter_map(Value::as_str)
-        {
-            let path = resolve(self.workspace, folder, entry.trim_end_matches("/*"));
-            if entry.ends_with("/*") {
-                let inside = std::fs::read_dir(self.workspace.join(&path)).into_iter().flatten();
-                packages.extend(inside.flatten().map(|one| path.join(one.file_name())));
-            } else {
-                packages.push(path);
-            }
-        }
-        packages
-    }
-
-    fn make(&mut self, program: &str, arguments: &[&str], folder: &Path, usage: Use) {
-        let (folder, mut targets) = self.split_options(arguments, folder, &["-C"]);
-        let named =
-            arguments.iter().skip_while(|word| **word != "-f").nth(1).map(std::slice::from_ref);
-        let usual: &[&str] = if program == "just" {
-            &["justfile", "Justfile"]
-        } else {
-            &["GNUmakefile", "makefile", "Makefile"]
-        };
-        targets
-            .retain(|word| !word.contains('=') && named.is_none_or(|named| !named.contains(word)));
-        self.found.pipes_tests |= usage.is_piped;
-        for file in named.unwrap_or(usual) {
-            let text = self.makefile(file, &folder);
-            let statements = makefile::statements(&text);
-            let rules: Vec<_> = statements.iter().filter_map(|one| one.rule()).collect();
-            let mut pending = targets.clone();
-            if pending.is_empty() {
-                let all = rules.iter().flat_map(|rule| &rule.targets);
-                pending.extend(all.copied().find(|name| !name.starts_with('.')));
-            }
-            if usage.is_named_by_check {
-                self.found.named.extend(pending.iter().map(|target| (*target).to_owned()));
-            }
-            let usage = Use { is_named_by_check: false, ..usage };
-            while let Some(target) = pending.pop() {
-                if !self.is_first_visit(&folder.join(file), target) {
-                    continue;
-                }
-                if is_named_as_check(target) {
-                    self.found.targets.insert(resolve(self.workspace, &folder, target));
-                }
-                for rule in rules.iter().filter(|rule| rule.targets.contains(&target)) {
-                    pending.extend(&rule.prerequisites);
-                    let usage = Use { is_judged: rule.builds(target), ..usage };
-                    for line in expand(rule.recipe, &statements).replace("\\\n", " ").lines() {
-                        self.line(line.trim_start_matches([' ', '\t', '@', '-']), &folder, usage);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Its text, with that of the files which it includes.
-    fn makefile(&mut self, name: &str, folder: &Path) -> String {
-        let mut whole = String::new();
-        let mut pending = vec![name.to_owned()];
-        let mut seen = BTreeSet::new();
-        while let Some(name) = pending.pop() {
-            let path = resolve(self.workspace, folder, &name);
-            if seen.insert(path.clone()) {
-                let text = (self.read)(&path).unwrap_or_default();
-                let lines = text.lines().map(|line| line.trim_start_matches('-'));
-                let included = lines.filter_map(|line| line.strip_prefix("include "));
-                pending.extend(included.flat_map(str::split_whitespace).map(str::to_owned));
-                whole.extend([&text, "\n"]);
-            }
-        }
-        self.found.makefiles.extend(seen);
-        whole
-    }
-
     /// The folder that one of `flags` names, and the words that are not options.
     fn split_options<'w>(
         &self,
@@ -499,16 +313,6 @@ impl Search<'_> {
         }
         (folder, operands)
     }
-}
-
-/// Replaces Make's variables with their values, one level deep.
-fn expand(recipe: &str, statements: &[Statement]) -> String {
-    let value = |found: &regex::Captures| {
-        let mut variables = statements.iter().filter_map(|one| one.variable());
-        let usual = if &found[1] == "MAKE" { "make" } else { "" };
-        variables.find(|(name, _)| *name == &found[1]).map_or(usual, |(_, value)| value).to_owned()
-    };
-    MAKE_VARIABLE.replace_all(recipe, value).into_owned()
 }
 
 #[cfg(test)]
