@@ -118,6 +118,14 @@ pub struct Rules {
     pub acceptance: Option<Acceptance>,
 }
 
+impl Rules {
+    /// What was granted to a run does not hold for the turns after it.
+    #[must_use]
+    pub fn without_grants(self) -> Self {
+        Self { allow_test_changes: false, commit: false, ..self }
+    }
+}
+
 /// Which of the agents' edits so far the user accepts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Acceptance {

@@ -67,10 +67,17 @@ pub async fn output_with_input(command: &mut Command, input: &[u8]) -> Result<Ou
 }
 
 /// For any command: passes on stdout and stderr as they come, and ends what the command leaves running.
-pub async fn stream(command: &mut Command, mut sink: impl FnMut(&[u8])) -> Result<i32> {
+pub async fn stream(command: &mut Command, sink: impl FnMut(&[u8])) -> Result<i32> {
+    stream_to_exit(command, sink).await.map(|(code, _)| code)
+}
+
+async fn stream_to_exit(
+    command: &mut Command,
+    mut sink: impl FnMut(&[u8]),
+) -> Result<(i32, Child)> {
     let mut child =
         Child::spawn_watched(command, Stdio::null(), Orphan::Signalled, Duration::ZERO)?;
-    Ok(drain(&mut child, |_, bytes| sink(bytes)).await)
+    Ok((drain(&mut child, |_, bytes| sink(bytes)).await, child))
 }
 
 /// What a command left running. It ends when this is dropped.
@@ -81,11 +88,9 @@ pub struct Daemons {
 /// Like `stream`, but daemons live on. A plain background job, such as a server on the old code, ends with it.
 pub async fn stream_with_daemons(
     command: &mut Command,
-    mut sink: impl FnMut(&[u8]),
+    sink: impl FnMut(&[u8]),
 ) -> Result<(i32, Daemons)> {
-    let mut child =
-        Child::spawn_watched(command, Stdio::null(), Orphan::Signalled, Duration::ZERO)?;
-    let code = drain(&mut child, |_, bytes| sink(bytes)).await;
+    let (code, child) = stream_to_exit(command, sink).await?;
     child.tree.kill_group();
     Ok((code, Daemons { _child: child }))
 }

@@ -77,7 +77,9 @@ impl Run<'_, '_> {
             Some(name) => format!("; it is commit {name}"),
             None => "; there was nothing to commit".to_owned(),
         };
-        self.warn_of_uncommitted_files().await?;
+        if !self.brief.rules.checks.is_empty() {
+            self.warn_of_uncommitted_files().await?;
+        }
         let Some(failure) = self.check_after_hooks(checked).await? else { return Ok(outcome) };
         let check = text::redact(&failure.command);
         self.account.summary += &format!(", but a git hook changed files, and `{check}` fails now");
@@ -90,7 +92,7 @@ impl Run<'_, '_> {
         let mut left =
             Vec::from_iter(self.work.wait_for(self.ui, git::uncommitted(&workspace)).await?);
         left.retain(|path| !is_cache(path));
-        if left.is_empty() || self.brief.rules.checks.is_empty() {
+        if left.is_empty() {
             return Ok(());
         }
         left.sort();

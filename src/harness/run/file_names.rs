@@ -135,12 +135,16 @@ pub fn is_installed_package(path: &Path) -> bool {
     folders(path).any(|folder| INSTALLED.contains(&folder.as_str()))
 }
 
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|ending| endings.iter().any(|known| ending == *known))
+}
+
 pub fn is_code(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| CODE_ENDINGS.iter().any(|known| ending == *known))
+    has_ending(path, &CODE_ENDINGS)
 }
 
 pub fn is_data(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| DATA_ENDINGS.iter().any(|known| ending == *known))
+    has_ending(path, &DATA_ENDINGS)
 }
 
 /// Tests, their helpers and their data.

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::own_work::as_file_name;
 use super::rounds::FollowUp;
 use super::supervise::{
-    Brief, conduct, conversation_so_far, needs_snapshots, sees_every_folder, supervise,
+    Brief, conduct, needs_snapshots, sees_every_folder, standing_so_far, supervise,
 };
 use crate::config::Config;
 use crate::error::{Code, Error, Outcome, Result};
@@ -88,7 +88,7 @@ pub async fn race(
     rules: &Rules,
     ui: &mut dyn Frontend,
 ) -> Result<Outcome> {
-    let earlier = conversation_so_far(work);
+    let earlier = standing_so_far(work);
     let brief = Brief { earlier: earlier.as_ref(), ..Brief::new(&race.request.prompt, rules) };
     conduct(work, brief, ui, async |run| {
         let trees = match run.checkpoint.trees() {

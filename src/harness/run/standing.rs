@@ -120,11 +120,7 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
                     has_worked |= mode != Mode::Suggest || chosen_mode == Mode::Suggest;
                     standing.only_advised = !has_worked;
                     standing.task.clone_from(&prompt);
-                    // What was granted to a run does not hold for the turns after it.
-                    if let Some(rules) = &mut standing.rules {
-                        rules.allow_test_changes = false;
-                        rules.commit = false;
-                    }
+                    standing.rules = standing.rules.take().map(Rules::without_grants);
                 }
                 standing.is_task_withdrawn = false;
                 latest_prompt = prompt;

@@ -22,7 +22,7 @@ pub async fn supervise(
     rules: &Rules,
     ui: &mut dyn Frontend,
 ) -> Result<Outcome> {
-    let earlier = conversation_so_far(work);
+    let earlier = standing_so_far(work);
     let brief = Brief { earlier: earlier.as_ref(), ..Brief::new(&request.prompt, rules) };
     conduct(work, brief, ui, async |run| run.solve(request).await).await
 }
@@ -46,7 +46,7 @@ pub async fn checked_turn(
     rules: &Rules,
     ui: &mut dyn Frontend,
 ) -> Result<Outcome> {
-    let earlier = conversation_so_far(work);
+    let earlier = standing_so_far(work);
     let brief = Brief {
         earlier: earlier.as_ref(),
         start: Start::WithAChange,
@@ -63,7 +63,7 @@ pub async fn checked_turn(
 }
 
 /// `None` if the session has no turn, or is not stored.
-pub(super) fn conversation_so_far(work: &Work) -> Option<Standing> {
+pub(super) fn standing_so_far(work: &Work) -> Option<Standing> {
     if work.session.conversation().turn_count == 0 {
         return None;
     }

@@ -58,7 +58,7 @@ fn is_promise(before: &str, after: &str) -> bool {
 pub fn request(story: &Story) -> Request {
     let labels = story.labels.join(", ");
     let prompt = [
-        format!("Story {}: {}", story.id, story.title),
+        format!("Story {}", story.heading()),
         paragraph("", &story.description),
         section("Acceptance criteria", &story.criteria),
         paragraph("Notes: ", &story.notes),

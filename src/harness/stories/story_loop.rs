@@ -198,7 +198,7 @@ impl Loop<'_, '_> {
             _ => StoryStatus::Unfinished,
         };
         if status != StoryStatus::Stopped {
-            self.progress.add(&format!("### {}: {} ({status})\n{answer}", story.id, story.title));
+            self.progress.add(&format!("### {} ({status})\n{answer}", story.heading()));
             self.progress.save()?;
         }
         if status == StoryStatus::Passed {

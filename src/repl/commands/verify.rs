@@ -37,27 +37,24 @@ struct OnArgs {
 }
 
 async fn verify(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
-    match split(typed) {
+    let rules = match split(typed) {
         ("on", rest) => {
             let rules = rules_for_on(shell, rest)?;
-            let checks = describe(&rules);
-            shell.turn_checks = TurnChecks::On(rules);
-            shell.console.out.print(&format!("After each turn that changes files: {checks}"))
+            shell.turn_checks = TurnChecks::On(rules.clone());
+            Some(rules)
         }
         ("off", "") => {
             shell.turn_checks = TurnChecks::Off;
-            shell.console.out.print("Turns are not checked.")
+            None
         }
-        ("status", "") => {
-            let state = match rules_for_turn(shell) {
-                Some(rules) => format!("After each turn that changes files: {}", describe(&rules)),
-                None => "Turns are not checked.".to_owned(),
-            };
-            shell.console.out.print(&state)
-        }
-        ("off", _) => Err(misuse("verify", typed)),
-        _ => verify_now(shell, typed).await,
-    }
+        ("status", "") => rules_for_turn(shell),
+        ("off", _) => return Err(misuse("verify", typed)),
+        _ => return verify_now(shell, typed).await,
+    };
+    shell.console.out.print(&match rules {
+        Some(rules) => format!("After each turn that changes files: {}", describe(&rules)),
+        None => "Turns are not checked.".to_owned(),
+    })
 }
 
 pub(super) fn describe(rules: &Rules) -> String {
@@ -85,7 +82,7 @@ pub(super) fn lasting_rules(shell: &Shell) -> Option<Rules> {
     if let TurnChecks::On(rules) = &shell.turn_checks {
         return Some(rules.clone());
     }
-    Some(Rules { allow_test_changes: false, commit: false, ..stored_rules(shell)? })
+    stored_rules(shell).map(Rules::without_grants)
 }
 
 fn stored_rules(shell: &Shell) -> Option<Rules> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::recheck::Originals;
-use crate::harness::run::file_names::is_code;
+use crate::harness::run::file_names::{has_ending, is_code};
 use crate::store::checkpoint::{Change, Content};
 
 /// Their compilers take every file in a folder, so one in its old place would break the build.
@@ -16,9 +16,8 @@ pub fn links_to_new_places<'a>(
     originals: &Originals,
 ) -> Vec<(&'a Path, Content)> {
     let is_product = |change: &&Change| {
-        let ending = change.path.extension().unwrap_or_default();
         is_code(&change.path)
-            && !BUILT_BY_FOLDER.iter().any(|known| ending == *known)
+            && !has_ending(&change.path, &BUILT_BY_FOLDER)
             && !originals.contains_key(&change.name())
     };
     let mut added: HashMap<_, Vec<&Path>> = HashMap::new();
