@@ -21,7 +21,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
 
     $completions = @(switch ($command) {
         'codexa' {
-            [CompletionResult]::new('--resume', '--resume', [CompletionResultType]::ParameterName, 'Continue the session with this id, or a unique prefix of it')
+            [CompletionResult]::new('--resume', '--resume', [CompletionResultType]::ParameterName, 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one')
             [CompletionResult]::new('--provider', '--provider', [CompletionResultType]::ParameterName, 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]')
             [CompletionResult]::new('--agent', '--agent', [CompletionResultType]::ParameterName, 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]')
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'The model, by the agent''s name for it')
@@ -41,7 +41,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
             [CompletionResult]::new('--script', '--script', [CompletionResultType]::ParameterName, 'Take one shell input from each line of stdin')
             [CompletionResult]::new('--no-clear', '--no-clear', [CompletionResultType]::ParameterName, 'Accepted for the original Codexa''s users; the screen is never cleared')
-            [CompletionResult]::new('--continue', '--continue', [CompletionResultType]::ParameterName, 'Continue the newest session in this folder')
+            [CompletionResult]::new('--continue', '--continue', [CompletionResultType]::ParameterName, 'Continue the newest session in this folder; the shell takes the newest that a shell had')
             [CompletionResult]::new('--yolo', '--yolo', [CompletionResultType]::ParameterName, 'Turn off the sandbox and all approvals')
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'Do not read piped stdin')
             [CompletionResult]::new('--ephemeral', '--ephemeral', [CompletionResultType]::ParameterName, 'Save nothing: no session, history or checkpoint')
@@ -75,7 +75,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('claim', 'claim', [CompletionResultType]::ParameterValue, 'Record what a subagent concluded; it never counts as verification')
             [CompletionResult]::new('setup', 'setup', [CompletionResultType]::ParameterValue, 'Teach Codex or Claude Code to call Codexa from its own chat')
             [CompletionResult]::new('record-codex-turn', 'record-codex-turn', [CompletionResultType]::ParameterValue, 'record-codex-turn')
-            [CompletionResult]::new('sessions', 'sessions', [CompletionResultType]::ParameterValue, 'List, read, search, export and prune this folder''s sessions')
+            [CompletionResult]::new('sessions', 'sessions', [CompletionResultType]::ParameterValue, 'List, read, search, export and delete this folder''s sessions')
             [CompletionResult]::new('discuss', 'discuss', [CompletionResultType]::ParameterValue, 'Open the agent''s own interface')
             [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Check the agents, the sandbox, git and the config, and suggest fixes')
             [CompletionResult]::new('inspect', 'inspect', [CompletionResultType]::ParameterValue, 'List your config files, MCP servers, known projects and past Codex sessions')
@@ -99,7 +99,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Also write the last message to this file')
             [CompletionResult]::new('--output-last-message', '--output-last-message', [CompletionResultType]::ParameterName, 'Also write the last message to this file')
             [CompletionResult]::new('--codexa-prompt-policy', '--codexa-prompt-policy', [CompletionResultType]::ParameterName, 'Send the prompt as it is (raw), or after a short list of working rules (wrapped)')
-            [CompletionResult]::new('--resume', '--resume', [CompletionResultType]::ParameterName, 'Continue the session with this id, or a unique prefix of it')
+            [CompletionResult]::new('--resume', '--resume', [CompletionResultType]::ParameterName, 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one')
             [CompletionResult]::new('--provider', '--provider', [CompletionResultType]::ParameterName, 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]')
             [CompletionResult]::new('--agent', '--agent', [CompletionResultType]::ParameterName, 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]')
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'The model, by the agent''s name for it')
@@ -118,7 +118,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('--timing', '--timing', [CompletionResultType]::ParameterName, 'Print how long each phase took, on stderr')
             [CompletionResult]::new('--benchmark-diagnostics', '--benchmark-diagnostics', [CompletionResultType]::ParameterName, 'Print how long each phase took, on stderr')
             [CompletionResult]::new('--skip-git-repo-check', '--skip-git-repo-check', [CompletionResultType]::ParameterName, 'Accepted for scripts written for Codex; no repository is needed')
-            [CompletionResult]::new('--continue', '--continue', [CompletionResultType]::ParameterName, 'Continue the newest session in this folder')
+            [CompletionResult]::new('--continue', '--continue', [CompletionResultType]::ParameterName, 'Continue the newest session in this folder; the shell takes the newest that a shell had')
             [CompletionResult]::new('--yolo', '--yolo', [CompletionResultType]::ParameterName, 'Turn off the sandbox and all approvals')
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'Do not read piped stdin')
             [CompletionResult]::new('--ephemeral', '--ephemeral', [CompletionResultType]::ParameterName, 'Save nothing: no session, history or checkpoint')
@@ -251,6 +251,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON: one event a line for a turn, and otherwise one value')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Print the version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List those of every folder')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -967,12 +968,14 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON: one event a line for a turn, and otherwise one value')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Print the version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List those of every folder')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the newest sessions; this is the default')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Print a session as it appeared')
             [CompletionResult]::new('search', 'search', [CompletionResultType]::ParameterValue, 'Find the sessions with a turn that contains all of these words')
             [CompletionResult]::new('export', 'export', [CompletionResultType]::ParameterValue, 'Print a session as Markdown')
+            [CompletionResult]::new('rm', 'rm', [CompletionResultType]::ParameterValue, 'Delete sessions; with no id, pick one and confirm')
             [CompletionResult]::new('prune', 'prune', [CompletionResultType]::ParameterValue, 'Delete old sessions and checkpoints of this folder')
             break
         }
@@ -988,6 +991,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON: one event a line for a turn, and otherwise one value')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Print the version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List those of every folder')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -1004,6 +1008,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON: one event a line for a turn, and otherwise one value')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Print the version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List those of every folder')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -1020,6 +1025,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON: one event a line for a turn, and otherwise one value')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Print the version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List those of every folder')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -1038,6 +1044,24 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON: one event a line for a turn, and otherwise one value')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Print the version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List those of every folder')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'codexa;sessions;rm' {
+            [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'Load a config profile')
+            [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'Set a config key for this command; repeatable')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Set a config key for this command; repeatable')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this folder')
+            [CompletionResult]::new('--cd', '--cd', [CompletionResultType]::ParameterName, 'Work in this folder')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--limit', '--limit', [CompletionResultType]::ParameterName, 'How many to list')
+            [CompletionResult]::new('--plain', '--plain', [CompletionResultType]::ParameterName, 'Write no escape sequences, as with TERM=dumb')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON: one event a line for a turn, and otherwise one value')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List those of every folder')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -1057,6 +1081,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON: one event a line for a turn, and otherwise one value')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Print the version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'List those of every folder')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -1068,6 +1093,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Work in this folder')
             [CompletionResult]::new('--cd', '--cd', [CompletionResultType]::ParameterName, 'Work in this folder')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--resume', '--resume', [CompletionResultType]::ParameterName, 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one')
             [CompletionResult]::new('--provider', '--provider', [CompletionResultType]::ParameterName, 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]')
             [CompletionResult]::new('--agent', '--agent', [CompletionResultType]::ParameterName, 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]')
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'The model, by the agent''s name for it')
@@ -1083,6 +1109,7 @@ Register-ArgumentCompleter -Native -CommandName 'codexa' -ScriptBlock {
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON: one event a line for a turn, and otherwise one value')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Print the version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print the version')
+            [CompletionResult]::new('--continue', '--continue', [CompletionResultType]::ParameterName, 'Continue the newest session in this folder; the shell takes the newest that a shell had')
             [CompletionResult]::new('--yolo', '--yolo', [CompletionResultType]::ParameterName, 'Turn off the sandbox and all approvals')
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'Do not read piped stdin')
             [CompletionResult]::new('--ephemeral', '--ephemeral', [CompletionResultType]::ParameterName, 'Save nothing: no session, history or checkpoint')

@@ -157,6 +157,9 @@ _codexa() {
             codexa__subcmd__sessions,prune)
                 cmd="codexa__subcmd__sessions__subcmd__prune"
                 ;;
+            codexa__subcmd__sessions,rm)
+                cmd="codexa__subcmd__sessions__subcmd__rm"
+                ;;
             codexa__subcmd__sessions,search)
                 cmd="codexa__subcmd__sessions__subcmd__search"
                 ;;
@@ -934,7 +937,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__discuss)
-            opts="-c -C -v -m -h --profile --config --cd --plain --color --json --version --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --help"
+            opts="-c -C -v -m -h --profile --config --cd --plain --color --json --version --continue --resume --agent --provider --model --reasoning --mode --sandbox --add-dir --yolo --fallback --timeout --no-stdin --instructions --ephemeral --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -962,6 +965,10 @@ _codexa() {
                     ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --resume)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --provider)
@@ -2172,7 +2179,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__runs)
-            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --limit --help"
+            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --limit --all --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2214,7 +2221,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__sessions)
-            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --limit --help list show search export prune"
+            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --limit --all --help list show search export rm prune"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2256,7 +2263,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__sessions__subcmd__export)
-            opts="-o -c -C -v -h --output --profile --config --cd --plain --color --json --version --limit --help"
+            opts="-o -c -C -v -h --output --profile --config --cd --plain --color --json --version --limit --all --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2306,7 +2313,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__sessions__subcmd__list)
-            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --limit --help"
+            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --limit --all --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2348,7 +2355,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__sessions__subcmd__prune)
-            opts="-c -C -v -h --older-than --keep --dry-run --profile --config --cd --plain --color --json --version --limit --help"
+            opts="-c -C -v -h --older-than --keep --dry-run --profile --config --cd --plain --color --json --version --limit --all --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2397,8 +2404,50 @@ _codexa() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        codexa__subcmd__sessions__subcmd__rm)
+            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --limit --all --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -c)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cd)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         codexa__subcmd__sessions__subcmd__search)
-            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --limit --help"
+            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --limit --all --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2440,7 +2489,7 @@ _codexa() {
             return 0
             ;;
         codexa__subcmd__sessions__subcmd__show)
-            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --limit --help"
+            opts="-c -C -v -h --profile --config --cd --plain --color --json --version --limit --all --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

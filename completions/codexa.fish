@@ -24,7 +24,7 @@ function __fish_codexa_using_subcommand
     contains -- $cmd[1] $argv
 end
 
-complete -c codexa -n "__fish_codexa_needs_command" -l resume -d 'Continue the session with this id, or a unique prefix of it' -r
+complete -c codexa -n "__fish_codexa_needs_command" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r
 complete -c codexa -n "__fish_codexa_needs_command" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
 complete -c codexa -n "__fish_codexa_needs_command" -s m -l model -d 'The model, by the agent\'s name for it' -r
 complete -c codexa -n "__fish_codexa_needs_command" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
@@ -46,7 +46,7 @@ always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_needs_command" -l script -d 'Take one shell input from each line of stdin'
 complete -c codexa -n "__fish_codexa_needs_command" -l no-clear -d 'Accepted for the original Codexa\'s users; the screen is never cleared'
-complete -c codexa -n "__fish_codexa_needs_command" -l continue -d 'Continue the newest session in this folder'
+complete -c codexa -n "__fish_codexa_needs_command" -l continue -d 'Continue the newest session in this folder; the shell takes the newest that a shell had'
 complete -c codexa -n "__fish_codexa_needs_command" -l yolo -d 'Turn off the sandbox and all approvals'
 complete -c codexa -n "__fish_codexa_needs_command" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_needs_command" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
@@ -78,7 +78,7 @@ complete -c codexa -n "__fish_codexa_needs_command" -a "check" -d 'Check the cha
 complete -c codexa -n "__fish_codexa_needs_command" -a "claim" -d 'Record what a subagent concluded; it never counts as verification'
 complete -c codexa -n "__fish_codexa_needs_command" -a "setup" -d 'Teach Codex or Claude Code to call Codexa from its own chat'
 complete -c codexa -n "__fish_codexa_needs_command" -a "record-codex-turn"
-complete -c codexa -n "__fish_codexa_needs_command" -a "sessions" -d 'List, read, search, export and prune this folder\'s sessions'
+complete -c codexa -n "__fish_codexa_needs_command" -a "sessions" -d 'List, read, search, export and delete this folder\'s sessions'
 complete -c codexa -n "__fish_codexa_needs_command" -a "discuss" -d 'Open the agent\'s own interface'
 complete -c codexa -n "__fish_codexa_needs_command" -a "doctor" -d 'Check the agents, the sandbox, git and the config, and suggest fixes'
 complete -c codexa -n "__fish_codexa_needs_command" -a "inspect" -d 'List your config files, MCP servers, known projects and past Codex sessions'
@@ -98,7 +98,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand exec" -l output-schema -d 
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -s o -l output-last-message -d 'Also write the last message to this file' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l codexa-prompt-policy -d 'Send the prompt as it is (raw), or after a short list of working rules (wrapped)' -r -f -a "raw\t''
 wrapped\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l resume -d 'Continue the session with this id, or a unique prefix of it' -r
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -s m -l model -d 'The model, by the agent\'s name for it' -r
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
@@ -117,7 +117,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand exec" -l json -d 'Print JS
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l timing -l benchmark-diagnostics -d 'Print how long each phase took, on stderr'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l skip-git-repo-check -d 'Accepted for scripts written for Codex; no repository is needed'
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l continue -d 'Continue the newest session in this folder'
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l continue -d 'Continue the newest session in this folder; the shell takes the newest that a shell had'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l yolo -d 'Turn off the sandbox and all approvals'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
@@ -236,6 +236,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand runs" -l limit -d 'How man
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand status" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand status" -s c -l config -d 'Set a config key for this command; repeatable' -r
@@ -759,22 +760,24 @@ complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l plai
 complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -s C -l cd -d 'Work in this folder' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l color -d 'When to use colour' -r -f -a "auto\t''
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -s c -l config -d 'Set a config key for this command; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l limit -d 'How many to list' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l plain -d 'Write no escape sequences, as with TERM=dumb'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -s v -l version -d 'Print the version'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -f -a "list" -d 'List the newest sessions; this is the default'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -f -a "show" -d 'Print a session as it appeared'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -f -a "search" -d 'Find the sessions with a turn that contains all of these words'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -f -a "export" -d 'Print a session as Markdown'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export prune" -f -a "prune" -d 'Delete old sessions and checkpoints of this folder'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l limit -d 'How many to list' -r
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l all -d 'List those of every folder'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "list" -d 'List the newest sessions; this is the default'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "show" -d 'Print a session as it appeared'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "search" -d 'Find the sessions with a turn that contains all of these words'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "export" -d 'Print a session as Markdown'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "rm" -d 'Delete sessions; with no id, pick one and confirm'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "prune" -d 'Delete old sessions and checkpoints of this folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s c -l config -d 'Set a config key for this command; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s C -l cd -d 'Work in this folder' -r -F
@@ -785,6 +788,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s c -l config -d 'Set a config key for this command; repeatable' -r
@@ -796,6 +800,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s c -l config -d 'Set a config key for this command; repeatable' -r
@@ -807,6 +812,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s o -l output -d 'Write it to this file instead' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l profile -d 'Load a config profile' -r
@@ -819,7 +825,20 @@ complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l profile -d 'Load a config profile' -r
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -s c -l config -d 'Set a config key for this command; repeatable' -r
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l limit -d 'How many to list' -r
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l all -d 'List those of every folder'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l older-than -d 'Delete what has not been used for this many days' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l keep -d 'Keep at least this many of the newest sessions' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l profile -d 'Load a config profile' -r
@@ -833,6 +852,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l profile -d 'Load a config profile' -r
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s c -l config -d 'Set a config key for this command; repeatable' -r
@@ -840,6 +860,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s C -l cd -d 'Wo
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s m -l model -d 'The model, by the agent\'s name for it' -r
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
@@ -856,6 +877,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l instructions -
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l continue -d 'Continue the newest session in this folder; the shell takes the newest that a shell had'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l yolo -d 'Turn off the sandbox and all approvals'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l ephemeral -d 'Save nothing: no session, history or checkpoint'

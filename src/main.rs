@@ -8,6 +8,7 @@ mod error;
 mod event;
 mod files;
 mod git;
+mod guidance;
 mod harness;
 mod http;
 mod paths;

@@ -9,6 +9,7 @@ mod aichat;
 mod bare;
 mod growth;
 mod launch;
+mod lived_in;
 mod measure;
 mod memory;
 mod one_shot;
@@ -23,6 +24,7 @@ use std::process::ExitCode;
 const GROUPS: &[(&str, fn())] = &[
     ("size", launch::binary_size),
     ("launch", launch::time_and_memory),
+    ("lived-in", lived_in::launch_and_picker),
     ("follow-up-codex", turns::codex),
     ("follow-up-claude", turns::claude),
     ("follow-up-vibe", turns::vibe),

@@ -151,6 +151,13 @@ impl Connection {
         }
     }
 
+    /// Completes when `next_ready` has a message. Safe to cancel.
+    pub async fn wait_for_message(&mut self) -> Result<()> {
+        let message = self.next().await?;
+        self.backlog.push_front(message);
+        Ok(())
+    }
+
     /// A message that has already arrived.
     pub fn next_ready(&mut self) -> Option<Incoming> {
         if let Some(message) = self.backlog.pop_front() {

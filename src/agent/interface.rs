@@ -53,7 +53,13 @@ fn saved_command(setup: &Setup) -> Option<Vec<String>> {
 }
 
 /// The agent's own interface. Codex gets the model and the limits; any other applies its own permissions.
-pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> {
+///
+/// With a `thread`, it opens that conversation.
+pub async fn discussion(
+    setup: &Setup,
+    thread: Option<&str>,
+    prompt: Option<&str>,
+) -> Result<Command> {
     let config = &setup.config;
     let provider = &setup.provider;
     let saved = saved_command(setup);
@@ -101,6 +107,21 @@ pub async fn discussion(setup: &Setup, prompt: Option<&str>) -> Result<Command> 
         }
         None => own_program(config, provider, name).await?.command(&config.workspace),
     };
+    if let Some(thread) = thread {
+        let word = match provider.plugin {
+            Plugin::Codex => "resume",
+            Plugin::Claude | Plugin::Vibe => "--resume",
+            _ => {
+                let message = format!(
+                    "Codexa cannot open a conversation in {}'s own interface",
+                    provider.name
+                );
+                return Err(Error::usage(Code::NoInterface, message)
+                    .hint("name codex, claude or vibe with --provider"));
+            }
+        };
+        command.args([word, thread]);
+    }
     match (&setup.model, provider.plugin) {
         (Some(model), Plugin::Vibe) => _ = command.env("VIBE_ACTIVE_MODEL", model),
         (Some(model), _) => _ = command.arg(format!("--model={model}")),

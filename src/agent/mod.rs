@@ -2,18 +2,21 @@
 
 mod acp;
 mod background;
+mod briefing;
 mod claude;
 pub mod codex;
 mod confinement;
 mod connection;
 mod consent;
-mod guidance;
 mod inbox;
 pub mod interface;
 mod json;
 mod link;
 mod local;
 pub mod locate;
+mod mcp;
+mod offers;
+mod prose;
 mod protection;
 #[cfg(test)]
 mod recordings;
@@ -26,11 +29,15 @@ use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 
 pub use self::background::RunningCommands;
+pub use self::briefing::{Briefing, Delivery, OwnReading};
+pub use self::claude::settings::{BashRule, bash_rule_for};
 pub use self::confinement::site;
 pub use self::json::items;
 pub use self::link::{Link, Outlet, Question, Signal};
+pub use self::offers::{AgentCommand, McpServer, ServerState};
 use crate::config::{Choice, Config, Model, Plugin, Provider, keys};
 use crate::error::{Code, Error, Result};
+use crate::event::PastTurn;
 use crate::policy::{Mode, Policy, RequestedPolicy, Sandboxing, deny_also};
 use crate::process;
 use crate::process::sandbox::{self, Caller, SandboxRules};
@@ -101,6 +108,8 @@ pub struct Setup {
     pub policy: Policy,
     /// Added to the system prompt.
     pub instructions: Option<String>,
+    /// `Agent::briefed` of the thread that is to be resumed.
+    pub briefed: Option<String>,
     /// The agent should keep no transcript.
     pub ephemeral: bool,
     /// It is only asked about itself, so the user's hooks have nothing to run for.
@@ -139,6 +148,7 @@ impl Setup {
             policy: requested.resolve(driver(provider.plugin).sandboxing),
             instructions: (!instructions.is_empty()).then(|| instructions.join("\n\n")),
             ephemeral: config.invocation.ephemeral,
+            briefed: None,
             is_probe: false,
             rules: Arc::default(),
         }
@@ -174,8 +184,13 @@ impl Setup {
         &self.config.workspace
     }
 
+    /// In Codexa, or in this agent.
+    pub fn trusts_project(&self) -> bool {
+        self.config.trusted || (self.driver().trusts_project)(&self.config)
+    }
+
     /// For the agent's process, or for a command that we run on its behalf.
-    fn withhold_env(&self, command: &mut process::Command) {
+    pub fn withhold_env(&self, command: &mut process::Command) {
         for name in &self.provider.withheld_env {
             command.env_remove(name);
         }
@@ -210,10 +225,18 @@ pub async fn start(setup: Setup, resume: Option<Resume>) -> Result<Box<dyn Agent
 #[derive(Clone, Debug, Default)]
 pub struct Input {
     pub text: String,
+    /// One of the agent's own commands, as `/name arguments`. `text` is then only what goes ahead of it.
+    pub command: Option<String>,
     /// Existing PNG, JPEG, GIF or WebP files of a checked size.
     pub images: Vec<Image>,
     /// A JSON Schema for the answer. The text asks for it too, so an agent with no native way ignores this.
     pub schema: Option<serde_json::Value>,
+}
+
+impl Input {
+    fn of_command(line: &str) -> Self {
+        Self { command: Some(line.to_owned()), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -255,6 +278,19 @@ pub trait Agent: Send {
     /// The thread that it was asked to branch from, if it did.
     fn branched_from(&self) -> Option<String> {
         None
+    }
+
+    /// The instructions and skills that it has, from us or by itself.
+    fn briefing(&self) -> &Briefing;
+
+    /// The digest of the briefing in its thread's history, if that is where it gets one.
+    fn briefed(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether it reads `Input::text` when there is a command.
+    fn takes_text_with_a_command(&self) -> bool {
+        true
     }
 
     /// `None` if no command of its can outlive a turn.
@@ -309,6 +345,19 @@ pub trait Agent: Send {
 
     /// The tools that its protocol lists, with no model call. Empty if it lists none.
     async fn tools(&mut self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// The slash commands and skills that it announces.
+    async fn commands(&mut self) -> Result<Vec<AgentCommand>> {
+        Ok(Vec::new())
+    }
+
+    /// `None` if it does not say.
+    async fn mcp_servers(&mut self, setup: &Setup) -> Result<Option<Vec<McpServer>>>;
+
+    /// The turns of its thread, for an agent whose transcripts we cannot read.
+    async fn past_turns(&mut self) -> Result<Vec<PastTurn>> {
         Ok(Vec::new())
     }
 

@@ -7,8 +7,11 @@ use super::flags::{self, ContinueArgs, GlobalArgs, TurnArgs};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, SessionKind};
+use crate::harness::commands::{self, Catalog};
 use crate::paths::{self, Paths};
-use crate::session::{Finished, Frontend, Request, Session, Sieve, attachments};
+use crate::repl::{self, Picker};
+use crate::session::{Access, Finished, Frontend, Request, Session, Sieve};
+use crate::store::resumable::{Entry, Found};
 use crate::store::sessions::Sessions;
 use crate::store::workspaces;
 use crate::term::{self, Console};
@@ -29,6 +32,8 @@ pub struct Task {
     pub prompt: String,
     /// Stdin, when the arguments held the prompt.
     pub piped: Option<String>,
+    /// Stdin is never read as a command.
+    pub is_from_stdin: bool,
 }
 
 impl Context {
@@ -92,24 +97,44 @@ impl Context {
         self.announce(Session::new(config, kind)?)
     }
 
-    /// `id` is any unique prefix; `None` is the newest.
-    pub fn resume_session(&mut self, config: Config, id: Option<&str>) -> Result<Session> {
-        let id = Sessions::new(&config.paths).find(id)?;
-        self.announce(Session::resume(config, &id)?)
+    pub fn resume_session(&mut self, config: Config, id: &str) -> Result<Session> {
+        self.announce(Session::resume(config, Found::Ours(id.to_owned()))?)
     }
 
-    pub(super) fn chat(&mut self, config: Config, resume: &ContinueArgs) -> Result<Session> {
-        if resume.continue_newest || resume.resume.is_some() {
-            self.resume_session(config, resume.resume.as_deref())
-        } else {
-            self.new_session(config, SessionKind::Chat)
+    pub(super) async fn chat(&mut self, config: Config, resume: &ContinueArgs) -> Result<Session> {
+        let sessions = Sessions::new(&config.paths);
+        let found = match &resume.resume {
+            Some(Some(prefix)) => Picker::new(&config, |_| true, &mut self.console).find(prefix)?,
+            Some(None) => self.pick(&config, |_| true).await?,
+            None if !resume.continue_newest => return self.new_session(config, SessionKind::Chat),
+            None if config.invocation.is_shell => Found::Ours(sessions.newest_of_a_shell()?),
+            None => Found::Ours(sessions.find(None)?),
+        };
+        self.announce(Session::resume(config, found)?)
+    }
+
+    /// It fails if the user picks none, or cannot be asked.
+    pub(super) async fn pick(
+        &mut self,
+        config: &Config,
+        is_listed: fn(&Entry) -> bool,
+    ) -> Result<Found> {
+        let none =
+            Error::usage(Code::NoSessions, "no session was chosen").hint("give a session's id");
+        // In a script, stdout is for the answer.
+        if self.console.out.json() || !(term::stdin::is_terminal() || config.invocation.is_shell) {
+            return Err(none.hint("give a session's id; only a terminal gets the picker"));
         }
+        Picker::new(config, is_listed, &mut self.console).pick("").await?.ok_or(none)
     }
 
     /// Shows what the user should hear about the config before the first turn.
-    pub fn announce(&mut self, session: Session) -> Result<Session> {
+    pub fn announce(&mut self, mut session: Session) -> Result<Session> {
         for notice in session.config().notices(session.provider()) {
             self.console.show(&Event::warning(notice))?;
+        }
+        for event in session.take_news() {
+            self.console.show(&event)?;
         }
         Ok(session)
     }
@@ -138,35 +163,59 @@ impl Context {
 
     /// The words are the prompt, with stdin as its context. With none, or with `-`, stdin is the prompt.
     pub async fn task(&mut self, words: &[String], turn: &TurnArgs) -> Result<Task> {
-        let task = match words {
-            [dash] if dash == "-" && !turn.no_stdin => {
-                Task { prompt: self.console.read_stdin().await?, piped: None }
-            }
-            [dash] if dash == "-" => Task { prompt: String::new(), piped: None },
-            [] => Task { prompt: self.piped(turn).await?.unwrap_or_default(), piped: None },
-            _ => Task { prompt: words.join(" "), piped: self.piped(turn).await? },
+        let is_from_stdin = words.is_empty() || words == ["-"];
+        let (prompt, piped) = match words {
+            [dash] if dash == "-" && !turn.no_stdin => (self.console.read_stdin().await?, None),
+            [dash] if dash == "-" => (String::new(), None),
+            [] => (self.piped(turn).await?.unwrap_or_default(), None),
+            _ => (words.join(" "), self.piped(turn).await?),
         };
-        if task.prompt.trim().is_empty() {
+        if prompt.trim().is_empty() {
             return Err(Error::usage(Code::NoPrompt, "there is no prompt")
                 .hint("give one as an argument, or pipe it in"));
         }
-        Ok(Task { prompt: task.prompt.trim_end().to_owned(), ..task })
+        Ok(Task { prompt: prompt.trim_end().to_owned(), piped, is_from_stdin })
     }
 }
 
 impl Task {
-    /// What was read from stdin, given the `words` that the task was made from.
-    pub fn stdin(&self, words: &[String]) -> Option<&str> {
-        if words.is_empty() || words == ["-"] { Some(&self.prompt) } else { self.piped.as_deref() }
+    /// What was read from stdin.
+    pub fn stdin(&self) -> Option<&str> {
+        if self.is_from_stdin { Some(&self.prompt) } else { self.piped.as_deref() }
     }
 
-    /// Hands the piped text to the session, and attaches the images that the prompt mentions.
-    pub fn into_request(self, image_files: &[PathBuf], session: &mut Session) -> Result<Request> {
-        let images = attachments::collect(&self.prompt, image_files, session.config())?;
+    /// What the user's or the agent's command asks, if the prompt names one, and otherwise the prompt with its images.
+    pub async fn request(
+        &self,
+        access: Access,
+        session: &mut Session,
+        ui: &mut dyn Frontend,
+    ) -> Result<Request> {
+        if !self.is_from_stdin && commands::split(&self.prompt).is_some() {
+            let catalog = Catalog::load(&session.route().setup());
+            for warning in &catalog.warnings {
+                ui.show(&Event::warning(warning))?;
+            }
+            let named = catalog.request(&self.prompt, repl::commands::is_ours, access, session, ui);
+            if let Some(request) = named.await? {
+                return Ok(request);
+            }
+        }
+        Request::with_images(&self.prompt, session.config())
+    }
+
+    /// Also hands the piped text to the session.
+    pub async fn into_request(
+        self,
+        access: Access,
+        session: &mut Session,
+        ui: &mut dyn Frontend,
+    ) -> Result<Request> {
+        let request = self.request(access, session, ui).await?;
         if let Some(piped) = &self.piped {
             session.add_context(PIPED, piped)?;
         }
-        Ok(Request { images, ..Request::new(self.prompt) })
+        Ok(request)
     }
 }
 

@@ -96,12 +96,12 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 // Which stored session to continue.
 #[derive(Args, Clone, Default)]
 pub struct ContinueArgs {
-    /// Continue the newest session in this folder
+    /// Continue the newest session in this folder; the shell takes the newest that a shell had
     #[arg(long = "continue", conflicts_with = "resume")]
     pub continue_newest: bool,
-    /// Continue the session with this id, or a unique prefix of it
+    /// Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one
     #[arg(long, value_name = "ID")]
-    pub resume: Option<String>,
+    pub resume: Option<Option<String>>,
 }
 
 #[derive(Args)]
@@ -143,6 +143,7 @@ pub fn invocation(global: &GlobalArgs, turn: &TurnArgs) -> Result<Invocation> {
             .collect::<std::result::Result<_, Error>>()?,
         yolo: turn.yolo,
         ephemeral: turn.ephemeral,
+        is_shell: false,
         instructions: turn.instructions.clone(),
         timeout: turn.timeout.filter(|limit| !limit.is_zero()),
     })

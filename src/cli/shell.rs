@@ -37,8 +37,12 @@ impl ShellArgs {
             return Err(Error::usage(Code::Usage, "the shell has no JSON form")
                 .hint("use `codexa exec --json PROMPT`"));
         }
-        let config = cx.shell_config(&self.turn)?;
-        let shell = Shell::new(cx.chat(config, &self.resume)?, &mut cx.console);
+        let mut config = cx.shell_config(&self.turn)?;
+        config.invocation.is_shell = true;
+        if self.script {
+            cx.console.begin_script();
+        }
+        let shell = Shell::new(cx.chat(config, &self.resume).await?, &mut cx.console);
         let first = Some(self.words.join(" ")).filter(|prompt| !prompt.trim().is_empty());
         if self.script { shell.run_script(first).await } else { shell.run_interactive(first).await }
     }

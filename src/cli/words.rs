@@ -20,13 +20,8 @@ const ELSEWHERE: [(&str, &str); 5] = [
 ];
 
 /// What other programs call our commands. These also begin sentences, so they count only alone.
-const OTHER_NAMES: [(&str, &str); 5] = [
-    ("upgrade", "update"),
-    ("init", "doctor"),
-    ("whoami", "doctor"),
-    ("ls", "sessions"),
-    ("list", "sessions"),
-];
+const OTHER_NAMES: [(&str, &str); 4] =
+    [("upgrade", "update"), ("whoami", "doctor"), ("ls", "sessions"), ("list", "sessions")];
 
 /// The words that follow those commands in other programs.
 const SUBCOMMANDS: [&str; 4] = ["login", "logout", "add", "remove"];
@@ -63,6 +58,15 @@ fn takes_value(command: &Command, word: &str) -> bool {
     flag_named(command, word).is_some_and(|arg| arg.get_action().takes_values())
 }
 
+/// A flag whose value is optional does not take another flag for it.
+fn takes_next(command: &Command, word: &str, next: Option<&OsString>) -> bool {
+    let is_optional = flag_named(command, word)
+        .and_then(clap::Arg::get_num_args)
+        .is_some_and(|count| count.min_values() == 0);
+    let is_flag_next = next.is_some_and(|next| next.as_encoded_bytes().starts_with(b"-"));
+    takes_value(command, word) && !(is_optional && is_flag_next)
+}
+
 /// It starts with a dash, and is not `--flag=a value`, `-cKEY=a value` or `-C/a path`.
 fn looks_like_a_sentence(definition: &Command, word: &str) -> bool {
     let Some(rest) = word.strip_prefix('-') else { return false };
@@ -95,7 +99,7 @@ fn first_positional(definition: &Command, words: &[OsString]) -> Option<usize> {
         if !word.starts_with('-') || word == HEADLESS || looks_like_a_sentence(definition, word) {
             return Some(at);
         }
-        at += if takes_value(definition, word) { 2 } else { 1 };
+        at += if takes_next(definition, word, words.get(at + 1)) { 2 } else { 1 };
     }
 }
 
@@ -175,7 +179,7 @@ fn positionals_last(definition: &Command, words: Vec<OsString>) -> Vec<OsString>
         let text = word.to_string_lossy().into_owned();
         if text == "--" {
             positionals.extend(words.by_ref());
-        } else if takes_value(command, &text) {
+        } else if takes_next(command, &text, words.as_slice().first()) {
             if let Some(value) = words.next() {
                 word.push("=");
                 word.push(value);

@@ -73,6 +73,8 @@ keys! {
     CHECK_TIMEOUT "codexa.check_timeout" [], Number, "600", "Seconds that one check may take. 0 is no limit.";
     MEMORY "codexa.memory" [], Switch, "true", "Sends relevant memory entries with a prompt.";
     MEMORY_BYTES "codexa.memory_bytes" [], Number, "2000", "The most memory text that goes with one prompt.";
+    SHARE_USER_INSTRUCTIONS "codexa.share_user_instructions" [], Switch, "false",
+        "Gives every provider your global instructions and skills for the other agents. A project cannot set it.";
     UPDATE_CHECK "codexa.update_check" [], Switch, "true", "Looks for a newer release when the shell starts.";
     UPDATE_REGISTRY "codexa.update_registry" [], Text, "", "The npm registry's address. A project cannot set it.";
     UPDATE_PACKAGE "codexa.update_package" [], Text, "", "The npm package to update from. A project cannot set it.";
@@ -93,7 +95,7 @@ pub fn find(name: &str) -> Option<&'static Key> {
 impl Key {
     /// Whether a project's files are barred from setting it, trusted or not.
     pub fn is_users_own(&self) -> bool {
-        self.name.starts_with("codexa.update_")
+        self.name.starts_with("codexa.update_") || self.name == SHARE_USER_INSTRUCTIONS.name
     }
 
     pub fn default_value(&self) -> Option<Value> {

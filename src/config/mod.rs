@@ -42,6 +42,8 @@ pub struct Invocation {
     pub add_dirs: Vec<PathBuf>,
     pub yolo: bool,
     pub ephemeral: bool,
+    /// It opens the shell, on a terminal or with `--script`.
+    pub is_shell: bool,
     pub instructions: Option<String>,
     /// The limit of one turn.
     pub timeout: Option<Duration>,

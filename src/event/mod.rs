@@ -2,6 +2,7 @@
 //!
 //! Its JSON form is public and stored: add variants and optional fields, and rename nothing.
 
+mod past;
 pub mod run;
 mod story;
 mod tool;
@@ -10,6 +11,7 @@ mod usage;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::past::PastTurn;
 pub use self::story::{LoopOptions, OnError, StoryStatus};
 pub use self::tool::{
     Approval, ApprovalKind, ChangeKind, Decision, Denial, Denier, FileChange, ToolEnd, ToolKind,
@@ -68,6 +70,9 @@ pub enum Event {
         model: Option<String>,
         mode: Mode,
         prompt: String,
+        /// The slash command that the prompt came from, as it was typed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        command: Option<String>,
     },
     /// The workspace as a turn found it.
     Snapshot {
@@ -88,6 +93,9 @@ pub enum Event {
         /// The agent's name for the end of the thread, from which it can branch later.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         mark: Option<String>,
+        /// A digest of the instructions in its history, so that they are not sent again.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        briefing: Option<String>,
     },
     /// `provider`'s thread cannot go on, so its next one gets the conversation by handoff.
     ThreadEnded {
@@ -263,7 +271,7 @@ impl Event {
     /// What a session that opens with this event is about.
     pub fn title(&self) -> Option<&str> {
         match self {
-            Self::TurnStarted { prompt, .. } => Some(prompt),
+            Self::TurnStarted { prompt, command, .. } => Some(command.as_ref().unwrap_or(prompt)),
             Self::StoriesStarted { name, .. } => Some(name),
             Self::Run(event) => event.title(),
             _ => None,

@@ -1,6 +1,7 @@
 //! Features that span several turns or need none. They reach agents only through `session`, and never use the terminal.
 
 pub mod bisect;
+pub mod commands;
 pub mod gates;
 pub mod integration;
 pub mod memory;

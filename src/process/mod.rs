@@ -23,6 +23,7 @@ pub use self::capture::{
 };
 pub use self::clock::{sleep_while_awake, timeout};
 pub use self::json_lines::JsonLines;
+pub use self::peer::Peer;
 pub use self::tree::{Orphan, TreeMark, end_all};
 
 /// If Codexa started this process as one of its helpers, does that job and never returns.

@@ -27,7 +27,7 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub(super) fn spawn(
+    pub fn spawn(
         command: &mut Command,
         orphan: Orphan,
         trace: Trace,

@@ -1,11 +1,12 @@
 //! Tab completion of slash commands, their arguments, and `@path`.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::commands::{self, SlashCommand};
+use crate::agent::Setup;
 use crate::config::{Config, Provider};
-use crate::session::Session;
+use crate::harness::commands::Catalog;
+use crate::session::{Announced, Session};
 use crate::term::Complete;
 
 const MAX_PATHS: usize = 500;
@@ -19,20 +20,26 @@ pub struct Typed<'a> {
     pub word: &'a str,
 }
 
-pub fn completer(session: &Session) -> Complete {
-    let config = Arc::clone(session.config());
-    let provider = session.provider().clone();
-    Rc::new(move |line| candidates(line, &config, &provider))
+pub async fn completer(session: &mut Session) -> Complete {
+    let announced = session.announced().await;
+    let setup = session.route().setup();
+    Rc::new(move |line| candidates(line, &setup, &announced))
 }
 
-fn candidates(line: &str, config: &Config, provider: &Provider) -> (usize, Vec<String>) {
+fn candidates(line: &str, setup: &Setup, announced: &Announced) -> (usize, Vec<String>) {
+    let Setup { config, provider, .. } = setup;
     let start = line.trim_end_matches(|c: char| !c.is_whitespace()).len();
     let words: Vec<&str> = line[..start].split_whitespace().collect();
     let word = &line[start..];
     let mut found = match (words.split_first(), word.strip_prefix('@')) {
         (_, Some(path)) => paths(config, path).into_iter().map(|path| format!("@{path}")).collect(),
         (None, _) if word.starts_with('/') => {
-            commands::all().flat_map(SlashCommand::names).map(|name| format!("/{name}")).collect()
+            let announced = announced.get().unwrap_or_default();
+            let theirs = Catalog::load(setup).list(&announced, &provider.name, commands::is_ours);
+            let ours = commands::all().flat_map(SlashCommand::names).map(str::to_owned);
+            let names =
+                ours.chain(theirs.into_iter().map(|command| crate::text::escape(&command.name)));
+            names.map(|name| format!("/{name}")).collect()
         }
         (Some((first, _)), _) if first.starts_with('!') => paths(config, word),
         (Some((first, before)), _) => {
@@ -75,8 +82,9 @@ mod tests {
         let top = tempfile::tempdir().unwrap();
         std::fs::create_dir(top.path().join("src")).unwrap();
         std::fs::write(top.path().join("src/é.rs"), "").unwrap();
-        let config = Config::under(top.path());
-        let complete = |line| candidates(line, &config, &crate::config::Plugin::Codex.into());
+        let config = std::sync::Arc::new(Config::under(top.path()));
+        let setup = Setup::new(&config, &crate::config::Plugin::Codex.into());
+        let complete = |line| candidates(line, &setup, &Announced::default());
         assert_eq!(complete("/reas"), (0, vec!["/reasoning".to_owned()]));
         assert_eq!(complete("/mode su"), (6, vec!["suggest".to_owned()]));
         assert_eq!(complete("/permissions sandbox r").1, ["read-only"]);

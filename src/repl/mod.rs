@@ -7,14 +7,17 @@ pub mod commands;
 mod complete;
 mod first_start;
 mod parse;
+mod picker;
 
 use self::commands::TurnChecks;
 use self::parse::Line;
+pub use self::picker::Picker;
 use crate::config::{Config, keys};
 use crate::error::{EXIT_BROKEN_PIPE, Outcome, Result};
+use crate::harness::commands::{self as users_commands, Catalog};
 use crate::harness::plan::Draft;
 use crate::harness::run;
-use crate::session::{Finished, Frontend, Request, Session, Work, attachments};
+use crate::session::{Access, Finished, Frontend, Request, Session, Work};
 use crate::term::style::Role;
 use crate::term::{self, Console, Shortcut, UserInput};
 use crate::update;
@@ -29,6 +32,8 @@ pub struct Shell<'a> {
     /// The plan that awaits a decision.
     pub plan: Option<Draft>,
     pub turn_checks: TurnChecks,
+    /// The warnings about command files that have been shown.
+    warned: Vec<String>,
     leaving: bool,
     /// The exit code of the first input that failed.
     failure: u8,
@@ -43,6 +48,7 @@ impl<'a> Shell<'a> {
             plan_review,
             plan: None,
             turn_checks: TurnChecks::AsConfigured,
+            warned: Vec::new(),
             leaving: false,
             failure: 0,
         }
@@ -60,7 +66,7 @@ impl<'a> Shell<'a> {
         self.show_failure(usable);
         if let Some(prompt) = first {
             self.console.remember(&prompt);
-            let result = self.prompt(&prompt).await;
+            let result = self.first_prompt(&prompt).await;
             self.show_failure(result);
         }
         while !self.leaving {
@@ -69,7 +75,7 @@ impl<'a> Shell<'a> {
             {
                 self.console.out.note(&notice);
             }
-            let complete = complete::completer(&self.session);
+            let complete = complete::completer(&mut self.session).await;
             match self.console.read_input(&banner::prompt(&self), Some(complete)).await {
                 UserInput::Line(line) => {
                     self.console.remember(&line);
@@ -99,10 +105,9 @@ impl<'a> Shell<'a> {
 
     /// Runs each line of stdin, and returns the exit code of the first that failed.
     pub async fn run_script(mut self, first: Option<String>) -> Result<u8> {
-        self.console.begin_script();
         self.session.warm_early();
         if let Some(prompt) = first {
-            let result = self.prompt(&prompt).await;
+            let result = self.first_prompt(&prompt).await;
             self.show_failure(result);
         }
         while !self.leaving && term::signals::exit_code().is_none() {
@@ -122,9 +127,58 @@ impl<'a> Shell<'a> {
             Ok(Line::Prompt(prompt)) => self.prompt(prompt).await,
             Ok(Line::Bang { command, shared }) => bang::run(self, command, shared).await,
             Ok(Line::Command(command, arguments)) => (command.run)(self, arguments).await,
+            Ok(Line::Other(typed)) => self.other_command(typed).await,
             Err(error) => Err(error),
         };
         self.show_failure(result);
+    }
+
+    async fn first_prompt(&mut self, typed: &str) -> Result<()> {
+        let request = self.request(typed).await?;
+        self.submit(request).await
+    }
+
+    /// That of the command which `typed` names, or else of the words themselves.
+    async fn request(&mut self, typed: &str) -> Result<Request> {
+        match self.users_command(typed).await? {
+            Some(request) => Ok(request),
+            None => Request::with_images(typed, self.session.config()),
+        }
+    }
+
+    async fn other_command(&mut self, typed: &str) -> Result<()> {
+        if let Some(request) = self.users_command(typed).await? {
+            return self.submit(request).await;
+        }
+        let files = self.catalog().list(&[], "", commands::is_ours);
+        let names: Vec<String> = files.into_iter().map(|command| command.name).collect();
+        match parse::unknown(typed, &names) {
+            Some(error) => Err(error),
+            None => self.prompt(typed).await,
+        }
+    }
+
+    /// The user's commands as they are now. A malformed file is named once.
+    fn catalog(&mut self) -> Catalog {
+        let catalog = Catalog::load(&self.session.route().setup());
+        for warning in &catalog.warnings {
+            if !self.warned.contains(warning) {
+                self.console.out.warn(warning);
+                self.warned.push(warning.clone());
+            }
+        }
+        catalog
+    }
+
+    /// The request of the user's or the agent's command, if `typed` names one.
+    async fn users_command(&mut self, typed: &str) -> Result<Option<Request>> {
+        if users_commands::split(typed).is_none() {
+            return Ok(None);
+        }
+        let access = if self.plan_review { Access::ReadOnly } else { Access::AsConfigured };
+        self.catalog()
+            .request(typed, commands::is_ours, access, &mut self.session, self.console)
+            .await
     }
 
     fn show_failure(&mut self, result: Result<()>) {
@@ -145,10 +199,10 @@ impl<'a> Shell<'a> {
 
     /// Sends what the user wrote: to plan review if that is on, and otherwise straight to the agent.
     pub async fn prompt(&mut self, prompt: &str) -> Result<()> {
-        let request = Request {
-            images: attachments::collect(prompt, &[], self.session.config())?,
-            ..Request::new(prompt)
-        };
+        self.submit(Request::with_images(prompt, self.session.config())?).await
+    }
+
+    async fn submit(&mut self, request: Request) -> Result<()> {
         if self.plan_review {
             return commands::plan_prompt(self, request).await;
         }

@@ -14,6 +14,8 @@ pub enum Line<'a> {
         shared: bool,
     },
     Command(&'static SlashCommand, &'a str),
+    /// It starts with a slash and is none of ours. If it is not the user's or the agent's either, see `unknown`.
+    Other(&'a str),
 }
 
 pub fn line(input: &str) -> Result<Line<'_>> {
@@ -48,18 +50,30 @@ pub fn line(input: &str) -> Result<Line<'_>> {
             _ => Ok(Line::Command(command, arguments.trim())),
         };
     }
+    Ok(Line::Other(trimmed))
+}
+
+/// The error for an input that names no command, unless it is a path or prose. `theirs` are the names beside ours.
+pub fn unknown(input: &str, theirs: &[String]) -> Option<Error> {
+    let (name, arguments) = commands::split(input.strip_prefix('/')?);
+    let name = name.to_lowercase();
     let is_word = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic() || c == '-');
     if !is_word || std::path::Path::new("/").join(&name).exists() {
-        return Ok(Line::Prompt(trimmed));
+        return None;
     }
     let unknown = Error::usage(Code::UnknownCommand, format!("there is no command /{name}"));
-    let names = || commands::all().flat_map(SlashCommand::names);
-    let begun = || names().find(|known| arguments.is_empty() && known.starts_with(&name));
-    match text::nearest(&name, names()).or_else(begun) {
-        Some(meant) => Err(unknown
-            .hint(format!("did you mean /{meant}? To send it to the agent, put a word before it"))),
-        None if arguments.is_empty() => Err(unknown.hint("/help lists the commands")),
-        None => Ok(Line::Prompt(trimmed)),
+    let mut names: Vec<&str> = commands::all().flat_map(SlashCommand::names).collect();
+    names.extend(theirs.iter().map(String::as_str));
+    let begun =
+        || names.iter().copied().find(|known| arguments.is_empty() && known.starts_with(&name));
+    match text::nearest(&name, names.iter().copied()).or_else(begun) {
+        Some(meant) => {
+            Some(unknown.hint(format!(
+                "did you mean /{meant}? To send it to the agent, put a word before it"
+            )))
+        }
+        None if arguments.is_empty() => Some(unknown.hint("/help lists the commands")),
+        None => None,
     }
 }
 
@@ -81,12 +95,16 @@ mod tests {
     use super::*;
 
     fn kind(input: &str) -> String {
+        let hint = |error: Error| error.hint.unwrap().split('?').next().unwrap().to_owned();
         match line(input) {
+            Ok(Line::Other(input)) => {
+                unknown(input, &["standup".to_owned()]).map_or("prompt".to_owned(), hint)
+            }
             Ok(Line::Blank) => "blank".to_owned(),
             Ok(Line::Prompt(_)) => "prompt".to_owned(),
             Ok(Line::Bang { command, shared }) => format!("bang {command} {shared}"),
             Ok(Line::Command(command, arguments)) => format!("{} {arguments}", command.name),
-            Err(error) => error.hint.unwrap().split('?').next().unwrap().to_owned(),
+            Err(error) => hint(error),
         }
     }
 
@@ -104,6 +122,7 @@ mod tests {
             (" /mode  ask ", "mode ask"),
             ("/hlep", "did you mean /help"),
             ("/mdoe suggest", "did you mean /mode"),
+            ("/stnadup today", "did you mean /standup"),
             ("/xyzzy", "/help lists the commands"),
             ("!! git status", "bang git status true"),
             ("  ", "blank"),

@@ -40,16 +40,17 @@ fn mentioned(prompt: &str, config: &Config) -> impl Iterator<Item = PathBuf> {
             .unwrap_or_default()
             .trim_end_matches(['.', ',', ';', ':', '?', '!', ')']),
     };
-    let is_image = |word: &&str| {
-        word.rsplit_once('.').is_some_and(|(_, ending)| {
-            ["png", "jpg", "jpeg", "gif", "webp"].contains(&ending.to_lowercase().as_str())
-        })
-    };
     starts
         .map(word)
-        .filter(is_image)
+        .filter(|word| is_image_name(word))
         .map(|word| config.paths.expand(word, &config.workspace))
         .filter(|path| path.is_file())
+}
+
+pub fn is_image_name(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, ending)| {
+        ["png", "jpg", "jpeg", "gif", "webp"].contains(&ending.to_lowercase().as_str())
+    })
 }
 
 fn load(path: &Path) -> Result<Image> {

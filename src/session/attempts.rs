@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::exchange::{Ending, Exchange, Job};
 use super::failover::{self, FailoverBudget};
 use super::frontend::{self, Frontend};
-use super::request::{self, Request};
+use super::request::{self, NativeCommand, Request};
 use super::route::Switch;
 use super::state::Session;
 use super::stop::Stop;
@@ -62,6 +62,11 @@ impl Attempts<'_> {
                     Sending::Prompt
                 }
                 Ok(_) if self.stream.has_content => return Ok(()),
+                // Many of an agent's own commands have nothing to say.
+                Ok(_) if self.native_line(&sending).is_some() => {
+                    return self
+                        .record(Event::info(format!("{} ran the command", self.provider())));
+                }
                 Ok(_) if was_reminded => return Err(self.empty_answer()),
                 Ok(_) => {
                     was_reminded = true;
@@ -102,18 +107,44 @@ impl Attempts<'_> {
         self.session.provider().name.clone()
     }
 
+    /// The command that the active agent is to run itself, in place of the prompt.
+    fn native_line(&self, sending: &Sending) -> Option<String> {
+        let native = self.request.native_command()?;
+        let agent = self.session.route.agent()?;
+        let keeps_framing = self.request.framing.is_none() || agent.takes_text_with_a_command();
+        let applies = matches!(sending, Sending::Prompt) && native.provider == self.provider();
+        (applies && keeps_framing).then(|| native.line.clone())
+    }
+
     fn input(&self, sending: &Sending) -> Input {
         let Request { prompt, framing, images, schema, .. } = self.request;
+        let command = self.native_line(sending);
         let (text, images) = match sending {
             Sending::Prompt => {
                 let context = self.session.conversation().context();
                 let framing = framing.as_ref().map(|framing| format!("{framing}\n\n"));
+                let prompt = if command.is_some() { "" } else { prompt };
                 (format!("{context}{}{prompt}", framing.unwrap_or_default()), images.clone())
             }
             Sending::Steering(text) => (text.clone(), Vec::new()),
             Sending::Reminder(text) => ((*text).to_owned(), Vec::new()),
         };
-        Input { text, images, schema: schema.clone() }
+        Input { text, command, images, schema: schema.clone() }
+    }
+
+    fn warn_if_command_is_lost(&mut self, sending: &Sending, input: &Input) -> Result<()> {
+        let (Sending::Prompt, None, Some(native)) =
+            (sending, &input.command, self.request.native_command())
+        else {
+            return Ok(());
+        };
+        let NativeCommand { provider, line, has_stand_in } = native;
+        let name = line.split(' ').next().unwrap_or(line);
+        self.record(Event::warning(if *has_stand_in {
+            format!("{name} runs without the settings that only {provider} has")
+        } else {
+            format!("{name} is {provider}'s own command, and here it goes to the model as text")
+        }))
     }
 
     async fn attempt(&mut self, sending: &Sending) -> Result<Ending> {
@@ -121,7 +152,9 @@ impl Attempts<'_> {
             self.stop.guard(self.session.prepare_exchange(self.request.access(), self.ui)).await?;
         let provider = self.provider();
         let mut input = self.input(sending);
+        self.warn_if_command_is_lost(sending, &input)?;
         let agent = self.session.route.agent().ok_or_else(Error::cancelled)?;
+        let is_command_alone = input.command.is_some() && !agent.takes_text_with_a_command();
         if let Some(limit) = agent.input_limit()
             && input.text.chars().count() > limit
         {
@@ -132,8 +165,12 @@ impl Attempts<'_> {
             let warning = format!("{provider} takes no images here, so it gets only their paths");
             self.record(Event::warning(warning))?;
         }
-        let handoff = self.session.hand_off(&input.text, self.ui)?;
+        let is_aside =
+            is_command_alone && (!input.text.is_empty() || self.session.missed("").is_some());
+        let handoff =
+            if is_aside { String::new() } else { self.session.hand_off(&input.text, self.ui)? };
         input.text.insert_str(0, &handoff);
+        let job = if is_aside { Job::Aside(input) } else { Job::Turn(input) };
         self.stream.has_content = false;
         let exchange = Exchange {
             recorder: &mut self.session.recorder,
@@ -144,7 +181,7 @@ impl Attempts<'_> {
             retries: self.budget.retries_of(&provider),
             ui: self.ui,
         };
-        match exchange.run(Job::Turn(input), &mut self.session.route.slot).await {
+        match exchange.run(job, &mut self.session.route.slot).await {
             Err(error) if error.code == Code::PromptBlocked && !handoff.is_empty() => {
                 Err(error.hint(HOOK_SAW_HANDOFF))
             }

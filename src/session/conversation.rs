@@ -22,6 +22,8 @@ pub(super) struct Thread {
     pub seen: usize,
     /// The agent's name for the end of those turns.
     pub mark: Option<String>,
+    /// The digest of the instructions that it holds.
+    pub briefing: Option<String>,
     /// It holds rewound turns, or belongs to the original of a fork, so only a branch of it can go on.
     pub needs_branch: bool,
 }
@@ -193,11 +195,12 @@ impl Conversation {
             }
             Event::TurnStarted { provider, prompt, .. } => self.start_turn(provider, prompt),
             Event::Limits(limits) => self.limits = Some(*limits),
-            Event::Thread { provider, id, mark } => {
+            Event::Thread { provider, id, mark, briefing } => {
                 let thread = Thread {
                     id: id.clone(),
                     seen: self.turn_count,
                     mark: mark.clone(),
+                    briefing: briefing.clone(),
                     needs_branch: false,
                 };
                 self.threads.insert(provider.clone(), thread);

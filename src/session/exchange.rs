@@ -27,6 +27,8 @@ const GRACE: Duration = Duration::from_secs(5);
 
 pub enum Job {
     Turn(Input),
+    /// A command that cannot carry what the agent has missed, so the next prompt has to.
+    Aside(Input),
     /// A prompt of our own, which the user cannot steer.
     Summary(Input),
     Compact,
@@ -65,6 +67,8 @@ struct ExchangeState {
     /// The agent's events wait while the user is asked.
     pending: Option<Pending>,
     thread: String,
+    briefed: Option<String>,
+    is_aside: bool,
     delivery: Delivery,
     /// `None` if the job cannot be steered.
     steering: Option<mpsc::UnboundedSender<String>>,
@@ -84,6 +88,8 @@ impl Exchange<'_> {
         let mut progress = ExchangeState {
             pending: None,
             thread: agent.thread(),
+            briefed: agent.briefed(),
+            is_aside: matches!(job, Job::Aside(_)),
             delivery: Delivery::NotTaken,
             steering: matches!(job, Job::Turn(_)).then_some(steering),
             steers_at_once: agent.steers_at_once(),
@@ -107,10 +113,14 @@ impl Exchange<'_> {
             Delivery::NotTaken => false,
             Delivery::Taken => true,
             // Some agents name their thread only once it has a prompt.
-            Delivery::Logged => agent.thread() != progress.thread || agent.mark().is_some(),
+            Delivery::Logged => {
+                agent.thread() != progress.thread
+                    || agent.mark().is_some()
+                    || agent.briefed() != progress.briefed
+            }
         };
         if is_alive && must_log {
-            logged = logged.and(self.log_thread(agent.thread(), agent.mark()));
+            logged = logged.and(self.log_thread(agent.thread(), agent.mark(), agent.briefed()));
         }
         if finished.is_some() {
             slot.agent = Some(agent);
@@ -242,7 +252,7 @@ impl Exchange<'_> {
     fn receive(&mut self, signal: Signal, progress: &mut ExchangeState) -> Result<()> {
         if progress.delivery == Delivery::Taken {
             progress.delivery = Delivery::Logged;
-            self.log_thread(progress.thread.clone(), None)?;
+            self.log_thread(progress.thread.clone(), None, progress.briefed.clone())?;
         }
         if progress.stopped_as.is_some() {
             return self.report(signal, progress);
@@ -281,6 +291,7 @@ impl Exchange<'_> {
     fn report(&mut self, signal: Signal, progress: &mut ExchangeState) -> Result<()> {
         let mut event = match signal {
             Signal::Event(event) => event,
+            Signal::PromptTaken if progress.is_aside => return Ok(()),
             Signal::PromptTaken => {
                 progress.delivery = Delivery::Taken;
                 return Ok(());
@@ -339,14 +350,20 @@ impl Exchange<'_> {
         self.recorder.record(Event::warning(text), self.ui)
     }
 
-    fn log_thread(&mut self, id: String, mark: Option<String>) -> Result<()> {
-        self.recorder.store(&Event::Thread { provider: self.setup.provider.name.clone(), id, mark })
+    fn log_thread(
+        &mut self,
+        id: String,
+        mark: Option<String>,
+        briefing: Option<String>,
+    ) -> Result<()> {
+        let provider = self.setup.provider.name.clone();
+        self.recorder.store(&Event::Thread { provider, id, mark, briefing })
     }
 }
 
 async fn perform(agent: &mut dyn Agent, job: Job, setup: &Setup, link: Link) -> Result<Ending> {
     match job {
-        Job::Turn(input) | Job::Summary(input) => {
+        Job::Turn(input) | Job::Aside(input) | Job::Summary(input) => {
             agent.turn(setup, input, link).await.map(|()| Ending::Done)
         }
         Job::Compact => {

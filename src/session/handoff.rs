@@ -105,6 +105,7 @@ mod tests {
                 model: None,
                 mode: Mode::FullAuto,
                 prompt,
+                command: None,
             });
             conversation
                 .apply(&Event::Message { text: format!("answer-{n}. {}", "x".repeat(1000)) });

@@ -7,9 +7,10 @@ use super::frontend::Frontend;
 use crate::config::Config;
 use crate::error::Result;
 use crate::event::{Event, FileChange, SessionKind, ToolEnd};
-use crate::store::export;
-use crate::store::log::Log;
+use crate::store::about::About;
+use crate::store::log::{Log, Record};
 use crate::store::sessions::Sessions;
+use crate::store::{export, threads};
 use crate::text;
 
 /// A longer tool output goes to a side file.
@@ -31,6 +32,7 @@ pub struct Recorder {
     conversation: Conversation,
     sessions: Sessions,
     storage: Storage,
+    is_in_shell: bool,
 }
 
 impl Recorder {
@@ -41,7 +43,8 @@ impl Recorder {
             Storage::NotYet { kind, workspace: config.workspace.clone() }
         };
         let sessions = Sessions::new(&config.paths);
-        Self { id, conversation: Conversation::default(), sessions, storage }
+        let is_in_shell = config.invocation.is_shell;
+        Self { id, conversation: Conversation::default(), sessions, storage, is_in_shell }
     }
 
     /// Takes a stored session over.
@@ -53,9 +56,27 @@ impl Recorder {
             Storage::Open(sessions.reopen(id, &config.workspace)?)
         };
         let conversation = Conversation::replay(&sessions, id)?;
-        let mut recorder = Self { id: id.to_owned(), conversation, sessions, storage };
+        let is_in_shell = config.invocation.is_shell;
+        let mut recorder = Self { id: id.to_owned(), conversation, sessions, storage, is_in_shell };
         recorder.store(&Event::Resumed)?;
+        recorder.mark_if_in_shell();
         Ok(recorder)
+    }
+
+    /// A session with these records, which is not stored.
+    pub(super) fn in_memory(config: &Config, id: String, records: &[Record]) -> Self {
+        let mut recorder = Self::new(config, id, SessionKind::Chat);
+        for record in records {
+            recorder.conversation.apply(&record.event);
+        }
+        recorder
+    }
+
+    /// It only decides which session `--continue` takes, so a failure is ignored.
+    fn mark_if_in_shell(&self) {
+        if let Some(folder) = self.folder().filter(|_| self.is_in_shell) {
+            let _ = About::mark_shell(&folder);
+        }
     }
 
     pub fn id(&self) -> &str {
@@ -93,6 +114,12 @@ impl Recorder {
 
     /// Writes an event to the log without showing it.
     pub(super) fn store(&mut self, event: &Event) -> Result<()> {
+        if let (Event::Thread { provider, id, .. }, Storage::Open(_)) = (event, &self.storage)
+            && self.conversation.threads.get(provider).is_none_or(|known| known.id != *id)
+        {
+            // At worst, the picker lists the thread beside its session.
+            let _ = threads::note(&self.sessions, id, &self.id);
+        }
         self.conversation.apply(event);
         self.open()?;
         match &mut self.storage {
@@ -118,6 +145,7 @@ impl Recorder {
                 ))
             })?;
             self.storage = Storage::Open(log);
+            self.mark_if_in_shell();
         }
         Ok(())
     }

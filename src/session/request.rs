@@ -1,7 +1,9 @@
 //! What one turn is asked to do, and how large that may be.
 
+use super::attachments;
 use crate::agent::Image;
-use crate::error::{Code, Error};
+use crate::config::Config;
+use crate::error::{Code, Error, Result};
 
 /// In bytes, with its context.
 pub const MAX_PROMPT: usize = 4 << 20;
@@ -17,6 +19,23 @@ pub struct Request {
     pub schema: Option<serde_json::Value>,
     /// Runs in `suggest`, whatever the mode.
     pub read_only: bool,
+    /// Set when the prompt comes from a slash command.
+    pub command: Option<TypedCommand>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TypedCommand {
+    pub typed: String,
+    pub native: Option<NativeCommand>,
+}
+
+/// A command that one provider runs itself. Any other gets the prompt.
+#[derive(Clone, Debug)]
+pub struct NativeCommand {
+    pub provider: String,
+    pub line: String,
+    /// Whether the prompt asks for the same work.
+    pub has_stand_in: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +47,15 @@ pub enum Access {
 impl Request {
     pub fn new(prompt: impl Into<String>) -> Self {
         Self { prompt: prompt.into(), ..Self::default() }
+    }
+
+    /// With the images that the prompt mentions.
+    pub fn with_images(prompt: &str, config: &Config) -> Result<Self> {
+        Ok(Self { images: attachments::collect(prompt, &[], config)?, ..Self::new(prompt) })
+    }
+
+    pub(super) fn native_command(&self) -> Option<&NativeCommand> {
+        self.command.as_ref()?.native.as_ref()
     }
 
     pub(super) fn access(&self) -> Access {

@@ -312,8 +312,10 @@ fn with_flags_for(config: &Config, first: &Provider) -> Arc<Config> {
 }
 
 /// Resuming an agent's own thread adds to its transcript, so an ephemeral session does not.
-fn candidate(setup: Setup, conversation: &Conversation) -> Candidate {
-    let thread = match conversation.threads.get(&setup.provider.name) {
+fn candidate(mut setup: Setup, conversation: &Conversation) -> Candidate {
+    let known = conversation.threads.get(&setup.provider.name);
+    setup.briefed = known.and_then(|thread| thread.briefing.clone());
+    let thread = match known {
         Some(thread) if setup.driver().keeps_threads && !setup.ephemeral => thread.resume(),
         _ => None,
     };

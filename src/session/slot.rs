@@ -1,14 +1,18 @@
 //! Holds the one warm agent: started in the background, and replaced when it dies or no longer fits.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::agent::{self, Agent, Resume, Setup, locate};
+use crate::agent::{self, Agent, AgentCommand, Resume, Setup, locate};
 use crate::config::{Config, Plugin, Provider, model_cache};
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::paths::env_text;
+
+/// How long the prompt may wait to learn of an agent's commands.
+const COMMANDS_PATIENCE: Duration = Duration::from_millis(150);
 
 /// A setup to try, and the thread to resume under it.
 pub struct Candidate {
@@ -18,8 +22,23 @@ pub struct Candidate {
 
 pub type Started = (Provider, Box<dyn Agent>);
 
+/// An agent's commands, which arrive while the user types. `None` until they do.
+#[derive(Clone, Default)]
+pub struct Announced(Arc<Mutex<Option<Vec<AgentCommand>>>>);
+
+impl Announced {
+    pub fn get(&self) -> Option<Vec<AgentCommand>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(super) fn set(&self, commands: Vec<AgentCommand>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(commands);
+    }
+}
+
 #[derive(Default)]
 pub struct Slot {
+    pub announced: Announced,
     pub agent: Option<Box<dyn Agent>>,
     starting: Option<(JoinHandle<Result<Started>>, CancellationToken)>,
     closing: Option<JoinHandle<()>>,
@@ -32,7 +51,7 @@ impl Slot {
         self.agent.is_none() && self.starting.is_none()
     }
 
-    /// Starts the first candidate that is ready. If nobody is waiting by then, its model list is refreshed too.
+    /// Starts the first candidate that is ready. If nobody is waiting by then, it is asked for its models and commands.
     pub fn start(&mut self, candidates: Vec<Candidate>) {
         self.retire();
         // The old process holds its thread until it has gone.
@@ -40,6 +59,7 @@ impl Slot {
             self.closing.take_if(|_| candidates.iter().any(|candidate| candidate.thread.is_some()));
         let wanted = CancellationToken::new();
         let hurry = wanted.clone();
+        let announced = self.announced.clone();
         let task = tokio::spawn(async move {
             if let Some(closing) = closing {
                 let _ = closing.await;
@@ -50,6 +70,9 @@ impl Slot {
             {
                 // A cache that cannot be saved only means that the agent is asked again.
                 let _ = model_cache::save(&setup.config.paths, &setup.provider, &models);
+            }
+            if let Some(Ok(commands)) = hurry.run_until_cancelled(agent.commands()).await {
+                announced.set(commands);
             }
             Ok((setup.provider, agent))
         });
@@ -68,6 +91,15 @@ impl Slot {
         Ok(Some(provider))
     }
 
+    /// For an agent whose start was in too much of a hurry to ask.
+    pub async fn learn_commands(&mut self) {
+        if let Some(agent) = self.agent.as_mut().filter(|_| self.announced.get().is_none())
+            && let Ok(commands) = tokio::time::timeout(COMMANDS_PATIENCE, agent.commands()).await
+        {
+            self.announced.set(commands.unwrap_or_default());
+        }
+    }
+
     /// Whether a start has ended while the user typed.
     pub fn has_unclaimed_start(&self) -> bool {
         self.is_early && self.starting.as_ref().is_some_and(|(task, _)| task.is_finished())
@@ -75,6 +107,7 @@ impl Slot {
 
     /// Closes the agent in the background.
     pub fn retire(&mut self) {
+        self.announced = Announced::default();
         let agent = self.agent.take();
         let starting = self.starting.take();
         let earlier = self.closing.take();

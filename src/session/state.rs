@@ -14,12 +14,14 @@ use super::stop::{Stop, Watcher};
 use super::{limits, undo_notes};
 use crate::agent::{Agent, Setup};
 use crate::config::{Config, Model, Plugin, Provider, keys};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Outcome, Result};
 use crate::event::{Event, SessionKind};
 use crate::process::sandbox::SettingsWatch;
 use crate::store;
+use crate::store::about::About;
 use crate::store::checkpoint::Store;
-use crate::store::sessions::Sessions;
+use crate::store::resumable::Found;
+use crate::store::sessions::{self, Sessions};
 use crate::text;
 
 pub struct Session {
@@ -29,6 +31,8 @@ pub struct Session {
     pub(super) guard: SettingsGuard,
     /// Whether a switch has already told the user what the next handoff carries.
     handoff_announced: bool,
+    /// What the user has yet to be told of the agents' own transcripts.
+    pub(super) news: Vec<Event>,
 }
 
 impl Session {
@@ -50,8 +54,23 @@ impl Session {
     }
 
     /// On its last provider, unless a flag names another, and under limits no looser than it had.
-    pub fn resume(mut config: Config, id: &str) -> Result<Self> {
-        let mut recorder = Recorder::reopen(&config, id)?;
+    pub fn resume(mut config: Config, found: Found) -> Result<Self> {
+        let sessions = Sessions::new(&config.paths);
+        let mut last_used = None;
+        let mut recorder = match found {
+            Found::Ours(id) => {
+                last_used =
+                    Some(sessions.summary(&id)?).filter(|last| last.outcome != Outcome::Crashed);
+                Recorder::reopen(&config, &id)?
+            }
+            Found::Foreign { id, records, .. } if config.invocation.ephemeral => {
+                Recorder::in_memory(&config, id, &records)
+            }
+            Found::Foreign { id, title, records } => {
+                sessions.import(&id, &title, records)?;
+                Recorder::reopen(&config, &id)?
+            }
+        };
         follow_rename(&config, &mut recorder)?;
         let conversation = recorder.conversation();
         if let Some(last) = &conversation.active_provider
@@ -65,7 +84,26 @@ impl Session {
             ceiling = limits::ceiling_on_resume(&config, earlier);
             limits::tighten(&mut config, earlier)?;
         }
-        Ok(Self::of(recorder, Route::new(config, ceiling)?))
+        let mut session = Self::of(recorder, Route::new(config, ceiling)?);
+        if let Some(last) = last_used {
+            session.catch_up(&last.updated_at)?;
+        }
+        Ok(session)
+    }
+
+    pub fn take_news(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.news)
+    }
+
+    /// Returns the title as listings will show it.
+    pub fn rename(&mut self, title: &str) -> Result<String> {
+        self.recorder.open()?;
+        let Some(folder) = self.recorder.folder() else {
+            return Err(Error::usage(Code::Ephemeral, "--ephemeral stores no session to rename")
+                .hint("start Codexa without it"));
+        };
+        let title = sessions::one_line_title(title);
+        About::set_title(&folder, &title).map(|()| title)
     }
 
     /// A new conversation on this one's provider, under the same limits.
@@ -112,6 +150,7 @@ impl Session {
             checkpoints: Checkpoints::default(),
             guard: SettingsGuard::default(),
             handoff_announced: false,
+            news: Vec::new(),
         }
     }
 

@@ -98,6 +98,7 @@ impl Turn<'_> {
             model: route.model(),
             mode: route.setup_with(self.request.access()).policy.mode,
             prompt: self.request.prompt.clone(),
+            command: self.request.command.as_ref().map(|command| command.typed.clone()),
         };
         self.session.recorder.record(event, self.ui)
     }
@@ -122,7 +123,10 @@ impl Turn<'_> {
         if !self.session.route.setup_with(self.request.access()).policy.may_write() {
             return self.answer(None, budget, stream).await;
         }
-        let label = self.session.conversation().last_prompt.clone();
+        let label = match &self.request.command {
+            Some(command) => command.typed.clone(),
+            None => self.session.conversation().last_prompt.clone(),
+        };
         let mut open = self.session.snapshotter(self.stop, self.ui).open_for_turn(&label).await?;
         let answered = self.answer(open.snapshot_event(id), budget, stream).await;
         let mut snapshotter = self.session.snapshotter(self.stop, self.ui);

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::log::{self, Record};
 use crate::config::Plugin;
-use crate::error::{Code, Error, Outcome, Result};
+use crate::error::{Code, Error, IoContext, Outcome, Result};
 use crate::event::{Event, SessionKind, Usage};
 use crate::files;
 use crate::policy::Mode;
@@ -47,6 +47,11 @@ pub fn ids(workspace_data: &Path) -> Vec<String> {
     found.into_iter().rev().map(|(_, id)| id).collect()
 }
 
+pub fn remove(workspace_data: &Path, id: &str) -> Result<()> {
+    let folder = workspace_data.join("conversations").join(id);
+    if folder.exists() { std::fs::remove_dir_all(&folder).at("delete", &folder) } else { Ok(()) }
+}
+
 pub fn records(workspace_data: &Path, id: &str, workspace: &Path) -> Result<Vec<Record>> {
     let folder = workspace_data.join("conversations").join(id);
     let path = folder.join("messages.json");
@@ -77,6 +82,7 @@ pub fn records(workspace_data: &Path, id: &str, workspace: &Path) -> Result<Vec<
             model: metadata.model_id.clone(),
             mode: Mode::default(),
             prompt: content,
+            command: None,
         },
         _ => Event::Message { text: content },
     };

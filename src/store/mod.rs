@@ -1,5 +1,6 @@
 //! What Codexa keeps in its data folder. `docs/formats.md` describes each format.
 
+pub mod about;
 pub mod activity;
 pub mod checkpoint;
 pub mod export;
@@ -9,7 +10,10 @@ pub mod log;
 pub mod memory;
 pub mod prune;
 mod recent;
+pub mod resumable;
 pub mod rewinds;
 pub mod search;
 pub mod sessions;
+pub mod threads;
+pub mod transcripts;
 pub mod workspaces;

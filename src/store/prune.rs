@@ -1,4 +1,4 @@
-//! Deleting a workspace's old sessions and checkpoints.
+//! Deleting a workspace's sessions, and its old checkpoints.
 
 use std::fmt;
 
@@ -6,9 +6,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::sessions::{Sessions, Summary};
-use super::{checkpoint, search};
+use super::{checkpoint, legacy, search};
 use crate::config::Config;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::text;
 
 #[derive(Serialize)]
@@ -29,11 +29,12 @@ pub async fn prune(config: &Config, days: u16, keep: usize, dry_run: bool) -> Re
         sessions.has_log(&session.id)
             && session.updated_at.parse().is_ok_and(|used: Timestamp| used < cutoff)
     };
-    let mut deleted = Vec::new();
-    for session in sessions.list(None, usize::MAX).into_iter().skip(keep).filter(is_old) {
-        if dry_run || sessions.remove(&session.id)? {
-            deleted.push(session);
-        }
+    let mut deleted: Vec<Summary> =
+        sessions.list(None, usize::MAX).into_iter().skip(keep).filter(is_old).collect();
+    if !dry_run {
+        let ids: Vec<String> = deleted.iter().map(|session| session.id.clone()).collect();
+        let open = sessions.remove(&ids.iter().map(String::as_str).collect::<Vec<_>>())?;
+        deleted.retain(|session| !open.contains(&session.id.as_str()));
     }
     let mut checkpoints = None;
     if !dry_run {
@@ -42,6 +43,20 @@ pub async fn prune(config: &Config, days: u16, keep: usize, dry_run: bool) -> Re
         checkpoints = Some(store.in_background(move |store| store.prune(cutoff)).await?);
     }
     Ok(Pruned { dry_run, deleted, checkpoints, days })
+}
+
+/// Deletes one session. Its checkpoints belong to the folder, and stay.
+pub fn remove(config: &Config, id: &str) -> Result<()> {
+    if !Sessions::new(&config.paths).remove(&[id])?.is_empty() {
+        return Err(Error::failed(
+            Code::SessionInUse,
+            format!("session {id} is open in another process"),
+        )
+        .hint("close it there first"));
+    }
+    // It would otherwise be listed again.
+    legacy::remove(&config.paths.workspace_data, id)?;
+    search::forget(&config.paths)
 }
 
 impl fmt::Display for Pruned {

@@ -65,6 +65,16 @@ pub fn touch<T>(
     Ok(opened)
 }
 
+/// Takes deleted sessions out, and keeps the order of the rest.
+pub fn forget(sessions: &Path, ids: &[&str]) -> Result<()> {
+    let _lock = files::lock_folder(sessions)?;
+    let index = index_beside(sessions);
+    let Ok(text) = fs::read_to_string(&index) else { return Ok(()) };
+    let is_kept = |line: &&str| line.get(2..).is_none_or(|id| !ids.contains(&id.trim_end()));
+    let kept: String = text.split_inclusive('\n').filter(is_kept).collect();
+    files::write_atomic(&index, kept.as_bytes())
+}
+
 /// Calls `visit` with each id, newest first, until it returns false.
 pub fn each_newest_first(
     sessions: &Path,

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::about::About;
 use super::log::{self, Log, Reader};
 use super::rewinds::Rewinds;
-use super::{legacy, recent};
+use super::{legacy, recent, threads};
 use crate::error::{Code, Error, IoContext, Outcome, Result};
 use crate::event::{Event, SessionKind};
 use crate::paths::Paths;
@@ -20,7 +21,7 @@ pub struct Summary {
     pub id: String,
     pub outcome: Outcome,
     pub kind: SessionKind,
-    /// The start of the first prompt.
+    /// The name that the user gave it, or else the start of the first prompt.
     pub title: String,
     pub provider: String,
     pub created_at: String,
@@ -29,16 +30,17 @@ pub struct Summary {
 
 #[derive(Clone)]
 pub struct Sessions {
-    workspace_data: PathBuf,
+    pub(super) workspace_data: PathBuf,
     root: PathBuf,
 }
 
 impl Sessions {
     pub fn new(paths: &Paths) -> Self {
-        Self {
-            workspace_data: paths.workspace_data.clone(),
-            root: paths.workspace_data.join("sessions"),
-        }
+        Self::in_folder(&paths.workspace_data)
+    }
+
+    pub fn in_folder(workspace_data: &Path) -> Self {
+        Self { workspace_data: workspace_data.to_owned(), root: workspace_data.join("sessions") }
     }
 
     /// `id` comes from `find`, a listing or `id::generate`, never straight from the user.
@@ -78,6 +80,29 @@ impl Sessions {
         let log = Log::open(&folder)?;
         self.take_cancel_request(id);
         recent::touch(&self.root, kind, id, || Ok(log))
+    }
+
+    /// Stores a conversation that an agent began alone. `id` is its thread's.
+    pub fn import(&self, id: &str, title: &str, records: Vec<log::Record>) -> Result<()> {
+        let folder = self.folder(id);
+        recent::touch(&self.root, SessionKind::Chat, id, || {
+            files::create_private_folder(&folder)?;
+            // Another process may have been first.
+            if self.has_log(id) { Ok(()) } else { log::write_whole(&folder, records.into_iter()) }
+        })?;
+        threads::note(self, id, id)?;
+        About::set_title(&folder, title)
+    }
+
+    /// The newest that a shell has had open, or else the newest.
+    pub fn newest_of_a_shell(&self) -> Result<String> {
+        let mut found = None;
+        recent::each_newest_first(&self.root, None, |id| {
+            found =
+                (About::read(&self.folder(id)).shell && self.has_log(id)).then(|| id.to_owned());
+            found.is_none()
+        });
+        found.map_or_else(|| self.find(None), Ok)
     }
 
     pub fn has_log(&self, id: &str) -> bool {
@@ -200,10 +225,12 @@ impl Sessions {
                 summary.kind = kind;
                 summary.created_at = record.at;
             } else if let Some(title) = record.event.title() {
-                let words = text::clean(&title[..title.floor_char_boundary(TITLE_BYTES)]);
-                summary.title = words.split_whitespace().collect::<Vec<_>>().join(" ");
+                summary.title = one_line_title(title);
                 break;
             }
+        }
+        if let Some(title) = About::read(&self.folder(id)).title {
+            summary.title = title;
         }
         if !self.has_log(id) {
             summary.read_end(self.records(id)?, Outcome::Crashed);
@@ -241,14 +268,25 @@ impl Sessions {
         Some(reason)
     }
 
-    /// Deletes a session's log and outputs, unless it is open somewhere.
-    pub fn remove(&self, id: &str) -> Result<bool> {
-        let folder = self.folder(id);
-        if !self.has_log(id) || log::has_owner(&folder) {
-            return Ok(false);
+    /// Deletes each session that is not open somewhere, with its entries in the indexes. Returns those that are.
+    pub fn remove<'a>(&self, ids: &[&'a str]) -> Result<Vec<&'a str>> {
+        let (open, free): (Vec<&str>, Vec<&str>) =
+            ids.iter().partition(|id| log::has_owner(&self.folder(id)));
+        if free.is_empty() {
+            return Ok(open);
         }
-        std::fs::remove_dir_all(&folder).at("delete", &folder).map(|()| true)
+        threads::forget(self, &free)?;
+        for folder in free.iter().map(|id| self.folder(id)).filter(|folder| folder.exists()) {
+            std::fs::remove_dir_all(&folder).at("delete", &folder)?;
+        }
+        recent::forget(&self.root, &free)?;
+        Ok(open)
     }
+}
+
+pub fn one_line_title(text: &str) -> String {
+    let words = text::clean(&text[..text.floor_char_boundary(TITLE_BYTES)]);
+    words.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl Summary {

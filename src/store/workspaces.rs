@@ -7,6 +7,7 @@ use std::time::UNIX_EPOCH;
 use serde::{Deserialize, Serialize};
 
 use super::log::Reader;
+use super::sessions::{Sessions, Summary};
 use crate::event::Event;
 use crate::paths::Paths;
 use crate::{files, text};
@@ -40,6 +41,13 @@ impl Record {
             }
         })
     }
+}
+
+#[derive(Serialize)]
+pub struct Located {
+    #[serde(flatten)]
+    pub session: Summary,
+    pub workspace: String,
 }
 
 fn identity(folder: &Path) -> Option<String> {
@@ -110,6 +118,19 @@ pub fn elsewhere(paths: &Paths, workspace: &Path) -> Option<String> {
         data.display(),
         paths.workspace_data.display()
     ))
+}
+
+/// The newest sessions of all folders, each with its folder.
+pub fn newest_sessions(paths: &Paths, limit: usize) -> Vec<Located> {
+    let mut found = Vec::new();
+    for (data, record) in all(paths) {
+        let workspace = record.path.display().to_string();
+        let listed = Sessions::in_folder(&data).list(None, limit).into_iter();
+        found.extend(listed.map(|session| Located { session, workspace: workspace.clone() }));
+    }
+    found.sort_by(|one, other| other.session.updated_at.cmp(&one.session.updated_at));
+    found.truncate(limit);
+    found
 }
 
 fn all(paths: &Paths) -> impl Iterator<Item = (PathBuf, Record)> + use<> {

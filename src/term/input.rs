@@ -128,12 +128,13 @@ impl Console {
         }
     }
 
-    /// Prints a numbered list of `(name, styled detail)`, and reads a number or a name. A script gets only the list.
-    pub async fn pick(
-        &mut self,
-        what: &str,
-        options: &[(String, String)],
-    ) -> Result<Option<usize>> {
+    /// Makes `line` the next input.
+    pub fn queue_first(&mut self, line: String) {
+        self.watch.queue.push_front(line);
+    }
+
+    /// Prints a numbered list of `(name, styled detail)`.
+    pub fn print_options(&mut self, options: &[(String, String)]) -> Result<()> {
         let widest = options.iter().map(|(name, _)| name.width()).max().unwrap_or(0);
         for (at, (name, detail)) in options.iter().enumerate() {
             let padding = " ".repeat(widest - name.width());
@@ -149,6 +150,16 @@ impl Console {
                 .map(|(at, (name, _))| format!("{:>2}. {name}\n", at + 1));
             self.out.tell(Role::Accent, names.collect::<String>().trim_end());
         }
+        Ok(())
+    }
+
+    /// Prints the options, and reads a number or a name. A script gets only the list.
+    pub async fn pick(
+        &mut self,
+        what: &str,
+        options: &[(String, String)],
+    ) -> Result<Option<usize>> {
+        self.print_options(options)?;
         let Some(answer) =
             self.read_line(&format!("{what} (number or name, Enter for none)> ")).await
         else {
@@ -171,7 +182,7 @@ impl Console {
         };
         let picked = by_name.or(by_number).or(only_by_start);
         if picked.is_none() && answer.starts_with('/') {
-            self.watch.queue.push_front(answer);
+            self.queue_first(answer);
             return Ok(None);
         }
         picked.map(Some).ok_or_else(|| {

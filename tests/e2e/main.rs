@@ -21,6 +21,7 @@ mod integration;
 mod local;
 mod locate;
 mod memory;
+mod own_setup;
 mod plan;
 mod processes;
 mod providers;

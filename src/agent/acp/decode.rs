@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::meter::Meter;
 use super::selectors::Selectors;
 use super::{tools, vibe};
+use crate::agent::AgentCommand;
 use crate::agent::connection::Incoming;
 use crate::agent::inbox::unreadable;
 use crate::agent::json::{items, string};
@@ -28,6 +29,8 @@ pub enum AgentAction {
     Form(Value, Value),
     Unsupported(Value),
     Withdrawn(Value),
+    /// A prompt's id and a piece of its text, as the agent repeats it.
+    Echo(Option<String>, String),
     /// Vibe is about to retry after this HTTP status, or its like.
     Retry(u16, String),
 }
@@ -37,7 +40,8 @@ pub struct Decoder {
     workspace: PathBuf,
     pub selectors: Selectors,
     pub meter: Meter,
-    pub can_compact: bool,
+    /// `None` until the agent announces them.
+    pub commands: Option<Vec<AgentCommand>>,
     /// Set when the agent has shortened its history.
     pub compacted: bool,
     /// The id that the agent gave the latest prompt.
@@ -83,6 +87,15 @@ impl Decoder {
         events: &mut Vec<Event>,
     ) -> Option<AgentAction> {
         match method {
+            "session/update" if params["update"]["sessionUpdate"] == "user_message_chunk" => {
+                let update = &params["update"];
+                self.last_prompt = update["messageId"].as_str().map(str::to_owned);
+                events.extend(self.finish_message());
+                Some(AgentAction::Echo(
+                    self.last_prompt.clone(),
+                    string(&update["content"]["text"]),
+                ))
+            }
             "session/update" => {
                 self.update(&params["update"], events);
                 None
@@ -171,9 +184,6 @@ impl Decoder {
                 self.message.get_or_insert_with(|| (id.clone(), String::new())).1 += text;
                 events.push(Event::TextDelta { text: text.to_owned() });
             }
-            SessionUpdate::UserMessageChunk(_) => {
-                self.last_prompt = raw["messageId"].as_str().map(str::to_owned);
-            }
             SessionUpdate::AgentThoughtChunk(chunk) => events.extend(
                 tools::text_of(&chunk.content)
                     .map(|text| Event::ReasoningDelta { text: text.to_owned() }),
@@ -210,8 +220,12 @@ impl Decoder {
                     events.push(Event::Plan { steps });
                 }
             }
-            SessionUpdate::AvailableCommandsUpdate(update) => {
-                self.can_compact = update.available_commands.iter().any(|c| c.name == "compact");
+            SessionUpdate::AvailableCommandsUpdate(_) => {
+                let read = |command: &Value| AgentCommand {
+                    hint: string(&command["input"]["hint"]),
+                    ..AgentCommand::new(string(&command["name"]), string(&command["description"]))
+                };
+                self.commands = Some(items(&raw["availableCommands"]).map(read).collect());
             }
             SessionUpdate::CurrentModeUpdate(_) | SessionUpdate::ConfigOptionUpdate(_) => {
                 self.selectors.read(raw);

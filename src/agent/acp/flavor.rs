@@ -1,8 +1,11 @@
 //! The ACP agents that we know, and how each one is started.
 
+use std::path::{Path, PathBuf};
+
 use semver::Version;
 
 use super::{Acp, vibe, vibe_rules};
+use crate::agent::briefing::OwnReading;
 use crate::agent::locate::{self, Program};
 use crate::agent::{Driver, Setup};
 use crate::config::Plugin;
@@ -82,6 +85,25 @@ pub fn mode(setup: &Setup) -> &'static str {
         Plugin::Antigravity if setup.policy.approval != ApprovalPolicy::Untrusted => "accept-edits",
         _ => "default",
     }
+}
+
+pub fn own_reading(setup: &Setup) -> OwnReading {
+    let config = &setup.config;
+    let folders = match setup.provider.plugin {
+        Plugin::Vibe => {
+            let top = vibe_rules::trusted_folder(config);
+            let trusted = config
+                .workspace
+                .ancestors()
+                .filter(|one| top.is_some_and(|top| one.starts_with(top)));
+            trusted.map(Path::to_owned).chain([config.paths.vibe_home()]).collect()
+        }
+        // It has a file of its own, `GEMINI.md`.
+        Plugin::Gemini => Vec::new(),
+        _ => config.project_folders().into_iter().map(Path::to_owned).collect(),
+    };
+    let files = folders.iter().map(|folder: &PathBuf| folder.join("AGENTS.md")).collect();
+    OwnReading { files, ..OwnReading::default() }
 }
 
 /// Refuses an `agy` with no ACP, which would take the word for a prompt. Returns a warning for one with known faults.

@@ -4,6 +4,7 @@ mod decode;
 mod errors;
 mod flavor;
 mod meter;
+mod offers;
 mod open;
 mod protocol;
 mod requests;
@@ -25,10 +26,12 @@ pub use self::flavor::{ANTIGRAVITY, ANY, GEMINI, VIBE};
 pub use self::state::state_folders;
 use self::vibe_rules::VibeRules;
 use super::connection::Connection;
-use super::{Agent, Fit, Input, Link, RunningCommands, Setup, guidance};
+use super::{
+    Agent, AgentCommand, Briefing, Fit, Input, Link, McpServer, RunningCommands, Setup, prose,
+};
 use crate::config::{Model, Plugin};
 use crate::error::{Error, Result};
-use crate::event::Event;
+use crate::event::{Event, PastTurn};
 
 struct Acp {
     connection: Connection,
@@ -38,10 +41,12 @@ struct Acp {
     session: String,
     branched_from: Option<String>,
     capabilities: Value,
-    /// Whether the agent has the project's `AGENTS.md` without our help.
-    reads_notes: bool,
-    /// The user's instructions as this process last sent them; `None` before its first prompt.
-    briefed: Option<Option<String>>,
+    briefing: Briefing,
+    /// The digest of the instructions that the session's history holds.
+    briefed: Option<String>,
+    has_had_a_turn: bool,
+    /// When we stop waiting for it to announce commands.
+    announces_by: tokio::time::Instant,
     /// An `agy` with known faults.
     is_flawed: bool,
     /// For the next turn to report.
@@ -69,6 +74,18 @@ impl Agent for Acp {
 
     fn branched_from(&self) -> Option<String> {
         self.branched_from.clone()
+    }
+
+    fn briefing(&self) -> &Briefing {
+        &self.briefing
+    }
+
+    fn briefed(&self) -> Option<String> {
+        self.briefed.clone().filter(|_| !self.decoder.compacted)
+    }
+
+    fn takes_text_with_a_command(&self) -> bool {
+        false
     }
 
     fn running_commands(&self) -> Option<RunningCommands> {
@@ -111,7 +128,8 @@ impl Agent for Acp {
     }
 
     async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()> {
-        let mut content: Vec<ContentBlock> = vec![guidance::as_prose(&input.text).into()];
+        let text = input.command.clone().unwrap_or_else(|| prose::as_prose(&input.text));
+        let mut content: Vec<ContentBlock> = vec![text.into()];
         for image in &input.images {
             content.push(ContentBlock::Image(ImageContent::new(image.base64()?, image.media_type)));
         }
@@ -123,12 +141,16 @@ impl Agent for Acp {
         };
         selected?;
         self.setup = setup.clone();
-        content.splice(..0, self.briefing().map(ContentBlock::from));
+        self.has_had_a_turn = true;
+        let had = self.briefed.clone();
+        if input.command.is_none() {
+            content.splice(..0, self.instructions_to_send().map(ContentBlock::from));
+        }
         self.report_backlog(&link).await;
         let _reports = self.connection.confinement.begin_turn(setup, &link.out)?;
         let ended = self.converse(content, link).await;
         // A turn that failed may be missing from the agent's history, and the instructions with it.
-        if ended.is_err() {
+        if ended.is_err() && self.briefed != had {
             self.briefed = None;
         }
         ended
@@ -136,7 +158,7 @@ impl Agent for Acp {
 
     async fn compact(&mut self, _setup: &Setup, link: Link) -> Result<bool> {
         self.report_backlog(&link).await;
-        if !self.decoder.can_compact {
+        if self.decoder.commands.iter().flatten().all(|command| command.name != "compact") {
             return Ok(false);
         }
         self.briefed = None;
@@ -155,6 +177,18 @@ impl Agent for Acp {
             }
         }
         Ok(models)
+    }
+
+    async fn commands(&mut self) -> Result<Vec<AgentCommand>> {
+        self.announced_commands().await
+    }
+
+    async fn mcp_servers(&mut self, _setup: &Setup) -> Result<Option<Vec<McpServer>>> {
+        self.vibe_servers().await
+    }
+
+    async fn past_turns(&mut self) -> Result<Vec<PastTurn>> {
+        self.replayed_turns().await
     }
 
     async fn close(self: Box<Self>) {

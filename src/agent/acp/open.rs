@@ -7,15 +7,17 @@ use agent_client_protocol::v1::schema::{
     SetSessionConfigOptionRequest,
 };
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::decode::Decoder;
+use super::offers::ANNOUNCEMENT_WAIT;
 use super::protocol::{self, PROTOCOL, VIBE_PROTOCOL};
 use super::selectors::{Selector, Selectors};
 use super::vibe_rules::VibeRules;
 use super::{Acp, errors, flavor, vibe};
 use crate::agent::connection::Connection;
 use crate::agent::locate::{self, Program};
-use crate::agent::{Agent, Resume, Setup, guidance};
+use crate::agent::{Agent, Briefing, Resume, Setup};
 use crate::config::Plugin;
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::event::{Event, Level};
@@ -59,6 +61,7 @@ impl Acp {
             }
             Ok(command)
         })?;
+        let briefing = Briefing::new(setup, &flavor::own_reading(setup));
         let mut agent = Self {
             connection,
             decoder: Decoder::new(setup.workspace().to_owned()),
@@ -66,10 +69,12 @@ impl Acp {
             session: String::new(),
             branched_from: None,
             capabilities: Value::Null,
-            reads_notes: true,
             briefed: None,
+            has_had_a_turn: false,
+            announces_by: Instant::now(),
             is_flawed: warning.is_some(),
-            notices: warning.map(Event::warning).into_iter().collect(),
+            notices: warning.map(Event::warning).into_iter().chain(briefing.warnings()).collect(),
+            briefing,
             needs_restart: false,
             vibe,
         };
@@ -80,14 +85,18 @@ impl Acp {
             Some(Resume::Branch { thread, mark }) if is_vibe => agent.branch(thread, &mark).await?,
             _ => false,
         };
-        if !resumed {
+        if resumed {
+            agent.briefed.clone_from(&setup.briefed);
+        } else {
             agent.create().await?;
         }
+        agent.announces_by = Instant::now() + ANNOUNCEMENT_WAIT;
         agent.select_all(setup).await?;
         // What has come so far is about the past: a replay, and the totals of earlier turns.
         agent.catch_up();
         agent.decoder.meter.take();
         agent.decoder.last_prompt = None;
+        agent.decoder.compacted = false;
         Ok(agent)
     }
 
@@ -131,7 +140,6 @@ impl Acp {
         self.session = id.to_owned();
         self.decoder.selectors = Selectors::default();
         self.decoder.selectors.read(&session);
-        self.reads_notes = session["_meta"]["workspace_trust"]["status"] != "untrusted";
         Ok(())
     }
 
@@ -199,8 +207,6 @@ impl Acp {
             return Ok(false);
         }
         self.session = id;
-        // Nothing says whether Vibe trusts the project now, and saying it twice does no harm.
-        self.reads_notes = !self.is_vibe();
         Ok(true)
     }
 
@@ -244,7 +250,7 @@ impl Acp {
             return Err(not_offered(name, "model", model, models));
         }
         if setup.reasoning.is_some()
-            && (self.briefed.is_none() || setup.reasoning != self.setup.reasoning)
+            && (!self.has_had_a_turn || setup.reasoning != self.setup.reasoning)
         {
             let notice =
                 Event::warning(format!("{name} keeps the reasoning level of its own config"));
@@ -282,17 +288,12 @@ impl Acp {
     }
 
     /// The protocol has no system prompt, so instructions go with the first prompt, and again when they change.
-    pub(super) fn briefing(&mut self) -> Option<String> {
-        let instructions = Some(self.setup.instructions.clone());
+    pub(super) fn instructions_to_send(&mut self) -> Option<String> {
         if std::mem::take(&mut self.decoder.compacted) {
             self.briefed = None;
         }
-        if self.briefed == instructions {
-            return None;
-        }
-        self.briefed = instructions;
-        let notes: &[&str] = if self.reads_notes { &[] } else { &["AGENTS.md"] };
-        let text = guidance::instructions(&self.setup, notes, &mut self.notices)?;
+        let text = self.briefing.text_after(self.briefed.as_deref(), &self.setup)?;
+        self.briefed = self.briefing.digest(&self.setup);
         Some(format!("<instructions>\n{text}\n</instructions>"))
     }
 }

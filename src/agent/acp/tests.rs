@@ -26,9 +26,12 @@ fn play(decoder: &mut Decoder, messages: &[Value]) -> Vec<String> {
         }
         AgentAction::Retry(status, _) => format!("retry {status}"),
         AgentAction::Unsupported(id) => format!("unsupported {id}"),
-        AgentAction::Form(..) | AgentAction::Withdrawn(_) => "other".to_owned(),
+        AgentAction::Form(..) | AgentAction::Withdrawn(_) | AgentAction::Echo(..) => {
+            "other".to_owned()
+        }
     };
-    steps.into_iter().chain(decoder.finish_message().map(AgentAction::Event)).map(line).collect()
+    let steps = steps.into_iter().filter(|step| !matches!(step, AgentAction::Echo(..)));
+    steps.chain(decoder.finish_message().map(AgentAction::Event)).map(line).collect()
 }
 
 fn as_reply(message: &Value) -> Option<RpcResult> {
@@ -98,7 +101,7 @@ fn the_start_gives_modes_models_and_commands() {
     assert_eq!(options.model.current.as_deref(), Some("scripted"));
     assert_eq!(options.mode.request("s", "ask").unwrap().method(), "session/set_config_option");
     assert!(options.mode.request("s", "plan").is_none());
-    assert!(decoder.can_compact);
+    assert!(decoder.commands.iter().flatten().any(|command| command.name == "compact"));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use super::{Acp, errors, protocol};
 use crate::agent::connection::{Incoming, RpcError, RpcResult};
 use crate::agent::inbox::{Arrival, Inbox};
 use crate::agent::json::string;
-use crate::agent::{Link, guidance};
+use crate::agent::{Link, prose};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Event;
 
@@ -54,7 +54,7 @@ impl Acp {
                     protocol::notify(&self.connection, &cancel)?;
                 }
                 Arrival::Steering(text) => {
-                    turn.unanswered.push(self.send_prompt(vec![guidance::as_prose(&text).into()])?);
+                    turn.unanswered.push(self.send_prompt(vec![prose::as_prose(&text).into()])?);
                 }
                 Arrival::Answer(id, answer) => {
                     if let Some((call, denial)) = answer.declines {
@@ -129,7 +129,7 @@ impl Acp {
                     AgentAction::Unsupported(id) => {
                         self.connection.reply(id, Err(RpcError::unknown_method()));
                     }
-                    AgentAction::Withdrawn(_) | AgentAction::Retry(..) => {}
+                    AgentAction::Withdrawn(_) | AgentAction::Retry(..) | AgentAction::Echo(..) => {}
                 }
             }
         }
@@ -137,8 +137,8 @@ impl Acp {
         events
     }
 
-    /// Reports what came between turns. Text from then is a notice, and not an answer.
-    pub(super) async fn report_backlog(&mut self, link: &Link) {
+    /// Keeps what came between turns for the next one to report. Text from then is a notice, and not an answer.
+    pub(super) fn keep_backlog(&mut self) {
         for event in self.read_backlog() {
             match event {
                 Event::Message { text } => self.notices.push(Event::info(text)),
@@ -152,6 +152,10 @@ impl Acp {
                 _ => {}
             }
         }
+    }
+
+    pub(super) async fn report_backlog(&mut self, link: &Link) {
+        self.keep_backlog();
         for notice in std::mem::take(&mut self.notices) {
             link.out.emit(notice).await;
         }
@@ -203,6 +207,7 @@ impl Acp {
                         self.connection.reply(id, Err(RpcError::cancelled()));
                     }
                 }
+                AgentAction::Echo(..) => {}
                 AgentAction::Retry(status, detail) => {
                     turn.retried = Some(status);
                     let text = format!("{} got {detail} from the model", self.setup.provider.name);

@@ -39,6 +39,11 @@ pub struct VibeRules {
 
 /// Whether the nearest folder that the user has decided on in Vibe is trusted.
 pub fn trusts_project(config: &Config) -> bool {
+    trusted_folder(config).is_some()
+}
+
+/// That folder, if it is trusted. Vibe reads each `AGENTS.md` from there down.
+pub fn trusted_folder(config: &Config) -> Option<&Path> {
     let decided = read(&config.paths.vibe_home().join("trusted_folders.toml")).unwrap_or_default();
     let lists = |name: &str, folder: &Path| {
         let mut listed = decided.get(name).and_then(toml::Value::as_array).into_iter().flatten();
@@ -46,7 +51,7 @@ pub fn trusts_project(config: &Config) -> bool {
     };
     let mut folders = config.workspace.ancestors();
     let nearest = folders.find(|folder| lists("trusted", folder) || lists("untrusted", folder));
-    nearest.is_some_and(|folder| lists("trusted", folder))
+    nearest.filter(|folder| lists("trusted", folder))
 }
 
 fn read(file: &Path) -> Option<Table> {
@@ -74,6 +79,10 @@ impl VibeRules {
             rules.ignored.extend(project)
         }
         rules
+    }
+
+    pub fn loaded(&self) -> &[Table] {
+        &self.loaded
     }
 
     /// Whether both have the same rules for tools. Vibe rewrites other parts of its config itself.

@@ -30,6 +30,8 @@ pub struct Decoder {
     pub our_rules: Vec<String>,
     /// The id of the main thread's latest message.
     pub last_message: Option<String>,
+    /// Whether the user asked for the slash command that is running.
+    pub shows_command_output: bool,
     context_tokens: Option<u64>,
     /// The name and input of each call that has no result yet.
     calls: HashMap<String, (String, Value)>,
@@ -244,7 +246,8 @@ impl Decoder {
             self.turn.has_reached_model |= !self.is_unprompted();
             self.turn.kept_prompt = None;
         }
-        let is_shown = parent.is_none() && assistant.local_command_run.is_none();
+        let is_shown = parent.is_none()
+            && (assistant.local_command_run.is_none() || self.shows_command_output);
         for block in assistant.message.content.into_blocks() {
             match block {
                 MessageBlock::Text { text } if is_shown && self.is_unprompted() => {

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use super::protocol::{self, PROTOCOL};
 use super::replies::InitializeReply;
 use super::report::TurnResult;
-use super::{hooks, settings};
+use super::{hooks, offers, settings};
 use crate::agent::connection::{Connection, Incoming};
 use crate::agent::locate::Program;
-use crate::agent::{Resume, Setup, guidance, json};
+use crate::agent::{Briefing, Resume, Setup, json};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::process::Command;
@@ -19,7 +19,6 @@ const FLAGS: &str = "-p --input-format stream-json --output-format stream-json \
     --include-partial-messages --verbose --permission-prompt-tool stdio --thinking-display summarized";
 /// These would leave the workspace, change the permission mode or start turns that nobody watches.
 const WITHHELD_TOOLS: &str = "EnterWorktree,EnterPlanMode,CronCreate,ScheduleWakeup";
-const NOTES: [&str; 4] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
 
 /// The settings that Claude Code takes only at start.
 #[derive(PartialEq)]
@@ -68,6 +67,7 @@ pub struct Launched {
     pub connection: Connection,
     pub settings: StartSettings,
     pub about: InitializeReply,
+    pub briefing: Briefing,
     pub warnings: Vec<Event>,
 }
 
@@ -95,9 +95,10 @@ pub async fn start(
         Err(cause) if cause.code == Code::CannotStart => return Err(failed(cause).await),
         Err(cause) => return Err(cause),
     };
-    let notes: &[&str] = if loads_project { &[] } else { &NOTES };
+    let briefing = offers::briefing(&mut connection, setup, loads_project).await;
+    warnings.extend(briefing.warnings());
     let mut request = json!({"hooks": hooks::registered()});
-    if let Some(text) = guidance::instructions(setup, notes, &mut warnings) {
+    if let Some(text) = briefing.text(setup) {
         request["appendSystemPrompt"] = text.into();
     }
     if let Some(schema) = schema {
@@ -132,7 +133,7 @@ pub async fn start(
         let hint = format!("{}, or set ANTHROPIC_API_KEY", setup.login_hint());
         return Err(Error::unavailable(Code::SignedOut, "Claude Code is not signed in").hint(hint));
     }
-    Ok(Launched { connection, settings: start_settings, about, warnings })
+    Ok(Launched { connection, settings: start_settings, about, briefing, warnings })
 }
 
 /// The `result` with which it says why it could not start.

@@ -4,6 +4,7 @@ mod decode;
 mod hooks;
 mod launch;
 mod messages;
+mod offers;
 mod permission;
 mod plan;
 mod prompts;
@@ -25,7 +26,10 @@ use self::launch::{StartSettings, ThreadStart};
 use self::replies::{InitializeReply, SetModelReply, SettingsReply};
 use super::connection::Connection;
 use super::locate::{self, Program};
-use super::{Agent, Driver, Fit, Input, Link, Resume, RunningCommands, Setup, guidance};
+use super::{
+    Agent, AgentCommand, Briefing, Driver, Fit, Input, Link, McpServer, Resume, RunningCommands,
+    Setup,
+};
 use crate::config::Model;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
@@ -56,6 +60,7 @@ struct Claude {
     connection: Connection,
     started_with: StartSettings,
     about: InitializeReply,
+    briefing: Briefing,
     /// For the next turn to report.
     warnings: Vec<Event>,
     decoder: Decoder,
@@ -94,6 +99,7 @@ impl Claude {
             connection: launched.connection,
             started_with: launched.settings,
             about: launched.about,
+            briefing: launched.briefing,
             warnings: launched.warnings,
             decoder: Decoder::new(setup.workspace().to_owned()),
             has_history: matches!(resume, Some(Resume::Thread(_))),
@@ -187,6 +193,7 @@ impl Claude {
         self.connection = launched.connection;
         self.started_with = launched.settings;
         self.about = launched.about;
+        self.briefing = launched.briefing;
         self.warnings = launched.warnings;
         self.setup = setup.clone();
         self.schema = schema;
@@ -224,6 +231,10 @@ impl Agent for Claude {
         }
     }
 
+    fn briefing(&self) -> &Briefing {
+        &self.briefing
+    }
+
     fn running_commands(&self) -> Option<RunningCommands> {
         Some(self.connection.commands.clone())
     }
@@ -255,7 +266,7 @@ impl Agent for Claude {
     }
 
     async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()> {
-        let prepared = self.prepare(setup, native_schema(input.schema));
+        let prepared = self.prepare(setup, native_schema(input.schema.clone()));
         let Some(prepared) = link.cancel.run_until_cancelled(prepared).await else {
             self.needs_restart = true;
             return Err(Error::cancelled());
@@ -265,7 +276,10 @@ impl Agent for Claude {
             link.out.emit(warning).await;
         }
         let _reports = self.connection.confinement.begin_turn(setup, &link.out)?;
-        self.converse(&guidance::as_prose(&input.text), &input.images, link).await
+        self.decoder.shows_command_output = input.command.is_some();
+        let ended = self.converse(&input, link).await;
+        self.decoder.shows_command_output = false;
+        ended
     }
 
     async fn compact(&mut self, setup: &Setup, link: Link) -> Result<bool> {
@@ -275,7 +289,7 @@ impl Agent for Claude {
         // A turn that it was holding back runs first.
         self.setup = setup.clone();
         let _reports = self.connection.confinement.begin_turn(setup, &link.out)?;
-        self.converse("/compact", &[], link).await?;
+        self.converse(&Input::of_command("/compact"), link).await?;
         Ok(true)
     }
 
@@ -286,9 +300,17 @@ impl Agent for Claude {
     async fn tools(&mut self) -> Result<Vec<String>> {
         if self.decoder.tools.is_none() {
             // Only the start of a turn lists them, and this one runs with no model.
-            self.converse("/usage", &[], Link::new().0).await?;
+            self.converse(&Input::of_command("/usage"), Link::new().0).await?;
         }
         Ok(self.decoder.tools.clone().unwrap_or_default())
+    }
+
+    async fn commands(&mut self) -> Result<Vec<AgentCommand>> {
+        Ok(self.about.commands())
+    }
+
+    async fn mcp_servers(&mut self, _setup: &Setup) -> Result<Option<Vec<McpServer>>> {
+        offers::servers(&mut self.connection).await.map(Some)
     }
 
     async fn close(mut self: Box<Self>) {

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use globset::{Glob, GlobSet};
 use serde_json::{Value, json};
 
 use crate::agent::{Setup, items};
 use crate::config::Config;
 use crate::event::Event;
 use crate::files;
+use crate::guidance::instructions::ClaudeChoices;
 use crate::paths::{env_path, env_text};
 use crate::process::sandbox::{Access, Caller};
 
@@ -16,12 +18,64 @@ const PROJECT_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.loc
 
 /// Whether the user accepted Claude Code's own trust dialog in this project.
 pub fn trusts_project(config: &Config) -> bool {
+    project_states(config).iter().any(|state| state["hasTrustDialogAccepted"] == true)
+}
+
+/// What Claude Code remembers of each of the project's folders.
+fn project_states(config: &Config) -> Vec<Value> {
     let folder = env_path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| config.paths.home.clone());
     let state = read(&folder.join(".claude.json"));
-    config.project_folders().iter().any(|folder| {
+    let of_folder = |folder: &Path| {
         let key = folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        state["projects"][key]["hasTrustDialogAccepted"] == true
-    })
+        state["projects"][key].clone()
+    };
+    config.project_folders().into_iter().map(of_folder).collect()
+}
+
+pub fn instruction_choices(config: &Config) -> ClaudeChoices {
+    let lists = loaded(config, "/claudeMdExcludes");
+    let globs = lists.iter().flat_map(items).filter_map(|glob| Glob::new(glob.as_str()?).ok());
+    let states = project_states(config);
+    let any_has = |key: &str| states.iter().any(|state| state[key] == true);
+    // If the question was shown and nothing is approved, the user said no.
+    let may_import_from_outside = any_has("hasClaudeMdExternalIncludesApproved")
+        || (config.trusted && !any_has("hasClaudeMdExternalIncludesWarningShown"));
+    ClaudeChoices { excluded: GlobSet::new(globs).unwrap_or_default(), may_import_from_outside }
+}
+
+pub enum BashRule {
+    Deny(String),
+    Ask(String),
+}
+
+/// The user's or the project's rule that may concern a command which Claude Code would have run itself.
+pub fn bash_rule_for(config: &Config, command: &str) -> Option<BashRule> {
+    let mut files: Vec<PathBuf> = project_files(config).into_iter().map(|(_, file)| file).collect();
+    files.push(config.paths.claude_home().join("settings.json"));
+    let settings: Vec<Value> = files.iter().map(|file| read(file)).collect();
+    let matching = |list: &str| {
+        let listed = settings.iter().flat_map(|one| items(&one["permissions"][list]));
+        listed
+            .filter_map(Value::as_str)
+            .find(|rule| bash_rule_matches(rule, command))
+            .map(str::to_owned)
+    };
+    matching("deny").map(BashRule::Deny).or_else(|| matching("ask").map(BashRule::Ask))
+}
+
+/// It tries each simple command of the line.
+fn bash_rule_matches(rule: &str, line: &str) -> bool {
+    let Some(pattern) = rule.strip_prefix("Bash(").and_then(|rest| rest.strip_suffix(')')) else {
+        return rule == "Bash";
+    };
+    let (stem, end) = match pattern.strip_suffix(":*").or(pattern.strip_suffix(" *")) {
+        Some(stem) => (stem, r"(\s.*)?"),
+        None => (pattern, ""),
+    };
+    let stem = regex::escape(stem).replace(r"\*", ".*");
+    let mut commands = line.split([';', '&', '|', '(', ')', '`', '\n']).map(str::trim);
+    regex::Regex::new(&format!(r"^(\w+=\S* +)*{stem}{end}$"))
+        .is_ok_and(|rule| commands.any(|command| rule.is_match(command)))
 }
 
 pub fn loads_project(config: &Config) -> bool {
@@ -88,7 +142,7 @@ pub fn denied_paths(config: &Config) -> Vec<String> {
             paths.extend(path.map(|path| path.strip_prefix('/').unwrap_or(path).to_owned()));
         }
     }
-    paths.retain(|path| globset::Glob::new(path).is_ok());
+    paths.retain(|path| Glob::new(path).is_ok());
     paths
 }
 
@@ -210,6 +264,20 @@ mod tests {
             ("Bash(/bin/rm:*)", "Bash(/bin/rm:*)"),
         ] {
             assert_eq!(anchored(rule, Path::new("/p[1]")), kept);
+        }
+    }
+
+    #[test]
+    fn a_bash_rule_matches_whole_words_of_any_command_in_the_line() {
+        for (rule, line, matches) in [
+            ("Bash(rm:*)", "ls && A=1 rm -r x", true),
+            ("Bash(rm *)", "npm run format", false),
+            ("Bash(git * main)", "echo $(git push origin main)", true),
+            ("Bash(make)", "make all", false),
+            ("Read(rm)", "rm", false),
+            ("Bash", "ls", true),
+        ] {
+            assert_eq!(bash_rule_matches(rule, line), matches, "{rule}");
         }
     }
 

@@ -10,7 +10,7 @@ use super::permission::{self, ToolRequest};
 use super::{Claude, protocol};
 use crate::agent::connection::{Incoming, RpcError};
 use crate::agent::inbox::{Arrival, Inbox, unreadable};
-use crate::agent::{Image, Link, guidance, json};
+use crate::agent::{Input, Link, json, prose};
 use crate::error::{Error, Result};
 
 #[derive(Deserialize)]
@@ -29,20 +29,15 @@ struct RewindReply {
 
 impl Claude {
     /// Sends a prompt and follows the turn to its end.
-    pub(super) async fn converse(
-        &mut self,
-        text: &str,
-        images: &[Image],
-        link: Link,
-    ) -> Result<()> {
+    pub(super) async fn converse(&mut self, input: &Input, link: Link) -> Result<()> {
         let mut inbox = Inbox::new(link);
         self.decoder.turn = TurnState::default();
-        self.send_prompt(text, images)?;
+        self.send_prompt(input)?;
         inbox.out().prompt_taken().await;
         while !self.decoder.is_done() || inbox.has_steering() {
             match inbox.next(&mut self.connection).await? {
                 Arrival::Cancel => self.interrupt(),
-                Arrival::Steering(text) => self.send_prompt(&guidance::as_prose(&text), &[])?,
+                Arrival::Steering(text) => self.send_prompt(&Input { text, ..Input::default() })?,
                 Arrival::Answer(id, answer) => self.connection.reply(id, Ok(answer)),
                 Arrival::Message(message) => self.receive(message, &mut inbox).await,
             }
@@ -63,26 +58,34 @@ impl Claude {
         }
     }
 
-    fn send_prompt(&mut self, text: &str, images: &[Image]) -> Result<()> {
+    fn send_prompt(&mut self, input: &Input) -> Result<()> {
         let mut blocks = Vec::new();
-        for image in images {
+        let said = prose::as_prose(&input.text);
+        // Only the last block can be a command.
+        let last = input.command.as_ref().unwrap_or(&said);
+        if input.command.is_some() && !said.is_empty() {
+            blocks.push(json!({"type": "text", "text": said}));
+        }
+        for image in &input.images {
             let source =
                 json!({"type": "base64", "media_type": image.media_type, "data": image.base64()?});
             blocks.push(json!({"type": "image", "source": source}));
         }
         let content = if blocks.is_empty() {
-            Value::from(text)
+            Value::from(last.as_str())
         } else {
-            blocks.push(json!({"type": "text", "text": text}));
+            blocks.push(json!({"type": "text", "text": last}));
             Value::from(blocks)
         };
+        let mentions_outside =
+            [&said, last].iter().any(|text| prose::mentions_outside(&self.setup, text));
         let id = Uuid::new_v4().to_string();
         self.connection.send(json!({
             "type": "user",
             "uuid": id,
             "message": {"role": "user", "content": content},
             // Claude Code otherwise attaches any `@path`, even one from a handoff or a command's output.
-            "client_composed": guidance::mentions_outside(&self.setup, text),
+            "client_composed": mentions_outside,
         }));
         self.decoder.turn.prompts.sent(id);
         self.has_history = true;

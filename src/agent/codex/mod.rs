@@ -1,5 +1,6 @@
 //! Codex, over one long-lived `codex app-server`.
 
+mod agents_files;
 mod calls;
 mod decode;
 mod failure;
@@ -9,6 +10,7 @@ mod launch;
 mod messages;
 mod native;
 mod notices;
+mod offers;
 pub(super) mod own_sandbox;
 mod own_settings;
 mod profile;
@@ -34,7 +36,10 @@ use self::rollout::Rollout;
 pub use self::rules::any_exist as has_rules;
 use super::connection::Connection;
 use super::locate::{self, Program};
-use super::{Agent, Driver, Fit, Input, Link, Resume, RunningCommands, Setup};
+use super::{
+    Agent, AgentCommand, Briefing, Driver, Fit, Input, Link, McpServer, Resume, RunningCommands,
+    Setup,
+};
 use crate::config::{Model, keys};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
@@ -73,6 +78,9 @@ struct Codex {
     /// What the thread was opened with, and then what the last turn asked for.
     setup: Setup,
     own: OwnSettings,
+    briefing: Briefing,
+    /// The digest of the instructions that the thread has.
+    briefed: Option<String>,
     /// What the setup needed when the thread was opened, and whether Codex took it as a profile.
     permissions: Permissions,
     uses_profile: bool,
@@ -130,12 +138,18 @@ impl Codex {
                 .hint(format!("choose another provider, or {}", sandbox::remedy())));
         }
         let mut uses_profile = permissions != Permissions::Mode;
+        let (own_reading, cut_short) = own.agents_files.reading(&setup.config);
+        let briefing = Briefing::new(setup, &own_reading);
+        notices.extend(briefing.warnings().chain(cut_short));
         let earlier = resume.as_ref();
-        let mut opened = thread::open(&mut connection, setup, &own, &permissions, earlier).await;
+        let mut opened =
+            thread::open(&mut connection, setup, &own, &permissions, &briefing, earlier).await;
         // An old Codex takes no profile, and an administrator can forbid ours.
         if opened.is_err() && uses_profile && !is_essential {
             uses_profile = false;
-            opened = thread::open(&mut connection, setup, &own, &Permissions::Mode, earlier).await;
+            opened =
+                thread::open(&mut connection, setup, &own, &Permissions::Mode, &briefing, earlier)
+                    .await;
             notices.push(Event::warning(
                 "this Codex takes no permission profile, so its commands can change other agents' settings here",
             ));
@@ -158,6 +172,8 @@ impl Codex {
             account,
             setup: setup.clone(),
             own,
+            briefed: if is_resumed { setup.briefed.clone() } else { briefing.digest(setup) },
+            briefing,
             permissions,
             uses_profile,
             model: opened.model,
@@ -193,6 +209,14 @@ impl Agent for Codex {
 
     fn branched_from(&self) -> Option<String> {
         self.branched_from.clone()
+    }
+
+    fn briefing(&self) -> &Briefing {
+        &self.briefing
+    }
+
+    fn briefed(&self) -> Option<String> {
+        self.briefed.clone()
     }
 
     fn running_commands(&self) -> Option<RunningCommands> {
@@ -257,6 +281,10 @@ impl Agent for Codex {
         if setup.model.is_some() {
             self.model.clone_from(&setup.model);
         }
+        if let Some(text) = self.briefing.text_after(self.briefed.as_deref(), setup) {
+            thread::add_instructions(&mut self.connection, &self.decoder.thread, &text).await?;
+            self.briefed = self.briefing.digest(setup);
+        }
         self.run("turn/start", turn::params(self, input), link).await
     }
 
@@ -278,8 +306,16 @@ impl Agent for Codex {
                 id,
             })
         };
-        let listed = protocol::list(&mut self.connection, "model/list").await?;
+        let listed = protocol::list(&mut self.connection, "model/list", json!({})).await?;
         Ok(listed.into_iter().filter_map(read).collect())
+    }
+
+    async fn commands(&mut self) -> Result<Vec<AgentCommand>> {
+        offers::skills(&mut self.connection).await
+    }
+
+    async fn mcp_servers(&mut self, _setup: &Setup) -> Result<Option<Vec<McpServer>>> {
+        offers::servers(&mut self.connection, &self.decoder.thread).await.map(Some)
     }
 
     async fn close(self: Box<Self>) {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::agents_files::AgentsFiles;
 use super::profile::Profile;
 use super::protocol;
 use crate::agent::connection::Connection;
@@ -37,6 +38,7 @@ struct ConfigLayer {
 #[derive(Default)]
 pub struct OwnSettings {
     pub instructions: Option<String>,
+    pub agents_files: AgentsFiles,
     /// The permission profile in force, if the user has chosen one.
     pub profile: Option<Profile>,
     pub excludes_slash_tmp: bool,
@@ -80,6 +82,7 @@ impl OwnSettings {
         let excludes = |name: &str| reply.config["sandbox_workspace_write"][name] == true;
         Self {
             instructions: reply.config["developer_instructions"].as_str().map(str::to_owned),
+            agents_files: AgentsFiles::new(&reply.config, is_marked),
             profile: profile.map(|name| Profile::read(name, &reply.config["permissions"])),
             excludes_slash_tmp: excludes("exclude_slash_tmp"),
             excludes_tmpdir: excludes("exclude_tmpdir_env_var"),

@@ -64,6 +64,7 @@ pub async fn call<T: DeserializeOwned>(
 pub async fn list<T: DeserializeOwned>(
     connection: &mut Connection,
     method: &str,
+    mut params: Value,
 ) -> Result<Vec<T>> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
@@ -73,14 +74,11 @@ pub async fn list<T: DeserializeOwned>(
     }
 
     let mut all = Vec::new();
-    let mut cursor = None;
     for _ in 0..MAX_PAGES {
-        let page: Page<T> = call(connection, method, json!({"cursor": cursor})).await?;
+        let page: Page<T> = call(connection, method, params.clone()).await?;
         all.extend(page.data);
-        cursor = page.next_cursor;
-        if cursor.is_none() {
-            break;
-        }
+        let Some(cursor) = page.next_cursor else { break };
+        params["cursor"] = cursor.into();
     }
     Ok(all)
 }

@@ -9,7 +9,7 @@ use super::own_settings::OwnSettings;
 use super::profile::{OUR_NAME, Permissions};
 use super::{DRIVER, launch, protocol};
 use crate::agent::connection::Connection;
-use crate::agent::{Resume, Setup};
+use crate::agent::{Briefing, Resume, Setup};
 use crate::config::keys;
 use crate::error::{Code, Error, Result};
 
@@ -41,6 +41,7 @@ pub async fn open(
     setup: &Setup,
     own: &OwnSettings,
     permissions: &Permissions,
+    briefing: &Briefing,
     earlier: Option<&Resume>,
 ) -> Result<OpenedThread> {
     // No `cwd`: with one, Codex would record the project as trusted, and start its MCP commands.
@@ -58,11 +59,11 @@ pub async fn open(
             params["config"][format!("permissions.{OUR_NAME}")] = definition.clone();
         }
     }
-    if let Some(ours) = &setup.instructions {
+    if let Some(ours) = briefing.text(setup) {
         // Ours would otherwise replace the user's own.
         params["developerInstructions"] = match &own.instructions {
             Some(theirs) => format!("{theirs}\n\n{ours}").into(),
-            None => ours.clone().into(),
+            None => ours.into(),
         };
     }
     let opened = if let Some(thread) = earlier
@@ -110,12 +111,13 @@ async fn resume(
             return Err(Error::failed(Code::ThreadNotResumed, "codex's fork ends at another turn"));
         }
     }
-    // A resumed thread ignores `developerInstructions`.
-    if let Some(text) = &setup.instructions {
-        let content = json!([{"type": "input_text", "text": text}]);
-        let item = json!({"type": "message", "role": "developer", "content": content});
-        let params = json!({"threadId": resumed.thread.id, "items": [item]});
-        protocol::call::<Value>(connection, "thread/inject_items", params).await?;
-    }
     Ok(resumed)
+}
+
+/// A resumed thread takes `developerInstructions` only once it has been compacted.
+pub async fn add_instructions(connection: &mut Connection, thread: &str, text: &str) -> Result<()> {
+    let content = json!([{"type": "input_text", "text": text}]);
+    let item = json!({"type": "message", "role": "developer", "content": content});
+    let params = json!({"threadId": thread, "items": [item]});
+    protocol::call::<Value>(connection, "thread/inject_items", params).await.map(drop)
 }

@@ -38,9 +38,11 @@ pub fn params(codex: &Codex, input: Input) -> Value {
         .images
         .iter()
         .map(|image| json!({"type": "localImage", "path": image.path.to_string_lossy()}));
+    // Codex names a skill with a dollar sign.
+    let text = input.text + &input.command.unwrap_or_default().replacen('/', "$", 1);
     json!({
         "threadId": codex.decoder.thread,
-        "input": std::iter::once(json!({"type": "text", "text": input.text})).chain(images).collect::<Vec<_>>(),
+        "input": std::iter::once(json!({"type": "text", "text": text})).chain(images).collect::<Vec<_>>(),
         "model": setup.model,
         "effort": setup.reasoning,
         "approvalPolicy": own.approval_policy(setup),

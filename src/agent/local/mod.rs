@@ -16,9 +16,10 @@ use async_trait::async_trait;
 use self::catalog::Catalog;
 use self::history::History;
 use self::profile::Profile;
-use self::prompt::Briefing;
+use self::prompt::SystemPrompt;
 use self::server::{Endpoint, Server};
-use super::{Agent, Driver, Fit, Input, Link, Setup};
+use self::tools::Servers;
+use super::{Agent, Briefing, Driver, Fit, Input, Link, McpServer, Setup};
 use crate::config::Model;
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::policy::Sandboxing;
@@ -46,7 +47,8 @@ struct Local {
     server: Server,
     catalog: Catalog,
     profile: Profile,
-    briefing: Briefing,
+    system_prompt: SystemPrompt,
+    servers: Servers,
     history: History,
     /// Numbers the tool calls of the thread.
     calls_made: u32,
@@ -58,10 +60,13 @@ async fn start(setup: Setup) -> Result<Box<dyn Agent>> {
     let server = Server::new(Endpoint::of(&setup)?, Trace::of(&setup.provider.name)?)?;
     let catalog = Catalog::discover(&server).await.map_err(|error| for_failover(error, &setup))?;
     let model = catalog.choose(&setup).ok_or_else(|| server.no_model())?;
+    let mut servers = Servers::default();
+    servers.follow(&setup);
     Ok(Box::new(Local {
         thread: uuid::Uuid::new_v4().to_string(),
         profile: Profile::new(&setup, &catalog, model),
-        briefing: Briefing::new(setup.workspace()),
+        system_prompt: SystemPrompt::new(&setup),
+        servers,
         history: History::default(),
         calls_made: 0,
         overflowed: false,
@@ -102,6 +107,10 @@ impl Agent for Local {
         self.thread.clone()
     }
 
+    fn briefing(&self) -> &Briefing {
+        &self.system_prompt.briefing
+    }
+
     fn model(&self) -> Option<String> {
         Some(self.profile.model.clone())
     }
@@ -126,6 +135,8 @@ impl Agent for Local {
     async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()> {
         let cancel = link.cancel.clone();
         let work = async {
+            self.servers.follow(setup);
+            self.system_prompt.read_files_again(setup);
             self.follow(setup).await;
             turn::run(self, setup, input, link).await
         };
@@ -149,5 +160,13 @@ impl Agent for Local {
         Ok(tools::ALL.iter().map(|tool| tool.name.to_owned()).collect())
     }
 
-    async fn close(self: Box<Self>) {}
+    async fn mcp_servers(&mut self, setup: &Setup) -> Result<Option<Vec<McpServer>>> {
+        self.servers.follow(setup);
+        self.servers.ready().await;
+        Ok(Some(self.servers.states()))
+    }
+
+    async fn close(self: Box<Self>) {
+        self.servers.close().await;
+    }
 }

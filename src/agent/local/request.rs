@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::body::Body;
 use super::decode::{Decoder, Fault, Piece, Refusal, Reply};
-use super::{Local, server, tools};
+use super::tools::Offered;
+use super::{Local, server};
 use crate::agent::{Outlet, Setup};
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, Level, Usage};
@@ -72,12 +73,12 @@ impl ChatRequest<'_> {
     /// The body, and the size of its text.
     async fn build(&self, local: &mut Local) -> Result<(Value, usize)> {
         let profile = &local.profile;
-        let (system, problems) = local.briefing.write(self.setup, profile);
+        let offered = Offered::new(&self.setup.policy, &local.servers, profile.request_bytes / 3);
+        let (system, problems) = local.system_prompt.write(self.setup, profile, &offered);
         for problem in problems {
-            self.out.emit(Event::warning(problem)).await;
+            self.out.emit(problem).await;
         }
-        let tools =
-            (profile.native_tools && !self.formatting).then(|| tools::as_json(&self.setup.policy));
+        let tools = (profile.native_tools && !self.formatting).then(|| offered.as_json());
         let fixed = system.len() + tools.as_ref().map_or(0, |tools| tools.to_string().len());
         let dropped = local.history.fit(profile.request_bytes.saturating_sub(fixed));
         if dropped > 0 {

@@ -26,6 +26,10 @@ pub async fn run(local: &mut Local, setup: &Setup, input: Input, mut link: Link)
     local.history.begin_turn(input.text, images);
     let out = &link.out;
     out.prompt_taken().await;
+    local.servers.ready().await;
+    for warning in local.servers.new_failures() {
+        out.emit(warning).await;
+    }
     let mut request = ChatRequest { setup, out, schema: input.schema, formatting: false };
     let mut repeats = Repeats::default();
     for _ in 0..MAX_REQUESTS {
@@ -101,7 +105,9 @@ async fn run_calls(
     let room = MAX_RESULT_BYTES.min(local.profile.request_bytes / 3);
     for (index, call) in calls.iter().enumerate() {
         let id = format!("{}-{}", &local.thread[..8], first + index);
-        let mut result = tools::call(&tools::ToolContext { setup, out, id, room }, call).await;
+        let briefing = &local.system_prompt.briefing;
+        let context = tools::ToolContext { setup, briefing, out, id, room };
+        let mut result = tools::call(&context, &mut local.servers, call).await;
         let times = repeats.record(call, &result);
         if times >= MAX_REPEATS - 1 {
             result.push_str("\nYou keep making this call and getting this result. Do something else, or answer.");

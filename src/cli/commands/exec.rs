@@ -12,7 +12,7 @@ use crate::event::Event;
 use crate::harness::schema::{self, Schema};
 use crate::paths::{self, env_text};
 use crate::policy::{Mode, Policy};
-use crate::session::{Sieve, attachments};
+use crate::session::{Access, Sieve, attachments};
 use crate::{files, text};
 
 #[derive(Args, Default)]
@@ -70,11 +70,16 @@ pub async fn run(args: ExecArgs, cx: &mut Context) -> Result<u8> {
     {
         paths::existing_folder(folder, "--output-last-message")?;
     }
-    let mut session = cx.chat(config, &args.resume)?;
+    let mut session = cx.chat(config, &args.resume).await?;
     session.warm();
     phases.mark("provider_created");
     let words = args.prompt.map_or(args.words, |prompt| vec![prompt]);
-    let mut request = cx.task(&words, &args.turn).await?.into_request(&args.image, &mut session)?;
+    let task = cx.task(&words, &args.turn).await?;
+    let mut request =
+        task.into_request(Access::AsConfigured, &mut session, &mut cx.console).await?;
+    let mentioned = request.images.iter().map(|image| image.path.clone());
+    let files: Vec<PathBuf> = mentioned.chain(args.image).collect();
+    request.images = attachments::collect("", &files, session.config())?;
     if args.codexa_prompt_policy == PromptPolicy::Wrapped {
         request.framing = Some(working_rules(&session.route().setup().policy));
     }

@@ -51,7 +51,7 @@ pub enum Subcommand {
     /// Run a session's checks again, with no agent
     Verify(verify::VerifyArgs),
     /// List this folder's runs and other sessions, newest first
-    Runs(ListArgs),
+    Runs(sessions::ListingArgs),
     /// Show a run's outcome and evidence
     Status(status::StatusArgs),
     /// Print a run's log, one event a line
@@ -95,16 +95,10 @@ pub enum Subcommand {
     Setup(setup::SetupArgs),
     #[command(name = hook::SUBCOMMAND, hide = true)]
     Hook(setup::HookArgs),
-    /// List, read, search, export and prune this folder's sessions
+    /// List, read, search, export and delete this folder's sessions
     Sessions(sessions::SessionsArgs),
     /// Open the agent's own interface
-    Discuss {
-        /// A first prompt
-        #[arg(value_name = "PROMPT")]
-        words: Vec<String>,
-        #[command(flatten)]
-        turn: TurnArgs,
-    },
+    Discuss(discuss::DiscussArgs),
     /// Check the agents, the sandbox, git and the config, and suggest fixes
     Doctor,
     /// List your config files, MCP servers, known projects and past Codex sessions
@@ -155,7 +149,7 @@ impl Subcommand {
             Self::Setup(args) => setup::run(args, cx),
             Self::Hook(args) => setup::run_hook(args, cx).await,
             Self::Sessions(args) => sessions::run(args, cx).await,
-            Self::Discuss { words, turn } => discuss::run(&words, &turn, cx).await,
+            Self::Discuss(args) => discuss::run(args, cx).await,
             Self::Doctor => doctor::run(cx).await,
             Self::Inspect(args) => inspect::run(args, cx).await,
             Self::Models { provider } => models::run(provider, cx).await,

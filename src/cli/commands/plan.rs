@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Outcome, Result};
 use crate::event::Event;
 use crate::harness::plan::Draft;
 use crate::harness::stories::Outline;
-use crate::session::{Request, Session, Sieve};
+use crate::session::{Access, Request, Session, Sieve};
 use crate::term::Console;
 use crate::{files, paths, text};
 
@@ -35,7 +35,10 @@ pub async fn run(args: PlanArgs, cx: &mut Context) -> Result<u8> {
     if let Some(file) = &file {
         args.check_target(file)?;
     }
-    let request = cx.task(&args.words, &args.turn).await?.into_request(&[], &mut session)?;
+    let task = cx.task(&args.words, &args.turn).await?;
+    let request = task
+        .into_request(Access::ReadOnly, &mut session, &mut errors_only_in_json(&mut cx.console))
+        .await?;
     if file.is_some() || cx.console.out.json() {
         as_outline(&args, file.as_deref(), session, request, &mut cx.console).await
     } else {

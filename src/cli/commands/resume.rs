@@ -7,6 +7,7 @@ use crate::cli::story_args::StoryArgs;
 use crate::error::{Code, Error, Outcome, Result};
 use crate::harness::run::{self, Standing};
 use crate::repl::args::{RepairArgs, RuleArgs};
+use crate::session::Access;
 use crate::store::sessions::Sessions;
 
 #[derive(clap::Args)]
@@ -46,7 +47,11 @@ pub async fn run(mut args: ResumeArgs, cx: &mut Context) -> Result<u8> {
     let config = cx.turn_config(&args.turn)?;
     let rules = args.checks.rules(&args.repairs, earlier.rules.clone(), &config)?;
     let task = match &args.words[..] {
-        [] => cx.piped(&args.turn).await?.map(|prompt| Task { prompt, piped: None }),
+        [] => cx.piped(&args.turn).await?.map(|prompt| Task {
+            prompt,
+            piped: None,
+            is_from_stdin: true,
+        }),
         words => Some(cx.task(words, &args.turn).await?),
     };
     if task.is_none() && earlier.is_task_withdrawn {
@@ -65,13 +70,18 @@ pub async fn run(mut args: ResumeArgs, cx: &mut Context) -> Result<u8> {
         return Err(Error::usage(Code::NoPrompt, message).hint(hint));
     }
     if args.detach.detach {
-        let stdin = task.as_ref().and_then(|task| task.stdin(&args.words));
+        let stdin = task.as_ref().and_then(|task| task.stdin());
         return detach::start(&config, Some(id), stdin, cx).await;
     }
-    let mut session = cx.resume_session(config, Some(&id))?;
+    let mut session = cx.resume_session(config, &id)?;
     args.detach.start_agent_early(&mut session, cx).await?;
     session.warm();
-    let request = task.map(|task| task.into_request(&[], &mut session)).transpose()?;
+    let request = match task {
+        Some(task) => {
+            Some(task.into_request(Access::AsConfigured, &mut session, &mut cx.console).await?)
+        }
+        None => None,
+    };
     let finished = session
         .work(&mut cx.console, async |work, ui| {
             run::resume(work, &earlier, request, &rules, ui).await
@@ -110,7 +120,7 @@ async fn resume_stories(
     if args.detach.detach {
         return detach::start(&config, Some(id), None, cx).await;
     }
-    let mut session = cx.resume_session(config, Some(&id))?;
+    let mut session = cx.resume_session(config, &id)?;
     let finished = stories.run(&mut session, &rules, &mut cx.console).await?;
     Ok(conclude(session, &finished).await)
 }

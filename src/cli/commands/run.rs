@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::event::SessionKind;
 use crate::harness::run::{self, Escalation, Race};
 use crate::repl::args::{RepairArgs, RuleArgs};
-use crate::session::{Frontend, Request, Session, Work, attachments};
+use crate::session::{Access, Frontend, Session, Work};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -75,10 +75,9 @@ pub async fn run(mut args: RunArgs, cx: &mut Context) -> Result<u8> {
     }
     let task = cx.task(&args.words, &args.turn).await?;
     if args.detach.detach {
-        return detach::start(session.config(), None, task.stdin(&args.words), cx).await;
+        return detach::start(session.config(), None, task.stdin(), cx).await;
     }
-    let images = attachments::collect(&task.prompt, &[], session.config())?;
-    let request = Request { images, ..Request::new(task.prompt) };
+    let request = task.request(Access::AsConfigured, &mut session, &mut cx.console).await?;
     let context = Vec::from_iter(task.piped.map(|text| (PIPED.to_owned(), text)));
     let work = async |work: &mut Work, ui: &mut dyn Frontend| match (entrants, successors) {
         (Some(providers), _) => {

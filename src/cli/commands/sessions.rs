@@ -8,21 +8,31 @@ use serde_json::json;
 use crate::cli::context::{Context, lines_or};
 
 use crate::config::Config;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::files;
-use crate::session::Frontend;
+use crate::session::{Frontend, frontend};
+use crate::store::resumable::{Found, Resumable};
 use crate::store::sessions::{Sessions, Summary};
-use crate::store::{export, prune, search};
+use crate::store::{export, prune, search, workspaces};
 use crate::term::style::Role;
 
 #[derive(Args)]
 pub struct SessionsArgs {
     #[command(subcommand)]
     action: Option<SessionsCommand>,
+    #[command(flatten)]
+    listing: ListingArgs,
+}
+
+#[derive(Args)]
+pub struct ListingArgs {
     /// How many to list
     #[arg(long, global = true, value_name = "N", default_value_t = 20)]
     limit: usize,
+    /// List those of every folder
+    #[arg(long, global = true)]
+    all: bool,
 }
 
 #[derive(Subcommand)]
@@ -47,6 +57,12 @@ enum SessionsCommand {
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// Delete sessions; with no id, pick one and confirm
+    Rm {
+        /// A session's id, or a unique prefix
+        #[arg(value_name = "ID")]
+        ids: Vec<String>,
+    },
     /// Delete old sessions and checkpoints of this folder
     Prune {
         /// Delete what has not been used for this many days
@@ -64,19 +80,17 @@ enum SessionsCommand {
 pub async fn run(args: SessionsArgs, cx: &mut Context) -> Result<u8> {
     let config = cx.config()?;
     let store = Sessions::new(&config.paths);
-    match args.action.unwrap_or(SessionsCommand::List) {
-        SessionsCommand::List => {
-            let listed = store.list(None, args.limit);
-            let text = lines_or(
-                listed.iter().map(Summary::line),
-                "There is no session in this folder yet.",
-            );
-            cx.console.out.report(&listed, text)?;
-            cx.point_elsewhere(&config);
-        }
+    let action = args.action.unwrap_or(SessionsCommand::List);
+    if args.listing.all && !matches!(action, SessionsCommand::List) {
+        return Err(Error::usage(Code::Usage, "--all only lists sessions")
+            .hint("name another folder with --cd"));
+    }
+    match action {
+        SessionsCommand::List => list(&config, &args.listing, "session", cx)?,
+        SessionsCommand::Rm { ids } => remove(&config, &ids, cx).await?,
         SessionsCommand::Show { id } => show(&store, &store.find(id.as_deref())?, cx)?,
         SessionsCommand::Search { words } => {
-            let hits = search::search(&config.paths, &words.join(" "), args.limit)?;
+            let hits = search::search(&config.paths, &words.join(" "), args.listing.limit)?;
             let lines = hits.iter().map(|hit| format!("{}\n  {}", hit.session.line(), hit.snippet));
             cx.console.out.report(&hits, lines_or(lines, "No session matches."))?;
         }
@@ -91,6 +105,59 @@ pub async fn run(args: SessionsArgs, cx: &mut Context) -> Result<u8> {
     Ok(0)
 }
 
+/// `noun` is what the command calls a session.
+pub fn list(config: &Config, args: &ListingArgs, noun: &str, cx: &mut Context) -> Result<()> {
+    if args.all {
+        let listed = workspaces::newest_sessions(&config.paths, args.limit);
+        let lines =
+            listed.iter().map(|one| format!("{}\n  in {}", one.session.line(), one.workspace));
+        return cx
+            .console
+            .out
+            .report(&listed, lines_or(lines, &format!("There is no {noun} yet.")));
+    }
+    let listed = Sessions::new(&config.paths).list(None, args.limit);
+    let text = lines_or(
+        listed.iter().map(Summary::line),
+        &format!("There is no {noun} in this folder yet."),
+    );
+    cx.console.out.report(&listed, text)?;
+    cx.point_elsewhere(config);
+    Ok(())
+}
+
+async fn remove(config: &Config, prefixes: &[String], cx: &mut Context) -> Result<()> {
+    let mut found = Vec::new();
+    for prefix in prefixes {
+        found.push(Resumable::new(config).find(prefix)?);
+    }
+    if prefixes.is_empty() {
+        let picked = cx.pick(config, |entry| !entry.is_foreign).await?;
+        let question = format!("Delete session {} for good?", picked.id());
+        if frontend::confirm(&mut cx.console, &question).await? != Some(true) {
+            return cx.console.out.print("Nothing was deleted.");
+        }
+        found.push(picked);
+    }
+    let store = Sessions::new(&config.paths);
+    let mut deleted: Vec<Summary> = Vec::new();
+    for one in found {
+        let Found::Ours(id) = one else {
+            let message =
+                format!("{} is the agent's own session, which Codexa only reads", one.id());
+            return Err(Error::usage(Code::Refused, message).hint("delete it in that agent"));
+        };
+        if deleted.iter().all(|other| other.id != id) {
+            deleted.push(store.summary(&id)?);
+        }
+    }
+    for session in &deleted {
+        prune::remove(config, &session.id)?;
+    }
+    let lines = deleted.iter().map(|session| format!("Deleted {}", session.line()));
+    cx.console.out.report(&json!({"deleted": deleted}), lines_or(lines, ""))
+}
+
 fn show(store: &Sessions, id: &str, cx: &mut Context) -> Result<()> {
     let summary = store.summary(id)?;
     if cx.console.out.json() {
@@ -100,7 +167,8 @@ fn show(store: &Sessions, id: &str, cx: &mut Context) -> Result<()> {
     }
     cx.console.out.print(&summary.line())?;
     for record in store.records(id)? {
-        if let Event::TurnStarted { provider, prompt, .. } = &record.event {
+        if let Event::TurnStarted { provider, prompt, command, .. } = &record.event {
+            let prompt = command.as_ref().unwrap_or(prompt);
             let prompt = cx.console.out.paint(Role::Prompt, &format!("{provider}> {prompt}"));
             cx.console.out.print_styled(&format!("\n{prompt}"))?;
         }

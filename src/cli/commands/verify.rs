@@ -41,7 +41,7 @@ pub async fn run(args: VerifyArgs, cx: &mut Context) -> Result<u8> {
     }
     let mut session = match stored {
         Some(stored) if args.stored.id.is_some() || may_decide(&rules, &stored, &sessions)? => {
-            cx.resume_session(config, Some(&stored.summary.id))?
+            cx.resume_session(config, &stored.summary.id)?
         }
         _ => cx.new_session(config, SessionKind::Run)?,
     };

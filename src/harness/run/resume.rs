@@ -22,7 +22,9 @@ pub async fn resume(
             request
         }
         Some(request) if work.session.conversation().turn_count > 0 => request,
-        Some(request) => Request { prompt: format!("{task}\n\n{}", request.prompt), ..request },
+        Some(request) => {
+            Request { prompt: format!("{task}\n\n{}", request.prompt), command: None, ..request }
+        }
         None => Request::new(finishing_prompt(earlier)),
     };
     let label = format!("resume: {}", request.prompt);

@@ -97,7 +97,7 @@ impl Restorer<'_> {
 impl Step {
     /// The start of its prompt, on one line.
     pub fn title(&self) -> String {
-        let start = short(&self.prompt);
+        let start = short(self.command.as_ref().unwrap_or(&self.prompt));
         let words: Vec<&str> = start.split_whitespace().collect();
         text::clean(&words.join(" "))
     }

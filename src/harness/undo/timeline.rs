@@ -11,6 +11,8 @@ use crate::store::sessions::Sessions;
 pub struct Step {
     pub turns: Vec<TurnId>,
     pub prompt: String,
+    /// The slash command that the prompt came from.
+    pub command: Option<String>,
     /// What the user sent along with it, by label.
     pub context: Vec<(String, String)>,
     pub provider: String,
@@ -66,12 +68,13 @@ pub fn steps(config: &Config, session: &str) -> Result<Vec<Step>> {
             (Event::TurnStarted { .. }, Some(step)) if joins_run => {
                 step.turns.push(rewinds.latest_turn())
             }
-            (Event::TurnStarted { turn, provider, mode, prompt, .. }, _) => {
+            (Event::TurnStarted { turn, provider, mode, prompt, command, .. }, _) => {
                 joins_run = is_in_run;
                 is_plain_turn_open = !is_in_run && turn.is_some();
                 steps.push(Step {
                     turns: vec![rewinds.latest_turn()],
                     prompt,
+                    command,
                     context: std::mem::take(&mut context),
                     provider,
                     at: record.at,

@@ -8,15 +8,19 @@ mod checkpoints;
 mod clear;
 mod compact;
 mod config;
+mod context;
 mod copy;
 mod diagnose;
 mod diff;
+mod discuss;
 mod edit;
 mod exit;
 mod fork;
 mod help;
+mod init;
 mod login;
 mod logout;
+mod mcp;
 mod mode;
 mod model;
 mod mouse;
@@ -27,6 +31,7 @@ mod race;
 mod reasoning;
 mod redo;
 mod remember;
+mod rename;
 mod resume;
 mod retry;
 mod review;
@@ -81,12 +86,14 @@ pub const GROUPS: &[(&str, &[SlashCommand])] = &[
             exit::COMMAND,
             clear::COMMAND,
             resume::COMMAND,
+            rename::COMMAND,
             rewind::COMMAND,
             retry::COMMAND,
             fork::COMMAND,
             steer::COMMAND,
             edit::COMMAND,
             compact::COMMAND,
+            discuss::COMMAND,
         ],
     ),
     (
@@ -119,7 +126,7 @@ pub const GROUPS: &[(&str, &[SlashCommand])] = &[
         ],
     ),
     ("Plans and reviews", &[plan::COMMAND, review::COMMAND]),
-    ("Memory", &[remember::COMMAND]),
+    ("Instructions and tools", &[context::COMMAND, init::COMMAND, mcp::COMMAND, remember::COMMAND]),
     ("Copying", &[copy::COMMAND, save::COMMAND]),
     ("Appearance", &[theme::COMMAND, setting::COMMAND, verbose::COMMAND, mouse::COMMAND]),
     (
@@ -134,6 +141,10 @@ pub fn all() -> impl Iterator<Item = &'static SlashCommand> {
 
 pub fn find(name: &str) -> Option<&'static SlashCommand> {
     all().find(|command| command.names().any(|known| known == name))
+}
+
+pub fn is_ours(name: &str) -> bool {
+    find(name).is_some()
 }
 
 impl SlashCommand {

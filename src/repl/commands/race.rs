@@ -23,7 +23,7 @@ async fn race(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
     }
     let names: Vec<String> = names.split_terminator(',').map(str::to_owned).collect();
     let providers = Race::entrants(shell.session.config(), &names)?;
-    let (request, rules) = task_and_rules(shell, "race", rest)?;
+    let (request, rules) = task_and_rules(shell, "race", rest).await?;
     if rules.checks.is_empty() {
         return Err(run::no_checks("a race"));
     }

@@ -70,5 +70,10 @@ async fn retry(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
         shell.session.add_context(label, text)?;
     }
     shell.console.out.labelled(Role::Info, "retry", &last.title());
+    if let Some(typed) = &last.command
+        && let Some(request) = shell.users_command(typed).await?
+    {
+        return shell.submit(request).await;
+    }
     shell.prompt(&last.prompt).await
 }

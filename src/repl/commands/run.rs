@@ -7,7 +7,7 @@ use crate::event::run::Rules;
 use crate::harness::run;
 use crate::repl::Shell;
 use crate::repl::args::{RepairArgs, RuleArgs};
-use crate::session::{Request, attachments};
+use crate::session::Request;
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "run",
@@ -28,14 +28,14 @@ struct TaskArgs {
 }
 
 async fn run_task(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
-    let (request, rules) = task_and_rules(shell, "run", typed)?;
+    let (request, rules) = task_and_rules(shell, "run", typed).await?;
     shell.work(async |work, ui| run::supervise(work, request, &rules, ui).await).await;
     Ok(())
 }
 
 /// The task is prose, so only a word that names one of our flags begins the flags.
-pub(super) fn task_and_rules(
-    shell: &Shell,
+pub(super) async fn task_and_rules(
+    shell: &mut Shell<'_>,
     name: &'static str,
     typed: &str,
 ) -> Result<(Request, Rules)> {
@@ -52,8 +52,7 @@ pub(super) fn task_and_rules(
     }
     let config = shell.session.config();
     let rules = args.checks.rules(&args.repairs, lasting_rules(shell), config)?;
-    let images = attachments::collect(&task, &[], config)?;
-    Ok((Request { images, ..Request::new(task) }, rules))
+    Ok((shell.request(&task).await?, rules))
 }
 
 fn start_of_flags(typed: &str) -> usize {

@@ -1,6 +1,6 @@
 //! `/status`.
 
-use super::{SlashCommand, TurnChecks, nothing, permissions, route, verify};
+use super::{SlashCommand, TurnChecks, context, nothing, permissions, route, verify};
 use crate::config::keys;
 use crate::error::Result;
 use crate::repl::Shell;
@@ -19,12 +19,7 @@ async fn status(shell: &mut Shell<'_>) -> Result<()> {
     shell.session.survey(shell.console).await?;
     let config = shell.session.config();
     let conversation = shell.session.conversation();
-    let guides = ["AGENTS.md", ".codex/AGENTS.md", "CLAUDE.md"]
-        .into_iter()
-        .filter(|name| config.workspace.join(name).is_file());
-    let guides: Vec<&str> = guides.collect();
-    let guides =
-        if guides.is_empty() { "none in this folder".to_owned() } else { guides.join(", ") };
+    let guides = context::summary(&shell.session.route().setup());
     let used = conversation.usage.get(&shell.session.provider().name).map(ToString::to_string);
     let checks = match &shell.turn_checks {
         TurnChecks::On(rules) => verify::describe(rules),

@@ -2,21 +2,24 @@
 
 mod arguments;
 mod edit;
+mod offered;
 mod read;
+mod servers;
 mod shell;
 
 use std::path::PathBuf;
 
 use futures_util::future::BoxFuture;
-use serde_json::{Value, json};
 
 use self::arguments::Arguments;
+pub use self::offered::Offered;
 pub use self::read::names_in;
+pub use self::servers::Servers;
 use super::decode::Call;
-use crate::agent::{Outlet, Setup, consent};
+use crate::agent::{Briefing, Outlet, Setup, consent};
 use crate::error::Error;
 use crate::event::{Approval, Event, ToolEnd, ToolKind, ToolStatus};
-use crate::policy::{Policy, resolve_links};
+use crate::policy::resolve_links;
 use crate::text;
 
 /// A failure is a sentence for the model.
@@ -94,38 +97,9 @@ pub static ALL: [Tool; 6] = [
     },
 ];
 
-fn offered(policy: &Policy) -> impl Iterator<Item = &'static Tool> {
-    ALL.iter().filter(|tool| policy.may_write() || tool.kind != ToolKind::Edit)
-}
-
-pub fn as_json(policy: &Policy) -> Value {
-    let describe = |tool: &Tool| {
-        let properties: Value =
-            tool.parameters.iter().map(|(name, kind)| (*name, json!({"type": kind}))).collect();
-        let required: Value =
-            tool.parameters[..tool.required].iter().map(|(name, _)| *name).collect();
-        let parameters = json!({"type": "object", "properties": properties, "required": required});
-        json!({"type": "function", "function": {"name": tool.name, "description": tool.about, "parameters": parameters}})
-    };
-    offered(policy).map(describe).collect()
-}
-
-pub fn as_text(policy: &Policy) -> String {
-    let describe = |tool: &Tool| {
-        let mark = |index| if index < tool.required { "" } else { "?" };
-        let names: Vec<String> = tool
-            .parameters
-            .iter()
-            .enumerate()
-            .map(|(index, (name, _))| format!("{name}{}", mark(index)))
-            .collect();
-        format!("- {}({}): {}", tool.name, names.join(", "), tool.about)
-    };
-    offered(policy).map(describe).collect::<Vec<_>>().join("\n")
-}
-
 pub struct ToolContext<'a> {
     pub setup: &'a Setup,
+    pub briefing: &'a Briefing,
     pub out: &'a Outlet,
     /// Of the call, in events.
     pub id: String,
@@ -142,6 +116,18 @@ impl ToolContext<'_> {
         resolve_links(&path)
             .filter(|real| policy.yolo || policy.covers(workspace, real))
             .ok_or_else(|| format!("{typed} is outside the workspace and its writable roots."))
+    }
+
+    /// The same for reading, which also reaches the skills that the model was told of.
+    fn locate_to_read(&self, typed: &str) -> Result<PathBuf, String> {
+        let path = self.setup.config.paths.expand(typed, self.setup.workspace());
+        let is_in_a_skill = |real: &PathBuf| {
+            let mut folders =
+                self.briefing.skills.iter().filter_map(|(_, folder)| resolve_links(folder));
+            folders.any(|folder| real.starts_with(folder))
+        };
+        self.locate(typed)
+            .or_else(|refusal| resolve_links(&path).filter(is_in_a_skill).ok_or(refusal))
     }
 
     /// The session reports the request and its answer. Under `suggest`, no answer lets it run.
@@ -169,15 +155,16 @@ fn explain(error: Error) -> String {
 }
 
 /// Runs and reports one call, and returns what the model is told.
-pub async fn call(context: &ToolContext<'_>, call: &Call) -> String {
+pub async fn call(context: &ToolContext<'_>, servers: &mut Servers, call: &Call) -> String {
     let tool = ALL.iter().find(|tool| tool.name == call.name);
     let ready = tool.zip(call.arguments.as_ref().map(Arguments));
+    let of_a_server = servers.title_of(&call.name);
     let (kind, title) = match ready {
         Some((tool, arguments)) => {
             let absent = if tool.required == 0 { "." } else { tool.name };
             (tool.kind, arguments.text(tool.parameters[0].0).unwrap_or(absent))
         }
-        None => (ToolKind::Other, call.name.as_str()),
+        None => (ToolKind::Other, of_a_server.as_deref().unwrap_or(&call.name)),
     };
     let id = context.id.clone();
     context
@@ -190,13 +177,16 @@ pub async fn call(context: &ToolContext<'_>, call: &Call) -> String {
             ..declined()
         }),
         Some((tool, arguments)) => (tool.run)(context, arguments).await,
-        None if call.arguments.is_none() => {
-            Err("The arguments were cut off or are not a JSON object, so nothing was run. Send the call again, shorter if it was long.".to_owned())
-        }
-        None => {
-            let names: Vec<&str> = offered(&context.setup.policy).map(|tool| tool.name).collect();
-            Err(format!("There is no tool named {}. The tools are {}.", call.name, names.join(", ")))
-        }
+        None => match &call.arguments {
+            None => {
+                Err("The arguments were cut off or are not a JSON object, so nothing was run. Send the call again, shorter if it was long.".to_owned())
+            }
+            Some(arguments) if of_a_server.is_some() => servers.call(context, &call.name, arguments).await,
+            Some(_) => {
+                let names = Offered::new(&context.setup.policy, servers, usize::MAX).names().join(", ");
+                Err(format!("There is no tool named {}. The tools are {names}.", call.name))
+            }
+        },
     };
     let end = outcome.unwrap_or_else(|problem| ToolEnd {
         status: ToolStatus::Failed,

@@ -54,7 +54,7 @@ fn listing(lines: impl Iterator<Item = String>, limit: usize, when_empty: &str) 
 
 pub async fn list_files(context: &ToolContext<'_>, arguments: Arguments<'_>) -> ToolOutcome {
     let typed = arguments.text("path").unwrap_or(".");
-    let folder = context.locate(typed)?;
+    let folder = context.locate_to_read(typed)?;
     let depth = arguments.number("depth").unwrap_or(1);
     folder.read_dir().map_err(|cause| format!("cannot list {typed}: {cause}"))?;
     blocking(move |_| listing(names_in(&folder, depth), MAX_NAMES, "The folder is empty.")).await
@@ -62,7 +62,7 @@ pub async fn list_files(context: &ToolContext<'_>, arguments: Arguments<'_>) -> 
 
 pub async fn read_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> ToolOutcome {
     let typed = arguments.text("path")?.to_owned();
-    let path = context.locate(&typed)?;
+    let path = context.locate_to_read(&typed)?;
     let room = context.room;
     let first = arguments.number("start_line").unwrap_or(1);
     let count = arguments.number("line_count").unwrap_or(usize::MAX);
@@ -116,7 +116,7 @@ pub async fn search(context: &ToolContext<'_>, arguments: Arguments<'_>) -> Tool
     let pattern = Regex::new(pattern).or_else(|_| Regex::new(&regex::escape(pattern)));
     let pattern = pattern.map_err(|cause| cause.to_string())?;
     let typed = arguments.text("path").unwrap_or(".");
-    let top = context.locate(typed)?;
+    let top = context.locate_to_read(typed)?;
     let workspace = context.setup.workspace().to_owned();
     top.metadata().map_err(|cause| format!("cannot search {typed}: {cause}"))?;
     let hidden = context.setup.sandbox_rules().map_err(|error| error.message)?.hidden.clone();

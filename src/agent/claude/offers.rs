@@ -1,0 +1,100 @@
+//! Asks Claude Code which instruction files it has read, and about its MCP servers.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::protocol;
+use crate::agent::briefing::OwnReading;
+use crate::agent::connection::Connection;
+use crate::agent::{Briefing, McpServer, ServerState, Setup};
+use crate::error::Result;
+
+/// How long `/mcp` waits for servers that are still starting.
+const POLLS: u32 = 50;
+const POLL_GAP: Duration = Duration::from_millis(200);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ContextReply {
+    memory_files: Vec<MemoryFile>,
+}
+
+#[derive(Deserialize)]
+struct MemoryFile {
+    path: PathBuf,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct StatusReply {
+    mcp_servers: Vec<ServerStatus>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ServerStatus {
+    name: String,
+    status: String,
+    error: Option<String>,
+    tools: Vec<ServerTool>,
+}
+
+#[derive(Deserialize)]
+struct ServerTool {
+    name: String,
+}
+
+/// What it reads of a project depends on its version, its settings and the folders above, so it is asked.
+pub async fn briefing(connection: &mut Connection, setup: &Setup, loads_project: bool) -> Briefing {
+    let mut own = OwnReading { project_rules: loads_project, ..OwnReading::default() };
+    let unasked = Briefing::new(setup, &own);
+    if unasked.files.is_empty() {
+        return unasked;
+    }
+    // Any more detail would cost requests to the model's server.
+    let asked = protocol::call(connection, "get_context_usage", json!({"detail": "summary"})).await;
+    own.files = match asked {
+        Ok(ContextReply { memory_files }) => {
+            memory_files.into_iter().map(|file| file.path).collect()
+        }
+        // A version that cannot say reads only files of its own kind.
+        Err(_) => {
+            let home = setup.config.paths.claude_home();
+            let is_read = |path: &PathBuf| {
+                !path.ends_with("AGENTS.md") && (loads_project || path.starts_with(&home))
+            };
+            unasked.files.into_iter().map(|file| file.path).filter(is_read).collect()
+        }
+    };
+    Briefing::new(setup, &own)
+}
+
+pub async fn servers(connection: &mut Connection) -> Result<Vec<McpServer>> {
+    let mut servers: Vec<McpServer> = Vec::new();
+    for _ in 0..POLLS {
+        let reply: StatusReply = protocol::call(connection, "mcp_status", json!({})).await?;
+        servers = reply.mcp_servers.into_iter().map(McpServer::from).collect();
+        if servers.iter().all(|server| server.state != ServerState::Starting) {
+            break;
+        }
+        tokio::time::sleep(POLL_GAP).await;
+    }
+    Ok(servers)
+}
+
+impl From<ServerStatus> for McpServer {
+    fn from(server: ServerStatus) -> Self {
+        let state = match server.status.as_str() {
+            "connected" => ServerState::Connected,
+            "pending" => ServerState::Starting,
+            "needs-auth" => ServerState::NeedsSignIn,
+            "disabled" => ServerState::Disabled,
+            _ => ServerState::Failed(server.error.unwrap_or_default()),
+        };
+        let tools = server.tools.into_iter().map(|tool| tool.name).collect();
+        Self { name: server.name, state, tools }
+    }
+}

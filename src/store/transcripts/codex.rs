@@ -1,0 +1,277 @@
+//! Codex's transcripts: `sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl`, for all folders together.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::lines::Lines;
+use super::{Opening, calls};
+use crate::event::{ChangeKind, Event, PastTurn, ToolEnd, ToolKind};
+use crate::text;
+
+const ID_LENGTH: usize = 36;
+/// Of forks of forks.
+const MAX_ANCESTORS: usize = 50;
+
+#[derive(Deserialize)]
+struct Header {
+    payload: Meta,
+}
+
+#[derive(Deserialize)]
+struct Meta {
+    cwd: PathBuf,
+    #[serde(default)]
+    originator: String,
+    /// An object for a subagent's thread.
+    #[serde(default)]
+    source: Value,
+    history_base: Option<HistoryBase>,
+}
+
+/// A fork leaves its history in the transcript that it came from.
+#[derive(Deserialize)]
+struct HistoryBase {
+    thread_id: String,
+    end_ordinal_exclusive: u64,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    #[serde(default)]
+    timestamp: String,
+    #[serde(default)]
+    ordinal: u64,
+    #[serde(rename = "type")]
+    kind: String,
+    payload: Payload,
+}
+
+/// The fields of every kind of row that we read. Older versions have no `item`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    #[serde(rename = "type")]
+    kind: String,
+    turn_id: Option<String>,
+    item: Value,
+    message: Value,
+    num_turns: usize,
+    call_id: String,
+    arguments: Value,
+    output: Value,
+}
+
+pub fn files(home: &Path) -> Vec<(String, PathBuf)> {
+    let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let below = |entry: std::fs::DirEntry| entries(entry.path());
+    let named = |entry: std::fs::DirEntry| {
+        let name = entry.file_name();
+        let stem = name.to_str()?.strip_prefix("rollout-")?.strip_suffix(".jsonl")?;
+        let id = stem.get(stem.len().checked_sub(ID_LENGTH)?..)?;
+        uuid::Uuid::try_parse(id).is_ok().then(|| (id.to_owned(), entry.path()))
+    };
+    entries(home.join("sessions"))
+        .flat_map(below)
+        .flat_map(below)
+        .flat_map(below)
+        .filter_map(named)
+        .collect()
+}
+
+/// The names that threads have been given, by id.
+pub fn titles(home: &Path) -> HashMap<String, String> {
+    #[derive(Deserialize)]
+    struct Named {
+        id: String,
+        thread_name: String,
+    }
+
+    let Ok(mut lines) = Lines::open(&home.join("session_index.jsonl")) else {
+        return HashMap::new();
+    };
+    std::iter::from_fn(|| lines.next::<Named>())
+        .map(|named| (named.id, named.thread_name))
+        .collect()
+}
+
+/// `None` if it is from another folder, or no person began it in Codex.
+pub fn opening(lines: &mut Lines, workspace: &Path) -> Option<Opening> {
+    let first = lines.next_text()?;
+    let meta = match text::parse_json::<Header>(&first) {
+        Ok(header) => header.payload,
+        Err(cause) => {
+            // Damage in another folder's transcript is not this folder's news.
+            let here = serde_json::json!(workspace.to_string_lossy()).to_string();
+            lines.is_damaged =
+                !cause.is_data() && (first.contains(&here) || !first.contains("\"cwd\""));
+            return None;
+        }
+    };
+    if meta.cwd != workspace || meta.originator == "codexa" || meta.source.get("subagent").is_some()
+    {
+        return None;
+    }
+    let first_prompt = std::iter::from_fn(|| lines.next::<Row>()).find_map(|row| row.prompt());
+    let first_prompt = first_prompt.or(meta.history_base.map(|_| "(a fork)".to_owned()))?;
+    Some(Opening { first_prompt, title: None })
+}
+
+pub fn turns(lines: &mut Lines, workspace: &Path, home: &Path) -> Vec<PastTurn> {
+    let mut reader = TurnReader {
+        workspace,
+        home,
+        turns: Vec::new(),
+        turn_id: None,
+        has_items: false,
+        commands: Vec::new(),
+    };
+    reader.read(lines, u64::MAX, 0);
+    reader.turns
+}
+
+struct TurnReader<'a> {
+    workspace: &'a Path,
+    home: &'a Path,
+    turns: Vec<PastTurn>,
+    turn_id: Option<String>,
+    /// Whether the open turn's tool calls come as items.
+    has_items: bool,
+    /// The ids of the commands that have no output yet.
+    commands: Vec<String>,
+}
+
+impl TurnReader<'_> {
+    /// Reads the rows before `end`.
+    fn read(&mut self, lines: &mut Lines, end: u64, depth: usize) {
+        let base = lines.next::<Header>().and_then(|header| header.payload.history_base);
+        if let Some(base) = base.filter(|_| depth < MAX_ANCESTORS) {
+            let earlier = files(self.home).into_iter().find(|(id, _)| *id == base.thread_id);
+            match earlier.and_then(|(_, path)| Lines::open(&path).ok()) {
+                Some(mut earlier) => {
+                    self.read(&mut earlier, base.end_ordinal_exclusive.min(end), depth + 1)
+                }
+                None => lines.is_damaged = true,
+            }
+        }
+        while let Some(row) = lines.next::<Row>().filter(|row| row.ordinal < end) {
+            self.take(row);
+        }
+    }
+
+    fn take(&mut self, row: Row) {
+        if let Some(prompt) = row.prompt() {
+            self.has_items = row.payload.kind == "item_completed";
+            match self
+                .turns
+                .last_mut()
+                .filter(|turn| turn.mark.is_some() && turn.mark == self.turn_id)
+            {
+                Some(turn) => turn.events.push(Event::Steered { text: prompt }),
+                None => self.turns.push(PastTurn {
+                    mark: self.turn_id.clone(),
+                    ..PastTurn::new(prompt, row.timestamp)
+                }),
+            }
+            return;
+        }
+        let payload = row.payload;
+        let events = match (row.kind.as_str(), payload.kind.as_str()) {
+            ("event_msg", "task_started") => return self.turn_id = payload.turn_id,
+            ("event_msg", "thread_rolled_back") => {
+                return self.turns.truncate(self.turns.len().saturating_sub(payload.num_turns));
+            }
+            ("event_msg", "item_completed") if self.has_items => self.item(&payload.item),
+            _ if self.has_items => return,
+            ("event_msg", "agent_message") => {
+                vec![Event::Message { text: string(&payload.message) }]
+            }
+            ("response_item", "function_call") => {
+                let arguments: Value =
+                    serde_json::from_str(&string(&payload.arguments)).unwrap_or_default();
+                let Some(command) = arguments.get("cmd").or(arguments.get("command")) else {
+                    return;
+                };
+                self.commands.push(payload.call_id.clone());
+                vec![calls::started(&payload.call_id, ToolKind::Command, &command_line(command))]
+            }
+            ("response_item", "function_call_output")
+                if self.commands.contains(&payload.call_id) =>
+            {
+                self.commands.retain(|id| *id != payload.call_id);
+                vec![Event::ToolFinished(calls::finished(
+                    &payload.call_id,
+                    false,
+                    &string(&payload.output),
+                ))]
+            }
+            _ => return,
+        };
+        if let Some(turn) = self.turns.last_mut() {
+            turn.events.extend(events);
+        }
+    }
+
+    fn item(&self, item: &Value) -> Vec<Event> {
+        let id = string(&item["id"]);
+        let end = calls::finished(
+            &id,
+            item["status"] != "completed",
+            &string(&item["aggregated_output"]),
+        );
+        let (kind, title, end) = match item["type"].as_str() {
+            Some("AgentMessage") => {
+                return vec![Event::Message { text: text_of(&item["content"]) }];
+            }
+            Some("CommandExecution") => {
+                let exit_code = item["exit_code"].as_i64().and_then(|code| code.try_into().ok());
+                (ToolKind::Command, command_line(&item["command"]), ToolEnd { exit_code, ..end })
+            }
+            Some("FileChange") if item["status"] == "completed" => {
+                let change = |(path, change): (&String, &Value)| {
+                    let kind =
+                        ChangeKind::deserialize(&change["type"]).unwrap_or(ChangeKind::Update);
+                    calls::change(self.workspace, path, kind)
+                };
+                let changes: Vec<_> =
+                    item["changes"].as_object().into_iter().flatten().map(change).collect();
+                let paths: Vec<&str> = changes.iter().map(|change| change.path.as_str()).collect();
+                (ToolKind::Edit, paths.join(", "), ToolEnd { changes, ..end })
+            }
+            _ => return Vec::new(),
+        };
+        vec![calls::started(&id, kind, &title), Event::ToolFinished(end)]
+    }
+}
+
+impl Row {
+    fn prompt(&self) -> Option<String> {
+        let payload = &self.payload;
+        match (self.kind.as_str(), payload.kind.as_str()) {
+            ("event_msg", "user_message") => Some(string(&payload.message)),
+            ("event_msg", "item_completed") if payload.item["type"] == "UserMessage" => {
+                Some(text_of(&payload.item["content"]))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn string(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+fn text_of(content: &Value) -> String {
+    content.as_array().into_iter().flatten().filter_map(|part| part["text"].as_str()).collect()
+}
+
+/// A command is a line, or the words of `bash -lc LINE`.
+fn command_line(command: &Value) -> String {
+    match command.as_array().map(Vec::as_slice) {
+        Some([_, flag, line]) if flag == "-lc" || flag == "-c" => string(line),
+        Some(words) => words.iter().map(string).collect::<Vec<_>>().join(" "),
+        None => string(command),
+    }
+}
