@@ -38,20 +38,29 @@ impl Acp {
         let status = self.output_of("/mcp status").await?;
         let files = self.vibe.as_ref().map(|(rules, _)| rules.loaded()).unwrap_or_default();
         let config = &self.setup.config;
-        let describe = async |(name, state): (&str, &str)| {
-            let state = match state {
+        let has_tried_them = self.has_had_a_turn;
+        let describe = async |(name, status): (&str, &str)| {
+            let mut tools = Vec::new();
+            let mut state = match status {
                 "enabled" | "connected" => ServerState::Connected,
                 "disabled" => ServerState::Disabled,
                 "needs_auth" | "needs_setup" | "needs_connect" => ServerState::NeedsSignIn,
-                _ => ServerState::Failed(String::new()),
+                // Vibe calls a server unavailable until the first prompt starts it.
+                _ if has_tried_them => ServerState::Failed(String::new()),
+                _ => ServerState::Starting,
             };
-            let mut tools = Vec::new();
-            if state == ServerState::Connected
+            if matches!(state, ServerState::Connected | ServerState::Starting)
                 && let Some(settings) = mcp::in_vibe_config(files, name)
-                && let Ok(client) = Client::connect(name, settings, config).await
             {
-                tools.extend(client.tools.iter().map(|tool| tool.name.to_string()));
-                client.close().await;
+                match Client::connect(name, settings, config).await {
+                    Ok(client) => {
+                        state = ServerState::Connected;
+                        tools.extend(client.tools.iter().map(|tool| tool.name.to_string()));
+                        client.close().await;
+                    }
+                    Err(why) if state == ServerState::Starting => state = ServerState::Failed(why),
+                    Err(_) => {}
+                }
             }
             McpServer { name: name.to_owned(), state, tools }
         };

@@ -56,6 +56,8 @@ pub async fn open(
         Permissions::Mode => params["sandbox"] = json!(setup.policy.sandbox),
         Permissions::Profile { definition, .. } => {
             params["permissions"] = OUR_NAME.into();
+            // Without this, Codex fails when it loads the thread's config again, as for a list of MCP servers.
+            params["config"]["default_permissions"] = OUR_NAME.into();
             params["config"][format!("permissions.{OUR_NAME}")] = definition.clone();
         }
     }

@@ -57,7 +57,7 @@ async fn help(shell: &mut Shell<'_>, name: &str) -> Result<()> {
             command.about
         ));
     }
-    let room = shell.console.out.width().saturating_sub(USAGE_WIDTH + 3).max(30);
+    let room = shell.console.out.width().saturating_sub(USAGE_WIDTH + 3).max(45);
     let rows = |has_file: bool| {
         let group = listed.iter().filter(|command| command.file.is_some() == has_file);
         group

@@ -290,7 +290,8 @@ fn discuss_lends_the_conversation_to_the_agent_and_takes_its_turns_and_edits_bac
         let route = Route::new(provider);
         let world = &route.world;
         let interface = world.install("interface", &line);
-        let saved = json!({"providers": {provider: {"command": interface}}});
+        let entry = json!({"command": interface});
+        let saved = json!({"providers": {"openai": entry, "anthropic": entry, "mistral": entry}});
         world.write(world.workspace_data().join("providers.json"), saved.to_string());
         world.converse("SAID-HERE\n");
         let mut terminal = world.codexa(&["discuss", "--continue", "--provider", provider]).pty();
