@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::locate::{self, Program};
-use super::{Setup, codex, driver};
+use super::{Setup, acp, codex, driver};
 use crate::config::{Config, Plugin, Provider, keys, loose, split_command};
 use crate::error::{Code, Error, Result};
 use crate::policy::ApprovalPolicy;
@@ -121,6 +121,9 @@ pub async fn discussion(
             }
         };
         command.args([word, thread]);
+        if provider.plugin == Plugin::Vibe {
+            command.envs([acp::VIBE_WITHOUT_SUBAGENTS]);
+        }
     }
     match (&setup.model, provider.plugin) {
         (Some(model), Plugin::Vibe) => _ = command.env("VIBE_ACTIVE_MODEL", model),

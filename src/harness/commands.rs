@@ -228,8 +228,8 @@ async fn expand(
             Piece::Shell(snippet) => session.run_snippet(snippet, access, ui).await?,
         };
     }
-    // Claude Code attaches them by itself.
-    if file.is_claudes() && !is_on_claude && !mentioned.is_empty() {
+    let attaches_by_itself = is_on_claude || setup.provider.plugin == Plugin::Vibe;
+    if file.is_claudes() && !attaches_by_itself && !mentioned.is_empty() {
         prompt += &attached(&mentioned, &setup.for_sending(), ui)?;
     }
     Ok((prompt, native))

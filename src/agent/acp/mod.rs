@@ -24,6 +24,7 @@ use serde_json::Value;
 use self::decode::Decoder;
 pub use self::flavor::{ANTIGRAVITY, ANY, GEMINI, VIBE};
 pub use self::state::state_folders;
+pub use self::vibe::VIBE_WITHOUT_SUBAGENTS;
 use self::vibe_rules::VibeRules;
 use super::connection::Connection;
 use super::{

@@ -17,7 +17,7 @@ use super::vibe_rules::VibeRules;
 use super::{Acp, errors, flavor, vibe};
 use crate::agent::connection::Connection;
 use crate::agent::locate::{self, Program};
-use crate::agent::{Agent, Briefing, Resume, Setup};
+use crate::agent::{Agent, Briefing, Resume, Setup, prose};
 use crate::config::Plugin;
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::event::{Event, Level};
@@ -294,6 +294,7 @@ impl Acp {
         }
         let text = self.briefing.text_after(self.briefed.as_deref(), &self.setup)?;
         self.briefed = self.briefing.digest(&self.setup);
+        let text = prose::without_attachments(&self.setup, &text);
         Some(format!("<instructions>\n{text}\n</instructions>"))
     }
 }

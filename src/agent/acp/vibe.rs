@@ -12,6 +12,9 @@ use crate::policy::ApprovalPolicy;
 use crate::process::Command;
 use crate::process::sandbox::Caller;
 
+/// A subagent asks for permission without saying to what, and works on after the turn. A session cannot change this later.
+pub const VIBE_WITHOUT_SUBAGENTS: (&str, &str) = ("VIBE_ENABLE_SUBAGENTS", "false");
+
 /// Vibe reports a broken MCP server in a message chunk. Its id is a bare UUID, unlike those of the model's messages.
 pub fn is_mcp_warning(message_id: &Value, text: &str) -> bool {
     const OPENINGS: [&str; 2] =
@@ -66,8 +69,7 @@ impl StartSettings {
         command.envs([
             ("VIBE_DEFAULT_AGENT", "ask"),
             ("VIBE_BYPASS_TOOL_PERMISSIONS", "false"),
-            // A subagent asks for permission without saying to what, and works on after the turn.
-            ("VIBE_ENABLE_SUBAGENTS", "false"),
+            VIBE_WITHOUT_SUBAGENTS,
             // A title costs a model request.
             ("VIBE_SESSION_LOGGING__GENERATE_TITLES", "false"),
         ]);

@@ -71,7 +71,7 @@ fn one_home_gives_the_same_help(provider: &'static str) {
         "---\nname: release\ndescription: Ships-it\n---\nTag $ARGUMENTS.",
     );
     world.write(".claude/rules/style.md", "RULE-TABS");
-    world.write("CLAUDE.md", "NOTE-MAKE");
+    world.write("CLAUDE.md", "NOTE-MAKE, and see @AGENTS.md");
     world.write("AGENTS.md", "NOTE-CARGO");
     trust(world);
     let [python, script] = install_server(world);
