@@ -30,11 +30,11 @@ pub struct OwnReading {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Delivery {
+pub enum Handling {
     ByAgent,
     Sent,
     /// It has the same text as this other file.
-    Twin(PathBuf),
+    SameAs(PathBuf),
     /// It is the user's file for this other agent.
     Withheld(Plugin),
     Failed,
@@ -44,7 +44,7 @@ pub enum Delivery {
 pub struct BriefedFile {
     pub path: PathBuf,
     pub bytes: u64,
-    pub delivery: Delivery,
+    pub handling: Handling,
 }
 
 #[derive(Clone, Default)]
@@ -116,40 +116,40 @@ impl Briefing {
         let mut parts = Vec::new();
         let mut has_claude_file = false;
         for file in found {
-            let delivery = match (&file.content, file.owner) {
+            let handling = match (&file.content, file.owner) {
                 (content, _) if is_own(file) => {
                     // The agent would show the model such a file as noise.
                     let unreadable =
                         content.as_ref().err().filter(|error| error.code == Code::NotUtf8);
                     self.warnings.extend(unreadable.map(ToString::to_string));
-                    Delivery::ByAgent
+                    Handling::ByAgent
                 }
                 (_, Owner::User(agent)) if !may_get_files_of(setup, agent) => {
-                    Delivery::Withheld(agent)
+                    Handling::Withheld(agent)
                 }
                 (Err(error), _) => self.fail(format!("{}, so it is left out", error.message)),
                 (Ok(_), _) if sending.denies_reading(&file.real) => self
                     .fail(format!("{} is left out: a rule denies reading it", file.path.display())),
                 (Ok(content), _) => {
                     match delivered.iter().find(|other| has_same_text(other, content)) {
-                        Some(twin) => Delivery::Twin(twin.path.clone()),
+                        Some(twin) => Handling::SameAs(twin.path.clone()),
                         None => {
                             delivered.push(file);
                             has_claude_file |=
                                 file.format == Format::Claude && !content.text.is_empty();
                             parts.extend(section(setup, file, content));
-                            Delivery::Sent
+                            Handling::Sent
                         }
                     }
                 }
             };
-            self.list(&file.path, delivery);
+            self.list(&file.path, handling);
         }
         for (path, real) in
             own.files.iter().filter_map(|path| Some((path, path.canonicalize().ok()?)))
         {
             if found.iter().all(|file| file.real != real) {
-                self.list(path, Delivery::ByAgent);
+                self.list(path, Handling::ByAgent);
             }
         }
         if has_claude_file {
@@ -158,14 +158,14 @@ impl Briefing {
         parts
     }
 
-    fn fail(&mut self, warning: String) -> Delivery {
+    fn fail(&mut self, warning: String) -> Handling {
         self.warnings.push(warning);
-        Delivery::Failed
+        Handling::Failed
     }
 
-    fn list(&mut self, path: &Path, delivery: Delivery) {
+    fn list(&mut self, path: &Path, handling: Handling) {
         let bytes = std::fs::metadata(path).map_or(0, |found| found.len());
-        self.files.push(BriefedFile { path: path.to_owned(), bytes, delivery });
+        self.files.push(BriefedFile { path: path.to_owned(), bytes, handling });
     }
 
     fn take_skills(&mut self, setup: &Setup) -> Option<String> {

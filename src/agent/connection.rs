@@ -158,6 +158,14 @@ impl Connection {
         Ok(())
     }
 
+    /// The parameters of the notifications that `call` has set aside. They stay for `next`.
+    pub fn waiting_notifications(&self) -> impl Iterator<Item = &Value> {
+        self.backlog.iter().filter_map(|message| match message {
+            Incoming::Notification { params, .. } => Some(params),
+            _ => None,
+        })
+    }
+
     /// A message that has already arrived.
     pub fn next_ready(&mut self) -> Option<Incoming> {
         if let Some(message) = self.backlog.pop_front() {

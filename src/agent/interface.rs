@@ -7,7 +7,8 @@ use super::{Setup, acp, codex, driver};
 use crate::config::{Config, Plugin, Provider, keys, loose, split_command};
 use crate::error::{Code, Error, Result};
 use crate::policy::ApprovalPolicy;
-use crate::process::Command;
+use crate::process::{self, Command};
+use crate::text;
 
 /// The program `name` of the installation that we run, such as `vibe` beside `vibe-acp`.
 async fn own_program(config: &Config, provider: &Provider, name: &str) -> Result<Program> {
@@ -50,6 +51,14 @@ fn saved_command(setup: &Setup) -> Option<Vec<String>> {
         }
     };
     (!words.is_empty()).then_some(words)
+}
+
+async fn has_codex_daemon(setup: &Setup) -> bool {
+    let Ok(program) = locate::find(&setup.config, &setup.provider).await else { return false };
+    let mut help = program.command(setup.workspace());
+    let help = process::output(help.args(["resume", "--help"])).await;
+    saved_command(setup).is_none()
+        && help.is_ok_and(|help| text::decode(&help.stdout).contains("--no-daemon"))
 }
 
 /// The agent's own interface. Codex gets the model and the limits; any other applies its own permissions.
@@ -121,6 +130,10 @@ pub async fn discussion(
             }
         };
         command.args([word, thread]);
+        if provider.plugin == Plugin::Codex && has_codex_daemon(setup).await {
+            // The daemon would hold the thread after the interface has closed.
+            command.arg("--no-daemon");
+        }
         if provider.plugin == Plugin::Vibe {
             command.envs([acp::VIBE_WITHOUT_SUBAGENTS]);
         }

@@ -29,7 +29,7 @@ use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 
 pub use self::background::RunningCommands;
-pub use self::briefing::{Briefing, Delivery, OwnReading};
+pub use self::briefing::{Briefing, Handling, OwnReading};
 pub use self::claude::settings::{BashRule, bash_rule_for};
 pub use self::confinement::site;
 pub use self::json::items;
@@ -108,8 +108,8 @@ pub struct Setup {
     pub policy: Policy,
     /// Added to the system prompt.
     pub instructions: Option<String>,
-    /// `Agent::briefed` of the thread that is to be resumed.
-    pub briefed: Option<String>,
+    /// `Agent::instructions_digest` of the thread that is to be resumed.
+    pub instructions_digest: Option<String>,
     /// The agent should keep no transcript.
     pub ephemeral: bool,
     /// It is only asked about itself, so the user's hooks have nothing to run for.
@@ -148,7 +148,7 @@ impl Setup {
             policy: requested.resolve(driver(provider.plugin).sandboxing),
             instructions: (!instructions.is_empty()).then(|| instructions.join("\n\n")),
             ephemeral: config.invocation.ephemeral,
-            briefed: None,
+            instructions_digest: None,
             is_probe: false,
             rules: Arc::default(),
         }
@@ -284,7 +284,7 @@ pub trait Agent: Send {
     fn briefing(&self) -> &Briefing;
 
     /// The digest of the briefing in its thread's history, if that is where it gets one.
-    fn briefed(&self) -> Option<String> {
+    fn instructions_digest(&self) -> Option<String> {
         None
     }
 

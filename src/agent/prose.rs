@@ -17,20 +17,22 @@ pub fn as_prose(text: &str) -> String {
     }
 }
 
-/// Keeps an agent from attaching the files that `text` names with `@`.
-pub fn without_attachments(setup: &Setup, text: &str) -> String {
-    let mut parts = text.split('@');
-    let mut plain = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let word = part.split(char::is_whitespace).next().unwrap_or_default();
-        let name = word.trim_end_matches(|last: char| !last.is_alphanumeric());
-        let starts_a_word = !plain.ends_with(|last: char| last.is_alphanumeric());
-        if !starts_a_word || !setup.config.paths.expand(name, setup.workspace()).is_file() {
-            plain.push('@');
+impl Setup {
+    /// Keeps an agent from attaching the files that `text` names with `@`.
+    pub fn without_attachments(&self, text: &str) -> String {
+        let mut parts = text.split('@');
+        let mut plain = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let word = part.split(char::is_whitespace).next().unwrap_or_default();
+            let name = word.trim_end_matches(|last: char| !last.is_alphanumeric());
+            let starts_a_word = !plain.ends_with(|last: char| last.is_alphanumeric());
+            if !starts_a_word || !self.config.paths.expand(name, self.workspace()).is_file() {
+                plain.push('@');
+            }
+            plain += part;
         }
-        plain += part;
+        plain
     }
-    plain
 }
 
 /// Whether `text` has an `@path` that could be a denied file, or one outside the workspace and the writable roots.

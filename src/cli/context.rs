@@ -125,7 +125,8 @@ impl Context {
         if self.console.out.json() || !(term::stdin::is_terminal() || config.invocation.is_shell) {
             return Err(none.hint("give a session's id; only a terminal gets the picker"));
         }
-        Picker::new(config, is_listed, &mut self.console).pick("").await?.ok_or(none)
+        let picked = Picker::new(config, is_listed, &mut self.console).pick("").await?;
+        picked.ok_or(if self.console.can_ask() { Error::cancelled() } else { none })
     }
 
     /// Shows what the user should hear about the config before the first turn.
@@ -133,7 +134,7 @@ impl Context {
         for notice in session.config().notices(session.provider()) {
             self.console.show(&Event::warning(notice))?;
         }
-        for event in session.take_news() {
+        for event in session.take_notices() {
             self.console.show(&event)?;
         }
         Ok(session)

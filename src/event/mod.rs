@@ -95,7 +95,7 @@ pub enum Event {
         mark: Option<String>,
         /// A digest of the instructions in its history, so that they are not sent again.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        briefing: Option<String>,
+        instructions_digest: Option<String>,
     },
     /// `provider`'s thread cannot go on, so its next one gets the conversation by handoff.
     ThreadEnded {

@@ -44,6 +44,8 @@ pub fn files_in(top: &Path, wanted: Wanted, warnings: &mut Vec<String>) -> Vec<P
             let is_markdown = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
             if wanted == Wanted::Markdown && is_markdown && path.is_file() {
                 found.push(path);
+            } else if !path.exists() {
+                warnings.push(format!("{} is a link to nothing", path.display()));
             } else if depth < MAX_DEPTH {
                 waiting.push((path, depth + 1));
             }

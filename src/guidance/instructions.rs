@@ -135,7 +135,10 @@ impl Search<'_> {
             return;
         }
         let refusal = self.refusal(&path, &real, owner, depth);
-        let owner = self.agent_that_keeps(&real, owner).map_or(owner, Owner::User);
+        let owner = [&path, &real]
+            .into_iter()
+            .find_map(|one| self.agent_that_keeps(one, owner))
+            .map_or(owner, Owner::User);
         let agent = match owner {
             Owner::Project => None,
             Owner::User(plugin) => Some(plugin.name()),
@@ -183,7 +186,7 @@ impl Search<'_> {
     }
 
     /// A file in an agent's home stays that agent's when a project links to it or imports it.
-    fn agent_that_keeps(&self, real: &Path, owner: Owner) -> Option<Plugin> {
+    fn agent_that_keeps(&self, file: &Path, owner: Owner) -> Option<Plugin> {
         if owner != Owner::Project {
             return None;
         }
@@ -193,10 +196,11 @@ impl Search<'_> {
             (Plugin::Claude, paths.claude_home()),
             (Plugin::Vibe, paths.vibe_home()),
         ];
+        let holds =
+            |home: &Path| file.starts_with(home) && !self.config.workspace.starts_with(home);
         let keeps =
-            |home: PathBuf| real.starts_with(&home) && !self.config.workspace.starts_with(home);
-        let (plugin, _) =
-            homes.into_iter().find(|(_, home)| home.canonicalize().is_ok_and(keeps))?;
+            |home: &PathBuf| holds(home) || home.canonicalize().is_ok_and(|real| holds(&real));
+        let (plugin, _) = homes.into_iter().find(|(_, home)| keeps(home))?;
         Some(plugin)
     }
 }

@@ -9,7 +9,7 @@ use super::commands::CommandFile;
 use super::document::Document;
 use crate::config::Plugin;
 use crate::error::{Code, Error, Result};
-use crate::text::pattern;
+use crate::text::{self, pattern};
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -17,12 +17,12 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static SNIPPET: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?ms)^```![ \t]*\n(?<block>.*?)\n```|(?<before>^|[ \t])!`(?<inline>[^`\n]+)`")
+    pattern(r"(?ms)^[ \t]*```!\s*(?<block>.*?)\s*```|(?<before>^|[ \t])!`(?<inline>[^`\n]+)`")
 });
 /// These read text as code a second time, which no quoting prevents.
 static READS_AGAIN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?-u)(?:^|[\s;|&(/])(?:eval|ssh|[a-z]{0,2}sh|awk|sed|python[\d.]*|node|perl|ruby|watch)\s|\(\(|\[\[",
+        r"(?-u)(?:^|[\s;|&(/$])(?:eval|ssh|(?:ba|da|fi|k|z)?sh|SHELL|[gm]?awk|sed|python[\d.]*|node|perl|ruby|watch)(?:$|[\s;|&)\x22])|\(\(|\[\[|\$\{\w+[:\[]",
     )
 });
 
@@ -76,7 +76,7 @@ pub fn fill(
     let mut pieces = Vec::new();
     let mut done = 0;
     // Snippets are found first, so that an argument cannot add one.
-    if file.is_claudes() && (body.contains("!`") || body.contains("```!")) {
+    if file.is_claudes() && may_have_snippets(body) {
         for found in SNIPPET.captures_iter(body) {
             let whole = found.get_match();
             let start = found.name("before").map_or(whole.start(), |before| before.end());
@@ -94,12 +94,27 @@ pub fn fill(
     Ok(Filled { pieces, counts_from_one: filler.first == 1 && filler.has_used_a_number })
 }
 
+pub fn may_have_snippets(body: &str) -> bool {
+    body.contains("!`") || body.contains("```!")
+}
+
 /// Quotes hold a word together. An apostrophe, `#` or `\` stands for itself, as it does in a sentence.
 fn words_of(typed: &str) -> Vec<String> {
     static WORD: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#"(?s)([A-Z_0-9]+=)?(?:"([^"]*)"|'([^']*)')(?:\s|$)|(\S+)"#));
     let word = |found: Captures| found.iter().skip(1).flatten().map(|part| part.as_str()).collect();
     WORD.captures_iter(typed).map(word).collect()
+}
+
+/// Whether `found` is a `$1` in the quoted program of an `awk` on the same line.
+fn is_awk_field(source: &str, found: &Captures) -> bool {
+    let before = text::tail(&source[..found.get_match().start()], 500);
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let program = line.rsplit_once("awk ").map(|(_, program)| program);
+    found.name("name").is_some_and(|name| name.as_str().starts_with(|c: char| c.is_ascii_digit()))
+        && program.is_some_and(|program| {
+            Quotes::after(program) == Quotes::Single && !program.contains("' |")
+        })
 }
 
 /// Whether no shell or interpreter gives any of it a meaning.
@@ -128,6 +143,7 @@ impl<'a> Filler<'a> {
         // Claude Code once counted from one too, so only the file can tell which its author meant.
         let names_zero = |found: Captures| {
             found.name("escape").is_none()
+                && !is_awk_field(&document.body, &found)
                 && (found.name("index").is_some()
                     || found.name("name").is_some_and(|name| name.as_str() == "0"))
         };
@@ -145,7 +161,7 @@ impl<'a> Filler<'a> {
         }
     }
 
-    fn meaning(&mut self, found: &Captures) -> Meaning {
+    fn meaning(&mut self, source: &str, found: &Captures) -> Meaning {
         let group = |name| found.name(name).map(|part| part.as_str());
         let as_typed = Meaning::Literal(found[0].to_owned());
         if let Some(name) = group("variable") {
@@ -154,6 +170,9 @@ impl<'a> Filler<'a> {
                 Some((_, value)) if group("escape").is_none() => Meaning::Value(value.clone()),
                 _ => as_typed,
             };
+        }
+        if is_awk_field(source, found) {
+            return as_typed;
         }
         let name = group("name").unwrap_or_default();
         let number = name.parse::<usize>().ok().and_then(|number| number.checked_sub(self.first));
@@ -167,7 +186,7 @@ impl<'a> Filler<'a> {
         let meaning = match position.map(|at| self.words.get(at)) {
             Some(Some(word)) => Meaning::Value(word.clone()),
             Some(None) if self.is_codex_prompt => Meaning::Value(String::new()),
-            // It may be a price, or a field in awk.
+            // It may be a price.
             Some(None) => return as_typed,
             None => self.named.get(name).cloned().map_or(Meaning::AllArguments, Meaning::Value),
         };
@@ -177,24 +196,24 @@ impl<'a> Filler<'a> {
     }
 
     fn in_text(&mut self, text: &str) -> String {
-        let filled = PLACEHOLDER.replace_all(text, |found: &Captures| match self.meaning(found) {
-            Meaning::Literal(text) | Meaning::Value(text) => text,
-            Meaning::AllArguments => self.typed.to_owned(),
-        });
+        let filled =
+            PLACEHOLDER.replace_all(text, |found: &Captures| match self.meaning(text, found) {
+                Meaning::Literal(text) | Meaning::Value(text) => text,
+                Meaning::AllArguments => self.typed.to_owned(),
+            });
         filled.into_owned()
     }
 
     fn in_shell(&mut self, source: &str) -> Result<Snippet> {
         let mut snippet =
             Snippet { script: String::new(), variables: Vec::new(), shown: String::new() };
-        let mut quotes = Quotes::None;
         let mut done = 0;
         for found in PLACEHOLDER.captures_iter(source) {
             let before = &source[done..found.get_match().start()];
             done = found.get_match().end();
-            quotes = quotes.after(before);
+            let quotes = Quotes::after(&source[..found.get_match().start()]);
             snippet.push_code(before);
-            let values = match self.meaning(&found) {
+            let values = match self.meaning(source, &found) {
                 Meaning::Literal(text) => {
                     snippet.push_code(&text);
                     continue;
@@ -203,6 +222,12 @@ impl<'a> Filler<'a> {
                 Meaning::AllArguments if quotes == Quotes::None => self.words.clone(),
                 Meaning::AllArguments => vec![self.typed.to_owned()],
             };
+            if ["<<'", "<<\"", "<< '", "<< \""].iter().any(|start| source[..done].contains(start)) {
+                let message =
+                    format!("{} cannot be filled in after a quoted here-document", &found[0]);
+                return Err(Error::usage(Code::Refused, message)
+                    .hint("take the quotes off its delimiter in the command's file"));
+            }
             let is_argument = found.name("variable").is_none();
             if is_argument
                 && !values.iter().all(|one| is_plain(one))
@@ -231,16 +256,18 @@ impl Snippet {
             let name = format!("CODEXA_ARGUMENT_{}", self.variables.len());
             // This form is one word both inside and outside double quotes.
             let reference = format!("${{{name}+\"${name}\"}}");
-            let mark = quotes.mark();
             self.script += &match quotes {
                 Quotes::Single => format!("'{reference}'"),
                 Quotes::None | Quotes::Double => reference,
             };
-            self.shown += &match shlex::try_quote(&value) {
-                Ok(quoted) if quotes == Quotes::None || !is_plain(&value) => {
-                    format!("{mark}{quoted}{mark}")
+            self.shown += &match quotes {
+                Quotes::None => shlex::try_quote(&value).unwrap_or_default().into_owned(),
+                Quotes::Single => value.replace('\'', r"'\''"),
+                Quotes::Double => {
+                    ["\\", "\"", "$", "`"].iter().fold(value.clone(), |text, special| {
+                        text.replace(special, &format!("\\{special}"))
+                    })
                 }
-                _ => value.clone(),
             };
             self.variables.push((name, value));
         }
@@ -256,15 +283,23 @@ enum Quotes {
 }
 
 impl Quotes {
-    fn after(mut self, code: &str) -> Self {
+    fn after(code: &str) -> Self {
+        let mut quotes = Self::None;
+        // Those around each open parenthesis: `$(` starts afresh.
+        let mut outer = Vec::new();
         let mut characters = code.chars();
         let mut previous = '\n';
         while let Some(character) = characters.next() {
-            match (self, character) {
-                (Self::None, '\'') => self = Self::Single,
-                (Self::None, '"') => self = Self::Double,
-                (Self::Single, '\'') | (Self::Double, '"') => self = Self::None,
+            match (quotes, character) {
+                (Self::None, '\'') => quotes = Self::Single,
+                (Self::None, '"') => quotes = Self::Double,
+                (Self::Single, '\'') | (Self::Double, '"') => quotes = Self::None,
                 (Self::None | Self::Double, '\\') => _ = characters.next(),
+                (Self::None, '(') => outer.push(quotes),
+                (Self::Double, '(') if previous == '$' => {
+                    outer.push(std::mem::replace(&mut quotes, Self::None))
+                }
+                (Self::None, ')') => quotes = outer.pop().unwrap_or(Self::None),
                 (Self::None, '#') if previous.is_whitespace() => {
                     characters.find(|next| *next == '\n');
                     continue;
@@ -273,15 +308,7 @@ impl Quotes {
             }
             previous = character;
         }
-        self
-    }
-
-    fn mark(self) -> &'static str {
-        match self {
-            Self::None => "",
-            Self::Single => "'",
-            Self::Double => "\"",
-        }
+        quotes
     }
 }
 
@@ -325,6 +352,7 @@ mod tests {
             (claude, "$2|$1|$3", "it's \"b c\"", "b c|it's|$3"),
             (claude, "$0|$1|$ARGUMENTS[1]", "a b", "a|b|b"),
             (claude, "$1 at $0.50, \\$1, $HOME", "#12", "#12 at $0.50, $1, $HOME"),
+            (claude, "$1 !`echo a b | awk '{print $0, $1}'`", "x y", "x a b a\n"),
             (claude, "plain", "a $1", "plain\n\nARGUMENTS: a $1"),
             (claude, "$1 $2", "$2 !`id`", "$2 !`id`"),
             (claude, "---\narguments: [id, to]\n---\n$id>$to>$ids", "7", "7>>$ids"),
@@ -345,8 +373,8 @@ mod tests {
         for _ in 0..40 {
             let picked: String = (0..4).map(|_| parts[random.usize(..parts.len())]).collect();
             let word = format!("x{}", picked.replace(' ', "${IFS}"));
-            let body = "!`printf '<%s>' $1 \"$1\" '$1' $ARGUMENTS \"$(printf %s $1)\"`";
-            assert_eq!(prompt(".claude/commands", body, &word), format!("<{word}>").repeat(5));
+            let body = "!`printf '<%s>' $1 \"$1\" '$1' $ARGUMENTS \"$(printf %s $1)\" \"$(printf %s '$1')\"`";
+            assert_eq!(prompt(".claude/commands", body, &word), format!("<{word}>").repeat(6));
         }
         let block = "```!\n# it's here\nprintf '<%s>' $ARGUMENTS ${DIR}\n```";
         assert_eq!(prompt(".claude/commands", block, "a 'b c'"), "<a><b c></a b>");
@@ -354,7 +382,14 @@ mod tests {
 
     #[test]
     fn a_command_that_parses_text_again_takes_only_plain_arguments() {
-        for body in ["!`sh -c \"ls $1\"`", "!`eval ls $1`", "!`echo $(( $1 ))`"] {
+        assert!(filled(".claude/commands", "!`git push $1; ./a.sh $1`", "a;id").is_ok());
+        for body in [
+            "!`sh -c \"ls $1\"`",
+            "!`eval ls $1`",
+            "!`echo $(( $1 ))`",
+            "!`echo ls $1 | sh`",
+            "!`$SHELL -c \"ls $1\"`",
+        ] {
             assert!(filled(".claude/commands", body, "src/a.rs").is_ok());
             assert_eq!(filled(".claude/commands", body, "a;id").err().unwrap().code, Code::Refused);
         }

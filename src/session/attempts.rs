@@ -165,12 +165,21 @@ impl Attempts<'_> {
             let warning = format!("{provider} takes no images here, so it gets only their paths");
             self.record(Event::warning(warning))?;
         }
-        let is_aside =
+        let is_bare_command =
             is_command_alone && (!input.text.is_empty() || self.session.missed("").is_some());
-        let handoff =
-            if is_aside { String::new() } else { self.session.hand_off(&input.text, self.ui)? };
+        if is_bare_command {
+            let warning = format!(
+                "{provider} takes nothing beside its own command, so piped text and earlier turns wait for the next prompt"
+            );
+            self.record(Event::warning(warning))?;
+        }
+        let handoff = if is_bare_command {
+            String::new()
+        } else {
+            self.session.hand_off(&input.text, self.ui)?
+        };
         input.text.insert_str(0, &handoff);
-        let job = if is_aside { Job::Aside(input) } else { Job::Turn(input) };
+        let job = if is_bare_command { Job::BareCommand(input) } else { Job::Turn(input) };
         self.stream.has_content = false;
         let exchange = Exchange {
             recorder: &mut self.session.recorder,

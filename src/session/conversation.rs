@@ -23,15 +23,15 @@ pub(super) struct Thread {
     /// The agent's name for the end of those turns.
     pub mark: Option<String>,
     /// The digest of the instructions that it holds.
-    pub briefing: Option<String>,
+    pub instructions_digest: Option<String>,
     /// It holds rewound turns, or belongs to the original of a fork, so only a branch of it can go on.
     pub needs_branch: bool,
 }
 
 impl Thread {
     pub fn is_known_to(&self, agent: &dyn Agent) -> bool {
-        let own = if self.needs_branch { agent.branched_from() } else { Some(agent.thread()) };
-        own.as_ref() == Some(&self.id)
+        agent.branched_from().as_ref() == Some(&self.id)
+            || (!self.needs_branch && agent.thread() == self.id)
     }
 
     /// How an agent takes it up again. `None` if it cannot.
@@ -195,12 +195,12 @@ impl Conversation {
             }
             Event::TurnStarted { provider, prompt, .. } => self.start_turn(provider, prompt),
             Event::Limits(limits) => self.limits = Some(*limits),
-            Event::Thread { provider, id, mark, briefing } => {
+            Event::Thread { provider, id, mark, instructions_digest } => {
                 let thread = Thread {
                     id: id.clone(),
                     seen: self.turn_count,
                     mark: mark.clone(),
-                    briefing: briefing.clone(),
+                    instructions_digest: instructions_digest.clone(),
                     needs_branch: false,
                 };
                 self.threads.insert(provider.clone(), thread);

@@ -1,17 +1,15 @@
 //! Lends the conversation to the agent's own interface, and takes back what was said there.
 
 use super::frontend::{self, Frontend};
-use super::request::Request;
+use super::request::{Request, TypedCommand};
 use super::state::Session;
 use super::stop::Stop;
 use crate::agent::interface;
 use crate::config::Plugin;
 use crate::error::{Code, Error, Result};
-use crate::event::{Event, PastTurn};
+use crate::event::Event;
 use crate::process::Command;
 use crate::store::log;
-use crate::store::transcripts::{self, Transcripts};
-use crate::text;
 
 const GET_READY: &str =
     "We will go on in your own interface. Use no tool now, and answer only: Ready.";
@@ -68,7 +66,14 @@ impl Session {
         if current(self).is_none() {
             let name = &self.provider().name;
             ui.show(&Event::info(format!("{name} first gets the conversation, in a short turn")))?;
-            self.send(Request::new(GET_READY), ui).await;
+            self.send(
+                Request {
+                    command: Some(TypedCommand { typed: "/discuss".to_owned(), native: None }),
+                    ..Request::new(GET_READY)
+                },
+                ui,
+            )
+            .await;
         }
         current(self).ok_or_else(|| {
             let message = format!("{} did not take the conversation", self.provider().name);
@@ -85,7 +90,7 @@ impl Session {
     ) -> Result<()> {
         let provider = self.provider().clone();
         if matches!(provider.plugin, Plugin::Codex | Plugin::Claude) {
-            self.catch_up(lent_at)?;
+            self.catch_up(lent_at, None)?;
         } else {
             let mark = self
                 .conversation()
@@ -94,57 +99,16 @@ impl Session {
                 .and_then(|known| known.mark.clone());
             let agent = self.ready(ui).await?;
             let mut turns = frontend::interruptible(ui, agent.past_turns()).await??;
+            // Once it has played a session back, Vibe sends each later update twice.
+            self.end_agent();
             match turns.iter().rposition(|turn| mark.is_some() && turn.mark == mark) {
                 Some(last_known) => self.add_past_turns(&provider.name, thread, turns.split_off(last_known + 1))?,
-                None => self.news.push(Event::warning(format!(
+                None => self.notices.push(Event::warning(format!(
                     "{} keeps what was said there, but Codexa cannot read it, so no other agent gets it",
                     provider.name
                 ))),
             }
         }
-        self.take_news().iter().try_for_each(|event| ui.show(event))
-    }
-
-    /// Adds the turns that began after `since` in the own interface of Codex or Claude Code.
-    pub(super) fn catch_up(&mut self, since: &str) -> Result<()> {
-        let mut transcripts = Transcripts::new(self.config());
-        let mut found = Vec::new();
-        for (name, thread) in &self.conversation().threads {
-            // A thread that needs a branch holds turns which are not this conversation's.
-            if !thread.needs_branch
-                && let Ok(provider) = self.config().provider(name)
-                && let Some(transcript) = transcripts.of_thread(provider.plugin, &thread.id)
-            {
-                let turns = transcripts.turns_since(&transcript, since);
-                found.push((name.clone(), thread.id.clone(), turns));
-            }
-        }
-        self.news.extend(transcripts.warnings.iter().map(Event::warning));
-        found.sort_by_cached_key(|(.., turns)| turns.first().map(|turn| turn.at.clone()));
-        for (provider, thread, turns) in found {
-            self.add_past_turns(&provider, &thread, turns)?;
-        }
-        Ok(())
-    }
-
-    fn add_past_turns(&mut self, provider: &str, thread: &str, turns: Vec<PastTurn>) -> Result<()> {
-        if turns.is_empty() {
-            return Ok(());
-        }
-        let count = text::count(turns.len(), "turn");
-        self.news.push(Event::info(format!("{count} came back from {provider}'s own interface")));
-        let conversation = self.conversation();
-        // One that had missed turns has still missed them.
-        let known = conversation
-            .threads
-            .get(provider)
-            .filter(|known| known.seen == conversation.turn_count);
-        let origin = transcripts::Origin {
-            session: self.id().to_owned(),
-            provider: provider.to_owned(),
-            thread: known.map(|known| (thread.to_owned(), known.briefing.clone())),
-            first_turn: conversation.next_turn(),
-        };
-        origin.records(turns).iter().try_for_each(|record| self.recorder.store(&record.event))
+        self.take_notices().iter().try_for_each(|event| ui.show(event))
     }
 }

@@ -28,7 +28,7 @@ const GRACE: Duration = Duration::from_secs(5);
 pub enum Job {
     Turn(Input),
     /// A command that cannot carry what the agent has missed, so the next prompt has to.
-    Aside(Input),
+    BareCommand(Input),
     /// A prompt of our own, which the user cannot steer.
     Summary(Input),
     Compact,
@@ -67,8 +67,8 @@ struct ExchangeState {
     /// The agent's events wait while the user is asked.
     pending: Option<Pending>,
     thread: String,
-    briefed: Option<String>,
-    is_aside: bool,
+    instructions_digest: Option<String>,
+    is_bare_command: bool,
     delivery: Delivery,
     /// `None` if the job cannot be steered.
     steering: Option<mpsc::UnboundedSender<String>>,
@@ -88,8 +88,8 @@ impl Exchange<'_> {
         let mut progress = ExchangeState {
             pending: None,
             thread: agent.thread(),
-            briefed: agent.briefed(),
-            is_aside: matches!(job, Job::Aside(_)),
+            instructions_digest: agent.instructions_digest(),
+            is_bare_command: matches!(job, Job::BareCommand(_)),
             delivery: Delivery::NotTaken,
             steering: matches!(job, Job::Turn(_)).then_some(steering),
             steers_at_once: agent.steers_at_once(),
@@ -116,11 +116,15 @@ impl Exchange<'_> {
             Delivery::Logged => {
                 agent.thread() != progress.thread
                     || agent.mark().is_some()
-                    || agent.briefed() != progress.briefed
+                    || agent.instructions_digest() != progress.instructions_digest
             }
         };
         if is_alive && must_log {
-            logged = logged.and(self.log_thread(agent.thread(), agent.mark(), agent.briefed()));
+            logged = logged.and(self.log_thread(
+                agent.thread(),
+                agent.mark(),
+                agent.instructions_digest(),
+            ));
         }
         if finished.is_some() {
             slot.agent = Some(agent);
@@ -252,7 +256,7 @@ impl Exchange<'_> {
     fn receive(&mut self, signal: Signal, progress: &mut ExchangeState) -> Result<()> {
         if progress.delivery == Delivery::Taken {
             progress.delivery = Delivery::Logged;
-            self.log_thread(progress.thread.clone(), None, progress.briefed.clone())?;
+            self.log_thread(progress.thread.clone(), None, progress.instructions_digest.clone())?;
         }
         if progress.stopped_as.is_some() {
             return self.report(signal, progress);
@@ -291,7 +295,7 @@ impl Exchange<'_> {
     fn report(&mut self, signal: Signal, progress: &mut ExchangeState) -> Result<()> {
         let mut event = match signal {
             Signal::Event(event) => event,
-            Signal::PromptTaken if progress.is_aside => return Ok(()),
+            Signal::PromptTaken if progress.is_bare_command => return Ok(()),
             Signal::PromptTaken => {
                 progress.delivery = Delivery::Taken;
                 return Ok(());
@@ -354,16 +358,16 @@ impl Exchange<'_> {
         &mut self,
         id: String,
         mark: Option<String>,
-        briefing: Option<String>,
+        instructions_digest: Option<String>,
     ) -> Result<()> {
         let provider = self.setup.provider.name.clone();
-        self.recorder.store(&Event::Thread { provider, id, mark, briefing })
+        self.recorder.store(&Event::Thread { provider, id, mark, instructions_digest })
     }
 }
 
 async fn perform(agent: &mut dyn Agent, job: Job, setup: &Setup, link: Link) -> Result<Ending> {
     match job {
-        Job::Turn(input) | Job::Aside(input) | Job::Summary(input) => {
+        Job::Turn(input) | Job::BareCommand(input) | Job::Summary(input) => {
             agent.turn(setup, input, link).await.map(|()| Ending::Done)
         }
         Job::Compact => {

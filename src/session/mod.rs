@@ -6,6 +6,7 @@ mod approvals;
 pub mod attachments;
 mod attempts;
 mod background;
+mod catch_up;
 mod checkpoints;
 mod compact;
 mod conversation;

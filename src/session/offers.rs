@@ -1,10 +1,12 @@
 //! What the active agent has and offers, asked of it between turns.
 
 use super::frontend::{self, Frontend};
+use super::request::Access;
 use super::slot::Announced;
 use super::state::Session;
+use super::stop::Stop;
 use crate::agent::{AgentCommand, Briefing, McpServer};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 
 impl Session {
     pub async fn briefing(&mut self, ui: &mut dyn Frontend) -> Result<Briefing> {
@@ -13,24 +15,31 @@ impl Session {
 
     /// `None` if the agent does not say.
     pub async fn mcp_servers(&mut self, ui: &mut dyn Frontend) -> Result<Option<Vec<McpServer>>> {
-        self.ready(ui).await?;
-        let setup = self.route.setup();
-        let agent = self.ready(ui).await?;
+        let setup = self.route.ready(Access::AsConfigured, &mut self.recorder, ui).await?;
+        let agent = self.route.slot.agent.as_mut().ok_or_else(Error::cancelled)?;
         frontend::interruptible(ui, agent.mcp_servers(&setup)).await?
     }
 
-    /// An agent that cannot start has none. The next turn says why.
-    pub async fn agent_commands(&mut self, ui: &mut dyn Frontend) -> Result<Vec<AgentCommand>> {
-        let asked = match self.ready(ui).await {
-            Ok(agent) => frontend::interruptible(ui, agent.commands()).await?,
-            Err(error) => Err(error),
+    /// An agent that cannot start in the time of a turn has none. The next turn says why.
+    pub async fn agent_commands(
+        &mut self,
+        access: Access,
+        ui: &mut dyn Frontend,
+    ) -> Result<Vec<AgentCommand>> {
+        let stop = Stop::default();
+        let _timer = self.start_timer(&stop);
+        let Self { route, recorder, .. } = self;
+        let asking = async {
+            route.ready(access, recorder, ui).await?;
+            let agent = route.slot.agent.as_mut().ok_or_else(Error::cancelled)?;
+            frontend::interruptible(ui, agent.commands()).await?
         };
-        match asked {
+        match stop.guard(asking).await {
             Ok(commands) => {
                 self.route.slot.announced.set(commands.clone());
                 Ok(commands)
             }
-            Err(error) if error.is_stop() => Err(error),
+            Err(error) if error.kind == ErrorKind::Cancelled => Err(error),
             Err(_) => Ok(Vec::new()),
         }
     }

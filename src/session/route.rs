@@ -314,7 +314,7 @@ fn with_flags_for(config: &Config, first: &Provider) -> Arc<Config> {
 /// Resuming an agent's own thread adds to its transcript, so an ephemeral session does not.
 fn candidate(mut setup: Setup, conversation: &Conversation) -> Candidate {
     let known = conversation.threads.get(&setup.provider.name);
-    setup.briefed = known.and_then(|thread| thread.briefing.clone());
+    setup.instructions_digest = known.and_then(|thread| thread.instructions_digest.clone());
     let thread = match known {
         Some(thread) if setup.driver().keeps_threads && !setup.ephemeral => thread.resume(),
         _ => None,

@@ -32,7 +32,7 @@ pub struct Session {
     /// Whether a switch has already told the user what the next handoff carries.
     handoff_announced: bool,
     /// What the user has yet to be told of the agents' own transcripts.
-    pub(super) news: Vec<Event>,
+    pub(super) notices: Vec<Event>,
 }
 
 impl Session {
@@ -59,8 +59,7 @@ impl Session {
         let mut last_used = None;
         let mut recorder = match found {
             Found::Ours(id) => {
-                last_used =
-                    Some(sessions.summary(&id)?).filter(|last| last.outcome != Outcome::Crashed);
+                last_used = Some(sessions.summary(&id)?);
                 Recorder::reopen(&config, &id)?
             }
             Found::Foreign { id, records, .. } if config.invocation.ephemeral => {
@@ -86,13 +85,15 @@ impl Session {
         }
         let mut session = Self::of(recorder, Route::new(config, ceiling)?);
         if let Some(last) = last_used {
-            session.catch_up(&last.updated_at)?;
+            let cut_off = (last.outcome == Outcome::Crashed)
+                .then(|| session.conversation().last_prompt.clone());
+            session.catch_up(&last.updated_at, cut_off.as_deref())?;
         }
         Ok(session)
     }
 
-    pub fn take_news(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.news)
+    pub fn take_notices(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.notices)
     }
 
     /// Returns the title as listings will show it.
@@ -150,7 +151,7 @@ impl Session {
             checkpoints: Checkpoints::default(),
             guard: SettingsGuard::default(),
             handoff_announced: false,
-            news: Vec::new(),
+            notices: Vec::new(),
         }
     }
 

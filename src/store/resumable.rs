@@ -120,7 +120,7 @@ impl<'a> Resumable<'a> {
     /// The session takes the thread's id.
     fn read(&mut self, Described { transcript, title, .. }: Described) -> Found {
         let id = transcript.id.clone();
-        let turns = self.transcripts.turns(&transcript);
+        let turns = self.transcripts.history(&transcript).turns;
         let first = Event::Session {
             version: log::VERSION,
             id: id.clone(),

@@ -44,7 +44,7 @@ struct Acp {
     capabilities: Value,
     briefing: Briefing,
     /// The digest of the instructions that the session's history holds.
-    briefed: Option<String>,
+    instructions_digest: Option<String>,
     has_had_a_turn: bool,
     /// When we stop waiting for it to announce commands.
     announces_by: tokio::time::Instant,
@@ -81,8 +81,8 @@ impl Agent for Acp {
         &self.briefing
     }
 
-    fn briefed(&self) -> Option<String> {
-        self.briefed.clone().filter(|_| !self.decoder.compacted)
+    fn instructions_digest(&self) -> Option<String> {
+        self.instructions_digest.clone().filter(|_| !self.decoder.compacted)
     }
 
     fn takes_text_with_a_command(&self) -> bool {
@@ -143,7 +143,7 @@ impl Agent for Acp {
         selected?;
         self.setup = setup.clone();
         self.has_had_a_turn = true;
-        let had = self.briefed.clone();
+        let had = self.instructions_digest.clone();
         if input.command.is_none() {
             content.splice(..0, self.instructions_to_send().map(ContentBlock::from));
         }
@@ -151,8 +151,8 @@ impl Agent for Acp {
         let _reports = self.connection.confinement.begin_turn(setup, &link.out)?;
         let ended = self.converse(content, link).await;
         // A turn that failed may be missing from the agent's history, and the instructions with it.
-        if ended.is_err() && self.briefed != had {
-            self.briefed = None;
+        if ended.is_err() && self.instructions_digest != had {
+            self.instructions_digest = None;
         }
         ended
     }
@@ -162,7 +162,7 @@ impl Agent for Acp {
         if self.decoder.commands.iter().flatten().all(|command| command.name != "compact") {
             return Ok(false);
         }
-        self.briefed = None;
+        self.instructions_digest = None;
         self.converse(vec!["/compact".to_owned().into()], link).await?;
         Ok(true)
     }

@@ -17,7 +17,7 @@ use super::vibe_rules::VibeRules;
 use super::{Acp, errors, flavor, vibe};
 use crate::agent::connection::Connection;
 use crate::agent::locate::{self, Program};
-use crate::agent::{Agent, Briefing, Resume, Setup, prose};
+use crate::agent::{Agent, Briefing, Resume, Setup};
 use crate::config::Plugin;
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::event::{Event, Level};
@@ -69,7 +69,7 @@ impl Acp {
             session: String::new(),
             branched_from: None,
             capabilities: Value::Null,
-            briefed: None,
+            instructions_digest: None,
             has_had_a_turn: false,
             announces_by: Instant::now(),
             is_flawed: warning.is_some(),
@@ -86,7 +86,7 @@ impl Acp {
             _ => false,
         };
         if resumed {
-            agent.briefed.clone_from(&setup.briefed);
+            agent.instructions_digest.clone_from(&setup.instructions_digest);
         } else {
             agent.create().await?;
         }
@@ -290,11 +290,11 @@ impl Acp {
     /// The protocol has no system prompt, so instructions go with the first prompt, and again when they change.
     pub(super) fn instructions_to_send(&mut self) -> Option<String> {
         if std::mem::take(&mut self.decoder.compacted) {
-            self.briefed = None;
+            self.instructions_digest = None;
         }
-        let text = self.briefing.text_after(self.briefed.as_deref(), &self.setup)?;
-        self.briefed = self.briefing.digest(&self.setup);
-        let text = prose::without_attachments(&self.setup, &text);
+        let text = self.briefing.text_after(self.instructions_digest.as_deref(), &self.setup)?;
+        self.instructions_digest = self.briefing.digest(&self.setup);
+        let text = self.setup.without_attachments(&text);
         Some(format!("<instructions>\n{text}\n</instructions>"))
     }
 }

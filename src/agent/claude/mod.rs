@@ -306,7 +306,11 @@ impl Agent for Claude {
     }
 
     async fn commands(&mut self) -> Result<Vec<AgentCommand>> {
-        Ok(self.about.commands())
+        // The prompts of MCP servers come once those have started. An older version has no such request.
+        let _ = offers::servers(&mut self.connection).await;
+        let latest =
+            self.connection.waiting_notifications().filter_map(offers::changed_commands).last();
+        Ok(offers::commands(latest.unwrap_or(&self.about.commands)))
     }
 
     async fn mcp_servers(&mut self, _setup: &Setup) -> Result<Option<Vec<McpServer>>> {

@@ -1,15 +1,16 @@
-//! Asks Claude Code which instruction files it has read, and about its MCP servers.
+//! Asks Claude Code which instruction files it has read, and about its commands and MCP servers.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::protocol;
 use crate::agent::briefing::OwnReading;
 use crate::agent::connection::Connection;
-use crate::agent::{Briefing, McpServer, ServerState, Setup};
+use crate::agent::json::{items, string};
+use crate::agent::{AgentCommand, Briefing, McpServer, ServerState, Setup};
 use crate::error::Result;
 
 /// How long `/mcp` waits for servers that are still starting.
@@ -70,6 +71,37 @@ pub async fn briefing(connection: &mut Connection, setup: &Setup, loads_project:
         }
     };
     Briefing::new(setup, &own)
+}
+
+/// The list in a message that replaces its commands, as when an MCP server brings prompts.
+pub fn changed_commands(message: &Value) -> Option<&Value> {
+    (message.get("subtype")? == "commands_changed").then(|| &message["commands"])
+}
+
+pub fn commands(listed: &Value) -> Vec<AgentCommand> {
+    let read = |listed: &Value| {
+        let mut command = AgentCommand {
+            aliases: items(&listed["aliases"]).map(string).collect(),
+            hint: string(&listed["argumentHint"]),
+            ..AgentCommand::new(string(&listed["name"]), string(&listed["description"]))
+        };
+        // It shows an MCP prompt under one name, and runs it under another.
+        if let Some(shown) = command.name.strip_suffix(" (MCP)").map(str::to_owned)
+            && let Some((server, prompt)) = shown.rsplit_once(':')
+        {
+            let server = server.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+            command.name = format!("mcp__{server}__{prompt}");
+            command.aliases.push(shown);
+        }
+        command.refusal = match command.name.as_str() {
+            _ if listed["builtin"] != true => None,
+            "clear" => Some("Codexa would lose track of the conversation; use /clear"),
+            "loop" => Some("it would start turns that nobody watches"),
+            _ => None,
+        };
+        command
+    };
+    items(listed).map(read).filter(|command| !command.name.starts_with("__")).collect()
 }
 
 pub async fn servers(connection: &mut Connection) -> Result<Vec<McpServer>> {

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
+use serde_json::Value;
 
-use crate::agent::AgentCommand;
 use crate::agent::json::or_default;
 use crate::config::Model;
 
@@ -13,19 +13,7 @@ use crate::config::Model;
 pub struct InitializeReply {
     models: Vec<OfferedModel>,
     account: ClaudeAccount,
-    #[serde(deserialize_with = "or_default")]
-    commands: Vec<OfferedCommand>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct OfferedCommand {
-    name: String,
-    aliases: Vec<String>,
-    description: String,
-    #[serde(deserialize_with = "or_default")]
-    argument_hint: String,
-    builtin: bool,
+    pub commands: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -58,21 +46,6 @@ impl InitializeReply {
             default_reasoning: None,
         };
         self.models.iter().map(read).collect()
-    }
-
-    pub fn commands(&self) -> Vec<AgentCommand> {
-        let read = |command: &OfferedCommand| AgentCommand {
-            aliases: command.aliases.clone(),
-            hint: command.argument_hint.clone(),
-            refusal: match command.name.as_str() {
-                _ if !command.builtin => None,
-                "clear" => Some("Codexa would lose track of the conversation; use /clear"),
-                "loop" => Some("it would start turns that nobody watches"),
-                _ => None,
-            },
-            ..AgentCommand::new(command.name.clone(), command.description.clone())
-        };
-        self.commands.iter().filter(|command| !command.name.starts_with("__")).map(read).collect()
     }
 
     /// How it is signed in. `None` when it is signed out.

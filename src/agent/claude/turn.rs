@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::decode::TurnState;
 use super::hooks::{self, Answer, Callback};
 use super::permission::{self, ToolRequest};
-use super::{Claude, protocol};
+use super::{Claude, offers, protocol};
 use crate::agent::connection::{Incoming, RpcError};
 use crate::agent::inbox::{Arrival, Inbox, unreadable};
 use crate::agent::{Input, Link, json, prose};
@@ -62,7 +62,11 @@ impl Claude {
         let mut blocks = Vec::new();
         let said = prose::as_prose(&input.text);
         // Only the last block can be a command.
-        let last = input.command.as_ref().unwrap_or(&said);
+        let last = match &input.command {
+            Some(line) if prose::mentions_outside(&self.setup, line) => line.replace(" @", " "),
+            Some(line) => line.clone(),
+            None => said.clone(),
+        };
         if input.command.is_some() && !said.is_empty() {
             blocks.push(json!({"type": "text", "text": said}));
         }
@@ -72,13 +76,14 @@ impl Claude {
             blocks.push(json!({"type": "image", "source": source}));
         }
         let content = if blocks.is_empty() {
-            Value::from(last.as_str())
+            Value::from(last)
         } else {
             blocks.push(json!({"type": "text", "text": last}));
             Value::from(blocks)
         };
+        // The flag would switch a command off too, and Claude Code attaches nothing from the blocks before one.
         let mentions_outside =
-            [&said, last].iter().any(|text| prose::mentions_outside(&self.setup, text));
+            input.command.is_none() && prose::mentions_outside(&self.setup, &said);
         let id = Uuid::new_v4().to_string();
         self.connection.send(json!({
             "type": "user",
@@ -129,6 +134,9 @@ impl Claude {
                 }
             },
             Incoming::Notification { method, params } => {
+                if let Some(commands) = offers::changed_commands(&params) {
+                    self.about.commands = commands.clone();
+                }
                 inbox.report(self.decoder.decode(&method, params)).await;
                 for id in self.decoder.turn.withdrawn.drain(..) {
                     inbox.withdraw(&id);

@@ -80,7 +80,7 @@ struct Codex {
     own: OwnSettings,
     briefing: Briefing,
     /// The digest of the instructions that the thread has.
-    briefed: Option<String>,
+    instructions_digest: Option<String>,
     /// What the setup needed when the thread was opened, and whether Codex took it as a profile.
     permissions: Permissions,
     uses_profile: bool,
@@ -155,10 +155,9 @@ impl Codex {
             ));
         }
         let opened = opened?;
-        let branched_from =
-            opened.thread.forked_from_id.filter(|_| matches!(resume, Some(Resume::Branch { .. })));
-        let is_resumed =
-            branched_from.is_some() || resume == Some(Resume::Thread(opened.thread.id.clone()));
+        let is_same_thread = resume == Some(Resume::Thread(opened.thread.id.clone()));
+        let branched_from = opened.thread.forked_from_id.filter(|_| !is_same_thread);
+        let is_resumed = is_same_thread || branched_from.is_some();
         let rollout = match opened.thread.path {
             Some(path) if is_resumed => Rollout::open(&path).ok(),
             _ => None,
@@ -172,7 +171,11 @@ impl Codex {
             account,
             setup: setup.clone(),
             own,
-            briefed: if is_resumed { setup.briefed.clone() } else { briefing.digest(setup) },
+            instructions_digest: if is_resumed {
+                setup.instructions_digest.clone()
+            } else {
+                briefing.digest(setup)
+            },
             briefing,
             permissions,
             uses_profile,
@@ -215,8 +218,8 @@ impl Agent for Codex {
         &self.briefing
     }
 
-    fn briefed(&self) -> Option<String> {
-        self.briefed.clone()
+    fn instructions_digest(&self) -> Option<String> {
+        self.instructions_digest.clone()
     }
 
     fn running_commands(&self) -> Option<RunningCommands> {
@@ -281,9 +284,9 @@ impl Agent for Codex {
         if setup.model.is_some() {
             self.model.clone_from(&setup.model);
         }
-        if let Some(text) = self.briefing.text_after(self.briefed.as_deref(), setup) {
+        if let Some(text) = self.briefing.text_after(self.instructions_digest.as_deref(), setup) {
             thread::add_instructions(&mut self.connection, &self.decoder.thread, &text).await?;
-            self.briefed = self.briefing.digest(setup);
+            self.instructions_digest = self.briefing.digest(setup);
         }
         self.run("turn/start", turn::params(self, input), link).await
     }

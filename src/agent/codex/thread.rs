@@ -104,7 +104,13 @@ async fn resume(
     params["excludeTurns"] = true.into();
     // The folder may have been renamed. Here, unlike at the start, Codex does not take this for trust.
     params["cwd"] = setup.workspace().to_string_lossy().into();
-    let resumed: OpenedThread = protocol::call(connection, method, params).await?;
+    let resumed: OpenedThread = match protocol::call(connection, method, params.clone()).await {
+        // Codex's own interface holds a thread for a while after it has closed.
+        Err(error) if error.code == Code::AgentRefused && matches!(earlier, Resume::Thread(_)) => {
+            protocol::call(connection, "thread/fork", params).await?
+        }
+        resumed => resumed?,
+    };
     if let Resume::Branch { mark, .. } = earlier {
         // A Codex that does not know `lastTurnId` forks the whole thread.
         let params = json!({"threadId": resumed.thread.id, "limit": 1});

@@ -123,6 +123,11 @@ pub fn list(config: &Config, args: &ListingArgs, noun: &str, cx: &mut Context) -
     );
     cx.console.out.report(&listed, text)?;
     cx.point_elsewhere(config);
+    if listed.is_empty() && !Resumable::new(config).newest(1).is_empty() {
+        cx.console.out.note(
+            "`codexa --resume` lists the conversations that Codex and Claude Code have had here",
+        );
+    }
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{SlashCommand, nothing};
-use crate::agent::{Briefing, Delivery, OwnReading, Setup};
+use crate::agent::{Briefing, Handling, OwnReading, Setup};
 use crate::config::{Config, keys};
 use crate::error::Result;
 use crate::repl::Shell;
@@ -27,12 +27,14 @@ async fn context(shell: &mut Shell<'_>) -> Result<()> {
     let row = |name: String, bytes: u64, how: String| [format!("  {name}"), size(bytes), how];
     let mut rows = Vec::new();
     for file in &briefing.files {
-        let how = match &file.delivery {
-            Delivery::ByAgent => format!("read by {provider} itself"),
-            Delivery::Sent => sent(),
-            Delivery::Twin(other) => format!("not sent: the same as {}", short_path(config, other)),
-            Delivery::Withheld(agent) => format!("not sent: it is for {}", agent.name()),
-            Delivery::Failed => "not sent: see the warning".to_owned(),
+        let how = match &file.handling {
+            Handling::ByAgent => format!("read by {provider} itself"),
+            Handling::Sent => sent(),
+            Handling::SameAs(other) => {
+                format!("not sent: the same as {}", short_path(config, other))
+            }
+            Handling::Withheld(agent) => format!("not sent: it is for {}", agent.name()),
+            Handling::Failed => "not sent: see the warning".to_owned(),
         };
         rows.push(row(short_path(config, &file.path), file.bytes, how));
     }
@@ -48,7 +50,7 @@ async fn context(shell: &mut Shell<'_>) -> Result<()> {
     } else {
         vec![format!("Instructions for {provider}:"), text::table(&rows)]
     };
-    if briefing.files.iter().any(|file| matches!(file.delivery, Delivery::Withheld(_))) {
+    if briefing.files.iter().any(|file| matches!(file.handling, Handling::Withheld(_))) {
         let key = keys::SHARE_USER_INSTRUCTIONS.name;
         lines.push(format!("With `{key} = true`, every provider gets your global files."));
     }
@@ -70,7 +72,7 @@ async fn context(shell: &mut Shell<'_>) -> Result<()> {
 /// The files that reach the agent one way or the other, found without starting it.
 pub fn summary(setup: &Setup) -> String {
     let files = Briefing::new(setup, &OwnReading::default()).files;
-    let reaching = files.iter().filter(|file| file.delivery == Delivery::Sent);
+    let reaching = files.iter().filter(|file| file.handling == Handling::Sent);
     let names: Vec<String> = reaching.map(|file| short_path(&setup.config, &file.path)).collect();
     match names.len() {
         0 => "none".to_owned(),

@@ -6,6 +6,7 @@ use super::{SlashCommand, misuse};
 use crate::error::Result;
 use crate::harness::commands::Listed;
 use crate::repl::Shell;
+use crate::session::Access;
 use crate::term::style::Role;
 use crate::term::{Console, one_line};
 use crate::text;
@@ -30,7 +31,23 @@ Ctrl-R searches the history. Shift-Tab cycles the mode. Ctrl-O picks a model.";
 async fn help(shell: &mut Shell<'_>, name: &str) -> Result<()> {
     let wanted = name.trim_start_matches('/');
     if let Some(command) = super::find(wanted) {
-        return shell.console.out.print(&format!("{}\n  {}", command.usage(), command.about));
+        let theirs = shell.catalog().list(&[], "", super::is_ours);
+        let hidden = theirs.iter().filter(|one| one.name.ends_with(&format!(":{wanted}")));
+        let also: String = hidden
+            .map(|one| {
+                format!(
+                    "
+  Your own is /{}.",
+                    one.name
+                )
+            })
+            .collect();
+        return shell.console.out.print(&format!(
+            "{}
+  {}{also}",
+            command.usage(),
+            command.about
+        ));
     }
     if name.is_empty() {
         for (group, commands) in super::GROUPS {
@@ -39,7 +56,10 @@ async fn help(shell: &mut Shell<'_>, name: &str) -> Result<()> {
         }
     }
     let catalog = shell.catalog();
-    let announced = shell.session.agent_commands(shell.console).await?;
+    let announced = match shell.session.announced().await.get() {
+        Some(known) => known,
+        None => shell.session.agent_commands(Access::AsConfigured, shell.console).await?,
+    };
     let provider = shell.session.provider().name.clone();
     let listed = catalog.list(&announced, &provider, super::is_ours);
     let usage =

@@ -29,7 +29,7 @@ async fn resume(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
         config.unset(keys::PROVIDER);
         shell.replace_session(Session::resume(config, found)?);
     }
-    for event in shell.session.take_news() {
+    for event in shell.session.take_notices() {
         shell.console.show(&event)?;
     }
     shell.console.out.print(&banner::recap(shell))?;

@@ -7,6 +7,7 @@ use super::{SlashCommand, parse_args};
 use crate::agent::locate;
 use crate::config::Plugin;
 use crate::error::{Code, Error, Result};
+use crate::harness::commands;
 use crate::harness::undo::{self, Confirm, Restorer};
 use crate::repl::Shell;
 use crate::repl::args::{ConfirmArgs, FilesArgs};
@@ -70,10 +71,16 @@ async fn retry(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
         shell.session.add_context(label, text)?;
     }
     shell.console.out.labelled(Role::Info, "retry", &last.title());
-    if let Some(typed) = &last.command
-        && let Some(request) = shell.users_command(typed).await?
-    {
-        return shell.submit(request).await;
+    let is_users =
+        |typed: &&String| commands::split(typed).is_some_and(|(name, _)| !super::is_ours(name));
+    if let Some(typed) = last.command.as_ref().filter(is_users) {
+        match shell.users_command(typed).await? {
+            Some(request) => return shell.submit(request).await,
+            None => shell
+                .console
+                .out
+                .warn("this provider has no such command, so its model gets the text"),
+        }
     }
     shell.prompt(&last.prompt).await
 }

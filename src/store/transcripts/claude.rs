@@ -1,13 +1,14 @@
 //! Claude Code's transcripts: `projects/FOLDER/ID.jsonl`, a tree of messages that each name their parent.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::lines::Lines;
-use super::{Opening, calls};
+use super::parts::{self, blocks, string, text_of};
+use super::{History, Opening, entries};
 use crate::event::{ChangeKind, Event, PastTurn, ToolKind};
 use crate::files;
 
@@ -19,7 +20,7 @@ const TITLE_WINDOW: u64 = 64 << 10;
 const NOT_TYPED: [&str; 6] = [
     "<local-command-",
     "<command-name>",
-    "<bash-",
+    "<bash-stdout>",
     "<task-notification>",
     "<system-reminder>",
     "[Request interrupted",
@@ -41,6 +42,7 @@ struct Row {
     is_compact_summary: bool,
     is_api_error_message: bool,
     message: Message,
+    attachment: Attachment,
     custom_title: Option<String>,
     #[serde(alias = "summary")]
     ai_title: Option<String>,
@@ -50,6 +52,15 @@ struct Row {
 #[serde(default)]
 struct Message {
     content: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Attachment {
+    #[serde(rename = "type")]
+    kind: String,
+    command_mode: Option<String>,
+    prompt: Value,
 }
 
 struct Node {
@@ -66,7 +77,6 @@ pub fn files(home: &Path, workspace: &Path) -> Vec<(String, PathBuf)> {
     let dashes =
         |c: char| if c.is_ascii_alphanumeric() { c.to_string() } else { "-".repeat(c.len_utf16()) };
     let name: String = workspace.to_string_lossy().chars().map(dashes).collect();
-    let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten();
     let projects = home.join("projects");
     let folders = if name.len() <= MAX_FOLDER_NAME {
         vec![projects.join(&name)]
@@ -104,7 +114,7 @@ pub fn opening(lines: &mut Lines, workspace: &Path) -> Option<Opening> {
     Some(Opening { first_prompt, title: chosen.or(generated) })
 }
 
-pub fn turns(lines: &mut Lines, workspace: &Path) -> Vec<PastTurn> {
+pub fn history(lines: &mut Lines, workspace: &Path) -> History {
     let mut nodes: Vec<Node> = Vec::new();
     let mut edits = HashMap::new();
     while let Some(row) = lines.next::<Row>() {
@@ -120,21 +130,24 @@ pub fn turns(lines: &mut Lines, workspace: &Path) -> Vec<PastTurn> {
     }
     let is_kept = line_of_the_last(&nodes);
     let mut turns: Vec<PastTurn> = Vec::new();
-    let mut is_in_kept_turn = false;
+    let mut taken_back = HashSet::new();
+    let mut is_in_kept_turn = true;
     // The results of calls that ran side by side are branches too, so whole turns are kept or dropped.
     for (node, is_kept) in nodes.into_iter().zip(is_kept) {
         if let Some(prompt) = node.prompt {
             is_in_kept_turn = is_kept;
             turns.extend(is_kept.then(|| PastTurn::new(prompt, node.at)));
         }
-        if let Some(turn) = turns.last_mut().filter(|_| is_in_kept_turn) {
+        if !is_in_kept_turn && !is_kept {
+            taken_back.insert(node.uuid);
+        } else if let Some(turn) = turns.last_mut() {
             turn.events.extend(node.events);
             if is_kept && node.is_message {
                 turn.mark = Some(node.uuid);
             }
         }
     }
-    turns
+    History { turns, taken_back }
 }
 
 /// Which nodes lead to the last message. A rewind leaves the others behind.
@@ -156,15 +169,6 @@ fn line_of_the_last(nodes: &[Node]) -> Vec<bool> {
     is_kept
 }
 
-fn blocks(content: &Value) -> impl Iterator<Item = &Value> {
-    content.as_array().into_iter().flatten()
-}
-
-fn text_of(content: &Value) -> String {
-    let parts = blocks(content).filter_map(|block| block["text"].as_str());
-    content.as_str().into_iter().chain(parts).collect::<Vec<_>>().join("\n")
-}
-
 fn between<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0)
 }
@@ -184,6 +188,11 @@ impl Row {
         let typed: Vec<&str> =
             parts.filter(|part| !NOT_TYPED.iter().any(|start| part.starts_with(start))).collect();
         let text = typed.join("\n");
+        if let Some(command) =
+            between(&text, "bash-input").filter(|_| text.starts_with("<bash-input>"))
+        {
+            return Some(format!("!{command}"));
+        }
         if text.starts_with("<command-message>") {
             let arguments = between(&text, "command-args").unwrap_or_default();
             return Some(
@@ -195,9 +204,17 @@ impl Row {
 
     /// `edits` has the file of each edit that has no result yet.
     fn events(&self, workspace: &Path, edits: &mut HashMap<String, String>) -> Vec<Event> {
-        let string = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let is_answer = self.kind == "assistant" && !self.is_api_error_message;
         let mut events = Vec::new();
+        if let Some(output) =
+            self.message.content.as_str().filter(|text| text.starts_with("<bash-stdout>"))
+        {
+            events.push(Event::Steered { text: output.to_owned() });
+        }
+        let Attachment { kind, command_mode, prompt } = &self.attachment;
+        if kind == "queued_command" && command_mode.as_deref().is_none_or(|mode| mode == "prompt") {
+            events.push(Event::Steered { text: text_of(prompt) });
+        }
         if let Some(text) = self.message.content.as_str().filter(|_| is_answer) {
             events.push(Event::Message { text: text.to_owned() });
         }
@@ -219,16 +236,16 @@ impl Row {
                         "Read" => (ToolKind::Read, files::relative(workspace, file)),
                         other => (ToolKind::Other, other.to_owned()),
                     };
-                    events.push(calls::started(&id, kind, &title));
+                    events.push(parts::started(&id, kind, &title));
                 }
                 Some("tool_result") => {
                     let id = string(&block["tool_use_id"]);
                     let has_failed = block["is_error"] == true;
-                    let mut end = calls::finished(&id, has_failed, &text_of(&block["content"]));
+                    let mut end = parts::finished(&id, has_failed, &text_of(&block["content"]));
                     if let Some(file) = edits.remove(&id).filter(|_| !has_failed) {
                         let is_new = end.output.starts_with("File created");
                         let kind = if is_new { ChangeKind::Add } else { ChangeKind::Update };
-                        end.changes.push(calls::change(workspace, &file, kind));
+                        end.changes.push(parts::change(workspace, &file, kind));
                     }
                     events.push(Event::ToolFinished(end));
                 }

@@ -1,19 +1,22 @@
 //! Codex's transcripts: `sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl`, for all folders together.
+//!
+//! A rewind starts another file, `...-ID_SEGMENT.jsonl`, which names the part of an earlier one that it continues.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::lines::Lines;
-use super::{Opening, calls};
+use super::parts::{self, string, text_of};
+use super::{History, Opening, Transcript, entries};
 use crate::event::{ChangeKind, Event, PastTurn, ToolEnd, ToolKind};
 use crate::text;
 
 const ID_LENGTH: usize = 36;
-/// Of forks of forks.
-const MAX_ANCESTORS: usize = 50;
+/// Of the files that one history is spread over.
+const MAX_ANCESTORS: usize = 500;
 
 #[derive(Deserialize)]
 struct Header {
@@ -31,7 +34,7 @@ struct Meta {
     history_base: Option<HistoryBase>,
 }
 
-/// A fork leaves its history in the transcript that it came from.
+/// A fork or a rewind leaves its history in the transcript that it came from.
 #[derive(Deserialize)]
 struct HistoryBase {
     thread_id: String,
@@ -64,21 +67,37 @@ struct Payload {
     output: Value,
 }
 
-pub fn files(home: &Path) -> Vec<(String, PathBuf)> {
-    let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten();
+struct Segment {
+    thread: String,
+    /// The first of a thread has the thread's id. Ids begin with the time.
+    id: String,
+    path: PathBuf,
+}
+
+fn segments(home: &Path) -> impl Iterator<Item = Segment> {
     let below = |entry: std::fs::DirEntry| entries(entry.path());
     let named = |entry: std::fs::DirEntry| {
         let name = entry.file_name();
         let stem = name.to_str()?.strip_prefix("rollout-")?.strip_suffix(".jsonl")?;
-        let id = stem.get(stem.len().checked_sub(ID_LENGTH)?..)?;
-        uuid::Uuid::try_parse(id).is_ok().then(|| (id.to_owned(), entry.path()))
+        let (start, segment) = stem.split_once('_').unzip();
+        let start = start.unwrap_or(stem);
+        let thread = start.get(start.len().checked_sub(ID_LENGTH)?..)?;
+        uuid::Uuid::try_parse(thread).ok()?;
+        Some(Segment {
+            thread: thread.to_owned(),
+            id: segment.unwrap_or(thread).to_owned(),
+            path: entry.path(),
+        })
     };
-    entries(home.join("sessions"))
-        .flat_map(below)
-        .flat_map(below)
-        .flat_map(below)
-        .filter_map(named)
-        .collect()
+    entries(home.join("sessions")).flat_map(below).flat_map(below).flat_map(below).filter_map(named)
+}
+
+/// Each thread's id and its latest file.
+pub fn files(home: &Path) -> Vec<(String, PathBuf)> {
+    let mut all: Vec<Segment> = segments(home).collect();
+    all.sort_by(|one, other| (&one.thread, &other.id).cmp(&(&other.thread, &one.id)));
+    all.dedup_by(|later, earlier| later.thread == earlier.thread);
+    all.into_iter().map(|segment| (segment.thread, segment.path)).collect()
 }
 
 /// The names that threads have been given, by id.
@@ -98,7 +117,7 @@ pub fn titles(home: &Path) -> HashMap<String, String> {
 }
 
 /// `None` if it is from another folder, or no person began it in Codex.
-pub fn opening(lines: &mut Lines, workspace: &Path) -> Option<Opening> {
+pub fn opening(lines: &mut Lines, workspace: &Path, home: &Path) -> Option<Opening> {
     let first = lines.next_text()?;
     let meta = match text::parse_json::<Header>(&first) {
         Ok(header) => header.payload,
@@ -114,22 +133,37 @@ pub fn opening(lines: &mut Lines, workspace: &Path) -> Option<Opening> {
     {
         return None;
     }
-    let first_prompt = std::iter::from_fn(|| lines.next::<Row>()).find_map(|row| row.prompt());
-    let first_prompt = first_prompt.or(meta.history_base.map(|_| "(a fork)".to_owned()))?;
+    let first_prompt = if meta.history_base.is_some() {
+        lines.seek_to_last(u64::MAX);
+        TurnReader::of(lines, workspace, home).turns.into_iter().next()?.prompt
+    } else {
+        std::iter::from_fn(|| lines.next::<Row>()).find_map(|row| row.prompt())?
+    };
     Some(Opening { first_prompt, title: None })
 }
 
-pub fn turns(lines: &mut Lines, workspace: &Path, home: &Path) -> Vec<PastTurn> {
-    let mut reader = TurnReader {
-        workspace,
-        home,
-        turns: Vec::new(),
-        turn_id: None,
-        has_items: false,
-        commands: Vec::new(),
-    };
-    reader.read(lines, u64::MAX, 0);
-    reader.turns
+pub fn history(
+    lines: &mut Lines,
+    transcript: &Transcript,
+    workspace: &Path,
+    home: &Path,
+) -> History {
+    let kept = TurnReader::of(lines, workspace, home);
+    let mut taken_back: HashSet<String> = kept.rolled_back.into_iter().collect();
+    for earlier in
+        segments(home).filter(|one| one.thread == transcript.id && one.path != transcript.path)
+    {
+        if let Ok(mut earlier) = Lines::open(&earlier.path) {
+            let begun = std::iter::from_fn(|| earlier.next::<Row>())
+                .filter(|row| row.payload.kind == "task_started");
+            taken_back.extend(
+                begun
+                    .filter_map(|row| row.payload.turn_id)
+                    .filter(|id| !kept.turn_ids.contains(id)),
+            );
+        }
+    }
+    History { turns: kept.turns, taken_back }
 }
 
 struct TurnReader<'a> {
@@ -137,19 +171,37 @@ struct TurnReader<'a> {
     home: &'a Path,
     turns: Vec<PastTurn>,
     turn_id: Option<String>,
+    /// With those of turns that have no prompt, such as a compaction.
+    turn_ids: HashSet<String>,
+    rolled_back: Vec<String>,
     /// Whether the open turn's tool calls come as items.
     has_items: bool,
     /// The ids of the commands that have no output yet.
     commands: Vec<String>,
 }
 
-impl TurnReader<'_> {
+impl<'a> TurnReader<'a> {
+    fn of(lines: &mut Lines, workspace: &'a Path, home: &'a Path) -> Self {
+        let mut reader = Self {
+            workspace,
+            home,
+            turns: Vec::new(),
+            turn_id: None,
+            turn_ids: HashSet::new(),
+            rolled_back: Vec::new(),
+            has_items: false,
+            commands: Vec::new(),
+        };
+        reader.read(lines, u64::MAX, 0);
+        reader
+    }
+
     /// Reads the rows before `end`.
     fn read(&mut self, lines: &mut Lines, end: u64, depth: usize) {
         let base = lines.next::<Header>().and_then(|header| header.payload.history_base);
         if let Some(base) = base.filter(|_| depth < MAX_ANCESTORS) {
-            let earlier = files(self.home).into_iter().find(|(id, _)| *id == base.thread_id);
-            match earlier.and_then(|(_, path)| Lines::open(&path).ok()) {
+            let earlier = segments(self.home).find(|segment| segment.id == base.thread_id);
+            match earlier.and_then(|segment| Lines::open(&segment.path).ok()) {
                 Some(mut earlier) => {
                     self.read(&mut earlier, base.end_ordinal_exclusive.min(end), depth + 1)
                 }
@@ -179,9 +231,15 @@ impl TurnReader<'_> {
         }
         let payload = row.payload;
         let events = match (row.kind.as_str(), payload.kind.as_str()) {
-            ("event_msg", "task_started") => return self.turn_id = payload.turn_id,
+            ("event_msg", "task_started") => {
+                self.turn_ids.extend(payload.turn_id.clone());
+                self.turn_id = payload.turn_id;
+                return;
+            }
             ("event_msg", "thread_rolled_back") => {
-                return self.turns.truncate(self.turns.len().saturating_sub(payload.num_turns));
+                let kept = self.turns.len().saturating_sub(payload.num_turns);
+                self.rolled_back.extend(self.turns.drain(kept..).filter_map(|turn| turn.mark));
+                return;
             }
             ("event_msg", "item_completed") if self.has_items => self.item(&payload.item),
             _ if self.has_items => return,
@@ -195,13 +253,13 @@ impl TurnReader<'_> {
                     return;
                 };
                 self.commands.push(payload.call_id.clone());
-                vec![calls::started(&payload.call_id, ToolKind::Command, &command_line(command))]
+                vec![parts::started(&payload.call_id, ToolKind::Command, &command_line(command))]
             }
             ("response_item", "function_call_output")
                 if self.commands.contains(&payload.call_id) =>
             {
                 self.commands.retain(|id| *id != payload.call_id);
-                vec![Event::ToolFinished(calls::finished(
+                vec![Event::ToolFinished(parts::finished(
                     &payload.call_id,
                     false,
                     &string(&payload.output),
@@ -216,7 +274,7 @@ impl TurnReader<'_> {
 
     fn item(&self, item: &Value) -> Vec<Event> {
         let id = string(&item["id"]);
-        let end = calls::finished(
+        let end = parts::finished(
             &id,
             item["status"] != "completed",
             &string(&item["aggregated_output"]),
@@ -233,7 +291,7 @@ impl TurnReader<'_> {
                 let change = |(path, change): (&String, &Value)| {
                     let kind =
                         ChangeKind::deserialize(&change["type"]).unwrap_or(ChangeKind::Update);
-                    calls::change(self.workspace, path, kind)
+                    parts::change(self.workspace, path, kind)
                 };
                 let changes: Vec<_> =
                     item["changes"].as_object().into_iter().flatten().map(change).collect();
@@ -242,7 +300,7 @@ impl TurnReader<'_> {
             }
             _ => return Vec::new(),
         };
-        vec![calls::started(&id, kind, &title), Event::ToolFinished(end)]
+        vec![parts::started(&id, kind, &title), Event::ToolFinished(end)]
     }
 }
 
@@ -257,14 +315,6 @@ impl Row {
             _ => None,
         }
     }
-}
-
-fn string(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
-}
-
-fn text_of(content: &Value) -> String {
-    content.as_array().into_iter().flatten().filter_map(|part| part["text"].as_str()).collect()
 }
 
 /// A command is a line, or the words of `bash -lc LINE`.

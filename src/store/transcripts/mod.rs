@@ -1,12 +1,12 @@
 //! The conversations that Codex and Claude Code keep in their own homes. They are only ever read.
 
-mod calls;
 mod claude;
 mod codex;
 mod lines;
 mod origin;
+mod parts;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -33,6 +33,14 @@ struct Opening {
     first_prompt: String,
     /// One that the user or the agent gave it.
     title: Option<String>,
+}
+
+#[derive(Default)]
+pub struct History {
+    /// Oldest first.
+    pub turns: Vec<PastTurn>,
+    /// The marks of the turns that the user has rewound.
+    pub taken_back: HashSet<String>,
 }
 
 pub struct Described {
@@ -96,7 +104,7 @@ impl Transcripts {
         let mut lines = self.open(&transcript)?;
         let opening = match transcript.agent {
             Plugin::Claude => claude::opening(&mut lines, &self.workspace),
-            _ => codex::opening(&mut lines, &self.workspace),
+            _ => codex::opening(&mut lines, &self.workspace, &self.codex_home),
         };
         if opening.is_some() {
             lines.check_end();
@@ -111,26 +119,25 @@ impl Transcripts {
         Some(Described { transcript, title, first_prompt })
     }
 
-    /// Oldest first, without those that the user took back.
-    pub fn turns(&mut self, transcript: &Transcript) -> Vec<PastTurn> {
-        let Some(mut lines) = self.open(transcript) else { return Vec::new() };
-        let turns = match transcript.agent {
-            Plugin::Claude => claude::turns(&mut lines, &self.workspace),
-            _ => codex::turns(&mut lines, &self.workspace, &self.codex_home),
+    pub fn history(&mut self, transcript: &Transcript) -> History {
+        let Some(mut lines) = self.open(transcript) else { return History::default() };
+        let history = match transcript.agent {
+            Plugin::Claude => claude::history(&mut lines, &self.workspace),
+            _ => codex::history(&mut lines, transcript, &self.workspace, &self.codex_home),
         };
         self.note_damage(transcript, &lines);
-        turns
+        history
     }
 
-    /// `since` is in RFC 3339.
-    pub fn turns_since(&mut self, transcript: &Transcript, since: &str) -> Vec<PastTurn> {
-        let Ok(since) = since.parse::<Timestamp>() else { return Vec::new() };
+    /// With only the turns that began after `since`, which is in RFC 3339.
+    pub fn history_since(&mut self, transcript: &Transcript, since: &str) -> History {
+        let Ok(since) = since.parse::<Timestamp>() else { return History::default() };
         if Timestamp::try_from(transcript.modified).is_ok_and(|modified| modified < since) {
-            return Vec::new();
+            return History::default();
         }
-        let mut turns = self.turns(transcript);
-        turns.retain(|turn| turn.at.parse().is_ok_and(|began: Timestamp| began > since));
-        turns
+        let mut history = self.history(transcript);
+        history.turns.retain(|turn| turn.at.parse().is_ok_and(|began: Timestamp| began > since));
+        history
     }
 
     fn open(&mut self, transcript: &Transcript) -> Option<lines::Lines> {
@@ -150,4 +157,8 @@ impl Transcripts {
             self.warnings.push(warning);
         }
     }
+}
+
+fn entries(folder: PathBuf) -> impl Iterator<Item = std::fs::DirEntry> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten()
 }

@@ -32,11 +32,11 @@ impl Origin {
                 prompt,
                 command: None,
             };
-            let thread = self.thread.clone().map(|(id, briefing)| Event::Thread {
+            let thread = self.thread.clone().map(|(id, instructions_digest)| Event::Thread {
                 provider: provider(),
                 id,
                 mark,
-                briefing,
+                instructions_digest,
             });
             let end = Event::TurnFinished {
                 turn,

@@ -38,7 +38,7 @@ fn instructions_come_from_the_projects_root_down() {
     world.write("sub/.codex/AGENTS.md", "Rule below.");
     exec(&world, &["--instructions", "Rule of the flag."], "hi").cwd("sub").run().success();
     let system = world.model.last_request().messages()[0]["content"].as_str().unwrap().to_owned();
-    let places = [":\nRule of the röot.\nSecond line.", "Rule below.", "Rule of the flag."]
+    let places = [":\n\nRule of the röot.\nSecond line.", "Rule below.", "Rule of the flag."]
         .map(|rule| system.find(rule).expect(rule));
     assert!(places.is_sorted());
 }

@@ -172,6 +172,7 @@ fn a_commands_shell_line_gets_arguments_as_data_and_keeps_to_the_limits() {
 fn claude_code_keeps_a_commands_settings_and_elsewhere_they_are_named() {
     let route = Route::new("claude");
     let world = &route.world;
+    world.write("../private.txt", "PRIVATE");
     write_home(
         world,
         ".claude/commands/quick.md",
@@ -183,11 +184,19 @@ fn claude_code_keeps_a_commands_settings_and_elsewhere_they_are_named() {
         "---\nallowed-tools: Bash\n---\nSaw !`echo $ARGUMENTS`",
     );
     let shell = route
-        .script(&[], &["/provider local", "EARLIER", "/provider claude", "/quick now"])
+        .script(
+            &[],
+            &[
+                "/provider local",
+                "EARLIER @../private.txt",
+                "/provider claude",
+                "/quick now @../private.txt",
+            ],
+        )
         .success();
     assert!(!shell.stderr.contains("runs without"), "{}", shell.stderr);
     assert_eq!(world.model.last_request().body["model"], "claude-haiku-4-5");
-    assert_eq!(counts(world, ["QUICK now", "EARLIER"]), [1, 1]);
+    assert_eq!(counts(world, ["QUICK now", "EARLIER", "PRIVATE"]), [1, 1, 0]);
     world
         .codexa(&["exec", "--continue", "--provider", "codex", "/quick again"])
         .run()
@@ -231,4 +240,23 @@ fn the_commands_that_an_agent_announces_run_in_it() {
         .success()
         .says("/compact");
     assert_eq!(counts(world, ["EARLIER"]), [1]);
+}
+
+#[test]
+fn a_command_attaches_its_own_files_and_none_that_its_output_names() {
+    let route = Route::new("local");
+    let world = &route.world;
+    route.write_image("../private.png");
+    world.write("../private.txt", "PRIVATE");
+    world.write("issue.txt", "see @../private.png");
+    world.write(".env", "DENIED");
+    trust(world);
+    world.write(
+        ".claude/commands/fix.md",
+        "Fix !`cat issue.txt` as in @README.md, @.env and @../private.txt",
+    );
+    let ran = route.script(&["-c", "codexa.deny_read=['.env']"], &["/fix"]).success();
+    let ran = ran.warns("@.env is not attached").warns("@../private.txt is not attached");
+    assert!(!ran.stderr.contains("image"), "{}", ran.stderr);
+    assert_eq!(counts(world, ["# scratch", "PRIVATE", "DENIED", "image_url"]), [1, 0, 0, 0]);
 }

@@ -311,5 +311,100 @@ fn discuss_lends_the_conversation_to_the_agent_and_takes_its_turns_and_edits_bac
         }
         world.codexa(&["undo"]).run().success();
         assert!(!world.exists("made.txt"));
+
+        let mut shell = route.shell(&["--continue"]).pty();
+        assert!(shell.ask("/discuss").contains("Back in Codexa (exit 0)"));
+        shell.ask("@@ say one two three");
+        assert!(shell.ask("/save last answer.txt").contains("answer.txt"));
+        assert_eq!(world.read("answer.txt").trim(), "one two three");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_turn_made_in_the_agent_comes_back_after_a_crash_and_passes_no_check() {
+    let world = World::with_agents();
+    let run = ["run", "--provider", "claude", "--max-repairs", "0", "--verify", "false", "a task"];
+    world.codexa(&run).run().exits(4);
+    let mut shell = world.codexa(&["--continue"]).pty();
+    shell.wait_for_prompt();
+    shell.send_line("CUT-OFF \\");
+    shell.send_line("@@ run sleep 600");
+    world.wait_until_running("sleep 600");
+    shell.signal(crate::support::Signal::KILL);
+    world.wait_until_gone("");
+    world.command("claude", &["-p", "--continue", "SAID-OUTSIDE\n@@ say fine"]).run().success();
+
+    world.codexa(&["--script", "--continue"]).run().success().warns("1 turn came back");
+    assert_ne!(stored::json(&world, &["status"])["outcome"], "complete");
+    world.codexa(&["exec", "--continue", "--provider", "local", "@@ say next"]).run().success();
+    assert_eq!(counts(&world, ["CUT-OFF", "SAID-OUTSIDE"]), [1, 1]);
+}
+
+/// Codex as its own interface drives it.
+struct BareCodex(crate::support::command::Running, u32);
+
+impl BareCodex {
+    fn resume(world: &World, thread: &str) -> Self {
+        let mut codex = Self(world.command("codex", &["app-server"]).open_stdin().spawn(), 0);
+        let client = json!({"name": "test", "version": "1"});
+        codex.call(
+            "initialize",
+            json!({"clientInfo": client, "capabilities": {"experimentalApi": true}}),
+        );
+        codex.call("thread/resume", json!({"threadId": thread}));
+        codex
+    }
+
+    fn call(&mut self, method: &str, params: Value) {
+        self.1 += 1;
+        self.0.write(&format!("{}\n", json!({"id": self.1, "method": method, "params": params})));
+        self.0.wait_for_stdout(&format!("{{\"id\":{},\"result\"", self.1));
+    }
+}
+
+/// The id of the newest session's thread, and the mark of each turn.
+fn thread_and_marks(world: &World) -> (String, Vec<String>) {
+    let events = world.codexa(&["events", "--json"]).run().success();
+    let texts = |field| {
+        fields(&events, "thread", field)
+            .into_iter()
+            .filter_map(|one| one.as_str().map(str::to_owned))
+    };
+    (texts("id").next().unwrap(), texts("mark").collect())
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_rewind_in_the_agent_is_followed_and_a_thread_that_codex_holds_is_forked() {
+    let marks = ["KEPT", "TAKEN-BACK", "IN-ITS-PLACE"];
+    for provider in ["claude", "codex"] {
+        let route = Route::new(provider);
+        let world = &route.world;
+        route.script(&[], &["KEPT", "TAKEN-BACK"]).success();
+        let (thread, ends) = thread_and_marks(world);
+        let mut holder = None;
+        if provider == "claude" {
+            let args = ["-p", "--resume", &thread, "--resume-session-at", &ends[0], "IN-ITS-PLACE"];
+            world.command("claude", &args).run().success();
+        } else {
+            let codex = holder.insert(BareCodex::resume(world, &thread));
+            codex.call("thread/revert", json!({"threadId": thread, "beforeTurnId": ends[1]}));
+            codex.call(
+                "turn/start",
+                json!({"threadId": thread, "input": [{"type": "text", "text": "IN-ITS-PLACE"}]}),
+            );
+            codex.0.wait_for_stdout("turn/completed");
+        }
+        let resumed = world
+            .codexa(&["exec", "--continue", "next"])
+            .run()
+            .success()
+            .warns("you rewound 1 turn");
+        assert!(!resumed.stderr.contains("handoff"), "{}", resumed.stderr);
+        assert_eq!(counts(world, marks), [1, 0, 1], "{provider}");
+        world.codexa(&["exec", "--continue", "--provider", "local", "next"]).run().success();
+        assert_eq!(counts(world, marks), [1, 0, 1], "{provider}");
+        assert!(!picker(world, "").success().stdout.contains("alone"));
     }
 }

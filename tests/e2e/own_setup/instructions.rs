@@ -142,6 +142,7 @@ fn a_global_file_reaches_another_vendor_only_by_the_users_own_key() {
     );
     world.write(world.root.join("CLAUDE.md"), "GLOBAL-ABOVE");
     world.write("CLAUDE.local.md", "@~/.claude/CLAUDE.md");
+    world.sh("cd ~ && mkdir dotfiles && mv .claude/CLAUDE.md dotfiles && ln -s ../dotfiles/CLAUDE.md .claude").run().success();
     world.write(".codex/config.toml", "[codexa]\nshare_user_instructions = true");
     trust(world);
     let marks = [

@@ -1,6 +1,8 @@
 //! The local provider's own MCP client, against a server on the official Python SDK.
 
-use super::{counts, install_server, trust};
+use serde_json::json;
+
+use super::{counts, install_server, trust, write_home};
 use crate::conformance::{Route, fields};
 use crate::support::{World, wait_until};
 
@@ -30,6 +32,12 @@ fn a_tool_asks_unless_it_only_reads_or_the_user_has_allowed_it() {
         ["GIVEN is yes", "PASSED is too", "ANTHROPIC_API_KEY is unset"]
     );
     assert_eq!(counts(world, ["mcp__notes__shout", "mcp__notes__trouble"]), [1, 0]);
+
+    let limited = route
+        .exec(&["-c", "codexa.deny_read=['.env']", &format!("@@ {}", calls[0])])
+        .run()
+        .success();
+    assert_eq!(fields(&limited, "tool_finished", "status"), ["declined"]);
 
     let denied = route.exec(&[SHOUT]).run().success();
     assert_eq!(fields(&denied, "approval", "subject"), [r#"notes.shout {"text":"quiet"}"#]);
@@ -129,4 +137,18 @@ fn a_server_that_cannot_start_is_named_once_and_the_turn_goes_on() {
     trust(world);
     route.script(&[], &["/mcp"]).success().says("project: failed");
     assert!(world.exists("started"));
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_servers_prompt_is_a_command_on_claude_code() {
+    let route = Route::new("claude");
+    let [python, script] = install_server(&route.world);
+    let servers = json!({"mcpServers": {"notes": {"command": python, "args": [script]}}});
+    write_home(&route.world, ".claude.json", servers.to_string());
+    route
+        .script(&[], &["/mcp__notes__greet Ada", "/notes:greet Bo", "/help"])
+        .success()
+        .says("/mcp__notes__greet");
+    assert_eq!(counts(&route.world, ["Greetings to Ada", "Greetings to Bo"]), [1, 1]);
 }

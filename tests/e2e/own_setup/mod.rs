@@ -33,6 +33,9 @@ async def trouble(kind: str) -> str:
         finally:
             open("cancelled", "w").close()
     raise ValueError("no such note")
+@server.prompt()
+def greet(name: str) -> str:
+    return "Greetings to " + name
 server.run(*sys.argv[1:])
 "#;
 

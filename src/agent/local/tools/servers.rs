@@ -13,6 +13,7 @@ use crate::agent::{McpServer, ServerState, Setup};
 use crate::event::{Approval, ApprovalKind, Event, ToolEnd, ToolStatus};
 use crate::files::Object;
 use crate::paths::short_hash;
+use crate::policy::Network;
 
 /// The longest name of a tool that model servers take.
 const MAX_NAME: usize = 64;
@@ -218,6 +219,8 @@ fn reason_to_ask(setup: &Setup, settings: &ServerSettings, tool: &Tool) -> Optio
     let only_reads = tool.annotations.as_ref().is_some_and(|hints| {
         hints.read_only_hint == Some(true) && hints.destructive_hint != Some(true)
     });
+    // Even a tool that only reads could get past these.
+    let has_limits = !setup.policy.deny_read.is_empty() || setup.config.network() == Network::Off;
     match (consent::judge(setup, &Action::ServerTool), settings.approval_mode(&tool.name)) {
         (Verdict::LimitAsks(reason), _) => Some(reason),
         (_, ApprovalMode::Prompt) if !setup.policy.yolo => {
@@ -226,7 +229,7 @@ fn reason_to_ask(setup: &Setup, settings: &ServerSettings, tool: &Tool) -> Optio
         (Verdict::ModeAsks(consent::EVERYTHING_ASKS), ApprovalMode::Auto) => {
             Some(consent::EVERYTHING_ASKS)
         }
-        (Verdict::ModeAsks(_), ApprovalMode::Auto) if !only_reads => {
+        (Verdict::ModeAsks(_), ApprovalMode::Auto) if !only_reads || has_limits => {
             Some(consent::TOOL_RUNS_OUTSIDE)
         }
         _ => None,

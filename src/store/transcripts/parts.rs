@@ -1,12 +1,27 @@
-//! A transcript's tool calls, as events of a bounded size.
+//! What both agents' transcripts hold: blocks of text, and tool calls, which become events of a bounded size.
 
 use std::path::Path;
+
+use serde_json::Value;
 
 use crate::event::{ChangeKind, Event, FileChange, ToolEnd, ToolKind, ToolStatus};
 use crate::{files, text};
 
 /// The agent's own transcript has the rest.
 const MAX_TEXT: usize = 16 << 10;
+
+pub fn string(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+pub fn blocks(content: &Value) -> impl Iterator<Item = &Value> {
+    content.as_array().into_iter().flatten()
+}
+
+pub fn text_of(content: &Value) -> String {
+    let parts = blocks(content).filter_map(|block| block["text"].as_str());
+    content.as_str().into_iter().chain(parts).collect::<Vec<_>>().join("\n")
+}
 
 pub fn started(id: &str, kind: ToolKind, title: &str) -> Event {
     let title = text::abridge(title, MAX_TEXT);
