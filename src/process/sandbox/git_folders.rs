@@ -2,19 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::{files, text};
+use crate::files;
 
 /// In a git folder. `commondir` would send git to another folder's config and hooks.
 const SETTINGS: [&str; 4] = ["config", "config.worktree", "commondir", "hooks"];
 const MAX_SUBMODULE_DEPTH: usize = 6;
 const MAX_INCLUDE_DEPTH: usize = 4;
-
-static NAMED_PATH: LazyLock<Regex> =
-    LazyLock::new(|| text::pattern(r#"(?im)^\s*(hookspath|path)\s*=\s*"?([^"\r\n;#]+)"#));
 
 pub struct GitFolders {
     /// The folder with the objects and branches, which lies outside a worktree or a subfolder.
@@ -78,9 +72,12 @@ impl GitFolders {
     fn add_named_in_config(&mut self, root: &Path, file: &Path, depth: usize) {
         let Some(depth) = depth.checked_sub(1) else { return };
         let config = files::read_text(file).ok().flatten().unwrap_or_default();
-        for named in NAMED_PATH.captures_iter(&config) {
-            let is_include = named[1].eq_ignore_ascii_case("path");
-            let mut path = match named[2].trim() {
+        for (key, value) in config.lines().filter_map(setting) {
+            let is_include = key.eq_ignore_ascii_case("path");
+            if !is_include && !key.eq_ignore_ascii_case("hooksPath") {
+                continue;
+            }
+            let mut path = match value {
                 written if written.starts_with("~/") => self.home.join(&written[2..]),
                 written if is_include => file.with_file_name(written),
                 written => root.join(written),
@@ -97,6 +94,13 @@ impl GitFolders {
             }
         }
     }
+}
+
+/// The key and the value on a line of a git config, without quotes or a comment.
+fn setting(line: &str) -> Option<(&str, &str)> {
+    let (key, rest) = line.split_once('=')?;
+    let value = rest.trim().trim_start_matches('"').split(['"', ';', '#']).next()?.trim();
+    (!value.is_empty()).then_some((key.trim(), value))
 }
 
 /// The shared folder that a `.git` file leads to. A command could have written that file, so the folder has to

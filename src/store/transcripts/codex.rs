@@ -118,14 +118,16 @@ pub fn titles(home: &Path) -> HashMap<String, String> {
 
 /// `None` if it is from another folder, or no person began it in Codex.
 pub fn opening(lines: &mut Lines, workspace: &Path, home: &Path) -> Option<Opening> {
-    let first = lines.next_text()?;
-    let meta = match text::parse_json::<Header>(&first) {
+    // Most are from other folders. A header names its folder early, and then runs to tens of kilobytes.
+    let here = serde_json::json!(workspace.to_string_lossy()).to_string();
+    let start = lines.peek();
+    if start.contains("\"cwd\"") && !start.contains(&here) {
+        return None;
+    }
+    let meta = match text::parse_json::<Header>(&lines.next_text()?) {
         Ok(header) => header.payload,
         Err(cause) => {
-            // Damage in another folder's transcript is not this folder's news.
-            let here = serde_json::json!(workspace.to_string_lossy()).to_string();
-            lines.is_damaged =
-                !cause.is_data() && (first.contains(&here) || !first.contains("\"cwd\""));
+            lines.is_damaged = !cause.is_data();
             return None;
         }
     };

@@ -24,6 +24,11 @@ impl Lines {
         Ok(Self { file, line: Vec::new(), is_damaged: false })
     }
 
+    /// The next few kilobytes, which stay to be read.
+    pub fn peek(&mut self) -> std::borrow::Cow<'_, str> {
+        text::decode(self.file.fill_buf().unwrap_or_default())
+    }
+
     /// The next line that is not blank.
     pub fn next_text(&mut self) -> Option<std::borrow::Cow<'_, str>> {
         loop {
