@@ -1,5 +1,6 @@
 //! Turns a policy into sandbox rules for one workspace.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::git_folders::GitFolders;
@@ -92,10 +93,11 @@ impl Site<'_> {
 
     /// Watches the settings that the sandbox leaves open to a command. `protects_inside` is its mechanism's.
     pub fn watch(&self, rules: &SandboxRules, protects_inside: bool) -> SettingsWatch {
-        let is_exposed = |path: &PathBuf| {
+        let mut resolver = Resolver::default();
+        let mut is_exposed = |path: &PathBuf| {
             // A mount needs a file to cover, and does not keep a link from being replaced.
             let is_covered = protects_inside && path.exists() && !path.is_symlink();
-            let place = with_parent_resolved(path);
+            let place = resolver.place_of(path).unwrap_or_else(|| path.clone());
             let is_in_reach = if protects_inside {
                 let mut folders = place.ancestors().skip(1);
                 folders
@@ -108,7 +110,7 @@ impl Site<'_> {
         };
         let mut project = self.project_settings(&self.git_folders());
         let mut user = self.user_settings();
-        project.retain(is_exposed);
+        project.retain(&mut is_exposed);
         user.retain(is_exposed);
         let project = project.into_iter().flat_map(loaded_from).collect();
         SettingsWatch::new(project, user)
@@ -155,8 +157,9 @@ impl Site<'_> {
             named.extend(self.roots().map(|root| root.join(".git")));
         }
         named.extend(self.original.map(Path::to_owned));
+        let mut resolver = Resolver::default();
         let mut protected: Vec<PathBuf> =
-            named.iter().filter_map(|one| resolve_links(one)).collect();
+            named.iter().filter_map(|one| resolver.target_of(one)).collect();
         protected.sort();
         protected.dedup();
         protected
@@ -195,9 +198,23 @@ impl Site<'_> {
     }
 }
 
-fn with_parent_resolved(path: &Path) -> PathBuf {
-    let resolved = path.parent().and_then(resolve_links).zip(path.file_name());
-    resolved.map_or_else(|| path.to_owned(), |(parent, name)| parent.join(name))
+/// Resolves each folder's links once. Every turn asks about hundreds of settings in a dozen folders.
+#[derive(Default)]
+struct Resolver {
+    folders: HashMap<PathBuf, Option<PathBuf>>,
+}
+
+impl Resolver {
+    /// Where the name itself lies, even if it is a link.
+    fn place_of(&mut self, path: &Path) -> Option<PathBuf> {
+        let (folder, name) = path.parent().zip(path.file_name())?;
+        let real = self.folders.entry(folder.to_owned()).or_insert_with(|| resolve_links(folder));
+        Some(real.as_ref()?.join(name))
+    }
+
+    fn target_of(&mut self, path: &Path) -> Option<PathBuf> {
+        if path.symlink_metadata().is_ok() { resolve_links(path) } else { self.place_of(path) }
+    }
 }
 
 /// Hooks keep their logs in an agent's folder, so of that only what the agent loads is watched.
