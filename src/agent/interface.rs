@@ -57,8 +57,7 @@ async fn has_codex_daemon(setup: &Setup) -> bool {
     let Ok(program) = locate::find(&setup.config, &setup.provider).await else { return false };
     let mut help = program.command(setup.workspace());
     let help = process::output(help.args(["resume", "--help"])).await;
-    saved_command(setup).is_none()
-        && help.is_ok_and(|help| text::decode(&help.stdout).contains("--no-daemon"))
+    help.is_ok_and(|help| text::decode(&help.stdout).contains("--no-daemon"))
 }
 
 /// The agent's own interface. Codex gets the model and the limits; any other applies its own permissions.
@@ -72,9 +71,10 @@ pub async fn discussion(
     let config = &setup.config;
     let provider = &setup.provider;
     let saved = saved_command(setup);
+    let is_plain_codex = provider.plugin == Plugin::Codex && saved.is_none();
     // Codex's flag for a read-only sandbox does not hold against a rule that allows a command.
     let can_escape = !setup.policy.may_write() && codex::has_rules(config);
-    let takes_limits = provider.plugin == Plugin::Codex && saved.is_none() && !can_escape;
+    let takes_limits = is_plain_codex && !can_escape;
     let is_limited = !setup.policy.may_write() || setup.policy.demands_sandbox;
     let hides_files = !setup.policy.deny_read.is_empty();
     if setup.policy.approval == ApprovalPolicy::Untrusted
@@ -130,7 +130,7 @@ pub async fn discussion(
             }
         };
         command.args([word, thread]);
-        if provider.plugin == Plugin::Codex && has_codex_daemon(setup).await {
+        if is_plain_codex && has_codex_daemon(setup).await {
             // The daemon would hold the thread after the interface has closed.
             command.arg("--no-daemon");
         }

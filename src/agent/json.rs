@@ -4,6 +4,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+pub use crate::text::json::{items, string};
+
 /// Fields that are shown or sent back as they came.
 const VERBATIM: [&str; 4] = ["input", "permissions", "structured_output", "tool_params"];
 
@@ -33,14 +35,4 @@ where
     T: DeserializeOwned + Default,
 {
     Ok(serde_json::from_value(Value::deserialize(deserializer)?).unwrap_or_default())
-}
-
-/// The elements of an array, or none if `value` is not one.
-pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
-}
-
-/// A string, or the empty string if `value` is not one.
-pub fn string(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
 }

@@ -1,5 +1,6 @@
 //! Fills a command's text in with what the user typed after its name.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
@@ -113,7 +114,7 @@ fn is_awk_field(source: &str, found: &Captures) -> bool {
     let program = line.rsplit_once("awk ").map(|(_, program)| program);
     found.name("name").is_some_and(|name| name.as_str().starts_with(|c: char| c.is_ascii_digit()))
         && program.is_some_and(|program| {
-            Quotes::after(program) == Quotes::Single && !program.contains("' |")
+            QuoteReader::default().read(program) == Quotes::Single && !program.contains("' |")
         })
 }
 
@@ -207,11 +208,16 @@ impl<'a> Filler<'a> {
     fn in_shell(&mut self, source: &str) -> Result<Snippet> {
         let mut snippet =
             Snippet { script: String::new(), variables: Vec::new(), shown: String::new() };
+        let starts = ["<<'", "<<\"", "<< '", "<< \""];
+        let quoted_document = starts.iter().filter_map(|start| source.find(start)).min();
+        let reads_again = LazyCell::new(|| READS_AGAIN.is_match(source));
+        let mut reader = QuoteReader::default();
         let mut done = 0;
         for found in PLACEHOLDER.captures_iter(source) {
             let before = &source[done..found.get_match().start()];
             done = found.get_match().end();
-            let quotes = Quotes::after(&source[..found.get_match().start()]);
+            let quotes = reader.read(before);
+            reader.read(&found[0]);
             snippet.push_code(before);
             let values = match self.meaning(source, &found) {
                 Meaning::Literal(text) => {
@@ -222,17 +228,14 @@ impl<'a> Filler<'a> {
                 Meaning::AllArguments if quotes == Quotes::None => self.words.clone(),
                 Meaning::AllArguments => vec![self.typed.to_owned()],
             };
-            if ["<<'", "<<\"", "<< '", "<< \""].iter().any(|start| source[..done].contains(start)) {
+            if quoted_document.is_some_and(|start| start < done) {
                 let message =
                     format!("{} cannot be filled in after a quoted here-document", &found[0]);
                 return Err(Error::usage(Code::Refused, message)
                     .hint("take the quotes off its delimiter in the command's file"));
             }
             let is_argument = found.name("variable").is_none();
-            if is_argument
-                && !values.iter().all(|one| is_plain(one))
-                && READS_AGAIN.is_match(source)
-            {
+            if is_argument && !values.iter().all(|one| is_plain(one)) && *reads_again {
                 let message = format!("`{source}` could run part of this argument as code");
                 return Err(Error::usage(Code::Refused, message)
                     .hint("leave out quotes and the characters that are special in a shell"));
@@ -275,40 +278,56 @@ impl Snippet {
 }
 
 /// The quotes that a shell is inside.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Quotes {
+    #[default]
     None,
     Single,
     Double,
 }
 
-impl Quotes {
-    fn after(code: &str) -> Self {
-        let mut quotes = Self::None;
-        // Those around each open parenthesis: `$(` starts afresh.
-        let mut outer = Vec::new();
-        let mut characters = code.chars();
-        let mut previous = '\n';
-        while let Some(character) = characters.next() {
-            match (quotes, character) {
-                (Self::None, '\'') => quotes = Self::Single,
-                (Self::None, '"') => quotes = Self::Double,
-                (Self::Single, '\'') | (Self::Double, '"') => quotes = Self::None,
-                (Self::None | Self::Double, '\\') => _ = characters.next(),
-                (Self::None, '(') => outer.push(quotes),
-                (Self::Double, '(') if previous == '$' => {
-                    outer.push(std::mem::replace(&mut quotes, Self::None))
-                }
-                (Self::None, ')') => quotes = outer.pop().unwrap_or(Self::None),
-                (Self::None, '#') if previous.is_whitespace() => {
-                    characters.find(|next| *next == '\n');
-                    continue;
-                }
-                _ => {}
+/// Follows the quotes through a script, one part after another.
+#[derive(Default)]
+struct QuoteReader {
+    quotes: Quotes,
+    /// Those around each open parenthesis: `$(` starts afresh.
+    outer: Vec<Quotes>,
+    previous: Option<char>,
+    is_escaped: bool,
+    is_in_comment: bool,
+}
+
+impl QuoteReader {
+    /// Returns the quotes at the end of `code`.
+    fn read(&mut self, code: &str) -> Quotes {
+        for character in code.chars() {
+            if self.is_in_comment {
+                self.is_in_comment = character != '\n';
+            } else if !std::mem::take(&mut self.is_escaped) {
+                self.take(character);
             }
-            previous = character;
         }
-        quotes
+        self.quotes
+    }
+
+    fn take(&mut self, character: char) {
+        match (self.quotes, character) {
+            (Quotes::None, '\'') => self.quotes = Quotes::Single,
+            (Quotes::None, '"') => self.quotes = Quotes::Double,
+            (Quotes::Single, '\'') | (Quotes::Double, '"') => self.quotes = Quotes::None,
+            (Quotes::None | Quotes::Double, '\\') => self.is_escaped = true,
+            (Quotes::None, '(') => self.outer.push(Quotes::None),
+            (Quotes::Double, '(') if self.previous == Some('$') => {
+                self.outer.push(std::mem::take(&mut self.quotes))
+            }
+            (Quotes::None, ')') => self.quotes = self.outer.pop().unwrap_or_default(),
+            (Quotes::None, '#') if self.previous.is_none_or(char::is_whitespace) => {
+                self.is_in_comment = true;
+                return;
+            }
+            _ => {}
+        }
+        self.previous = Some(character);
     }
 }
 

@@ -6,7 +6,7 @@ use super::slot::Announced;
 use super::state::Session;
 use super::stop::Stop;
 use crate::agent::{AgentCommand, Briefing, McpServer};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 
 impl Session {
     pub async fn briefing(&mut self, ui: &mut dyn Frontend) -> Result<Briefing> {
@@ -16,7 +16,7 @@ impl Session {
     /// `None` if the agent does not say.
     pub async fn mcp_servers(&mut self, ui: &mut dyn Frontend) -> Result<Option<Vec<McpServer>>> {
         let setup = self.route.ready(Access::AsConfigured, &mut self.recorder, ui).await?;
-        let agent = self.route.slot.agent.as_mut().ok_or_else(Error::cancelled)?;
+        let agent = self.route.slot.running()?;
         frontend::interruptible(ui, agent.mcp_servers(&setup)).await?
     }
 
@@ -31,7 +31,7 @@ impl Session {
         let Self { route, recorder, .. } = self;
         let asking = async {
             route.ready(access, recorder, ui).await?;
-            let agent = route.slot.agent.as_mut().ok_or_else(Error::cancelled)?;
+            let agent = route.slot.running()?;
             frontend::interruptible(ui, agent.commands()).await?
         };
         match stop.guard(asking).await {

@@ -91,6 +91,11 @@ impl Slot {
         Ok(Some(provider))
     }
 
+    /// The agent of a start that has ended.
+    pub fn running(&mut self) -> Result<&mut dyn Agent> {
+        Ok(self.agent.as_mut().ok_or_else(Error::cancelled)?.as_mut())
+    }
+
     /// For an agent whose start was in too much of a hurry to ask.
     pub async fn learn_commands(&mut self) {
         if let Some(agent) = self.agent.as_mut().filter(|_| self.announced.get().is_none())

@@ -229,10 +229,7 @@ impl Session {
     /// Waits until the agent can take a turn.
     pub async fn ready(&mut self, ui: &mut dyn Frontend) -> Result<&mut dyn Agent> {
         self.route.ready(Access::AsConfigured, &mut self.recorder, ui).await?;
-        match &mut self.route.slot.agent {
-            Some(agent) => Ok(agent.as_mut()),
-            None => Err(Error::cancelled()),
-        }
+        self.route.slot.running()
     }
 
     /// What the user must know about the sandbox. The caller shows it.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 /// A surrogate pair, a lone surrogate, or any other escape, so that `\\ud83d` is not taken for one.
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
@@ -18,6 +19,16 @@ static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
 /// Reads a lone surrogate such as `\ud83d` as U+FFFD. JavaScript and Python write one when they cut text in an emoji.
 pub fn parse_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     serde_json::from_str(json).or_else(|_| serde_json::from_str(&replace_lone_surrogates(json)))
+}
+
+/// The elements of an array, or none if `value` is not one.
+pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+/// A string, or the empty string if `value` is not one.
+pub fn string(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
 }
 
 /// The result has the same length.

@@ -2,7 +2,7 @@
 
 mod decode;
 mod filter;
-mod json;
+pub mod json;
 mod redact;
 
 use std::time::Duration;

@@ -33,21 +33,8 @@ async fn help(shell: &mut Shell<'_>, name: &str) -> Result<()> {
     if let Some(command) = super::find(wanted) {
         let theirs = shell.catalog().list(&[], "", super::is_ours);
         let hidden = theirs.iter().filter(|one| one.name.ends_with(&format!(":{wanted}")));
-        let also: String = hidden
-            .map(|one| {
-                format!(
-                    "
-  Your own is /{}.",
-                    one.name
-                )
-            })
-            .collect();
-        return shell.console.out.print(&format!(
-            "{}
-  {}{also}",
-            command.usage(),
-            command.about
-        ));
+        let also: String = hidden.map(|one| format!("\n  Your own is /{}.", one.name)).collect();
+        return shell.console.out.print(&format!("{}\n  {}{also}", command.usage(), command.about));
     }
     if name.is_empty() {
         for (group, commands) in super::GROUPS {

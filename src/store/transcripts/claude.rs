@@ -7,10 +7,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::lines::Lines;
-use super::parts::{self, blocks, string, text_of};
+use super::parts::{self, text_of};
 use super::{History, Opening, entries};
 use crate::event::{ChangeKind, Event, PastTurn, ToolKind};
 use crate::files;
+use crate::text::json::{items, string};
 
 /// Past this, Claude Code cuts a folder's name and adds a hash.
 const MAX_FOLDER_NAME: usize = 200;
@@ -178,13 +179,13 @@ impl Row {
         let content = &self.message.content;
         let is_typed =
             self.kind == "user" && !self.is_meta && !self.is_sidechain && !self.is_compact_summary;
-        if !is_typed || blocks(content).any(|block| block["type"] == "tool_result") {
+        if !is_typed || items(content).any(|block| block["type"] == "tool_result") {
             return None;
         }
         let parts = content
             .as_str()
             .into_iter()
-            .chain(blocks(content).filter_map(|block| block["text"].as_str()));
+            .chain(items(content).filter_map(|block| block["text"].as_str()));
         let typed: Vec<&str> =
             parts.filter(|part| !NOT_TYPED.iter().any(|start| part.starts_with(start))).collect();
         let text = typed.join("\n");
@@ -218,7 +219,7 @@ impl Row {
         if let Some(text) = self.message.content.as_str().filter(|_| is_answer) {
             events.push(Event::Message { text: text.to_owned() });
         }
-        for block in blocks(&self.message.content) {
+        for block in items(&self.message.content) {
             match block["type"].as_str() {
                 Some("text") if is_answer => {
                     events.push(Event::Message { text: string(&block["text"]) })

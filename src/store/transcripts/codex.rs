@@ -9,10 +9,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::lines::Lines;
-use super::parts::{self, string, text_of};
+use super::parts::{self, text_of};
 use super::{History, Opening, Transcript, entries};
 use crate::event::{ChangeKind, Event, PastTurn, ToolEnd, ToolKind};
 use crate::text;
+use crate::text::json::string;
 
 const ID_LENGTH: usize = 36;
 /// Of the files that one history is spread over.

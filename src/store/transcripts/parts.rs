@@ -5,21 +5,14 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::event::{ChangeKind, Event, FileChange, ToolEnd, ToolKind, ToolStatus};
+use crate::text::json::items;
 use crate::{files, text};
 
 /// The agent's own transcript has the rest.
 const MAX_TEXT: usize = 16 << 10;
 
-pub fn string(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
-}
-
-pub fn blocks(content: &Value) -> impl Iterator<Item = &Value> {
-    content.as_array().into_iter().flatten()
-}
-
 pub fn text_of(content: &Value) -> String {
-    let parts = blocks(content).filter_map(|block| block["text"].as_str());
+    let parts = items(content).filter_map(|block| block["text"].as_str());
     content.as_str().into_iter().chain(parts).collect::<Vec<_>>().join("\n")
 }
 
