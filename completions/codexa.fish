@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_codexa_global_optspecs
-    string join \n script no-clear continue resume= provider= m/model= reasoning= mode= sandbox= add-dir= yolo fallback= timeout= no-stdin instructions= ephemeral profile= c/config= C/cd= plain color= json v/version h/help
+    string join \n script no-clear continue resume= provider= m/model= reasoning= mode= sandbox= add-dir= yolo fallback= timeout= no-stdin instructions= ephemeral profile= c/config= C/cd= plain q/quiet color= json v/version h/help
 end
 
 function __fish_codexa_needs_command
@@ -24,23 +24,38 @@ function __fish_codexa_using_subcommand
     contains -- $cmd[1] $argv
 end
 
-complete -c codexa -n "__fish_codexa_needs_command" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r
-complete -c codexa -n "__fish_codexa_needs_command" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
-complete -c codexa -n "__fish_codexa_needs_command" -s m -l model -d 'The model, by the agent\'s name for it' -r
-complete -c codexa -n "__fish_codexa_needs_command" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_needs_command" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r -f
+complete -c codexa -n "__fish_codexa_needs_command" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_needs_command" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
+complete -c codexa -n "__fish_codexa_needs_command" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''
+ultra\t''"
 complete -c codexa -n "__fish_codexa_needs_command" -l mode -d 'What the agent may do without asking [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
 auto-edit\t'Edits need no approval; commands do, unless an OS sandbox confines them'
 full-auto\t'Edits and commands need approval only outside the sandbox or workspace'"
 complete -c codexa -n "__fish_codexa_needs_command" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
 workspace-write\t''
 danger-full-access\t''"
-complete -c codexa -n "__fish_codexa_needs_command" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_needs_command" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
-complete -c codexa -n "__fish_codexa_needs_command" -l timeout -d 'End a turn after this long; 0 is no limit' -r
-complete -c codexa -n "__fish_codexa_needs_command" -l instructions -d 'Add this to the system prompt' -r
-complete -c codexa -n "__fish_codexa_needs_command" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_needs_command" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_needs_command" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_needs_command" -l add-dir -d 'Another writable folder; repeatable' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_needs_command" -l fallback -d 'Providers that take over after a rate limit or an outage' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_needs_command" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
+complete -c codexa -n "__fish_codexa_needs_command" -l instructions -d 'Add this to the system prompt' -r -f
+complete -c codexa -n "__fish_codexa_needs_command" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_needs_command" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_needs_command" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_needs_command" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -51,44 +66,44 @@ complete -c codexa -n "__fish_codexa_needs_command" -l yolo -d 'Turn off the san
 complete -c codexa -n "__fish_codexa_needs_command" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_needs_command" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_needs_command" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_needs_command" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_needs_command" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_needs_command" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_needs_command" -a "exec" -d 'Run one turn and exit'
-complete -c codexa -n "__fish_codexa_needs_command" -a "run" -d 'Give an agent a task, and have it fix failures until your checks pass'
-complete -c codexa -n "__fish_codexa_needs_command" -a "resume" -d 'Continue a run, on the same agent thread'
-complete -c codexa -n "__fish_codexa_needs_command" -a "verify" -d 'Run a session\'s checks again, with no agent'
-complete -c codexa -n "__fish_codexa_needs_command" -a "runs" -d 'List this folder\'s runs and other sessions, newest first'
-complete -c codexa -n "__fish_codexa_needs_command" -a "status" -d 'Show a run\'s outcome and evidence'
-complete -c codexa -n "__fish_codexa_needs_command" -a "events" -d 'Print a run\'s log, one event a line'
-complete -c codexa -n "__fish_codexa_needs_command" -a "attach" -d 'Watch a run until it ends; Ctrl-C leaves it running'
-complete -c codexa -n "__fish_codexa_needs_command" -a "cancel" -d 'Stop a run from another terminal'
-complete -c codexa -n "__fish_codexa_needs_command" -a "checkpoint" -d 'Save the working tree, to compare with or restore later'
-complete -c codexa -n "__fish_codexa_needs_command" -a "checkpoints" -d 'List the checkpoints, newest first'
-complete -c codexa -n "__fish_codexa_needs_command" -a "diff" -d 'Show what the last turn or run changed'
-complete -c codexa -n "__fish_codexa_needs_command" -a "undo" -d 'Undo what the last turn or run changed'
-complete -c codexa -n "__fish_codexa_needs_command" -a "redo" -d 'Reverse the last undo or rewind'
-complete -c codexa -n "__fish_codexa_needs_command" -a "rewind" -d 'Take back a session\'s last turns: their files, and the conversation'
-complete -c codexa -n "__fish_codexa_needs_command" -a "bisect" -d 'Find the turn after which a check began to fail'
-complete -c codexa -n "__fish_codexa_needs_command" -a "plan" -d 'Plan a task without changing anything, as Markdown, JSON or stories'
-complete -c codexa -n "__fish_codexa_needs_command" -a "review" -d 'Review the uncommitted changes, a branch, or a diff on stdin'
-complete -c codexa -n "__fish_codexa_needs_command" -a "memory" -d 'Keep notes about this folder, which are sent to the agent when they are relevant to a prompt'
-complete -c codexa -n "__fish_codexa_needs_command" -a "skill" -d 'Turn a complete run into a skill, and test it with a replay'
-complete -c codexa -n "__fish_codexa_needs_command" -a "check" -d 'Check the changes, the package or a stored session: pass, fail or unknown'
-complete -c codexa -n "__fish_codexa_needs_command" -a "claim" -d 'Record what a subagent concluded; it never counts as verification'
-complete -c codexa -n "__fish_codexa_needs_command" -a "setup" -d 'Teach Codex or Claude Code to call Codexa from its own chat'
-complete -c codexa -n "__fish_codexa_needs_command" -a "record-codex-turn"
-complete -c codexa -n "__fish_codexa_needs_command" -a "sessions" -d 'List, read, search, export and delete this folder\'s sessions'
-complete -c codexa -n "__fish_codexa_needs_command" -a "discuss" -d 'Open the agent\'s own interface'
-complete -c codexa -n "__fish_codexa_needs_command" -a "doctor" -d 'Check the agents, the sandbox, git and the config, and suggest fixes'
-complete -c codexa -n "__fish_codexa_needs_command" -a "inspect" -d 'List your config files, MCP servers, known projects and past Codex sessions'
-complete -c codexa -n "__fish_codexa_needs_command" -a "models" -d 'List a provider\'s models and their reasoning levels'
-complete -c codexa -n "__fish_codexa_needs_command" -a "config" -d 'Show the config, or trust this project'
-complete -c codexa -n "__fish_codexa_needs_command" -a "update" -d 'Install a newer Codexa'
-complete -c codexa -n "__fish_codexa_needs_command" -a "completions" -d 'Print a completion script'
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "exec" -d 'Run one turn and exit'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "run" -d 'Give an agent a task, and have it fix failures until your checks pass'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "resume" -d 'Continue a run, on the same agent thread'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "verify" -d 'Run a session\'s checks again, with no agent'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "runs" -d 'List this folder\'s runs and other sessions, newest first'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "status" -d 'Show a run\'s outcome and evidence'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "events" -d 'Print a run\'s log, one event a line'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "attach" -d 'Watch a run until it ends; Ctrl-C leaves it running'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "cancel" -d 'Stop a run from another terminal'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "checkpoint" -d 'Save the working tree, to compare with or restore later'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "checkpoints" -d 'List the checkpoints, newest first'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "diff" -d 'Show what the last turn or run changed'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "undo" -d 'Undo what the last turn or run changed'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "redo" -d 'Reverse the last undo or rewind'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "rewind" -d 'Take back a session\'s last turns: their files, and the conversation'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "bisect" -d 'Find the turn after which a check began to fail'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "plan" -d 'Plan a task without changing anything, as Markdown, JSON or stories'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "review" -d 'Review the uncommitted changes, a branch, a commit, or a diff on stdin'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "memory" -d 'Keep notes about this folder, which are sent to the agent when they are relevant to a prompt'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "skill" -d 'Turn a complete run into a skill, and test it with a replay'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "check" -d 'Check the changes, the package or a stored session: pass, fail or unknown'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "claim" -d 'Record what a subagent concluded; it never counts as verification'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "setup" -d 'Teach Codex or Claude Code to call Codexa from its own chat'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "sessions" -d 'List, read, search, export and delete this folder\'s sessions'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "discuss" -d 'Open the agent\'s own interface'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "doctor" -d 'Check the agents, the sandbox, git and the config, and suggest fixes'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "inspect" -d 'List your config files, MCP servers, known projects and past Codex sessions'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "models" -d 'List a provider\'s models and their reasoning levels'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "config" -d 'Show the config, or trust this project'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "update" -d 'Install a newer Codexa'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "completions" -d 'Print a completion script'
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -98,21 +113,37 @@ complete -c codexa -n "__fish_codexa_using_subcommand exec" -l output-schema -d 
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -s o -l output-last-message -d 'Also write the last message to this file' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l codexa-prompt-policy -d 'Send the prompt as it is (raw), or after a short list of working rules (wrapped)' -r -f -a "raw\t''
 wrapped\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -s m -l model -d 'The model, by the agent\'s name for it' -r
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''
+ultra\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l mode -d 'What the agent may do without asking [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
 auto-edit\t'Edits need no approval; commands do, unless an OS sandbox confines them'
 full-auto\t'Edits and commands need approval only outside the sandbox or workspace'"
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
 workspace-write\t''
 danger-full-access\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l timeout -d 'End a turn after this long; 0 is no limit' -r
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l instructions -d 'Add this to the system prompt' -r
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l add-dir -d 'Another writable folder; repeatable' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l fallback -d 'Providers that take over after a rate limit or an outage' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l timing -l benchmark-diagnostics -d 'Print how long each phase took, on stderr'
@@ -122,41 +153,69 @@ complete -c codexa -n "__fish_codexa_using_subcommand exec" -l yolo -d 'Turn off
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand run" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand run" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l race -d 'Give the task to these providers at once, each in its own copy, and apply the first complete result' -r
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l escalate -d 'Give the task to these providers in turn, each from the original tree, until one completes it' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l race -d 'Give the task to these providers at once, each in its own copy, and apply the first complete result' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l escalate -d 'Give the task to these providers in turn, each from the original tree, until one completes it' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l setup -d 'Prepare each copy with this command, instead of copying ignored files' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l detached-as -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l verify -d 'A command that must exit with 0; repeatable. `auto` finds the project\'s usual one' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l protect -d 'A path that may not change without review, written as in .gitignore; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l check-timeout -d 'End a check after this long; 0 is no limit [default: 600]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l max-repairs -d 'The most turns to spend on fixing failed checks [default: 3]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l review-with -d 'Have this provider review the change once the checks pass' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l review-with -d 'Have this provider review the change once the checks pass' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l prd -d 'Work through the stories of this prd.json, in place of a prompt' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l iterations -d 'Stop after this many iterations, each one try at a story; 0 is no limit [default: 10]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l delay -d 'Wait this long between iterations [default: 1000]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l on-error -d 'What to do when a story fails [default: skip]' -r -f -a "skip\t''
 retry\t''
 abort\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand run" -s m -l model -d 'The model, by the agent\'s name for it' -r
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''
+ultra\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l mode -d 'What the agent may do without asking [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
 auto-edit\t'Edits need no approval; commands do, unless an OS sandbox confines them'
 full-auto\t'Edits and commands need approval only outside the sandbox or workspace'"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
 workspace-write\t''
 danger-full-access\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l timeout -d 'End a turn after this long; 0 is no limit' -r
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l instructions -d 'Add this to the system prompt' -r
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l add-dir -d 'Another writable folder; repeatable' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l fallback -d 'Providers that take over after a rate limit or an outage' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l detach -d 'Print the id and continue in the background, even if this terminal closes'
@@ -171,9 +230,9 @@ complete -c codexa -n "__fish_codexa_using_subcommand run" -l yolo -d 'Turn off 
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -182,21 +241,41 @@ complete -c codexa -n "__fish_codexa_using_subcommand resume" -l verify -d 'A co
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l protect -d 'A path that may not change without review, written as in .gitignore; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l check-timeout -d 'End a check after this long; 0 is no limit [default: 600]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l max-repairs -d 'The most turns to spend on fixing failed checks [default: 3]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l review-with -d 'Have this provider review the change once the checks pass' -r
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -s m -l model -d 'The model, by the agent\'s name for it' -r
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l review-with -d 'Have this provider review the change once the checks pass' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''
+ultra\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l mode -d 'What the agent may do without asking [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
 auto-edit\t'Edits need no approval; commands do, unless an OS sandbox confines them'
 full-auto\t'Edits and commands need approval only outside the sandbox or workspace'"
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
 workspace-write\t''
 danger-full-access\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l timeout -d 'End a turn after this long; 0 is no limit' -r
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l instructions -d 'Add this to the system prompt' -r
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l add-dir -d 'Another writable folder; repeatable' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l fallback -d 'Providers that take over after a rate limit or an outage' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l detach -d 'Print the id and continue in the background, even if this terminal closes'
@@ -208,9 +287,9 @@ complete -c codexa -n "__fish_codexa_using_subcommand resume" -l yolo -d 'Turn o
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_using_subcommand verify" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand verify" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand verify" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -218,6 +297,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand verify" -l verify -d 'A co
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l protect -d 'A path that may not change without review, written as in .gitignore; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l check-timeout -d 'End a check after this long; 0 is no limit [default: 600]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand verify" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l ephemeral -d 'Save nothing'
@@ -226,168 +306,196 @@ complete -c codexa -n "__fish_codexa_using_subcommand verify" -l allow-test-chan
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l sandbox-checks -d 'Never run a check outside the sandbox, and give it no more network than the agent has'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -l no-sandbox-checks -d 'Run the checks with your own permissions, outside the sandbox'
 complete -c codexa -n "__fish_codexa_using_subcommand verify" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand runs" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand runs" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand runs" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand runs" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand runs" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand status" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand status" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand status" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand status" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand status" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand status" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand status" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand status" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand status" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand status" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand status" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand status" -l line -d 'Print one short line, for a prompt or a status bar'
 complete -c codexa -n "__fish_codexa_using_subcommand status" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand events" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand events" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand events" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand events" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand events" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand events" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand events" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand events" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand events" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand events" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand events" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand events" -s f -l follow -d 'Wait for new events until the run ends'
 complete -c codexa -n "__fish_codexa_using_subcommand events" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand attach" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand attach" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand attach" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand attach" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand attach" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand attach" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand attach" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand attach" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand attach" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l reason -d 'A reason to record in the log' -r
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoints" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand diff" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand diff" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand diff" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l only -d 'Only this file or folder; repeatable' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l skip -d 'Leave this file or folder out; repeatable' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand diff" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l all -d 'Show all that the session changed'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -l stat -d 'Print a line for each file, and no patch'
 complete -c codexa -n "__fish_codexa_using_subcommand diff" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand undo" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand undo" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand undo" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l only -d 'Only this file or folder; repeatable' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l skip -d 'Leave this file or folder out; repeatable' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand undo" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -s y -l yes -d 'Do not ask for confirmation'
 complete -c codexa -n "__fish_codexa_using_subcommand undo" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand redo" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand redo" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand redo" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -l skip -d 'Leave this file or folder out; repeatable' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand redo" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -s y -l yes -d 'Do not ask for confirmation'
 complete -c codexa -n "__fish_codexa_using_subcommand redo" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l skip -d 'Leave this file or folder out; repeatable' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l session -d 'The session\'s id, or any unique prefix of it [default: the newest]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand rewind" -l keep-files -d 'Take back only the conversation'
 complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s y -l yes -d 'Do not ask for confirmation'
 complete -c codexa -n "__fish_codexa_using_subcommand rewind" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand bisect" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand bisect" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l check-timeout -d 'End each try after this long, as a failure; 0 is no limit [default: 600]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand bisect" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand bisect" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand bisect" -l no-sandbox-checks -d 'Run the check with your own permissions, outside the sandbox'
 complete -c codexa -n "__fish_codexa_using_subcommand bisect" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l prd -d 'Write the plan as stories for `codexa run --prd`' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -s m -l model -d 'The model, by the agent\'s name for it' -r
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''
+ultra\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l mode -d 'What the agent may do without asking [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
 auto-edit\t'Edits need no approval; commands do, unless an OS sandbox confines them'
 full-auto\t'Edits and commands need approval only outside the sandbox or workspace'"
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
 workspace-write\t''
 danger-full-access\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l timeout -d 'End a turn after this long; 0 is no limit' -r
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l instructions -d 'Add this to the system prompt' -r
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l add-dir -d 'Another writable folder; repeatable' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l fallback -d 'Providers that take over after a rate limit or an outage' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l force -d 'Replace the --prd file if it exists'
@@ -395,40 +503,58 @@ complete -c codexa -n "__fish_codexa_using_subcommand plan" -l yolo -d 'Turn off
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand review" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand review" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand review" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand review" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l base -d 'Also review the commits since this branch left REF. Stdin is then not read' -r
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand review" -s m -l model -d 'The model, by the agent\'s name for it' -r
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l commit -d 'Review this one commit. Stdin is then not read' -r
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand review" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''
+ultra\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l mode -d 'What the agent may do without asking [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
 auto-edit\t'Edits need no approval; commands do, unless an OS sandbox confines them'
 full-auto\t'Edits and commands need approval only outside the sandbox or workspace'"
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
 workspace-write\t''
 danger-full-access\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l timeout -d 'End a turn after this long; 0 is no limit' -r
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l instructions -d 'Add this to the system prompt' -r
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l add-dir -d 'Another writable folder; repeatable' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l fallback -d 'Providers that take over after a rate limit or an outage' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand review" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l yolo -d 'Turn off the sandbox and all approvals'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand review" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_seen_subcommand_from add list search forget curate prune import" -s h -l help -d 'Print help'
@@ -442,89 +568,97 @@ complete -c codexa -n "__fish_codexa_using_subcommand memory; and not __fish_see
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l kind -d 'A one-word category of your choice' -r
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l tags -l tag -d 'More words to find it by' -r
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l source -d 'Where it comes from' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -l limit -d 'How many to list [default: 50, and all with --json]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -l limit -d 'How many to list' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from search" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from forget" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -l dry-run -d 'Only say what would be merged'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from curate" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l before -d 'Delete entries from before this date or RFC 3339 time' -r
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l older-than -d 'Delete entries older than this many days' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l dry-run -d 'Only say what would be deleted'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from prune" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand memory; and __fish_seen_subcommand_from import" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -s h -l help -d 'Print help'
@@ -536,22 +670,37 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "improve" -d 'Have an agent rewrite a skill, which then needs a new replay'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "export" -d 'Put an active skill where an agent finds it'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "deprecate" -d 'Retire a skill, and remove its exported copies'
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s m -l model -d 'The model, by the agent\'s name for it' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''
+ultra\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l mode -d 'What the agent may do without asking [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
 auto-edit\t'Edits need no approval; commands do, unless an OS sandbox confines them'
 full-auto\t'Edits and commands need approval only outside the sandbox or workspace'"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
 workspace-write\t''
 danger-full-access\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l timeout -d 'End a turn after this long; 0 is no limit' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l instructions -d 'Add this to the system prompt' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l add-dir -d 'Another writable folder; repeatable' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l fallback -d 'Providers that take over after a rate limit or an outage' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l instructions -d 'Add this to the system prompt' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -559,46 +708,64 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l setup -d 'Prepare the copy with this command, instead of copying ignored files' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s m -l model -d 'The model, by the agent\'s name for it' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''
+ultra\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l mode -d 'What the agent may do without asking [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
 auto-edit\t'Edits need no approval; commands do, unless an OS sandbox confines them'
 full-auto\t'Edits and commands need approval only outside the sandbox or workspace'"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
 workspace-write\t''
 danger-full-access\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l timeout -d 'End a turn after this long; 0 is no limit' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l instructions -d 'Add this to the system prompt' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l add-dir -d 'Another writable folder; repeatable' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l fallback -d 'Providers that take over after a rate limit or an outage' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l instructions -d 'Add this to the system prompt' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -606,36 +773,53 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l reason -d 'What should be better' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s m -l model -d 'The model, by the agent\'s name for it' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''
+ultra\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l mode -d 'What the agent may do without asking [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
 auto-edit\t'Edits need no approval; commands do, unless an OS sandbox confines them'
 full-auto\t'Edits and commands need approval only outside the sandbox or workspace'"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
 workspace-write\t''
 danger-full-access\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l timeout -d 'End a turn after this long; 0 is no limit' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l instructions -d 'Add this to the system prompt' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l add-dir -d 'Another writable folder; repeatable' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l fallback -d 'Providers that take over after a rate limit or an outage' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l instructions -d 'Add this to the system prompt' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -643,6 +827,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -650,35 +835,38 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 claude\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l scope -d 'Where to put it' -r -f -a "project\t'This project\'s files'
 user\t'The agent\'s folder in your home, for every project'"
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l force -d 'Overwrite a copy that you edited'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from export" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -l reason -d 'The reason, as a flag' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from deprecate" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -l gate -d 'Exit with 4 unless the result is pass'
@@ -688,61 +876,66 @@ complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen
 complete -c codexa -n "__fish_codexa_using_subcommand check; and not __fish_seen_subcommand_from slop supply-chain ledger" -f -a "ledger" -d 'Validate a stored session against the published JSON Schema'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l scope -d 'The only files that may change; repeatable' -r
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l base -l since -d 'Also check the commits since this branch left REF' -r
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -l gate -d 'Exit with 4 unless the result is pass'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from slop" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l policy -d 'The policy file [default: .codexa/supply-chain-policy.json]' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -l gate -d 'Exit with 4 unless the result is pass'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from supply-chain" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -l gate -d 'Exit with 4 unless the result is pass'
 complete -c codexa -n "__fish_codexa_using_subcommand check; and __fish_seen_subcommand_from ledger" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand claim" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand claim" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand claim" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -l role -d 'Who makes the claim, such as reviewer' -r
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand claim" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -l list -d 'List the claims, and the turn ends that the notify hook recorded'
 complete -c codexa -n "__fish_codexa_using_subcommand claim" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand setup" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand setup" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand setup" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l scope -d 'Where to install [default: project; with --remove, both]' -r -f -a "project\t'This project\'s files'
 user\t'The agent\'s folder in your home, for every project'"
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand setup" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l always-on -d 'Also add a marked block to AGENTS.md or CLAUDE.md'
@@ -750,24 +943,15 @@ complete -c codexa -n "__fish_codexa_using_subcommand setup" -l notify-hook -d '
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l force -d 'Overwrite a skill named codexa that you wrote or edited'
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -l remove -d 'Remove the skill, the block and the hook'
 complete -c codexa -n "__fish_codexa_using_subcommand setup" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s C -l cd -d 'Work in this folder' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l plain -d 'Write no escape sequences, as with TERM=dumb'
-complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
-complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s v -l version -d 'Print the version'
-complete -c codexa -n "__fish_codexa_using_subcommand record-codex-turn" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -l all -d 'List those of every folder'
@@ -778,103 +962,125 @@ complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_s
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "export" -d 'Print a session as Markdown'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "rm" -d 'Delete sessions; with no id, pick one and confirm'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "prune" -d 'Delete old sessions and checkpoints of this folder'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from search" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s o -l output -d 'Write it to this file instead' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from export" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from rm" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l older-than -d 'Delete what has not been used for this many days' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l keep -d 'Keep at least this many of the newest sessions' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l limit -d 'How many to list' -r
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l dry-run -d 'Only say what would be deleted'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -l all -d 'List those of every folder'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from prune" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s m -l model -d 'The model, by the agent\'s name for it' -r
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''
+ultra\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l mode -d 'What the agent may do without asking [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
 auto-edit\t'Edits need no approval; commands do, unless an OS sandbox confines them'
 full-auto\t'Edits and commands need approval only outside the sandbox or workspace'"
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
 workspace-write\t''
 danger-full-access\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l timeout -d 'End a turn after this long; 0 is no limit' -r
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l instructions -d 'Add this to the system prompt' -r
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l add-dir -d 'Another writable folder; repeatable' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l fallback -d 'Providers that take over after a rate limit or an outage' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l continue -d 'Continue the newest session in this folder; the shell takes the newest that a shell had'
@@ -882,67 +1088,94 @@ complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l yolo -d 'Turn 
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_using_subcommand doctor" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand doctor" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand doctor" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand doctor" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand doctor" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand doctor" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand doctor" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand doctor" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand doctor" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand doctor" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand doctor" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand doctor" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l provider -l agent -d 'The provider to ask' -r
+complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l provider -l agent -d 'The provider to ask' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l tools -d 'Also ask the agent for its tools'
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand models" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand models" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand models" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand models" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand models" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand models" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand models" -l provider -l agent -d 'The provider to ask [default: the active one]' -r
+complete -c codexa -n "__fish_codexa_using_subcommand models" -l provider -l agent -d 'The provider to ask [default: the active one]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand models" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand models" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand models" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -f -a "show" -d 'Show each value with the layer that it came from; this is the default'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -f -a "trust" -d 'Let this project\'s files choose programs, checks and permissions'
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -s m -l model -d 'The model, by the agent\'s name for it' -r
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''
+ultra\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l mode -d 'What the agent may do without asking [default: full-auto]' -r -f -a "suggest\t'No write of any kind'
 auto-edit\t'Edits need no approval; commands do, unless an OS sandbox confines them'
 full-auto\t'Edits and commands need approval only outside the sandbox or workspace'"
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l sandbox -d 'What commands may write; an agent with no sandbox is refused' -r -f -a "read-only\t''
 workspace-write\t''
 danger-full-access\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l add-dir -d 'Another writable folder; repeatable' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l fallback -d 'Providers that take over after a rate limit or an outage' -r
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l timeout -d 'End a turn after this long; 0 is no limit' -r
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l instructions -d 'Add this to the system prompt' -r
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l add-dir -d 'Another writable folder; repeatable' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l fallback -d 'Providers that take over after a rate limit or an outage' -r -f -a "codex\t''
+claude\t''
+vibe\t''
+antigravity\t''
+local\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l instructions -d 'Add this to the system prompt' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -950,37 +1183,41 @@ complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_su
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l no-stdin -d 'Do not read piped stdin'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l ephemeral -d 'Save nothing: no session, history or checkpoint'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from trust" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand update" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand update" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand update" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand update" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand update" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand update" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand update" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand update" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand update" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand update" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand update" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand update" -l check -d 'Only check for a newer version'
 complete -c codexa -n "__fish_codexa_using_subcommand update" -s h -l help -d 'Print help'
-complete -c codexa -n "__fish_codexa_using_subcommand completions" -l profile -d 'Load a config profile' -r
-complete -c codexa -n "__fish_codexa_using_subcommand completions" -s c -l config -d 'Set a config key for this command; repeatable' -r
-complete -c codexa -n "__fish_codexa_using_subcommand completions" -s C -l cd -d 'Work in this folder' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand completions" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand completions" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand completions" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c codexa -n "__fish_codexa_using_subcommand completions" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand completions" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand completions" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand completions" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand completions" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand completions" -s h -l help -d 'Print help'

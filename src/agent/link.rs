@@ -4,6 +4,7 @@ use futures_util::FutureExt;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use super::question::Question;
 use crate::error::Error;
 use crate::event::{Approval, Decision, Event};
 use crate::process::sandbox::Blocked;
@@ -26,13 +27,7 @@ pub enum Signal {
     Approve(Approval, oneshot::Sender<Decision>),
     /// Our sandbox has stopped a command. With the command, it is offered to run again outside.
     Blocked(Blocked, Option<String>, oneshot::Sender<Decision>),
-    Ask(Question, oneshot::Sender<Option<String>>),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Question {
-    pub text: String,
-    pub options: Vec<String>,
+    Ask(Question, oneshot::Sender<Option<Vec<String>>>),
 }
 
 /// Bounded, so a slow reader slows the agent instead of filling memory.
@@ -80,8 +75,11 @@ impl Outlet {
         self.request(move |reply| Signal::Blocked(blocked, retry, reply)).map(Decision::allows)
     }
 
-    /// Like `approve`. `None` when nobody answers.
-    pub fn ask(&self, question: Question) -> impl Future<Output = Option<String>> + Send + use<> {
+    /// Like `approve`. `None` when nobody answers, and empty when the user passes.
+    pub fn ask(
+        &self,
+        question: Question,
+    ) -> impl Future<Output = Option<Vec<String>>> + Send + use<> {
         self.request(move |reply| Signal::Ask(question, reply))
     }
 

@@ -8,6 +8,7 @@ pub mod codex;
 mod confinement;
 mod connection;
 mod consent;
+mod form;
 mod inbox;
 pub mod interface;
 mod json;
@@ -18,6 +19,7 @@ mod mcp;
 mod offers;
 mod prose;
 mod protection;
+mod question;
 #[cfg(test)]
 mod recordings;
 
@@ -33,8 +35,9 @@ pub use self::briefing::{Briefing, Handling, OwnReading};
 pub use self::claude::settings::{BashRule, bash_rule_for};
 pub use self::confinement::site;
 pub use self::json::items;
-pub use self::link::{Link, Outlet, Question, Signal};
+pub use self::link::{Link, Outlet, Signal};
 pub use self::offers::{AgentCommand, McpServer, ServerState};
+pub use self::question::{Choices, Question};
 use crate::config::{Choice, Config, Model, Plugin, Provider, keys};
 use crate::error::{Code, Error, Result};
 use crate::event::PastTurn;

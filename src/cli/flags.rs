@@ -25,6 +25,9 @@ pub struct GlobalArgs {
     /// Write no escape sequences, as with TERM=dumb
     #[arg(long, global = true)]
     pub plain: bool,
+    /// Print only the answer and errors
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
     /// When to use colour
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,

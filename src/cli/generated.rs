@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, Command, CommandFactory};
 use clap_complete::Shell;
+use clap_mangen::roff::{Roff, bold, roman};
 
 use super::Cli;
+use super::help::EXAMPLES;
 use crate::config::keys;
 use crate::repl::commands::GROUPS;
 
@@ -153,6 +155,38 @@ fn the_completions_are_current() {
     }
 }
 
+/// The rows of the manual's table that has this header, as plain text.
+fn table_in(path: &str, header: &str) -> Vec<(String, String)> {
+    let page = fs::read_to_string(in_project(path)).unwrap();
+    let link = regex::Regex::new(r"\[([^\]]+)\]\([^)]*\)").unwrap();
+    let rows = page.lines().skip_while(|line| !line.starts_with(header)).skip(2);
+    let row = |line: &str| {
+        let line = link.replace_all(line, "$1").replace('`', "");
+        let cells: Vec<&str> = line.split('|').map(str::trim).collect();
+        (cells[1].to_owned(), cells[2].to_owned())
+    };
+    let rows: Vec<_> = rows.take_while(|line| line.starts_with('|')).map(row).collect();
+    assert!(!rows.is_empty(), "{path} has no table that starts with {header}");
+    rows
+}
+
+fn closing_sections() -> String {
+    let examples = EXAMPLES.map(|(line, about)| (line.to_owned(), about.to_owned()));
+    let mut page = Roff::new();
+    for (heading, rows) in [
+        ("EXAMPLES", examples.into()),
+        ("FILES", table_in("docs/config.md", "| file |")),
+        ("ENVIRONMENT", table_in("docs/config.md", "| variable |")),
+        ("EXIT STATUS", table_in("docs/scripting.md", "| exit |")),
+    ] {
+        page.control("SH", [heading]);
+        for (term, meaning) in rows {
+            page.control("TP", []).text([bold(term)]).text([roman(meaning)]);
+        }
+    }
+    page.render()
+}
+
 #[test]
 fn the_man_pages_are_current() {
     let definition = definition();
@@ -161,6 +195,9 @@ fn the_man_pages_are_current() {
         let page = clap_mangen::Man::new(command.clone());
         let mut roff = Vec::new();
         page.render(&mut roff).unwrap();
+        if command.get_name() == definition.get_name() {
+            roff.extend(closing_sections().into_bytes());
+        }
         keep_current(&format!("man/{}", page.get_filename()), &String::from_utf8(roff).unwrap());
         expected.push(page.get_filename());
     }

@@ -7,6 +7,7 @@ mod flags;
 mod follow;
 #[cfg(test)]
 mod generated;
+mod help;
 mod shell;
 mod story_args;
 mod timing;
@@ -60,7 +61,12 @@ pub async fn run(launched: Instant) -> u8 {
             return exit_code(refusal.answer(&mut console).map(|()| 0), &mut console);
         }
     };
-    let options = ConsoleOptions { plain: global.plain, color: global.color, json: global.json };
+    let options = ConsoleOptions {
+        plain: global.plain,
+        color: global.color,
+        json: global.json,
+        quiet: global.quiet,
+    };
     let cx = &mut Context { console: Console::new(options), global, launched, used_folder: None };
     let result = match command {
         Some(command) => command.run(cx).await,
@@ -116,7 +122,7 @@ impl NotRun {
 }
 
 fn parse(typed: Vec<std::ffi::OsString>) -> std::result::Result<Cli, NotRun> {
-    let mut definition = Cli::command();
+    let mut definition = help::with_grouped_commands(Cli::command());
     let words = words::arrange(&mut definition, typed).map_err(NotRun::Refused)?;
     let matches = definition.try_get_matches_from_mut(&words);
     matches.and_then(|matches| Cli::from_arg_matches(&matches)).map_err(|problem| {

@@ -60,6 +60,10 @@ keys! {
     STALL_TIMEOUT "codexa.stall_timeout" [], Number, "600", "Seconds of silence, with no tool running, that end a turn. 0 waits for ever.";
     TRACING "codexa.subagentTracingDetail" ["subagentTracingDetail"], Choice(&["off", "minimal", "moderate", "full"], &[]), "\"moderate\"",
         "How much tool activity is shown.";
+    EDIT_MODE "codexa.edit_mode" [], Choice(&["emacs", "vi"], &["vim"]), "", "The keys of the prompt. With none set, `editing-mode` in `~/.inputrc` decides.";
+    BELL "codexa.bell" [], Switch, "true", "Rings the terminal at an approval or a question, and at the end of a long turn.";
+    BELL_AFTER "codexa.bell_after" [], Number, "10", "Seconds that make a turn long enough to ring.";
+    BACKGROUND "codexa.background" [], Choice(&["light", "dark"], &[]), "", "The terminal's background. With none set, the terminal is asked.";
     CHECKPOINTS "codexa.checkpoints" [], Switch, "true", "Snapshots the workspace around each turn that may write.";
     CHECKPOINT_MAX_FILES "codexa.checkpoint_max_files" [], Number, "100000", "The most files in a checkpoint. Past it, the largest folders are left out.";
     CHECKPOINT_MAX_MIB "codexa.checkpoint_max_mib" [], Number, "1024", "The most MiB in a checkpoint. Past it, the largest files and folders are left out.";

@@ -12,7 +12,10 @@ pub async fn github(config: &Arc<Config>) -> Diagnosis {
     let origin = in_time("git", git::origin_url(folder)).await.ok();
     let (gh, reach, write) =
         tokio::join!(gh(folder), reach(origin.as_deref(), folder), write(folder));
-    let repository = origin.as_deref().and_then(repository_in);
+    let repository = match &origin {
+        Some(origin) => repository_at(origin, folder).await,
+        None => None,
+    };
     let place = match &repository {
         Some(name) => Check::new("repository", Health::Pass, name),
         None => Check::new("repository", Health::Fail, "origin is not a repository on github.com")
@@ -38,26 +41,44 @@ async fn gh(folder: &Path) -> Check {
     };
     let check = match run("gh", &["auth", "status", "--hostname", "github.com"], folder).await {
         Err(problem) => Check::new("gh", Health::Fail, problem).remedy("check the network"),
-        Ok(output) if output.code != 0 => {
-            Check::new("gh", Health::Fail, "not signed in to github.com")
-                .remedy("run `gh auth login`")
-        }
         // Older versions print this on stderr.
-        Ok(output) => match has_repo_scope(&format!("{}\n{}", output.text(), output.stderr)) {
-            Some(true) => Check::new("gh", Health::Pass, "signed in, with the repo scope"),
-            Some(false) => Check::new("gh", Health::Fail, "signed in, without the repo scope")
-                .remedy("run `gh auth refresh --scopes repo`"),
-            None => Check::new("gh", Health::Warn, "signed in, with a token that lists no scopes")
-                .remedy("check that it may write this repository's contents and pull requests"),
-        },
+        Ok(output) => sign_in(&format!("{}\n{}", output.text(), output.stderr)),
     };
     check.details(version)
 }
 
-/// For the active account, which is listed first.
-fn has_repo_scope(status: &str) -> Option<bool> {
-    let active = status.split("Logged in to").nth(1).unwrap_or(status);
-    let (_, scopes) = active.lines().find_map(|line| line.split_once("Token scopes:"))?;
+/// `gh` fails if any account is stale, so its exit code says nothing of the active one.
+fn sign_in(status: &str) -> Check {
+    let Some(account) = active_account(status) else {
+        return Check::new("gh", Health::Fail, "not signed in to github.com")
+            .remedy("run `gh auth login`");
+    };
+    match has_repo_scope(&account) {
+        Some(true) => Check::new("gh", Health::Pass, "signed in, with the repo scope"),
+        Some(false) => Check::new("gh", Health::Fail, "signed in, without the repo scope")
+            .remedy("run `gh auth refresh --scopes repo`"),
+        None => Check::new("gh", Health::Warn, "signed in, with a token that lists no scopes")
+            .remedy("check that it may write this repository's contents and pull requests"),
+    }
+}
+
+/// The lines about the active account, if it is signed in. Before 2.40 there is only one.
+fn active_account(status: &str) -> Option<String> {
+    let mut accounts: Vec<String> = Vec::new();
+    for line in status.lines() {
+        if line.contains("Logged in to") || line.contains("log in to") {
+            accounts.push(String::new());
+        }
+        if let Some(account) = accounts.last_mut() {
+            account.extend([line, "\n"]);
+        }
+    }
+    let active = accounts.iter().find(|account| account.contains("Active account: true"));
+    active.or(accounts.first()).filter(|account| account.contains("Logged in to")).cloned()
+}
+
+fn has_repo_scope(account: &str) -> Option<bool> {
+    let (_, scopes) = account.lines().find_map(|line| line.split_once("Token scopes:"))?;
     Some(scopes.split([',', '\'', ' ']).any(|scope| scope == "repo"))
 }
 
@@ -87,15 +108,33 @@ fn without_user(text: &str) -> String {
     text.split(' ').map(hide).collect::<Vec<_>>().join(" ")
 }
 
-/// `OWNER/NAME`, from an address in any of git's forms.
-fn repository_in(origin: &str) -> Option<String> {
+/// `OWNER/NAME`, if `origin` is on GitHub. Its host may be an alias from the user's SSH config.
+async fn repository_at(origin: &str, folder: &Path) -> Option<String> {
+    let (host, repository) = host_and_repository(origin)?;
+    if is_github(host) {
+        return Some(repository);
+    }
+    let is_ssh = origin.split_once("://").is_none_or(|(scheme, _)| scheme.contains("ssh"));
+    if !is_ssh || host.is_empty() {
+        return None;
+    }
+    let settings = ask("ssh", &["-G", "--", host], folder).await.ok()?;
+    let real = settings.lines().find_map(|line| line.strip_prefix("hostname "))?;
+    is_github(real).then_some(repository)
+}
+
+fn is_github(host: &str) -> bool {
+    ["github.com", "www.github.com", "ssh.github.com"].contains(&host.to_lowercase().as_str())
+}
+
+/// From an address in any of git's forms.
+fn host_and_repository(origin: &str) -> Option<(&str, String)> {
     let address = origin.split_once("://").map_or(origin, |(_, rest)| rest);
     let (host, path) = address.rsplit('@').next()?.split_once([':', '/'])?;
     let mut parts = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
     let name = parts.next()?;
     let owner = parts.next()?;
-    let hosts = ["github.com", "www.github.com", "ssh.github.com"];
-    hosts.contains(&host.to_lowercase().as_str()).then(|| format!("{owner}/{name}"))
+    Some((host, format!("{owner}/{name}")))
 }
 
 async fn write(folder: &Path) -> Check {
@@ -134,7 +173,8 @@ mod tests {
             ("https://github.com.example.test/own/name", false),
             ("/srv/github.com/own/name", false),
         ] {
-            assert_eq!(repository_in(origin).as_deref(), found.then_some("own/name"), "{origin}");
+            let (host, repository) = host_and_repository(origin).unwrap();
+            assert_eq!((is_github(host), repository.as_str()), (found, "own/name"), "{origin}");
         }
     }
 
@@ -146,7 +186,7 @@ mod tests {
             ("Logged in to a\n- Token scopes: 'public_repo', 'repo:status'", Some(false)),
             ("Logged in to a\nLogged in to b\n- Token scopes: 'repo'", None),
         ] {
-            assert_eq!(has_repo_scope(status), has, "{status}");
+            assert_eq!(has_repo_scope(&active_account(status).unwrap()), has, "{status}");
         }
     }
 }

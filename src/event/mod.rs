@@ -18,7 +18,7 @@ pub use self::tool::{
     ToolStatus,
 };
 use self::tree::ObjectId;
-pub use self::usage::{QuotaWindow, Usage};
+pub use self::usage::{QuotaWindow, Spending, Usage};
 use crate::error::{Code, Error, Outcome};
 use crate::policy::{Limits, Mode};
 
@@ -134,6 +134,10 @@ pub enum Event {
     Plan {
         steps: Vec<PlanStep>,
     },
+    /// The shell has a plan that awaits the user's decision. It replaces any other.
+    PlanProposed(ProposedPlan),
+    /// That plan has been built or dropped.
+    PlanClosed,
     /// What was used since the previous `usage` event.
     Usage(Usage),
     Quota {
@@ -320,6 +324,14 @@ pub enum Level {
     Debug,
     Info,
     Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProposedPlan {
+    pub task: String,
+    pub text: String,
+    /// Where the user may edit it. `None` if it is not saved.
+    pub file: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

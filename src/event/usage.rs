@@ -1,6 +1,10 @@
 //! Tokens, cost and quota, as far as an agent reports them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+
+use super::Event;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -32,6 +36,10 @@ impl Usage {
         }
     }
 
+    pub fn context_percent(&self) -> Option<u64> {
+        self.context_tokens?.saturating_mul(100).checked_div(self.context_window?)
+    }
+
     pub fn add(&mut self, later: &Self) {
         self.input_tokens = self.input_tokens.saturating_add(later.input_tokens);
         self.cached_input_tokens =
@@ -51,11 +59,7 @@ impl std::fmt::Display for Usage {
         if let Some(cost) = self.cost_usd {
             write!(f, ", ${cost:.4}")?;
         }
-        let share = self
-            .context_tokens
-            .zip(self.context_window)
-            .and_then(|(used, all)| used.saturating_mul(100).checked_div(all));
-        match share {
+        match self.context_percent() {
             Some(share) if share > 0 => write!(f, ", context {share}% full"),
             _ => Ok(()),
         }
@@ -82,5 +86,37 @@ impl QuotaWindow {
             None => length.to_owned(),
         };
         Self { label, side_limit: side_limit.is_some(), used_percent: None, resets_at: None }
+    }
+}
+
+/// What each provider of a session has reported.
+#[derive(Clone, Default)]
+pub struct Spending {
+    pub usage: BTreeMap<String, Usage>,
+    pub quota: BTreeMap<String, Vec<QuotaWindow>>,
+}
+
+impl Spending {
+    pub fn apply(&mut self, provider: &str, event: &Event) {
+        match event {
+            Event::Usage(used) => self.usage.entry(provider.to_owned()).or_default().add(used),
+            // A report may cover only some of a provider's windows.
+            Event::Quota { windows } => {
+                let known = self.quota.entry(provider.to_owned()).or_default();
+                for window in windows {
+                    match known.iter_mut().find(|known| known.label == window.label) {
+                        Some(known) => *known = window.clone(),
+                        None => known.push(window.clone()),
+                    }
+                }
+            }
+            // It is not known again until the next turn.
+            Event::Compacted { provider, .. } => {
+                if let Some(usage) = self.usage.get_mut(provider) {
+                    usage.context_tokens = None;
+                }
+            }
+            _ => {}
+        }
     }
 }

@@ -12,19 +12,28 @@ pub const MAX_DIFF: usize = 1 << 20;
 /// A larger untracked file is named, and the reviewer can open it.
 const MAX_NEW_FILE: u64 = 128 << 10;
 
-/// The working tree, untracked files included, against HEAD or against where HEAD left `base`.
-pub async fn changes(root: &Path, base: Option<&str>) -> Result<String> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope<'a> {
+    /// The working tree, untracked files included, against HEAD.
+    Uncommitted,
+    /// The same, against where HEAD left this base.
+    Branch(&'a str),
+    Commit(&'a str),
+}
+
+pub async fn changes(root: &Path, scope: Scope<'_>) -> Result<String> {
     if !is_repository(root) {
         let message = format!("{} is not in a git repository", root.display());
         return Err(Error::usage(Code::NoRepository, message)
             .hint("on the command line, pipe a diff in: `codexa diff | codexa review`"));
     }
-    let start = match base {
-        Some(base) => {
+    let start = match scope {
+        Scope::Commit(name) => return of_commit(root, name).await,
+        Scope::Branch(base) => {
             let found = run(root, &["merge-base", "--end-of-options", base, "HEAD"]).await;
             found.map_err(|_| unknown_base(base))?
         }
-        None => match run(root, &["rev-parse", "--verify", "HEAD"]).await {
+        Scope::Uncommitted => match run(root, &["rev-parse", "--verify", "HEAD"]).await {
             Ok(head) => head,
             // Before the first commit, everything is a change from the empty tree.
             Err(_) => run(root, &["hash-object", "-t", "tree", "--stdin"]).await?,
@@ -44,6 +53,26 @@ pub async fn changes(root: &Path, base: Option<&str>) -> Result<String> {
         let _ = writeln!(diff, "{}", new_file(&root.join(name)).trim_end());
     }
     Ok(diff)
+}
+
+/// A merge is compared with its first parent.
+async fn of_commit(root: &Path, name: &str) -> Result<String> {
+    let resolve = async |revision: String| {
+        run(root, &["rev-parse", "--verify", "--end-of-options", &revision]).await
+    };
+    let commit = resolve(format!("{name}^{{commit}}")).await.map_err(|_| {
+        Error::usage(Code::UnknownBase, format!("there is no commit named {name}"))
+            .hint("`git log --oneline` lists them")
+    })?;
+    let parent =
+        resolve(format!("{}^", commit.trim())).await.unwrap_or_else(|_| "--root".to_owned());
+    run(root, &["diff-tree", "--patch", "-M", "--no-commit-id", parent.trim(), commit.trim()]).await
+}
+
+/// One to a line, newest first. There are none before the first commit.
+pub async fn recent_subjects(root: &Path) -> String {
+    let listed = run(root, &["log", "-10", "--no-show-signature", "--format=%s"]).await;
+    listed.unwrap_or_default().trim_end().to_owned()
 }
 
 fn unknown_base(base: &str) -> Error {

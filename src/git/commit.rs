@@ -15,6 +15,12 @@ pub struct Staged {
     pub part: Option<Vec<u8>>,
 }
 
+/// What a commit would change.
+pub struct Preview {
+    pub patch: String,
+    pub stat: String,
+}
+
 pub struct Committer<'a> {
     root: &'a Path,
     index: PathBuf,
@@ -59,8 +65,15 @@ impl<'a> Committer<'a> {
             .ok()
     }
 
-    /// Returns the commit's short name, or `None` if HEAD has it all.
-    pub async fn commit(&self, files: &[Staged], message: &str) -> Result<Option<String>> {
+    pub async fn preview(&self, files: &[Staged]) -> Result<Preview> {
+        let before = self.start_from_head().await?;
+        let staged = self.stage(files).await?;
+        let diff = async |form| self.line(&["diff-tree", "-M", form, &before, &staged]).await;
+        Ok(Preview { patch: diff("--patch").await?, stat: format!(" {}", diff("--stat").await?) })
+    }
+
+    /// Returns the tree of the index.
+    async fn start_from_head(&self) -> Result<String> {
         // A killed process of the same number may have left one.
         let _ = std::fs::remove_file(&self.index);
         let index = format!("--index-output={}", self.index.display());
@@ -69,7 +82,12 @@ impl<'a> Committer<'a> {
             output(without_hooks(self.root), &["read-tree", "--reset", &index, "HEAD"], b"")
                 .await?;
         }
-        let before = self.line(&["write-tree"]).await?;
+        self.line(&["write-tree"]).await
+    }
+
+    /// Returns the commit's short name, or `None` if HEAD has it all.
+    pub async fn commit(&self, files: &[Staged], message: &str) -> Result<Option<String>> {
+        let before = self.start_from_head().await?;
         let staged = self.stage(files).await?;
         let is_due = staged != before;
         if is_due {

@@ -2,6 +2,7 @@
 
 pub mod bisect;
 pub mod commands;
+pub mod commit;
 pub mod gates;
 pub mod integration;
 pub mod memory;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::event::Event;
+use crate::event::{Event, ProposedPlan};
 use crate::paths::{env_path, short_hash};
 use crate::session::{Frontend, Request, Work};
 use crate::{files, store};
@@ -22,7 +22,22 @@ pub struct Draft {
     pub file: Option<PathBuf>,
 }
 
+impl From<&ProposedPlan> for Draft {
+    fn from(plan: &ProposedPlan) -> Self {
+        Self {
+            task: plan.task.clone(),
+            text: plan.text.clone(),
+            file: plan.file.as_ref().map(PathBuf::from),
+        }
+    }
+}
+
 impl Draft {
+    pub fn proposal(&self) -> ProposedPlan {
+        let file = self.file.as_ref().map(|file| file.to_string_lossy().into_owned());
+        ProposedPlan { task: self.task.clone(), text: self.text.clone(), file }
+    }
+
     pub async fn new(work: &mut Work<'_>, request: Request, ui: &mut dyn Frontend) -> Result<Self> {
         Self::ask(work, request.prompt.clone(), request, String::new(), ui).await
     }

@@ -47,6 +47,16 @@ pub fn shell(line: &str) -> Command {
     command
 }
 
+/// A command line that the user typed, for the shell that they know.
+pub fn users_shell(line: &str) -> Command {
+    let Some(program) = crate::paths::env_text("SHELL").filter(|_| cfg!(unix)) else {
+        return shell(line);
+    };
+    let mut command = Command::new(program);
+    command.arg("-c").arg(line);
+    command
+}
+
 /// Like `shell`, but a failure anywhere in a pipeline is the pipeline's.
 pub fn shell_with_pipefail(line: &str, workspace: &Path) -> Command {
     if cfg!(windows) {

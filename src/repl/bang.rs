@@ -13,7 +13,7 @@ pub async fn run(shell: &mut Shell<'_>, line: &str, shared: bool) -> Result<()> 
         return Err(Error::usage(Code::Usage, "there is no command after the !")
             .hint("for example: !git status"));
     }
-    let mut command = process::shell(line);
+    let mut command = process::users_shell(line);
     command.current_dir(&shell.session.config().workspace);
     let code = if shared {
         let (code, output) = shell.console.run_captured(&mut command, MAX_SHARED_OUTPUT).await?;

@@ -27,6 +27,10 @@ pub fn set_title(shell: &mut Shell) {
 
 pub fn show(shell: &mut Shell) {
     set_title(shell);
+    if shell.console.out.is_quiet() {
+        return;
+    }
+    let has_agent = shell.session.route().seems_ready();
     let setup = shell.session.route().setup();
     let config = shell.session.config();
     let shown = |name: &str, part: Option<String>| {
@@ -45,14 +49,14 @@ pub fn show(shell: &mut Shell) {
     let parts = [
         shown("show_brand", Some(version)),
         shown("show_workspace", Some(workspace)),
-        shown("show_provider", Some(setup.provider.name.clone())),
-        shown("show_model", setup.model),
-        shown("show_reasoning", setup.reasoning),
+        shown("show_provider", has_agent.then(|| setup.provider.name.clone())),
+        shown("show_model", setup.model.filter(|_| has_agent)),
+        shown("show_reasoning", setup.reasoning.filter(|_| has_agent)),
         Some(if setup.policy.yolo { "yolo".to_owned() } else { setup.policy.mode.to_string() }),
     ];
     let parts: Vec<String> = parts.into_iter().flatten().collect();
     shell.console.out.tell(Role::Heading, &parts.join(" | "));
-    if let Some(warning) = shell.session.sandbox_warning() {
+    if has_agent && let Some(warning) = shell.session.sandbox_warning() {
         shell.console.out.tell(Role::Warning, &format!("With {}, {warning}.", setup.provider.name));
     }
     if shell.session.conversation().turn_count > 0 {
@@ -94,9 +98,10 @@ pub fn prompt(shell: &Shell) -> String {
         Mode::FullAuto => String::new(),
         other => format!(" {other}"),
     };
+    let has_agent = shell.session.route().seems_ready();
     format!(
         "{}{mode}{}> ",
-        shell.session.provider().name,
+        if has_agent { &shell.session.provider().name } else { "codexa" },
         if shell.plan_review { " plan" } else { "" }
     )
 }

@@ -5,11 +5,13 @@ mod bang;
 mod banner;
 pub mod commands;
 mod complete;
+mod during_turn;
 mod first_start;
 mod parse;
 mod picker;
 
 use self::commands::TurnChecks;
+use self::during_turn::View;
 use self::parse::Line;
 pub use self::picker::Picker;
 use crate::config::{Config, keys};
@@ -17,9 +19,9 @@ use crate::error::{EXIT_BROKEN_PIPE, Outcome, Result};
 use crate::harness::commands::{self as users_commands, Catalog};
 use crate::harness::plan::Draft;
 use crate::harness::run;
-use crate::session::{Access, Finished, Frontend, Request, Session, Work};
+use crate::session::{Access, Finished, Frontend, Request, Session, Work, attachments};
 use crate::term::style::Role;
-use crate::term::{self, Console, Shortcut, UserInput};
+use crate::term::{self, Complete, Console, Shortcut, UserInput};
 use crate::update;
 
 /// The source that `/config` names for what is set here.
@@ -57,14 +59,16 @@ impl<'a> Shell<'a> {
     /// Returns the exit code.
     pub async fn run_interactive(mut self, first: Option<String>) -> Result<u8> {
         let config = std::sync::Arc::clone(self.session.config());
-        let history = (!config.invocation.ephemeral).then(|| config.paths.data.join("history"));
-        self.console.begin_shell(history, parse::urgency)?;
+        self.console.begin_shell(&config)?;
         self.session.warm_early();
         let mut update = Some(tokio::spawn(async move { update::notice(&config).await }));
         banner::show(&mut self);
         let usable = first_start::ensure_an_agent(&mut self).await;
         self.show_failure(usable);
+        let recalled = commands::recall_plan(&mut self);
+        self.show_failure(recalled);
         if let Some(prompt) = first {
+            self.attend().await;
             self.console.remember(&prompt);
             let result = self.first_prompt(&prompt).await;
             self.show_failure(result);
@@ -75,8 +79,9 @@ impl<'a> Shell<'a> {
             {
                 self.console.out.note(&notice);
             }
-            let complete = complete::completer(&mut self.session).await;
-            match self.console.read_input(&banner::prompt(&self), Some(complete)).await {
+            let complete = self.attend().await;
+            match self.console.read_input(&banner::prompt(&self), complete).await {
+                UserInput::Line(line) if ["exit", "quit"].contains(&line.trim()) => break,
                 UserInput::Line(line) => {
                     self.console.remember(&line);
                     self.handle(&line).await;
@@ -86,14 +91,18 @@ impl<'a> Shell<'a> {
                 UserInput::Shortcut(Shortcut::CycleMode) => {
                     self.handle(&format!("/mode {}", commands::next_mode(&self))).await
                 }
-                UserInput::Interrupted => {
+                UserInput::Interrupted(draft) if draft.trim().is_empty() => {
                     self.console.out.tell(Role::Muted, "Ctrl-D or /exit leaves.")
+                }
+                UserInput::Interrupted(draft) => {
+                    self.console.remember_draft(draft);
+                    self.console.out.tell(Role::Muted, "Not sent. Up brings it back.")
                 }
                 UserInput::End => break,
             }
         }
         self.console.end_shell();
-        if self.session.recorder().folder().is_some() {
+        if self.session.recorder().folder().is_some() && !self.console.out.is_quiet() {
             self.console.out.tell(
                 Role::Muted,
                 &format!("To go on later: codexa --resume {}", self.session.id()),
@@ -103,9 +112,19 @@ impl<'a> Shell<'a> {
         Ok(if self.failure == EXIT_BROKEN_PIPE { EXIT_BROKEN_PIPE } else { 0 })
     }
 
+    /// Lets the console answer for the shell during the next input's work. Returns what Tab does.
+    async fn attend(&mut self) -> Complete {
+        let view = View::of(self).await;
+        let complete = complete::completer(view.setup.clone(), view.announced.clone());
+        let usage = view.spending.usage.get(&view.provider).cloned().unwrap_or_default();
+        self.console.attend(Box::new(view), complete.clone(), usage);
+        complete
+    }
+
     /// Runs each line of stdin, and returns the exit code of the first that failed.
     pub async fn run_script(mut self, first: Option<String>) -> Result<u8> {
         self.session.warm_early();
+        self.plan = self.session.conversation().plan.as_ref().map(Draft::from);
         if let Some(prompt) = first {
             let result = self.first_prompt(&prompt).await;
             self.show_failure(result);
@@ -142,8 +161,19 @@ impl<'a> Shell<'a> {
     async fn request(&mut self, typed: &str) -> Result<Request> {
         match self.users_command(typed).await? {
             Some(request) => Ok(request),
-            None => Request::with_images(typed, self.session.config()),
+            None => self.with_images(typed),
         }
+    }
+
+    fn with_images(&mut self, prompt: &str) -> Result<Request> {
+        if !self.console.is_interactive() {
+            return Request::with_images(prompt, self.session.config());
+        }
+        let (images, notices) = attachments::collect_typed(prompt, self.session.config())?;
+        for notice in &notices {
+            self.console.show(notice)?;
+        }
+        Ok(Request { images, ..Request::new(prompt) })
     }
 
     async fn other_command(&mut self, typed: &str) -> Result<()> {
@@ -199,7 +229,8 @@ impl<'a> Shell<'a> {
 
     /// Sends what the user wrote: to plan review if that is on, and otherwise straight to the agent.
     pub async fn prompt(&mut self, prompt: &str) -> Result<()> {
-        self.submit(Request::with_images(prompt, self.session.config())?).await
+        let request = self.with_images(prompt)?;
+        self.submit(request).await
     }
 
     async fn submit(&mut self, request: Request) -> Result<()> {
@@ -252,7 +283,7 @@ impl<'a> Shell<'a> {
     /// Switches to another session. The old session's agent is ended in the background.
     fn replace_session(&mut self, next: Session) {
         std::mem::replace(&mut self.session, next).end_agent();
-        self.plan = None;
+        self.plan = self.session.conversation().plan.as_ref().map(Draft::from);
         self.session.warm_early();
     }
 }

@@ -2,7 +2,6 @@
 
 use super::commands::{self, SlashCommand};
 use crate::error::{Code, Error, Result};
-use crate::term::Urgent;
 use crate::text;
 
 pub enum Line<'a> {
@@ -74,19 +73,6 @@ pub fn unknown(input: &str, theirs: &[String]) -> Option<Error> {
         }
         None if arguments.is_empty() => Some(unknown.hint("/help lists the commands")),
         None => None,
-    }
-}
-
-/// Whether an input that is typed during a turn acts at once.
-pub fn urgency(input: &str) -> Option<Urgent> {
-    match line(input) {
-        Ok(Line::Command(command, text)) if command.name == "steer" && !text.is_empty() => {
-            Some(Urgent::Steer(text.to_owned()))
-        }
-        Ok(Line::Command(command, _)) if ["clear", "exit"].contains(&command.name) => {
-            Some(Urgent::Interrupt)
-        }
-        _ => None,
     }
 }
 

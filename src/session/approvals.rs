@@ -14,7 +14,7 @@ use crate::policy::ApprovalPolicy;
 /// What the user has been asked, and where the answer goes.
 pub enum Pending {
     Approval(Approval, oneshot::Sender<Decision>),
-    Question(Question, oneshot::Sender<Option<String>>),
+    Question(Question, oneshot::Sender<Option<Vec<String>>>),
 }
 
 /// Everything that learns of a decision.
@@ -76,16 +76,16 @@ impl Desk<'_> {
                 };
                 self.decide(approval, decision, reply)?;
             }
-            Pending::Question(..) if typed.is_empty() => {
-                self.recorder.store(&Event::QuestionWithdrawn)?
-            }
             Pending::Question(question, reply) => {
-                let number = typed.parse::<usize>().ok();
-                let option = number.and_then(|number| question.options.get(number.checked_sub(1)?));
-                let answer = option.map_or(typed, String::as_str);
-                let text = format!("(asked: {}) {answer}", question.text);
-                self.recorder.store(&Event::Steered { text })?;
-                let _ = reply.send(Some(answer.to_owned()));
+                let answer = question.read(typed);
+                self.recorder.store(&if answer.is_empty() {
+                    Event::QuestionWithdrawn
+                } else {
+                    Event::Steered {
+                        text: format!("(asked: {}) {}", question.text, answer.join(", ")),
+                    }
+                })?;
+                let _ = reply.send(Some(answer));
             }
         }
         Ok(())
@@ -113,13 +113,13 @@ impl Desk<'_> {
 /// Returns what awaits an answer, unless there is nobody to ask.
 pub fn ask(
     question: Question,
-    reply: oneshot::Sender<Option<String>>,
+    reply: oneshot::Sender<Option<Vec<String>>>,
     recorder: &mut Recorder,
     ui: &mut dyn Frontend,
 ) -> Result<Option<Pending>> {
     if ui.pose(Ask::Question(&question)) {
-        let Question { text, options, .. } = question.clone();
-        recorder.store(&Event::QuestionAsked { text, options })?;
+        let options = question.options.iter().map(|option| option.label.clone()).collect();
+        recorder.store(&Event::QuestionAsked { text: question.text.clone(), options })?;
         return Ok(Some(Pending::Question(question, reply)));
     }
     let warning = format!("nobody is here to answer the agent's question: {}", question.text);

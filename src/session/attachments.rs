@@ -3,9 +3,13 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+pub use super::image_paths::is_image_name;
+use super::image_paths::{Named, named_in};
 use crate::agent::Image;
 use crate::config::Config;
 use crate::error::{Code, Error, IoContext, Result};
+use crate::event::Event;
+use crate::files;
 
 const MAX_IMAGE: u64 = 20 << 20;
 const MAX_IMAGES: usize = 20;
@@ -13,7 +17,11 @@ const MAX_IMAGES: usize = 20;
 /// The images in `files`, and those that the prompt mentions, each once.
 pub fn collect(prompt: &str, files: &[PathBuf], config: &Config) -> Result<Vec<Image>> {
     let mut images = Vec::new();
-    for path in mentioned(prompt, config).chain(files.iter().cloned()) {
+    let mentioned = named_in(prompt, config).into_iter().filter_map(|named| match named {
+        Named::Mentioned(path) => Some(path),
+        Named::Dropped(_) | Named::Missing(_) => None,
+    });
+    for path in mentioned.chain(files.iter().cloned()) {
         let image = load(&path)?;
         if !images.contains(&image) {
             images.push(image);
@@ -26,31 +34,36 @@ pub fn collect(prompt: &str, files: &[PathBuf], config: &Config) -> Result<Vec<I
     Ok(images)
 }
 
-/// The `@path` words of a prompt that name an existing image. `@"with spaces.png"` is one word.
-fn mentioned(prompt: &str, config: &Config) -> impl Iterator<Item = PathBuf> {
-    let starts = prompt
-        .match_indices('@')
-        .map(|(at, _)| at)
-        .filter(|at| prompt[..*at].chars().next_back().is_none_or(char::is_whitespace));
-    let word = |at: usize| match prompt[at + 1..].strip_prefix('"') {
-        Some(quoted) => quoted.split(['"', '\n']).next().unwrap_or_default(),
-        None => prompt[at + 1..]
-            .split(char::is_whitespace)
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches(['.', ',', ';', ':', '?', '!', ')']),
-    };
-    starts
-        .map(word)
-        .filter(|word| is_image_name(word))
-        .map(|word| config.paths.expand(word, &config.workspace))
-        .filter(|path| path.is_file())
-}
-
-pub fn is_image_name(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, ending)| {
-        ["png", "jpg", "jpeg", "gif", "webp"].contains(&ending.to_lowercase().as_str())
-    })
+/// For a prompt typed in the shell, where a dropped path attaches too. The notices say what is attached, and what is not.
+pub fn collect_typed(prompt: &str, config: &Config) -> Result<(Vec<Image>, Vec<Event>)> {
+    let mut images = collect(prompt, &[], config)?;
+    let mut notices = Vec::new();
+    for named in named_in(prompt, config) {
+        match named {
+            Named::Mentioned(_) => {}
+            Named::Missing(typed) => {
+                notices.push(Event::warning(format!(
+                    "there is no file {typed}, so it is not attached"
+                )));
+            }
+            // It may only be a path in a pasted log, which must not keep the prompt from being sent.
+            Named::Dropped(path) => match load(&path) {
+                Ok(image) if images.contains(&image) => {}
+                Ok(image) if images.len() < MAX_IMAGES => images.push(image),
+                Ok(_) => {
+                    notices.push(Event::warning(format!(
+                        "only the first {MAX_IMAGES} images are attached"
+                    )));
+                    break;
+                }
+                Err(error) => notices
+                    .push(Event::warning(format!("{}, so it is not attached", error.message))),
+            },
+        }
+    }
+    let name = |image: &Image| files::relative(&config.workspace, &image.path);
+    notices.extend(images.iter().map(|image| Event::info(format!("attached {}", name(image)))));
+    Ok((images, notices))
 }
 
 fn load(path: &Path) -> Result<Image> {

@@ -15,7 +15,8 @@ const SUMMARISE: &str = "Summarise our conversation for an agent that will conti
                          decisions, files changed, what is verified and what is left. Use no tool.";
 
 impl Session {
-    pub async fn compact(&mut self, ui: &mut dyn Frontend) -> Result<()> {
+    /// `focus` says what the summary must keep. An agent's own way takes no such words.
+    pub async fn compact(&mut self, focus: &str, ui: &mut dyn Frontend) -> Result<()> {
         if self.conversation().turn_count == 0 {
             return ui.show(&Event::info("there is nothing to compact yet"));
         }
@@ -23,11 +24,11 @@ impl Session {
         let stop = Stop::default();
         let _timer = self.start_timer(&stop);
         if !self.route.setup().policy.may_write() {
-            return self.shorten(&stop, ui).await;
+            return self.shorten(focus, &stop, ui).await;
         }
         // The agent may write meanwhile: Claude Code first runs a turn that it was holding back.
         let mut open = self.snapshotter(&stop, ui).open_for_turn("/compact").await?;
-        let shortened = self.shorten(&stop, ui).await;
+        let shortened = self.shorten(focus, &stop, ui).await;
         let mut snapshotter = self.snapshotter(&stop, ui);
         let refreshed = snapshotter.refresh(&mut open).await;
         let closed = snapshotter.close(open).await;
@@ -36,10 +37,11 @@ impl Session {
         closed
     }
 
-    async fn shorten(&mut self, stop: &Stop, ui: &mut dyn Frontend) -> Result<()> {
+    async fn shorten(&mut self, focus: &str, stop: &Stop, ui: &mut dyn Frontend) -> Result<()> {
         let setup = self.prepare_exchange(Access::AsConfigured, ui).await?;
         let provider = self.provider().name.clone();
-        if self.missed("").is_none()
+        if focus.is_empty()
+            && self.missed("").is_none()
             && matches!(self.exchange(Job::Compact, &setup, stop, ui).await?, (Ending::Done, _))
         {
             return self.recorder.record(Event::Compacted { provider, summary: None }, ui);
@@ -47,7 +49,11 @@ impl Session {
         let access =
             if setup.driver().guarantees_suggest { Access::ReadOnly } else { Access::AsConfigured };
         let setup = self.prepare_exchange(access, ui).await?;
-        let input = Input { text: self.hand_off(SUMMARISE, ui)? + SUMMARISE, ..Input::default() };
+        let prompt = match focus {
+            "" => SUMMARISE.to_owned(),
+            focus => format!("{SUMMARISE} The user adds: {focus}"),
+        };
+        let input = Input { text: self.hand_off(&prompt, ui)? + &prompt, ..Input::default() };
         ui.show(&Event::info(format!("asking {provider} for a summary")))?;
         let (_, summary) = self.exchange(Job::Summary(input), &setup, stop, ui).await?;
         if summary.is_empty() {

@@ -8,7 +8,7 @@ use crate::agent::{Agent, Resume};
 use crate::error::{Code, Outcome, Result};
 use crate::event::run::RunEvent;
 use crate::event::{
-    ApprovalKind, Decision, Event, QuotaWindow, StoryStatus, ToolKind, TurnId, Usage,
+    ApprovalKind, Decision, Event, ProposedPlan, Spending, StoryStatus, ToolKind, TurnId,
 };
 use crate::policy::Limits;
 use crate::store::rewinds::{Part, Rewinds};
@@ -79,8 +79,9 @@ pub struct Conversation {
     pub(super) workspace: String,
     pub last_prompt: String,
     pub last_answer: String,
-    pub usage: BTreeMap<String, Usage>,
-    pub quota: BTreeMap<String, Vec<QuotaWindow>>,
+    pub spending: Spending,
+    /// The plan that awaits the user's decision.
+    pub plan: Option<ProposedPlan>,
     pub oversight: Oversight,
     /// The memory entries that have been sent.
     pub(super) recalled: HashSet<i64>,
@@ -171,6 +172,7 @@ impl Conversation {
 
     pub(super) fn apply(&mut self, event: &Event) {
         self.oversight.apply(event);
+        self.spending.apply(self.active_provider.as_deref().unwrap_or_default(), event);
         match event {
             Event::Resumed => {
                 self.grants.clear();
@@ -251,8 +253,8 @@ impl Conversation {
             Event::Approval { kind, subject, decision: Decision::AllowedForSession, .. } => {
                 self.grants.insert((*kind, subject.clone()));
             }
-            Event::Usage(used) => self.usage.entry(self.provider_name()).or_default().add(used),
-            Event::Quota { windows } => self.update_quota(windows),
+            Event::PlanProposed(plan) => self.plan = Some(plan.clone()),
+            Event::PlanClosed => self.plan = None,
             Event::Failover { from, to, .. } => {
                 // It will miss how this turn ends.
                 if let Some(thread) = self.threads.get_mut(from) {
@@ -373,24 +375,12 @@ impl Conversation {
         }
     }
 
-    /// A report may cover only some of a provider's windows.
-    fn update_quota(&mut self, windows: &[QuotaWindow]) {
-        let known = self.quota.entry(self.provider_name()).or_default();
-        for window in windows {
-            match known.iter_mut().find(|known| known.label == window.label) {
-                Some(known) => *known = window.clone(),
-                None => known.push(window.clone()),
-            }
-        }
-    }
-
     /// Forgets what was said. What belongs to the session as a whole stays.
     fn start_afresh(&mut self) {
         let earlier = std::mem::take(self);
         self.set_provider(earlier.provider);
         self.workspace = earlier.workspace;
-        self.usage = earlier.usage;
-        self.quota = earlier.quota;
+        self.spending = earlier.spending;
         self.limits = earlier.limits;
         self.grants = earlier.grants;
         self.oversight = earlier.oversight;

@@ -199,6 +199,7 @@ impl Exchange<'_> {
     }
 
     fn withdraw_question(&mut self, progress: &mut ExchangeState) -> Result<()> {
+        self.stream.note_answered();
         match progress.pending.take() {
             Some(pending) => pending.withdraw(self.recorder, self.ui),
             None => Ok(()),
@@ -236,6 +237,7 @@ impl Exchange<'_> {
             self.steer(typed.to_owned(), progress)?;
             progress.is_halted_by_advice = progress.stopped_as.is_some();
         }
+        self.stream.note_answered();
         self.desk().answer(pending, typed)
     }
 
@@ -287,6 +289,9 @@ impl Exchange<'_> {
                 None => return Err(cause),
             },
             signal => self.report(signal, progress)?,
+        }
+        if progress.pending.is_some() {
+            self.stream.note_asked();
         }
         Ok(())
     }

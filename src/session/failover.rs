@@ -106,7 +106,7 @@ impl Retries {
 
 /// How long `provider` has said that its rate limit lasts.
 pub fn time_to_reset(conversation: &Conversation, provider: &str) -> Option<Duration> {
-    let windows = conversation.quota.get(provider)?.iter();
+    let windows = conversation.spending.quota.get(provider)?.iter();
     let reset = windows
         .filter(|window| !window.side_limit)
         .filter(|window| window.used_percent.is_some_and(|used| used >= 100.0))

@@ -16,6 +16,7 @@ mod exchange;
 mod failover;
 pub mod frontend;
 mod handoff;
+mod image_paths;
 mod limits;
 mod offers;
 mod oversight;

@@ -26,6 +26,12 @@ pub type Started = (Provider, Box<dyn Agent>);
 #[derive(Clone, Default)]
 pub struct Announced(Arc<Mutex<Option<Vec<AgentCommand>>>>);
 
+impl From<Vec<AgentCommand>> for Announced {
+    fn from(commands: Vec<AgentCommand>) -> Self {
+        Self(Arc::new(Mutex::new(Some(commands))))
+    }
+}
+
 impl Announced {
     pub fn get(&self) -> Option<Vec<AgentCommand>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()

@@ -15,7 +15,7 @@ use super::{limits, undo_notes};
 use crate::agent::{Agent, Setup};
 use crate::config::{Config, Model, Plugin, Provider, keys};
 use crate::error::{Code, Error, Outcome, Result};
-use crate::event::{Event, SessionKind};
+use crate::event::{Event, ProposedPlan, SessionKind};
 use crate::process::sandbox::SettingsWatch;
 use crate::store;
 use crate::store::about::About;
@@ -202,6 +202,11 @@ impl Session {
     /// Gives the agent `text` with the next prompt.
     pub fn add_context(&mut self, label: &str, text: &str) -> Result<()> {
         self.recorder.store(&Event::Context { label: label.to_owned(), text: text.to_owned() })
+    }
+
+    /// Logs which plan awaits the user's decision, so that a resume finds it.
+    pub fn note_plan(&mut self, plan: Option<ProposedPlan>) -> Result<()> {
+        self.recorder.store(&plan.map_or(Event::PlanClosed, Event::PlanProposed))
     }
 
     /// What was said, and what waits for the next prompt, for an agent outside the session.

@@ -22,7 +22,10 @@ pub struct Stream {
     /// What the sandbox last stopped, if the user has had no chance to allow it.
     pub blocked: Option<Blocked>,
     open_message: String,
+    /// Each with its start, moved on by the time that the user has taken to answer.
     open_tools: Vec<(String, ToolKind, Instant)>,
+    asked_at: Option<Instant>,
+    has_waited: bool,
 }
 
 impl Stream {
@@ -32,6 +35,19 @@ impl Stream {
 
     pub fn is_running_command(&self, id: &str) -> bool {
         self.open_tools.iter().any(|(open, kind, _)| open == id && *kind == ToolKind::Command)
+    }
+
+    /// The wait for the user's answer is no part of a tool's time.
+    pub fn note_asked(&mut self) {
+        self.asked_at = Some(Instant::now());
+    }
+
+    pub fn note_answered(&mut self) {
+        let Some(asked_at) = self.asked_at.take() else { return };
+        self.has_waited = true;
+        for (.., started) in &mut self.open_tools {
+            *started += asked_at.elapsed();
+        }
     }
 
     pub fn accept(&mut self, mut event: Event) -> Result<Vec<Event>> {
@@ -80,7 +96,11 @@ impl Stream {
                     return Ok(out);
                 };
                 let (.., started) = self.open_tools.remove(at);
-                end.duration_ms.get_or_insert(milliseconds_since(started));
+                let measured = milliseconds_since(started);
+                end.duration_ms = match end.duration_ms {
+                    Some(reported) if self.has_waited => Some(reported.min(measured)),
+                    reported => reported.or(Some(measured)),
+                };
                 if end.status == ToolStatus::Declined && end.denial.is_none() {
                     end.denial.clone_from(&self.denial);
                 }

@@ -8,6 +8,7 @@ pub mod id;
 pub mod legacy;
 pub mod log;
 pub mod memory;
+pub mod outputs;
 pub mod prune;
 mod recent;
 pub mod resumable;

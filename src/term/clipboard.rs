@@ -1,17 +1,24 @@
 //! The clipboard: the system's where there is one, and otherwise the terminal's, through OSC 52.
 
+use std::time::Duration;
+
 use base64::Engine;
 
 use super::Console;
 use super::screen::Sink;
 use crate::error::{Code, Error, Result};
 use crate::paths::env_text;
+use crate::process;
 
 /// Terminals and tmux silently drop longer sequences.
 const MAX_OSC_52: usize = 512 << 10;
+const TMUX_PATIENCE: Duration = Duration::from_secs(3);
 
 pub enum Copied {
     ToClipboard,
+    ToTmux,
+    /// To a tmux or screen that we cannot command, as on the near side of SSH.
+    SentToMultiplexer,
     /// Nothing confirms that the terminal took it.
     SentToTerminal,
 }
@@ -21,7 +28,7 @@ pub enum Copied {
 pub(super) struct Holder(Option<arboard::Clipboard>);
 
 impl Console {
-    pub fn copy(&mut self, text: &str) -> Result<Copied> {
+    pub async fn copy(&mut self, text: &str) -> Result<Copied> {
         let text = crate::text::clean(text);
         let remote = ["SSH_CONNECTION", "SSH_TTY", "SSH_CLIENT"]
             .into_iter()
@@ -35,6 +42,9 @@ impl Console {
             if holder.as_mut().is_some_and(|clipboard| clipboard.set_text(&text).is_ok()) {
                 return Ok(Copied::ToClipboard);
             }
+        }
+        if self.is_interactive() && env_text("TMUX").is_some() && copy_to_tmux(&text).await {
+            return Ok(Copied::ToTmux);
         }
         if !can_send || text.len() > MAX_OSC_52 {
             let why = if can_send {
@@ -52,6 +62,17 @@ impl Console {
             "\x1b]52;c;{}\x07",
             base64::engine::general_purpose::STANDARD.encode(text)
         ));
-        Ok(Copied::SentToTerminal)
+        let name = env_text("TERM").unwrap_or_default();
+        let is_multiplexed =
+            name.starts_with("tmux") || name.starts_with("screen") || env_text("TMUX").is_some();
+        Ok(if is_multiplexed { Copied::SentToMultiplexer } else { Copied::SentToTerminal })
     }
+}
+
+/// By default tmux ignores a program's OSC 52, but sends one itself for `-w`, which came in 3.2.
+async fn copy_to_tmux(text: &str) -> bool {
+    let mut tmux = process::installed("tmux", None);
+    let loading =
+        process::output_with_input(tmux.args(["load-buffer", "-w", "-"]), text.as_bytes());
+    matches!(process::timeout(TMUX_PATIENCE, loading).await, Ok(Ok(ended)) if ended.code == 0)
 }

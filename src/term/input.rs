@@ -1,42 +1,50 @@
 //! Reading at a prompt.
 
-use std::path::PathBuf;
+use rustyline::ColorMode;
 
-use unicode_width::UnicodeWidthStr;
-
-use super::editor::{Editor, Read};
-use super::keyboard::{self, Keyboard};
-use super::keys::{self, Keypress};
+use super::draft::Line;
+use super::prompt::{self, Editor, Ending, Inputs, Purpose, Typed};
 use super::screen::Sink;
 use super::style::{ColorDepth, Role};
-use super::{Complete, Console, Shortcut, Urgent, signals};
-use crate::error::{Code, Error, Result};
+use super::{Complete, Console, Shortcut, signals};
+use crate::config::Config;
+use crate::error::Result;
 use crate::text;
 
 pub enum UserInput {
     Line(String),
     /// What had been typed is kept as the draft.
     Shortcut(Shortcut),
-    Interrupted,
+    /// With what had been typed.
+    Interrupted(String),
     End,
 }
 
+/// Whether a line ends in the backslash that asks for another.
+pub(super) fn is_continued(line: &str) -> bool {
+    line.ends_with('\\') && !line.ends_with("\\\\")
+}
+
 impl Console {
-    /// Takes the keyboard for a shell. `urgent` recognises the lines that act in the middle of a turn.
-    pub fn begin_shell(
-        &mut self,
-        history_file: Option<PathBuf>,
-        urgent: fn(&str) -> Option<Urgent>,
-    ) -> Result<()> {
+    /// Takes the keyboard for a shell.
+    pub fn begin_shell(&mut self, config: &Config) -> Result<()> {
         signals::set_in_shell(true);
-        self.editor = Some(Editor::new(
-            history_file,
-            self.out.screen.is_terminal(Sink::Out),
-            self.out.depth(Sink::Prompt) != ColorDepth::None,
-        )?);
-        self.watch.urgent = Some(urgent);
-        self.transcript.is_in_shell = true;
+        super::keyboard::wait_for_foreground();
         self.take_keyboard();
+        let history = Inputs::load((!config.invocation.ephemeral).then_some(&config.paths));
+        let mode = prompt::edit_mode(config);
+        let color = match self.out.depth(Sink::Prompt) {
+            ColorDepth::None => ColorMode::Disabled,
+            _ => ColorMode::Forced,
+        };
+        self.editor = Some(Editor::new(history, mode, color)?);
+        // A dumb terminal gives no sign of which vi mode it is in.
+        if self.out.screen.is_rich() {
+            self.watch.draft.use_keys(mode);
+        }
+        self.transcript.is_in_shell = true;
+        self.transcript.tools.keeps_output = !config.invocation.ephemeral;
+        self.out.ask_for_background();
         Ok(())
     }
 
@@ -48,7 +56,7 @@ impl Console {
     /// Whether someone is at a terminal to answer, in a shell or not.
     pub fn can_ask(&mut self) -> bool {
         self.take_keyboard();
-        self.is_interactive() || self.watch.keyboard.is_some()
+        self.is_interactive() || self.watch.typing.keyboard.is_some()
     }
 
     /// Stdin carries a script, so nobody can be asked.
@@ -56,31 +64,26 @@ impl Console {
         self.watch.unattended = true;
     }
 
-    pub(super) fn take_keyboard(&mut self) {
-        if self.watch.keyboard.is_none() && !self.watch.unattended {
-            self.watch.keyboard = Keyboard::take();
-        }
-        if self.watch.keyboard.is_some()
-            && self.out.screen.is_rich()
-            && Keyboard::READS_DURING_TURNS
-        {
-            keyboard::enable_bracketed_paste();
+    pub fn remember(&mut self, line: &str) {
+        if let Some(editor) = &mut self.editor {
+            editor.history_mut().remember(line);
         }
     }
 
-    pub fn remember(&mut self, line: &str) {
+    /// Up brings it back, but it is not saved.
+    pub fn remember_draft(&mut self, draft: String) {
         if let Some(editor) = &mut self.editor {
-            editor.remember(line);
+            editor.history_mut().keep_unsaved(draft);
         }
     }
 
     /// What has been typed and not sent.
     pub fn take_draft(&mut self) -> String {
-        std::mem::take(&mut self.watch.draft)
+        self.watch.draft.take().text
     }
 
     pub fn set_draft(&mut self, draft: String) {
-        self.watch.draft = draft;
+        self.watch.draft.replace(draft.into());
     }
 
     /// At exit: lines that were typed ahead and never ran go into the history.
@@ -91,27 +94,9 @@ impl Console {
         }
     }
 
-    /// The next input: a line typed ahead, or else one read at `prompt`. A final backslash continues it.
-    pub async fn read_input(&mut self, prompt: &str, complete: Option<Complete>) -> UserInput {
-        let mut entry = String::new();
-        loop {
-            match self
-                .read_one(if entry.is_empty() { prompt } else { "...> " }, complete.clone())
-                .await
-            {
-                UserInput::Line(line)
-                    if line.ends_with('\\') && !line.ends_with("\\\\") && !line.contains('\n') =>
-                {
-                    entry.extend([&line[..line.len() - 1], "\n"]);
-                }
-                UserInput::Line(line) => return UserInput::Line(entry + &line),
-                UserInput::Shortcut(shortcut) => {
-                    self.watch.draft.insert_str(0, &entry);
-                    return UserInput::Shortcut(shortcut);
-                }
-                other => return other,
-            }
-        }
+    /// The next input: a line typed ahead, or else one read at `prompt`.
+    pub async fn read_input(&mut self, prompt: &str, complete: Complete) -> UserInput {
+        self.read_entry(prompt, Purpose::Input, Some(complete)).await
     }
 
     /// One line in answer to `prompt`. `None` if the user declines, or if there is nobody to ask.
@@ -119,76 +104,58 @@ impl Console {
         if !self.can_ask() {
             return None;
         }
-        let draft = self.take_draft();
-        let input = self.read_input(prompt, None).await;
-        self.watch.draft.insert_str(0, &draft);
+        let draft = self.watch.draft.take();
+        let input = self.read_entry(prompt, Purpose::Answer, None).await;
+        if !draft.text.is_empty() {
+            self.watch.draft.replace(draft);
+        }
         match input {
             UserInput::Line(line) => Some(line.trim().to_owned()).filter(|line| !line.is_empty()),
             _ => None,
         }
     }
 
+    /// A final backslash continues the line.
+    async fn read_entry(
+        &mut self,
+        prompt: &str,
+        purpose: Purpose,
+        complete: Option<Complete>,
+    ) -> UserInput {
+        let _ = self.out.end_text();
+        self.finish_showing().await;
+        self.ring_after_long_work();
+        self.rest();
+        let mut entry = String::new();
+        loop {
+            let prompt = if entry.is_empty() { prompt } else { "...> " };
+            let Typed { ending, text, cursor } =
+                self.read_one(prompt, purpose, complete.clone()).await;
+            match ending {
+                Ending::Enter if is_continued(&text) && !text.contains('\n') => {
+                    entry.extend([&text[..text.len() - 1], "\n"]);
+                }
+                Ending::Enter => return UserInput::Line(entry + &text),
+                Ending::Suspend => {
+                    self.watch.draft.replace(Line { text, cursor });
+                    self.suspend();
+                }
+                Ending::Shortcut(shortcut) => {
+                    let cursor = entry.len() + cursor;
+                    self.watch.draft.replace(Line { text: entry + &text, cursor });
+                    return UserInput::Shortcut(shortcut);
+                }
+                Ending::Interrupt if signals::exit_code().is_none() => {
+                    return UserInput::Interrupted(entry + &text);
+                }
+                Ending::Interrupt | Ending::EndOfInput => return UserInput::End,
+            }
+        }
+    }
+
     /// Makes `line` the next input.
     pub fn queue_first(&mut self, line: String) {
         self.watch.queue.push_front(line);
-    }
-
-    /// Prints a numbered list of `(name, styled detail)`.
-    pub fn print_options(&mut self, options: &[(String, String)]) -> Result<()> {
-        let widest = options.iter().map(|(name, _)| name.width()).max().unwrap_or(0);
-        for (at, (name, detail)) in options.iter().enumerate() {
-            let padding = " ".repeat(widest - name.width());
-            self.out.print_styled(
-                format!("{:>2}. {}{padding}  {detail}", at + 1, self.out.paint(Role::Accent, name))
-                    .trim_end(),
-            )?;
-        }
-        if self.can_ask() && !self.out.screen.is_terminal(Sink::Out) {
-            let names = options
-                .iter()
-                .enumerate()
-                .map(|(at, (name, _))| format!("{:>2}. {name}\n", at + 1));
-            self.out.tell(Role::Accent, names.collect::<String>().trim_end());
-        }
-        Ok(())
-    }
-
-    /// Prints the options, and reads a number or a name. A script gets only the list.
-    pub async fn pick(
-        &mut self,
-        what: &str,
-        options: &[(String, String)],
-    ) -> Result<Option<usize>> {
-        self.print_options(options)?;
-        let Some(answer) =
-            self.read_line(&format!("{what} (number or name, Enter for none)> ")).await
-        else {
-            return Ok(None);
-        };
-        let by_name = options.iter().position(|(name, _)| name.eq_ignore_ascii_case(&answer));
-        let by_number = answer
-            .parse::<usize>()
-            .ok()
-            .and_then(|number| number.checked_sub(1))
-            .filter(|at| *at < options.len());
-        let mut by_start = options
-            .iter()
-            .enumerate()
-            .filter(|(_, (name, _))| name.starts_with(&answer))
-            .map(|(at, _)| at);
-        let only_by_start = match (by_start.next(), by_start.next()) {
-            (Some(at), None) => Some(at),
-            _ => None,
-        };
-        let picked = by_name.or(by_number).or(only_by_start);
-        if picked.is_none() && answer.starts_with('/') {
-            self.queue_first(answer);
-            return Ok(None);
-        }
-        picked.map(Some).ok_or_else(|| {
-            Error::usage(Code::BadChoice, format!("{answer} is not in the list"))
-                .hint(format!("type a number from 1 to {}, or a name", options.len()))
-        })
     }
 
     /// Asks something that lines typed ahead must not answer. They stay queued.
@@ -200,90 +167,49 @@ impl Console {
         answer
     }
 
-    /// A `pick` among bare words.
-    pub async fn pick_word<'w>(
+    async fn read_one(
         &mut self,
-        what: &str,
-        words: &[&'w str],
-    ) -> Result<Option<&'w str>> {
-        let options: Vec<_> =
-            words.iter().map(|word| ((*word).to_owned(), String::new())).collect();
-        Ok(self.pick(what, &options).await?.map(|picked| words[picked]))
-    }
-
-    async fn read_one(&mut self, prompt: &str, complete: Option<Complete>) -> UserInput {
-        let _ = self.out.end_text();
-        self.rest();
-        self.absorb_type_ahead();
+        prompt: &str,
+        purpose: Purpose,
+        complete: Option<Complete>,
+    ) -> Typed {
+        self.wait_for_keyboard();
+        if self.watch.queue.is_empty() {
+            self.watch.typing.catch_up();
+        } else {
+            // A late Esc was meant for the turn that has ended.
+            self.absorb_type_ahead();
+        }
+        self.follow_background();
         let prompt = text::clean(prompt);
         let styled = self.out.prompt_theme.paint(Role::Prompt, &prompt);
-        let _ = self.out.screen.end_line(Sink::Prompt);
-        if signals::exit_code().is_some() {
-            return UserInput::End;
+        self.out.screen.end_terminal_line();
+        if signals::exit_code().is_some() || self.watch.typing.keyboard.is_none() {
+            return Typed { ending: Ending::EndOfInput, text: String::new(), cursor: 0 };
         }
-        if let Some(line) = self.watch.queue.pop_front() {
-            let _ = self.out.screen.line(Sink::Prompt, &format!("{styled}{}", text::clean(&line)));
-            return UserInput::Line(line);
+        if let Some(text) = self.watch.queue.pop_front() {
+            let _ = self.out.screen.line(Sink::Prompt, &format!("{styled}{}", text::clean(&text)));
+            return Typed { ending: Ending::Enter, text, cursor: 0 };
         }
-        let editor = match &mut self.editor {
-            Some(editor) if self.out.screen.is_rich() => editor,
-            _ => return self.read_plainly(&styled).await,
-        };
-        let read = editor.read(
-            (&prompt, &styled),
-            &text::clean(&std::mem::take(&mut self.watch.draft)),
-            complete,
-        );
-        signals::discard_pending();
-        // The editor has switched bracketed paste off.
-        self.take_keyboard();
-        match read {
-            Read::Line(line) => UserInput::Line(line),
-            Read::Shortcut(shortcut, draft) => {
-                self.watch.draft = draft;
-                UserInput::Shortcut(shortcut)
+        let typed = match &mut self.editor {
+            Some(editor) if self.out.screen.is_rich() => {
+                let draft = self.watch.draft.take();
+                let decoder = &mut self.watch.typing.decoder;
+                let typed =
+                    editor.read((&prompt, &styled), draft.halves(), purpose, complete, decoder);
+                signals::discard_pending();
+                typed
             }
-            Read::Interrupted => UserInput::Interrupted,
-            Read::End => UserInput::End,
-        }
-    }
-
-    /// A dumb terminal's line reader. The terminal's own would cut a line at 4095 bytes and ignore Ctrl-C.
-    async fn read_plainly(&mut self, prompt: &str) -> UserInput {
-        let mut line = self.take_draft();
-        let _ = self.out.screen.write(Sink::Prompt, prompt);
-        self.echo(&mut String::new(), &Keypress::Text(line.clone()));
-        let input = loop {
-            match self.next_key().await {
-                None => break UserInput::End,
-                Some(Keypress::Enter) => break UserInput::Line(line),
-                Some(Keypress::Interrupt) => break UserInput::Interrupted,
-                Some(Keypress::EndOfFile) if line.is_empty() => break UserInput::End,
-                Some(key) => self.echo(&mut line, &key),
-            }
+            _ => self.read_plainly(&styled, purpose).await,
         };
-        self.end_typed_line(matches!(input, UserInput::Line(_)));
-        input
+        self.follow_background();
+        typed
     }
 
-    /// Applies a key to a line that the user can see.
-    pub(super) fn echo(&mut self, line: &mut String, key: &Keypress) {
-        let erased = keys::edit(line, key);
-        if self.watch.keyboard.as_ref().is_some_and(|keyboard| keyboard.echoes) {
-            let typed = if let Keypress::Text(typed) | Keypress::Paste(typed) = key {
-                text::clean(typed)
-            } else {
-                "\x08 \x08".repeat(erased.width())
-            };
-            let _ = self.out.screen.write(Sink::Prompt, &typed);
+    /// The terminal's answer comes among the keys, so nothing waits for it.
+    fn follow_background(&mut self) {
+        if let Some(colour) = self.watch.typing.decoder.background.take() {
+            self.out.note_background(colour);
         }
-    }
-
-    /// A terminal that echoes typing itself has already echoed the Enter.
-    pub(super) fn end_typed_line(&mut self, by_enter: bool) {
-        if by_enter && self.watch.keyboard.as_ref().is_some_and(|keyboard| !keyboard.echoes) {
-            self.out.screen.note_line_ended();
-        }
-        let _ = self.out.screen.end_line(Sink::Prompt);
     }
 }

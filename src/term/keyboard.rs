@@ -2,11 +2,34 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use os::{Keyboard, columns, pending_bytes, read_ahead_for_interrupt, resume_output};
+pub use os::{
+    Keyboard, has_input_within, is_in_background, read_ahead_for_interrupt, resume_output,
+    wait_for_foreground,
+};
 
-static PASTE_MODE: AtomicBool = AtomicBool::new(false);
+/// Bracketed paste, and xterm's `modifyOtherKeys`, without which Shift-Enter is a plain Enter.
+const KEY_MODES_ON: &str = "\x1b[?2004h\x1b[>4;1m";
+const KEY_MODES_OFF: &str = "\x1b[?2004l\x1b[>4m";
+const USUAL_COLUMNS: usize = 80;
+
+static KEY_MODES: AtomicBool = AtomicBool::new(false);
 static STATUS_SHOWN: AtomicBool = AtomicBool::new(false);
 static TITLE_SAVED: AtomicBool = AtomicBool::new(false);
+
+/// 0 when unknown.
+pub fn columns() -> usize {
+    os::size().0
+}
+
+/// 0 when unknown.
+pub fn rows() -> usize {
+    os::size().1
+}
+
+/// Never 0.
+pub fn usable_columns() -> usize {
+    if columns() == 0 { USUAL_COLUMNS } else { columns() }
+}
 
 pub fn note_status(shown: bool) {
     STATUS_SHOWN.store(shown, Ordering::Relaxed);
@@ -17,34 +40,44 @@ pub fn claim_title() -> bool {
     !TITLE_SAVED.swap(true, Ordering::Relaxed)
 }
 
-pub fn enable_bracketed_paste() {
-    PASTE_MODE.store(true, Ordering::Relaxed);
-    os::write_to_terminal("\x1b[?2004h");
+pub fn enable_key_modes() {
+    KEY_MODES.store(true, Ordering::Relaxed);
+    os::write_to_terminal(KEY_MODES_ON);
 }
 
-fn disable_bracketed_paste() {
-    if PASTE_MODE.swap(false, Ordering::Relaxed) {
-        os::write_to_terminal("\x1b[?2004l");
+fn disable_key_modes() {
+    if KEY_MODES.swap(false, Ordering::Relaxed) {
+        os::write_to_terminal(KEY_MODES_OFF);
+    }
+}
+
+/// After a stop that we did not see coming, the user's shell has set its own modes.
+#[cfg(unix)]
+pub fn set_modes_again() {
+    if !is_in_background() && os::set_our_modes().is_some() && KEY_MODES.load(Ordering::Relaxed) {
+        os::write_to_terminal(KEY_MODES_ON);
     }
 }
 
 /// Undoes all that we did to the terminal. Any thread may call it, at any time.
 pub fn restore() {
     if STATUS_SHOWN.swap(false, Ordering::Relaxed) {
-        os::write_to_terminal("\r\x1b[K");
+        os::write_to_terminal("\r\x1b[J");
     }
     if TITLE_SAVED.swap(false, Ordering::Relaxed) {
         os::write_to_terminal("\x1b[0m\x1b[23;0t");
     }
-    disable_bracketed_paste();
+    disable_key_modes();
     os::restore_modes();
 }
 
 #[cfg(unix)]
 mod os {
-    use std::io::{Stdin, stdin};
+    use std::io::stdin;
+    use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
     use std::os::unix::fs::OpenOptionsExt;
-    use std::sync::{Mutex, PoisonError};
+    use std::sync::{Mutex, OnceLock, PoisonError};
+    use std::time::Duration;
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use rustix::termios::{
@@ -82,7 +115,7 @@ mod os {
 
     /// `None` if nothing has been typed.
     fn read_stdin() -> Option<Vec<u8>> {
-        if !is_readable(0) {
+        if !has_input_within(Duration::ZERO) {
             return None;
         }
         let mut buffer = vec![0; 8192];
@@ -93,7 +126,7 @@ mod os {
 
     pub fn restore_modes() {
         if let Some(modes) = USERS_MODES.lock().unwrap_or_else(PoisonError::into_inner).take() {
-            let _ = termios::tcsetattr(stdin(), OptionalActions::Now, &modes);
+            let _ = termios::tcsetattr(terminal(), OptionalActions::Now, &modes);
         }
     }
 
@@ -101,33 +134,57 @@ mod os {
         // Non-blocking, so that a stopped terminal cannot hold up an exit.
         let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
         match std::fs::OpenOptions::new().write(true).custom_flags(flags).open("/dev/tty") {
-            Ok(terminal) => drop(rustix::io::write(terminal, sequence.as_bytes())),
-            Err(_) => drop(rustix::io::write(stdin(), sequence.as_bytes())),
+            Ok(opened) => drop(rustix::io::write(opened, sequence.as_bytes())),
+            Err(_) => drop(rustix::io::write(terminal(), sequence.as_bytes())),
         }
     }
 
-    /// 0 when unknown.
-    pub fn columns() -> usize {
+    /// Columns and rows.
+    pub fn size() -> (usize, usize) {
         let size = termios::tcgetwinsize(std::io::stdout())
             .or_else(|_| termios::tcgetwinsize(std::io::stderr()));
-        size.map_or(0, |size| size.ws_col.into())
+        size.map_or((0, 0), |size| (size.ws_col.into(), size.ws_row.into()))
     }
 
-    /// How much typed input is unread, after waiting up to `milliseconds` for some.
-    pub fn pending_bytes(milliseconds: i64) -> u64 {
-        is_readable(milliseconds);
-        rustix::io::ioctl_fionread(stdin()).unwrap_or(0)
-    }
-
-    fn is_readable(milliseconds: i64) -> bool {
-        let timeout = Timespec { tv_sec: 0, tv_nsec: milliseconds * 1_000_000 };
+    pub fn has_input_within(wait: Duration) -> bool {
+        let timeout = Timespec::try_from(wait).unwrap_or_default();
         poll(&mut [PollFd::new(&stdin(), PollFlags::IN)], Some(&timeout))
             .is_ok_and(|ready| ready > 0)
     }
 
+    pub fn is_in_background() -> bool {
+        let foreground =
+            termios::tcgetpgrp(terminal()).or_else(|_| termios::tcgetpgrp(std::io::stderr()));
+        foreground.is_ok_and(|foreground| foreground != rustix::process::getpgrp())
+    }
+
+    /// The system stops a background job that makes this call, until `fg`.
+    pub fn wait_for_foreground() {
+        let _ = rustix::io::retry_on_intr(|| termios::tcdrain(stdin()));
+    }
+
+    /// `None` unless the keyboard is taken.
+    pub fn set_our_modes() -> Option<()> {
+        let users = USERS_MODES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut ours = users.clone()?;
+        ours.local_modes -=
+            LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG | LocalModes::IEXTEN;
+        ours.input_modes -= InputModes::ICRNL;
+        ours.special_codes[SpecialCodeIndex::VMIN] = 1;
+        ours.special_codes[SpecialCodeIndex::VTIME] = 0;
+        termios::tcsetattr(terminal(), OptionalActions::Now, &ours).ok()
+    }
+
+    /// Stdin as it was at the first call. While rustyline reads, stdin itself is another terminal.
+    fn terminal() -> BorrowedFd<'static> {
+        static TERMINAL: OnceLock<Option<OwnedFd>> = OnceLock::new();
+        let copy = TERMINAL.get_or_init(|| stdin().as_fd().try_clone_to_owned().ok());
+        copy.as_ref().map_or(rustix::stdio::stdin(), AsFd::as_fd)
+    }
+
     /// While it lives, keys come to us one by one, unechoed. Output is processed as usual.
     pub struct Keyboard {
-        stdin: AsyncFd<Stdin>,
+        terminal: AsyncFd<BorrowedFd<'static>>,
         /// Whether the terminal echoed before. Emacs shows what is typed by itself.
         pub echoes: bool,
     }
@@ -137,26 +194,24 @@ mod os {
 
         /// `None` without a terminal, or in a background job.
         pub fn take() -> Option<Self> {
-            let users = termios::tcgetattr(stdin()).ok()?;
-            if termios::tcgetpgrp(stdin())
-                .is_ok_and(|foreground| foreground != rustix::process::getpgrp())
-            {
+            let users = termios::tcgetattr(terminal()).ok()?;
+            if is_in_background() {
                 return None;
             }
             let keyboard = Self {
-                // SAFETY: stdin stays open, and the same, for as long as we run.
-                stdin: unsafe { AsyncFd::register_with_interest(stdin(), Interest::READABLE) }
-                    .ok()?,
+                // SAFETY: the descriptor stays open, and the same, for as long as we run.
+                terminal: unsafe {
+                    AsyncFd::register_with_interest(terminal(), Interest::READABLE)
+                }
+                .ok()?,
                 echoes: users.local_modes.contains(LocalModes::ECHO),
             };
-            let mut ours = users.clone();
-            ours.local_modes -=
-                LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG | LocalModes::IEXTEN;
-            ours.input_modes -= InputModes::ICRNL;
-            ours.special_codes[SpecialCodeIndex::VMIN] = 1;
-            ours.special_codes[SpecialCodeIndex::VTIME] = 0;
             USERS_MODES.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(users);
-            termios::tcsetattr(stdin(), OptionalActions::Now, &ours).ok()?;
+            set_our_modes()?;
+            // Until now, the terminal has turned each Enter into a line feed.
+            let earlier = read_stdin().unwrap_or_default().into_iter();
+            let earlier = earlier.map(|byte| if byte == b'\n' { b'\r' } else { byte });
+            READ_AHEAD.lock().unwrap_or_else(PoisonError::into_inner).extend(earlier);
             Some(keyboard)
         }
 
@@ -173,7 +228,7 @@ mod os {
                 if let Some(bytes) = self.read_ready() {
                     return bytes;
                 }
-                match self.stdin.readable().await {
+                match self.terminal.readable().await {
                     Ok(mut ready) => ready.clear_ready(),
                     Err(_) => return Vec::new(),
                 }
@@ -188,7 +243,7 @@ mod os {
 
     impl Drop for Keyboard {
         fn drop(&mut self) {
-            super::disable_bracketed_paste();
+            super::disable_key_modes();
             restore_modes();
         }
     }
@@ -211,16 +266,22 @@ mod os {
         let _ = std::io::stderr().write_all(sequence.as_bytes());
     }
 
-    pub fn columns() -> usize {
+    pub fn size() -> (usize, usize) {
         rustyline::DefaultEditor::new()
             .ok()
             .and_then(|mut editor| editor.dimensions())
-            .map_or(0, |(columns, _)| columns.into())
+            .map_or((0, 0), |(columns, rows)| (columns.into(), rows.into()))
     }
 
-    pub fn pending_bytes(_: i64) -> u64 {
-        0
+    pub fn has_input_within(_: std::time::Duration) -> bool {
+        false
     }
+
+    pub fn is_in_background() -> bool {
+        false
+    }
+
+    pub fn wait_for_foreground() {}
 
     pub struct Keyboard {
         reading: Option<tokio::task::JoinHandle<Vec<u8>>>,

@@ -1,5 +1,6 @@
 //! Lending the terminal to another program.
 
+use std::path::Path;
 use std::process::Stdio;
 
 use super::screen::Sink;
@@ -14,14 +15,14 @@ impl Console {
         let _ = self.out.end_text();
         self.rest();
         self.absorb_type_ahead();
-        let had_keyboard = self.watch.keyboard.take().is_some();
+        let had_keyboard = self.watch.typing.keyboard.take().is_some();
         // Ctrl-C reaches the child and us alike, and is meant for the child.
         let was_in_shell = signals::set_in_shell(true);
         let result = work(self).await;
         signals::set_in_shell(was_in_shell);
         signals::discard_pending();
         if had_keyboard {
-            self.take_keyboard();
+            self.wait_for_keyboard();
         }
         result
     }
@@ -66,6 +67,14 @@ impl Console {
 
     /// Opens `text` in the user's editor, and returns what they saved.
     pub async fn edit(&mut self, text: &str) -> Result<String> {
+        let folder = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
+        let path = folder.path().join("codexa.md");
+        files::write_atomic(&path, text.as_bytes())?;
+        self.edit_file(&path).await?;
+        Ok(files::read_text(&path)?.unwrap_or_default().replace("\r\n", "\n"))
+    }
+
+    pub async fn edit_file(&mut self, path: &Path) -> Result<()> {
         let editor = env_text("VISUAL")
             .or_else(|| env_text("EDITOR"))
             .unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
@@ -74,11 +83,8 @@ impl Console {
             Error::usage(Code::BadEditor, format!("cannot read {editor:?} as a command"))
                 .hint("correct VISUAL or EDITOR")
         })?;
-        let folder = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
-        let path = folder.path().join("codexa.md");
-        files::write_atomic(&path, text.as_bytes())?;
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).arg(&path);
+        command.args(&words[1..]).arg(path);
         if !self.out.screen.is_terminal(Sink::Out)
             && let Ok(terminal) = std::fs::File::options().write(true).open("/dev/tty")
         {
@@ -86,10 +92,10 @@ impl Console {
         }
         let ran = self.run_foreground(&mut command).await;
         match ran.map_err(|error| error.hint("set VISUAL or EDITOR to your editor"))? {
-            0 => Ok(files::read_text(&path)?.unwrap_or_default().replace("\r\n", "\n")),
+            0 => Ok(()),
             code => Err(Error::failed(
                 Code::EditorFailed,
-                format!("{editor} exited with status {code}, so its text is not used"),
+                format!("{editor} exited with status {code}"),
             )
             .hint("save and quit normally")),
         }

@@ -3,13 +3,18 @@
 //! Answers and command output go to stdout, activity and notices to stderr, and prompts to the terminal itself.
 
 pub mod clipboard;
-mod editor;
+mod completion;
+mod draft;
+mod footer;
 mod input;
 mod keyboard;
 mod keys;
 mod lend;
 mod output;
+mod picker;
+mod plain_prompt;
 mod printer;
+mod prompt;
 mod run_lines;
 mod screen;
 pub mod signals;
@@ -19,23 +24,30 @@ mod tool_lines;
 mod transcript;
 mod watch;
 
-pub use self::editor::{Complete, Shortcut};
+pub use self::completion::{Candidate, Complete, Completions, Order};
 pub use self::input::UserInput;
+pub use self::picker::{Picked, not_listed};
 pub use self::printer::{ConsoleOptions, Printer};
+pub use self::prompt::Shortcut;
+use self::tool_lines::Tracing;
 pub use self::tool_lines::one_line;
 use self::transcript::Transcript;
 pub use self::transcript::describe_handoff;
-pub use self::watch::Urgent;
+pub use self::watch::{Onlooker, Printout, Showing, Urgent};
 use crate::config::{Config, keys as config_keys};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::event::Event;
+
+pub fn stdout_is_terminal() -> bool {
+    std::io::IsTerminal::is_terminal(&std::io::stdout())
+}
 
 /// The terminal: its keyboard, and the printer that it hands out.
 pub struct Console {
     pub out: Printer,
     transcript: Transcript,
     watch: watch::WatchState,
-    editor: Option<editor::Editor>,
+    editor: Option<prompt::Editor>,
     clipboard: clipboard::Holder,
 }
 
@@ -52,9 +64,22 @@ impl Console {
 
     /// Takes the theme and the level of detail from the config.
     pub fn configure(&mut self, config: &Config) {
-        self.transcript.tracing = config.choice(config_keys::TRACING).unwrap_or_default();
+        self.transcript.tracing = match config.choice(config_keys::TRACING) {
+            _ if self.out.is_quiet() => Tracing::Off,
+            chosen => chosen.unwrap_or_default(),
+        };
         self.watch.shows_activity = config.settings.busy_loader();
-        self.out.use_theme_of(&config.settings);
+        let long = std::time::Duration::from_secs(config.number(config_keys::BELL_AFTER));
+        self.watch.bell_after = config.switch(config_keys::BELL).then_some(long);
+        self.out.use_theme_of(config);
+    }
+
+    /// Prints a stored session. Its activity is a part of it, and so goes to stdout too.
+    pub fn print_transcript(&mut self, print: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let usual = self.out.send_activity_to(screen::Sink::Out);
+        let printed = print(self);
+        self.out.send_activity_to(usual);
+        printed
     }
 
     /// As an `error` event under `--json`, and on stderr otherwise.
@@ -66,7 +91,7 @@ impl Console {
 impl Drop for Console {
     fn drop(&mut self) {
         let _ = self.out.end_text();
-        self.out.screen.hide_status();
+        self.out.screen.hide_footer();
         keyboard::restore();
     }
 }

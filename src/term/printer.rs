@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::keyboard;
 use super::screen::{Screen, Sink};
-use super::style::{self, ColorDepth, Markdown, Role, Theme};
-use crate::config::Settings;
-use crate::error::Result;
+use super::style::{self, Background, ColorDepth, Markdown, Paragraphs, Rgb, Role, Theme};
+use crate::config::{Config, keys};
+use crate::error::{Error, ErrorKind, Result};
 use crate::paths::env_text;
 use crate::text::{self, Filter};
 
@@ -19,24 +19,33 @@ pub struct ConsoleOptions {
     pub plain: bool,
     pub color: ColorChoice,
     pub json: bool,
+    /// Only answers, errors and questions are shown.
+    pub quiet: bool,
 }
 
 /// The text that is streaming.
 enum Flow {
     Answer(Filter, Option<Box<Markdown>>),
-    Reasoning(Filter),
+    Reasoning(Filter, Box<Paragraphs>),
     Output(Filter),
 }
 
 pub struct Printer {
     options: ConsoleOptions,
     pub(super) screen: Screen,
+    theme_name: String,
+    custom_colours: BTreeMap<String, String>,
+    /// From the config, which outranks what the terminal says.
+    chosen_background: Option<Background>,
+    reported_background: Background,
     /// For stdout, and for the other sinks, where colour may differ.
     out_theme: Theme,
     pub(super) aside_theme: Theme,
     pub(super) prompt_theme: Theme,
     /// Whether answers are data, which Markdown styling would alter.
     verbatim: bool,
+    /// Where activity goes.
+    aside_sink: Sink,
     flow: Option<Flow>,
     /// Whether a line of activity has been printed since this was last cleared.
     pub(super) follows_activity: bool,
@@ -47,37 +56,63 @@ impl Printer {
         let mut printer = Self {
             options,
             screen: Screen::new(options.plain),
+            theme_name: style::THEMES[0].to_owned(),
+            custom_colours: BTreeMap::new(),
+            chosen_background: None,
+            reported_background: Background::named_by(&env_text("COLORFGBG").unwrap_or_default()),
             out_theme: Theme::plain(),
             aside_theme: Theme::plain(),
             prompt_theme: Theme::plain(),
             verbatim: false,
+            aside_sink: Sink::Aside,
             flow: None,
             follows_activity: false,
         };
-        let _ = printer.load_theme("mono", &BTreeMap::new());
+        let _ = printer.load_theme();
         printer
     }
 
-    pub(super) fn use_theme_of(&mut self, settings: &Settings) {
+    pub(super) fn use_theme_of(&mut self, config: &Config) {
+        let settings = &config.settings;
         let name = settings.theme();
         let unknown = (!style::THEMES.contains(&name.as_str()))
             .then(|| format!("there is no theme named {name}; /themes lists them"));
-        if let Some(problem) = self.load_theme(&name, &settings.custom_theme()).err().or(unknown) {
+        self.theme_name = name;
+        self.custom_colours = settings.custom_theme();
+        self.chosen_background = config.choice(keys::BACKGROUND);
+        if let Some(problem) = self.load_theme().err().or(unknown) {
             self.warn(&format!("{}: {problem}", settings.path.display()));
         }
     }
 
-    fn load_theme(
-        &mut self,
-        name: &str,
-        custom: &BTreeMap<String, String>,
-    ) -> std::result::Result<(), String> {
-        self.out_theme = Theme::new(name, custom, self.depth(Sink::Out))?;
+    /// With 16 colours, the terminal chooses the shades itself.
+    pub(super) fn ask_for_background(&mut self) {
+        let has_shades =
+            matches!(self.depth(Sink::Prompt), ColorDepth::Ansi256 | ColorDepth::TrueColor);
+        if cfg!(unix) && has_shades && self.screen.is_rich() && self.chosen_background.is_none() {
+            self.screen.control("\x1b]11;?\x1b\\");
+        }
+    }
+
+    pub(super) fn note_background(&mut self, colour: Rgb) {
+        self.reported_background = Background::of(colour);
+        // A bad custom colour has been reported.
+        let _ = self.load_theme();
+    }
+
+    pub fn background(&self) -> Background {
+        self.chosen_background.unwrap_or(self.reported_background)
+    }
+
+    fn load_theme(&mut self) -> std::result::Result<(), String> {
+        let background = self.background();
+        let load = |depth| Theme::new(&self.theme_name, &self.custom_colours, depth, background);
+        self.out_theme = load(self.depth(Sink::Out))?;
         let theme_for = |sink| match self.depth(sink) {
             depth if depth == self.depth(Sink::Out) => Ok(self.out_theme.clone()),
-            depth => Theme::new(name, custom, depth),
+            depth => load(depth),
         };
-        let aside_theme = theme_for(Sink::Aside)?;
+        let aside_theme = theme_for(self.aside_sink)?;
         self.prompt_theme = theme_for(Sink::Prompt)?;
         self.aside_theme = aside_theme;
         Ok(())
@@ -112,6 +147,10 @@ impl Printer {
         self.options.json
     }
 
+    pub fn is_quiet(&self) -> bool {
+        self.options.quiet
+    }
+
     pub fn prints_to_terminal(&self) -> bool {
         self.screen.is_terminal(Sink::Out)
     }
@@ -135,6 +174,13 @@ impl Printer {
     /// Cleans `text` and colours it for `print_styled`.
     pub fn paint(&self, role: Role, text: &str) -> String {
         self.out_theme.paint(role, &text::clean(text))
+    }
+
+    /// The rows of `text`, cleaned and wrapped to fit after `indent` columns.
+    pub fn wrapped(&self, text: &str, indent: usize) -> Vec<String> {
+        let paragraphs =
+            Paragraphs::new(&Theme::plain(), Role::Muted, self.width().saturating_sub(indent));
+        paragraphs.whole(&text::clean(text)).lines().map(str::to_owned).collect()
     }
 
     /// Styled on a terminal, and as written elsewhere.
@@ -189,12 +235,41 @@ impl Printer {
     }
 
     pub(super) fn aside_styled(&mut self, line: &str) {
+        if !self.options.quiet {
+            self.write_aside(line);
+        }
+    }
+
+    fn write_aside(&mut self, line: &str) {
         if self.screen.is_terminal(Sink::Out) {
             let _ = self.end_text();
         }
         self.follows_activity = true;
         // With stderr gone there is nobody to tell.
-        let _ = self.screen.line(Sink::Aside, line);
+        let _ = self.screen.line(self.aside_sink, line);
+    }
+
+    pub(super) fn error(&mut self, error: &Error) {
+        let _ = self.end_text();
+        let paint = |role, text: &str| self.aside_theme.paint(role, text);
+        let message = text::clean(&error.message);
+        let hint = error
+            .hint
+            .as_ref()
+            .map(|hint| format!("\n{} {}", paint(Role::Muted, "hint:"), text::clean(hint)));
+        let lines = match error.kind {
+            ErrorKind::BrokenPipe => return,
+            ErrorKind::Cancelled => paint(Role::Warning, &message),
+            _ => format!("{} {message}{}", paint(Role::Error, "error:"), hint.unwrap_or_default()),
+        };
+        self.write_aside(&lines);
+    }
+
+    /// Prints between two pieces of a message that is streaming, which then goes on as it was.
+    pub(super) fn interject(&mut self, print: impl FnOnce(&mut Self)) {
+        let flow = self.flow.take();
+        print(self);
+        self.flow = flow;
     }
 
     pub fn note(&mut self, line: &str) {
@@ -220,6 +295,13 @@ impl Printer {
         }
     }
 
+    /// Returns the earlier sink.
+    pub(super) fn send_activity_to(&mut self, sink: Sink) -> Sink {
+        let earlier = std::mem::replace(&mut self.aside_sink, sink);
+        let _ = self.load_theme();
+        earlier
+    }
+
     pub fn print_answers_verbatim(&mut self) {
         self.verbatim = true;
     }
@@ -239,6 +321,10 @@ impl Printer {
                 self.screen.write(Sink::Out, &rest)?;
                 self.screen.end_line(Sink::Out)
             }
+            Some(Flow::Reasoning(_, mut paragraphs)) => {
+                let _ = self.screen.write(Sink::Aside, &paragraphs.finish());
+                self.screen.end_line(Sink::Aside).or(Ok(()))
+            }
             Some(_) => self.screen.end_line(Sink::Aside).or(Ok(())),
             None => Ok(()),
         }
@@ -253,32 +339,47 @@ impl Printer {
             }
             self.flow = Some(Flow::Answer(Filter::default(), self.markdown().map(Box::new)));
         }
+        let width = self.width();
         let Some(Flow::Answer(filter, writer)) = &mut self.flow else { return Ok(()) };
         let mut shown = filter.push(text);
         if let Some(writer) = writer {
+            writer.resize(width);
             writer.push(&std::mem::take(&mut shown), &mut shown);
         }
         self.screen.write(Sink::Out, &shown)
     }
 
+    /// The text has paused, so its last word need not wait for the next.
+    pub(super) fn release_word(&mut self) {
+        let _ = match &mut self.flow {
+            Some(Flow::Answer(_, Some(writer))) => self.screen.write(Sink::Out, &writer.pause()),
+            Some(Flow::Reasoning(_, paragraphs)) => {
+                self.screen.write(Sink::Aside, &paragraphs.pause())
+            }
+            _ => Ok(()),
+        };
+    }
+
     /// A blank line, where answers and activity share the screen.
     pub(super) fn leave_a_gap(&mut self) {
-        if self.screen.is_terminal(Sink::Out) && self.screen.is_terminal(Sink::Aside) {
+        let is_shared = self.screen.is_terminal(Sink::Out) && self.screen.is_terminal(Sink::Aside);
+        if is_shared && !self.options.quiet {
             let _ = self.screen.line(Sink::Aside, "");
         }
     }
 
     pub(super) fn stream_reasoning(&mut self, text: &str) -> Result<()> {
         let mut label = "";
-        if !matches!(self.flow, Some(Flow::Reasoning(_))) {
+        if !matches!(self.flow, Some(Flow::Reasoning(..))) {
             self.end_text()?;
-            self.flow = Some(Flow::Reasoning(Filter::default()));
+            let width = if self.screen.is_terminal(Sink::Aside) { self.screen.width() } else { 0 };
+            let paragraphs = Paragraphs::new(&self.aside_theme, Role::Muted, width);
+            self.flow = Some(Flow::Reasoning(Filter::default(), Box::new(paragraphs)));
             label = "thinking: ";
             self.follows_activity = true;
         }
-        if let Some(Flow::Reasoning(filter)) = &mut self.flow {
-            let shown =
-                self.aside_theme.paint(Role::Muted, &format!("{label}{}", filter.push(text)));
+        if let Some(Flow::Reasoning(filter, paragraphs)) = &mut self.flow {
+            let shown = paragraphs.push(&format!("{label}{}", filter.push(text)));
             let _ = self.screen.write(Sink::Aside, &shown);
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::printer::Printer;
 use super::style::Role;
-use super::tool_lines::{Tracing, one_line, output_lines};
+use super::tool_lines::{ToolLines, Tracing, one_line, output_lines};
 use crate::error::{Outcome, Result};
 use crate::event::run::{Basis, CheckResult, Entrant, RunEvent};
 use crate::event::tree::one_line_name;
@@ -18,9 +18,10 @@ const NEXT_STEP: &str =
 pub(super) fn render(
     out: &mut Printer,
     tracing: Tracing,
-    activity: &mut String,
+    tools: &mut ToolLines,
     event: &RunEvent,
 ) -> Result<()> {
+    let activity = &mut tools.activity;
     match event {
         RunEvent::FilesChanged { checkpoint, changes } if tracing > Tracing::Off => {
             let undo =
@@ -36,7 +37,7 @@ pub(super) fn render(
         RunEvent::CheckFinished(check) => {
             activity.clear();
             if !check.has_passed() || tracing == Tracing::Full {
-                output_lines(out, tracing, "  ", &check.output);
+                output_lines(out, tracing, "  ", &check.output, tools.keeps_output);
             }
             let role = if check.has_passed() { Role::Success } else { Role::Error };
             out.aside(role, &format!("  {}", check.ending()));

@@ -1,10 +1,18 @@
 //! The output streams, and the little that we must know about the cursor.
 
+use unicode_width::UnicodeWidthStr;
+
+use super::footer::{Drawing, Footer};
 use super::keyboard;
 use super::output::OutputStream;
 use crate::error::Result;
 use crate::paths::env_text;
 use crate::session::Stop;
+use crate::text;
+
+/// A longer line is taken not to fit one row, whatever its styles take.
+const MAX_ROW_BYTES: usize = 4096;
+const RESET: &str = "\x1b[0m";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sink {
@@ -28,9 +36,11 @@ pub struct Screen {
     /// That of the work in progress.
     pub stop: Stop,
     streams: [ScreenStream; 3],
-    /// The three share one cursor where they are the terminal.
-    terminal_mid_line: bool,
-    status: Option<String>,
+    /// The terminal's unfinished line, which the three share where they are the terminal.
+    /// Under a footer it is transient too, and is written for good once it ends.
+    open_line: String,
+    /// With what erases it.
+    footer: Option<(Footer, String)>,
 }
 
 impl Screen {
@@ -50,8 +60,8 @@ impl Screen {
             stop: Stop::default(),
             streams: [out, OutputStream::stderr(), prompt]
                 .map(|output| ScreenStream { output, mid_line: false }),
-            terminal_mid_line: false,
-            status: None,
+            open_line: String::new(),
+            footer: None,
         }
     }
 
@@ -69,7 +79,7 @@ impl Screen {
 
     pub fn is_mid_line(&self, sink: Sink) -> bool {
         if self.is_terminal(sink) {
-            self.terminal_mid_line
+            !self.open_line.trim_end_matches(RESET).is_empty()
         } else {
             self.streams[sink as usize].mid_line
         }
@@ -79,21 +89,45 @@ impl Screen {
         if text.is_empty() {
             return Ok(());
         }
-        let mid_line = !text.trim_end_matches("\x1b[0m").ends_with('\n');
-        if self.is_terminal(sink) {
-            self.hide_status();
-            self.terminal_mid_line = mid_line;
+        if !self.is_terminal(sink) {
+            self.streams[sink as usize].mid_line = !text.trim_end_matches(RESET).ends_with('\n');
+            return self.send(sink, text);
         }
-        self.streams[sink as usize].mid_line = mid_line;
+        let (finished, rest) = text.split_at(text.rfind('\n').map_or(0, |end| end + 1));
+        if let Some((footer, mut erase)) = self.footer.take_if(|(footer, _)| footer.stays) {
+            if !finished.is_empty() {
+                erase += &(std::mem::take(&mut self.open_line) + finished);
+            }
+            self.open_line += rest;
+            let drawn = erase + &self.draw(footer);
+            return self.send(sink, &drawn);
+        }
+        self.hide_footer();
+        if !finished.is_empty() {
+            self.open_line.clear();
+        }
+        if self.open_line.len() <= MAX_ROW_BYTES {
+            self.open_line += rest;
+        }
         self.send(sink, text)
     }
 
     pub fn end_line(&mut self, sink: Sink) -> Result<()> {
-        if self.is_mid_line(sink) { self.write(sink, "\n") } else { Ok(()) }
+        if !self.is_mid_line(sink) {
+            return Ok(());
+        }
+        let last_style = self.open_line.rfind('\x1b').map(|at| &self.open_line[at..]);
+        let is_styled =
+            self.is_terminal(sink) && last_style.is_some_and(|style| !style.starts_with(RESET));
+        self.write(sink, &format!("{}\n", if is_styled { RESET } else { "" }))
+    }
+
+    pub fn end_terminal_line(&mut self) {
+        let _ = self.end_line(Sink::Prompt);
     }
 
     pub fn note_line_ended(&mut self) {
-        self.terminal_mid_line = false;
+        self.open_line.clear();
     }
 
     /// Writes `text` on lines of its own.
@@ -120,26 +154,56 @@ impl Screen {
         let _ = self.send(Sink::Prompt, sequence);
     }
 
-    /// Whether a status line would disturb nothing. A pipe's reader may write to this terminal at any time.
-    pub fn can_show_status(&self) -> bool {
-        let alone = self.is_terminal(Sink::Out) || self.out_is_file;
-        self.is_rich() && alone && self.is_terminal(Sink::Aside) && !self.terminal_mid_line
+    /// Whether a footer would disturb nothing. A pipe's reader may write to this terminal at any time.
+    pub fn can_show_footer(&self) -> bool {
+        (self.is_terminal(Sink::Out) || self.out_is_file) && self.is_terminal(Sink::Aside)
     }
 
-    /// `line` must fit on one row.
-    pub fn show_status(&mut self, line: String) {
-        if self.can_show_status() && self.status.as_ref() != Some(&line) {
-            self.control(&format!("\r{line}\x1b[K"));
-            self.status = Some(line);
-            keyboard::note_status(true);
+    pub fn show_footer(&mut self, footer: Footer) {
+        let is_shown = self.footer.as_ref().is_some_and(|(shown, _)| *shown == footer);
+        if is_shown {
+            return;
         }
+        if !footer.stays && self.is_mid_line(Sink::Prompt) {
+            return self.hide_footer();
+        }
+        let erase = match self.footer.take() {
+            Some((_, erase)) => erase,
+            None if self.open_row().is_some() => "\r\x1b[K".to_owned(),
+            None => {
+                self.end_terminal_line();
+                String::new()
+            }
+        };
+        let drawn = erase + &self.draw(footer);
+        self.control(&drawn);
     }
 
-    pub fn hide_status(&mut self) {
-        if self.status.take().is_some() {
-            self.control("\r\x1b[K");
+    pub fn hide_footer(&mut self) {
+        if let Some((_, erase)) = self.footer.take() {
+            self.control(&(erase + &self.open_line));
             keyboard::note_status(false);
         }
+    }
+
+    /// Returns what draws it.
+    fn draw(&mut self, footer: Footer) -> String {
+        let Drawing { draw, erase } = if self.plain {
+            footer.without_escapes()
+        } else {
+            footer.with_escapes(self.open_row())
+        };
+        keyboard::note_status(!self.plain);
+        self.footer = Some((footer, erase));
+        draw
+    }
+
+    /// The unfinished line, if it can be drawn again in one row.
+    fn open_row(&self) -> Option<&str> {
+        let line = self.open_line.as_str();
+        let width = || text::clean(line).replace('\t', "        ").width();
+        let fits = line.len() <= MAX_ROW_BYTES && width() < keyboard::usable_columns();
+        (self.is_rich() && self.is_mid_line(Sink::Prompt) && fits).then_some(line)
     }
 
     fn send(&mut self, sink: Sink, text: &str) -> Result<()> {

@@ -51,6 +51,14 @@ pub fn install() {
             }
         }
     }
+    #[cfg(unix)]
+    tokio::spawn(async {
+        let resumed = tokio::signal::unix::SignalKind::from_raw(libc::SIGCONT);
+        let Ok(mut signals) = tokio::signal::unix::signal(resumed) else { return };
+        while signals.recv().await.is_some() {
+            keyboard::set_modes_again();
+        }
+    });
     #[cfg(windows)]
     tokio::spawn(async {
         while tokio::signal::ctrl_c().await.is_ok() {

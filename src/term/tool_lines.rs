@@ -40,6 +40,8 @@ pub struct ToolLines {
     pub shown_for_approval: Vec<FileChange>,
     /// The tool whose line was printed last.
     pub latest: String,
+    /// Whether `/output` can show what is left out here.
+    pub keeps_output: bool,
     open: Vec<RunningTool>,
 }
 
@@ -116,7 +118,8 @@ impl ToolLines {
             if tool.output_shown > 0 {
                 out.aside(Role::Muted, &format!("{indent}before that:"));
             }
-            output_lines(out, tracing, &indent, unshown);
+            let can_show_all = self.keeps_output && tool.kind == ToolKind::Command;
+            output_lines(out, tracing, &indent, unshown, can_show_all);
         }
         if tracing >= Tracing::Moderate && end.status == ToolStatus::Completed {
             let approved = std::mem::take(&mut self.shown_for_approval);
@@ -166,14 +169,24 @@ impl ToolLines {
     }
 }
 
-pub fn output_lines(out: &mut Printer, tracing: Tracing, indent: &str, output: &str) {
+pub fn output_lines(
+    out: &mut Printer,
+    tracing: Tracing,
+    indent: &str,
+    output: &str,
+    can_show_all: bool,
+) {
     let output = text::redact(&text::clean(output));
     let lines: Vec<&str> = output.trim_end().lines().collect();
     let full = tracing == Tracing::Full;
     let hidden =
         if full || lines.len() <= OUTPUT_LINES + 1 { 0 } else { lines.len() - OUTPUT_LINES };
     if hidden > 0 {
-        out.aside(Role::Muted, &format!("{indent}... {} before", text::count(hidden, "line")));
+        let hint = if can_show_all { "; /output shows all" } else { "" };
+        out.aside(
+            Role::Muted,
+            &format!("{indent}... {} before{hint}", text::count(hidden, "line")),
+        );
     }
     for line in &lines[hidden..] {
         out.aside(

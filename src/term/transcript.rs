@@ -6,7 +6,7 @@ use super::printer::Printer;
 use super::run_lines;
 use super::style::Role;
 use super::tool_lines::{ToolLines, Tracing, one_line};
-use crate::error::{Code, Error, ErrorKind, Outcome, Result};
+use crate::error::{Code, Outcome, Result};
 use crate::event::{AbandonReason, Decision, Denier, Event, Level, StepStatus, StoryStatus, Usage};
 use crate::text;
 
@@ -142,10 +142,8 @@ impl Transcript {
                 let story = one_line(&format!("{id} {title}"), 200);
                 out.labelled(role, &format!("story {status}"), &story);
             }
-            Event::Error(error) => self.render_error(out, error),
-            Event::Run(event) => {
-                run_lines::render(out, self.tracing, &mut self.tools.activity, event)?
-            }
+            Event::Error(error) => out.error(error),
+            Event::Run(event) => run_lines::render(out, self.tracing, &mut self.tools, event)?,
             _ => {}
         }
         Ok(())
@@ -174,20 +172,6 @@ impl Transcript {
             out.leave_a_gap();
         }
         Ok(())
-    }
-
-    fn render_error(&mut self, out: &mut Printer, error: &Error) {
-        let _ = out.end_text();
-        match error.kind {
-            ErrorKind::BrokenPipe => {}
-            ErrorKind::Cancelled => out.aside(Role::Warning, &error.message),
-            _ => {
-                out.labelled(Role::Error, "error", &error.message);
-                if let Some(hint) = &error.hint {
-                    out.labelled(Role::Muted, "hint", hint);
-                }
-            }
-        }
     }
 }
 

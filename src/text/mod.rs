@@ -88,6 +88,13 @@ pub fn table<Row: AsRef<[String]>>(rows: &[Row]) -> String {
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// What is inside the one code fence that surrounds `answer`, or else all of it.
+pub fn unfenced(answer: &str) -> &str {
+    let inside =
+        || Some(answer.strip_prefix("```")?.strip_suffix("```")?.split_once('\n')?.1.trim());
+    inside().unwrap_or(answer)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

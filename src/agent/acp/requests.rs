@@ -7,14 +7,15 @@ use agent_client_protocol::v1::schema::{
     RequestPermissionResponse, SelectedPermissionOutcome, ToolCall,
 };
 use futures_util::FutureExt;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::tools;
 use super::vibe_rules::VibeRules;
 use crate::agent::consent::Action;
+use crate::agent::form::Form;
 use crate::agent::inbox::PendingRequest;
-use crate::agent::json::{items, string};
-use crate::agent::{Outlet, Question, Setup, consent};
+use crate::agent::json::string;
+use crate::agent::{Outlet, Setup, consent};
 use crate::event::{ApprovalKind, Denial};
 use crate::files;
 
@@ -88,46 +89,11 @@ pub fn permission(
     PendingRequest { answer: answer.boxed(), otherwise: permission_cancelled() }
 }
 
-pub fn form(out: &Outlet, params: Value) -> PendingRequest<RequestAnswer> {
-    let answer = fill_in(out.clone(), params).map(RequestAnswer::from).boxed();
-    PendingRequest { answer, otherwise: form_cancelled() }
-}
-
-/// Asks one question for each field of a form.
-async fn fill_in(out: Outlet, params: Value) -> Value {
-    let fields = params["requestedSchema"]["properties"].as_object();
-    let Some(fields) = fields.filter(|fields| !fields.is_empty()) else {
-        return json!({"action": "decline"});
-    };
-    let mut content = Map::new();
-    for (key, field) in fields {
-        let choices = choices(field);
-        let words = [&field["description"], &field["title"], &params["message"]];
-        let question = Question {
-            text: words.into_iter().find_map(Value::as_str).unwrap_or(key).to_owned(),
-            options: choices.iter().map(|(label, _)| label.clone()).collect(),
-        };
-        let Some(typed) = out.ask(question).await else {
-            return json!({"action": "decline"});
-        };
-        let chosen = choices.into_iter().find(|(label, _)| *label == typed);
-        let value = match (chosen, field["type"].as_str()) {
-            (Some((_, value)), _) => value,
-            (None, Some("number" | "integer")) => typed.parse().unwrap_or(Value::String(typed)),
-            (None, _) => typed.into(),
-        };
-        content.insert(key.clone(), if field["type"] == "array" { json!([value]) } else { value });
+pub fn form(out: &Outlet, mut params: Value) -> PendingRequest<RequestAnswer> {
+    let form =
+        Form { message: string(&params["message"]), schema: params["requestedSchema"].take() };
+    PendingRequest {
+        answer: form.answer(out).map(RequestAnswer::from).boxed(),
+        otherwise: form_cancelled(),
     }
-    json!({"action": "accept", "content": content})
-}
-
-/// Each label that a field offers, with its value.
-fn choices(field: &Value) -> Vec<(String, Value)> {
-    if field["type"] == "boolean" {
-        return vec![("yes".to_owned(), true.into()), ("no".to_owned(), false.into())];
-    }
-    let field = field.get("items").unwrap_or(field);
-    let titled = items(&field["oneOf"]).chain(items(&field["anyOf"]));
-    let titled = titled.map(|choice| (string(&choice["title"]), choice["const"].clone()));
-    titled.chain(items(&field["enum"]).map(|value| (string(value), value.clone()))).collect()
 }

@@ -12,7 +12,8 @@ use super::tools::{COMMANDS, EDITS, ToolInput, WEB};
 use super::{hooks, settings};
 use crate::agent::consent::{Action, Verdict};
 use crate::agent::inbox::PendingRequest;
-use crate::agent::{Outlet, Question, Setup, consent};
+use crate::agent::question::Choice;
+use crate::agent::{Choices, Outlet, Question, Setup, consent};
 use crate::event::{Approval, ApprovalKind, Denial, Denier, FileChange, ToolKind};
 use crate::files;
 use crate::policy::{ApprovalPolicy, resolve_links};
@@ -87,12 +88,9 @@ impl ToolRequest {
 struct AskedQuestion {
     question: String,
     #[serde(default)]
-    options: Vec<AskedOption>,
-}
-
-#[derive(Deserialize)]
-struct AskedOption {
-    label: String,
+    options: Vec<Choice>,
+    #[serde(default, rename = "multiSelect")]
+    multi_select: bool,
 }
 
 pub fn answer(
@@ -232,12 +230,15 @@ async fn ask(out: Outlet, mut input: Map<String, Value>) -> Value {
         Err(cause) => return deny(&format!("The questions could not be shown: {cause}")),
     };
     let mut answers = Map::new();
-    for AskedQuestion { question, options } in questions {
-        let options = options.into_iter().map(|option| option.label).collect();
-        let Some(answer) = out.ask(Question { text: question.clone(), options }).await else {
+    for AskedQuestion { question, options, multi_select } in questions {
+        let choices = if multi_select { Choices::Several } else { Choices::One };
+        let Some(answer) = out.ask(Question { text: question.clone(), options, choices }).await
+        else {
             break;
         };
-        answers.insert(question, answer.into());
+        if !answer.is_empty() {
+            answers.insert(question, answer.join(", ").into());
+        }
     }
     input.insert("answers".to_owned(), answers.into());
     allow(input.into())

@@ -9,7 +9,8 @@ use super::hooks::{self, Answer, Callback};
 use super::permission::{self, ToolRequest};
 use super::{Claude, offers, protocol};
 use crate::agent::connection::{Incoming, RpcError};
-use crate::agent::inbox::{Arrival, Inbox, unreadable};
+use crate::agent::form::Form;
+use crate::agent::inbox::{Arrival, Inbox, PendingRequest, unreadable};
 use crate::agent::{Input, Link, json, prose};
 use crate::error::{Error, Result};
 
@@ -18,6 +19,13 @@ use crate::error::{Error, Result};
 enum ControlRequest {
     CanUseTool(ToolRequest),
     HookCallback(Callback),
+    Elicitation {
+        mcp_server_name: String,
+        message: String,
+        url: Option<String>,
+        #[serde(default)]
+        requested_schema: Value,
+    },
     #[serde(other)]
     Unknown,
 }
@@ -124,6 +132,20 @@ impl Claude {
                         Answer::Now(answer) => self.connection.reply(id, Ok(answer)),
                         Answer::InTurn(pending) => inbox.push(id, pending),
                     }
+                }
+                Ok(ControlRequest::Elicitation {
+                    mcp_server_name,
+                    message,
+                    url,
+                    requested_schema,
+                }) => {
+                    let url = url.map(|url| format!("\n{url}")).unwrap_or_default();
+                    let message = format!("{mcp_server_name}: {message}{url}");
+                    let answer = Form { message, schema: requested_schema }.answer(inbox.out());
+                    inbox.push(
+                        id,
+                        PendingRequest { answer, otherwise: json!({"action": "cancel"}) },
+                    );
                 }
                 Ok(ControlRequest::Unknown) => {
                     self.connection.reply(id, Err(RpcError::unknown_method()));

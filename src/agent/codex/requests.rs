@@ -8,8 +8,10 @@ use serde_json::{Map, Value, json};
 
 use super::decode::Decoder;
 use super::items::command_line;
+use crate::agent::form::Form;
 use crate::agent::inbox::PendingRequest;
-use crate::agent::{Outlet, Question, consent};
+use crate::agent::question::Choice;
+use crate::agent::{Choices, Outlet, Question, consent};
 use crate::event::{Approval, ApprovalKind};
 use crate::files;
 use crate::policy::{ApprovalPolicy, Policy};
@@ -52,15 +54,9 @@ pub struct Elicitation {
     server_name: String,
     message: String,
     url: Option<String>,
-    requested_schema: FormSchema,
+    requested_schema: Value,
     #[serde(rename = "_meta")]
     meta: ElicitationMeta,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct FormSchema {
-    required: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -74,12 +70,7 @@ pub struct InputQuestion {
     id: String,
     question: String,
     is_secret: bool,
-    options: Vec<InputOption>,
-}
-
-#[derive(Deserialize)]
-struct InputOption {
-    label: String,
+    options: Vec<Choice>,
 }
 
 /// `None` for a request that we do not handle.
@@ -114,19 +105,28 @@ pub fn answer(
             let approval = Approval { reason, ..tool_approval(subject) };
             approve(approval, json!({"permissions": permissions}), json!({"permissions": {}}))
         }
-        // A form with required fields needs more than a yes.
-        ServerRequest::Elicitation(form) if form.requested_schema.required.is_empty() => {
-            let mut lines = vec![format!("{}: {}", form.server_name, form.message)];
-            lines.extend(form.url);
-            lines.extend(form.meta.tool_params.map(|params| params.to_string()));
-            let accept = json!({"action": "accept", "content": {}});
-            approve(tool_approval(lines.join("\n")), accept, json!({"action": "decline"}))
+        ServerRequest::Elicitation(request) => {
+            let mut lines = vec![format!("{}: {}", request.server_name, request.message)];
+            lines.extend(request.url);
+            lines.extend(request.meta.tool_params.map(|params| params.to_string()));
+            let form = Form { message: lines.join("\n"), schema: request.requested_schema };
+            let decline = json!({"action": "decline"});
+            if form.has_fields() {
+                PendingRequest { answer: form.answer(out), otherwise: decline }
+            } else {
+                // This is also how Codex asks before a server's tool runs.
+                approve(
+                    tool_approval(form.message),
+                    json!({"action": "accept", "content": {}}),
+                    decline,
+                )
+            }
         }
         ServerRequest::UserInput { questions } => PendingRequest {
             answer: ask_each(questions, out.clone()).boxed(),
             otherwise: json!({"answers": {}}),
         },
-        ServerRequest::Elicitation(_) | ServerRequest::Unknown => return None,
+        ServerRequest::Unknown => return None,
     })
 }
 
@@ -166,9 +166,9 @@ async fn ask_each(questions: Vec<InputQuestion>, out: Outlet) -> Value {
     let mut answers = Map::new();
     // A secret would be echoed and logged.
     for question in questions.into_iter().filter(|question| !question.is_secret) {
-        let options = question.options.into_iter().map(|option| option.label).collect();
-        let answer = out.ask(Question { text: question.question, options }).await;
-        answers.insert(question.id, json!({"answers": answer.as_slice()}));
+        let InputQuestion { id, question: text, options, .. } = question;
+        let answer = out.ask(Question { text, options, choices: Choices::One }).await;
+        answers.insert(id, json!({"answers": answer.unwrap_or_default()}));
     }
     json!({"answers": answers})
 }

@@ -4,7 +4,7 @@ use crate::cli::context::Context;
 use crate::error::Result;
 use crate::harness::undo;
 use crate::repl::args::DiffArgs;
-use crate::repl::commands::show_diff;
+use crate::repl::commands::diff_printout;
 
 pub async fn run(args: DiffArgs, cx: &mut Context) -> Result<u8> {
     let config = cx.config()?;
@@ -15,7 +15,8 @@ pub async fn run(args: DiffArgs, cx: &mut Context) -> Result<u8> {
         cx.console.out.note("there is no change to show");
         cx.point_elsewhere(&config);
     } else {
-        show_diff(&mut cx.console, &diff, &args).await?;
+        let print = diff_printout(diff, &args).await?;
+        print(&mut cx.console.out)?;
     }
     Ok(0)
 }

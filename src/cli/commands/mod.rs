@@ -76,7 +76,7 @@ pub enum Subcommand {
     Bisect(bisect::BisectArgs),
     /// Plan a task without changing anything, as Markdown, JSON or stories
     Plan(plan::PlanArgs),
-    /// Review the uncommitted changes, a branch, or a diff on stdin
+    /// Review the uncommitted changes, a branch, a commit, or a diff on stdin
     Review {
         #[command(flatten)]
         args: ReviewArgs,

@@ -11,10 +11,10 @@ use crate::repl::args::ReviewArgs;
 
 pub async fn run(args: ReviewArgs, turn: TurnArgs, cx: &mut Context) -> Result<u8> {
     let mut session = cx.session_for_one_value(&turn)?;
-    let piped = if args.base.is_none() { cx.piped(&turn).await? } else { None };
+    let piped = if args.scope() == git::Scope::Uncommitted { cx.piped(&turn).await? } else { None };
     let diff = match piped {
         Some(diff) => diff.replace("\r\n", "\n"),
-        None => git::changes(&session.config().project_root, args.base.as_deref()).await?,
+        None => git::changes(&session.config().project_root, args.scope()).await?,
     };
     review::check_diff_size(&diff)?;
     let console = &mut cx.console;
@@ -32,7 +32,7 @@ pub async fn run(args: ReviewArgs, turn: TurnArgs, cx: &mut Context) -> Result<u
     let mut verdict = None;
     let finished = session
         .work(&mut errors_only_in_json(console), async |work, ui| {
-            let review = review::review(work, &diff, ui).await?;
+            let review = review::review(work, &diff, "", ui).await?;
             let outcome = review.outcome();
             verdict = Some(review);
             Ok(outcome)

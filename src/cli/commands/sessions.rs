@@ -171,15 +171,17 @@ fn show(store: &Sessions, id: &str, cx: &mut Context) -> Result<()> {
         return cx.console.out.print_json(&whole);
     }
     cx.console.out.print(&summary.line())?;
-    for record in store.records(id)? {
-        if let Event::TurnStarted { provider, prompt, command, .. } = &record.event {
-            let prompt = command.as_ref().unwrap_or(prompt);
-            let prompt = cx.console.out.paint(Role::Prompt, &format!("{provider}> {prompt}"));
-            cx.console.out.print_styled(&format!("\n{prompt}"))?;
+    cx.console.print_transcript(|console| {
+        for record in store.records(id)? {
+            if let Event::TurnStarted { provider, prompt, command, .. } = &record.event {
+                let prompt = command.as_ref().unwrap_or(prompt);
+                let prompt = console.out.paint(Role::Prompt, &format!("{provider}> {prompt}"));
+                console.out.print_styled(&format!("\n{prompt}"))?;
+            }
+            console.show(&record.event)?;
         }
-        cx.console.show(&record.event)?;
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 fn export(config: &Config, id: &str, file: Option<&Path>, cx: &mut Context) -> Result<()> {

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::schema::{Schema, answer_as, closed_object};
+use super::schema::{Invalid, Schema, answer_as, closed_object};
 use crate::config::{Config, Provider, keys};
 use crate::error::{Code, Error, Outcome, Result};
 use crate::event::{Event, SessionKind};
@@ -96,17 +96,45 @@ pub fn check_diff_size(diff: &str) -> Result<()> {
         .hint("review it in parts from the command line: `git diff -- src | codexa review`"))
 }
 
-/// Reviews `diff` in this session, and shows the review as its last message.
-pub async fn review(work: &mut Work<'_>, diff: &str, ui: &mut dyn Frontend) -> Result<Review> {
+/// Reviews `diff` in this session, and shows the review as its last message. `focus` may be empty.
+pub async fn review(
+    work: &mut Work<'_>,
+    diff: &str,
+    focus: &str,
+    ui: &mut dyn Frontend,
+) -> Result<Review> {
     let diff = shown_part(work, diff, &work.config().project_root.clone(), ui).await?;
-    let review = judge(work, "Review these changes.", &diff, ui).await?;
+    let review = judge(work, &prompt_with(focus), &diff, ui).await?;
+    conclude(work, review, ui)
+}
+
+/// Like `review`, by another provider. The session's own agent gets the review with the next prompt.
+pub async fn second_opinion(
+    work: &mut Work<'_>,
+    reviewer: &Provider,
+    diff: &str,
+    focus: &str,
+    ui: &mut dyn Frontend,
+) -> Result<Review> {
+    let diff = shown_part(work, diff, &work.config().project_root.clone(), ui).await?;
+    work.record(Event::info(format!("{} reviews the change", reviewer.name)), ui)?;
+    let review = judge_by(work, reviewer, &prompt_with(focus), &diff, ui).await?;
+    work.session.add_context(&format!("a review by {}", reviewer.name), &review.to_string())?;
+    conclude(work, review, ui)
+}
+
+fn prompt_with(focus: &str) -> String {
+    format!("Review these changes. {focus}").trim_end().to_owned()
+}
+
+fn conclude(work: &mut Work<'_>, review: Review, ui: &mut dyn Frontend) -> Result<Review> {
     work.text = review.to_string();
     work.record(Event::Message { text: review.to_string() }, ui)?;
     Ok(review)
 }
 
-/// `root` is where the diff's paths start.
-async fn shown_part(
+/// The diff without its secrets. `root` is where its paths start.
+pub(super) async fn shown_part(
     work: &mut Work<'_>,
     diff: &str,
     root: &Path,
@@ -128,7 +156,8 @@ async fn judge(
 ) -> Result<Review> {
     let framing = Some(format!("{BRIEF}\n\n<diff>\n{}\n</diff>", diff.trim_end()));
     let request = Request { framing, read_only: true, ..Request::new(prompt) };
-    let mut review: Review = answer_as(work, request, &schema(), |_| Ok(()), ui).await?;
+    let mut review: Review =
+        answer_as(work, request, &schema(), |_| Ok(()), Invalid::Shown, ui).await?;
     review.findings.sort_by_key(|finding| finding.severity);
     review.approved &= review.findings.iter().all(|found| found.severity != Severity::Blocker);
     Ok(review)
@@ -142,19 +171,28 @@ pub async fn review_by(
     diff: &str,
     ui: &mut dyn Frontend,
 ) -> Result<Review> {
+    let prompt = format!("Review the change above, which was made for this task:\n\n{task}");
+    let diff = shown_part(work, diff, &work.config().workspace.clone(), ui).await?;
+    judge_by(work, reviewer, &prompt, &text::abridge(&diff, MAX_DIFF), ui).await
+}
+
+async fn judge_by(
+    work: &mut Work<'_>,
+    reviewer: &Provider,
+    prompt: &str,
+    diff: &str,
+    ui: &mut dyn Frontend,
+) -> Result<Review> {
     let mut config = Config::clone(work.config());
     config.invocation.ephemeral = true;
     config.set(keys::PROVIDER, reviewer.name.as_str(), "--review-with")?;
     // A fallback could hand the review to the author.
     config.set(keys::FALLBACK, Vec::<String>::new(), "--review-with")?;
     let second = Session::new(config, SessionKind::Chat)?;
-    let prompt = format!("Review the change above, which was made for this task:\n\n{task}");
-    let diff = shown_part(work, diff, &work.config().workspace.clone(), ui).await?;
-    let diff = text::abridge(&diff, MAX_DIFF);
     let mut aside = Sieve::new(ui, |event: &Event| {
         !matches!(event, Event::TurnStarted { .. } | Event::TurnFinished { .. } | Event::Error(_))
     });
-    work.consult(second, async |work| judge(work, &prompt, &diff, &mut aside).await).await
+    work.consult(second, async |work| judge(work, prompt, diff, &mut aside).await).await
 }
 
 #[cfg(test)]

@@ -43,7 +43,7 @@ pub fn without_secrets(diff: &str, setup: &Setup, root: &Path) -> (String, Optio
             kept.push_str(line);
         }
     }
-    let notice = format!("left out of the review, as it may hold secrets: {}", left_out.join(", "));
+    let notice = format!("not sent to the model, as it may hold secrets: {}", left_out.join(", "));
     (text::mask_known(&kept), (!left_out.is_empty()).then(|| Event::warning(notice)))
 }
 

@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Outcome, Result};
 use crate::event::Event;
 use crate::event::run::{CheckResult, Rules};
 use crate::event::tree::ObjectId;
-use crate::git::{self, Committer, Refs, Staged};
+use crate::git::{self, Committer, Preview, Refs, Staged};
 use crate::harness::undo;
 use crate::session::{Frontend, Work};
 use crate::store::checkpoint::{Change, Content};
@@ -22,16 +22,21 @@ const MAX_SUBJECT: usize = 72;
 
 pub struct Commit<'a> {
     pub own: OwnWork<'a>,
-    pub subject: String,
     /// The list of stories, which goes in whole.
     pub list: Option<&'a Path>,
     /// Files that hold what git ignored before some work. They stay out, and this adds to them.
     pub private: &'a mut Vec<PathBuf>,
 }
 
+/// The files of a commit that has yet to be made.
+pub struct Chosen {
+    confinement: CheckConfinement,
+    files: Vec<Staged>,
+}
+
 pub fn refuse_if_unable_to_commit(config: &Config) -> Result<()> {
     if !git::is_repository(&config.project_root) {
-        let message = "--commit needs a git repository, and this folder is not in one";
+        let message = "a commit needs a git repository, and this folder is not in one";
         return Err(Error::usage(Code::NoRepository, message)
             .hint("run `git init`, or leave the commit out; for stories, add --no-commit"));
     }
@@ -66,13 +71,14 @@ impl Run<'_, '_> {
         spans.push(Span { before: trees.start(), after: checked });
         let own = OwnWork { store: &trees.store, spans: &spans, now: checked };
         let subject = subject(&self.brief.task);
-        let commit = Commit { own, subject, list: None, private: &mut Vec::new() };
-        let made = commit.make(self.work, self.brief.rules, self.ui).await.map_err(|error| {
-            let again = self.verify_command();
-            error.hint(format!(
+        let commit = Commit { own, list: None, private: &mut Vec::new() };
+        let made =
+            commit.make(&subject, self.work, self.brief.rules, self.ui).await.map_err(|error| {
+                let again = self.verify_command();
+                error.hint(format!(
                 "the work is in the files: commit it yourself, or fix the cause and run `{again}`"
             ))
-        })?;
+            })?;
         self.account.summary += &match made {
             Some(name) => format!("; it is commit {name}"),
             None => "; there was nothing to commit".to_owned(),
@@ -114,11 +120,21 @@ impl Run<'_, '_> {
 impl Commit<'_> {
     /// Returns the commit's short name, or `None` if there was nothing to commit.
     pub async fn make(
-        mut self,
+        self,
+        message: &str,
         work: &mut Work<'_>,
         rules: &Rules,
         ui: &mut dyn Frontend,
     ) -> Result<Option<String>> {
+        self.choose(work, rules, ui).await?.commit(work, message, ui).await
+    }
+
+    pub async fn choose(
+        mut self,
+        work: &mut Work<'_>,
+        rules: &Rules,
+        ui: &mut dyn Frontend,
+    ) -> Result<Chosen> {
         let config = work.config().clone();
         refuse_if_unable_to_commit(&config)?;
         // Commit hooks run the agent's code as checks do, and may format any file of the repository.
@@ -130,7 +146,24 @@ impl Commit<'_> {
         for warning in warnings {
             work.record(Event::warning(warning), ui)?;
         }
-        confinement.wait_for(work, ui, git.commit(&files, &self.subject)).await
+        drop(git);
+        Ok(Chosen { confinement, files })
+    }
+
+    /// Whether HEAD has the file as some of the work left it, and only the work has changed it since.
+    fn goes_on_from(&self, committed: &[u8], path: &Path) -> Result<bool> {
+        let OwnWork { store, spans, now } = self.own;
+        let mut later = store.node_at(now, path)?;
+        for span in spans.iter().rev() {
+            if store.node_at(span.after, path)? != later {
+                return Ok(false);
+            }
+            later = store.node_at(span.before, path)?;
+            if matches!(store.content(later)?, Content::File { bytes, .. } if bytes == committed) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     async fn choose_files(
@@ -171,7 +204,13 @@ impl Commit<'_> {
             if change.old.is_some() && change.new.is_some() && !is_list {
                 let before = store.content(change.old)?;
                 let after = store.content(change.new)?;
-                match own_part(git.committed(&path).await, &before, &after) {
+                let committed = git.committed(&path).await;
+                let is_sequel = match &committed {
+                    Some(committed) => self.goes_on_from(committed, &change.path)?,
+                    None => false,
+                };
+                match own_part(committed, &before, &after) {
+                    _ if is_sequel => {}
                     Part::Whole => {}
                     Part::Only(bytes) => {
                         part = Some(bytes);
@@ -193,6 +232,26 @@ impl Commit<'_> {
             files,
             warnings.map(|(what, paths)| format!("{what}:{}", undo::listed(&paths))).collect(),
         ))
+    }
+}
+
+impl Chosen {
+    pub async fn preview(&self, work: &mut Work<'_>, ui: &mut dyn Frontend) -> Result<Preview> {
+        let root = work.config().project_root.clone();
+        let git = Committer::new(&root, |git| self.confinement.apply(git))?;
+        self.confinement.wait_for(work, ui, git.preview(&self.files)).await
+    }
+
+    /// Returns the commit's short name, or `None` if there was nothing to commit.
+    pub async fn commit(
+        &self,
+        work: &mut Work<'_>,
+        message: &str,
+        ui: &mut dyn Frontend,
+    ) -> Result<Option<String>> {
+        let root = work.config().project_root.clone();
+        let git = Committer::new(&root, |git| self.confinement.apply(git))?;
+        self.confinement.wait_for(work, ui, git.commit(&self.files, message)).await
     }
 }
 

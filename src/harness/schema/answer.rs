@@ -10,6 +10,15 @@ use crate::event::Event;
 use crate::session::{Frontend, Request, Session, Sieve, Work};
 use crate::text;
 
+/// What becomes of the answers, if none is valid.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Invalid {
+    /// A program reads the output.
+    Hidden,
+    /// A person can still use them.
+    Shown,
+}
+
 /// Shows the answer only once it is valid, as one message that is the JSON.
 pub async fn answer(
     work: &mut Work<'_>,
@@ -17,7 +26,7 @@ pub async fn answer(
     schema: &Schema,
     ui: &mut dyn Frontend,
 ) -> Result<()> {
-    answer_as::<Value>(work, request, schema, |_| Ok(()), ui).await?;
+    answer_as::<Value>(work, request, schema, |_| Ok(()), Invalid::Hidden, ui).await?;
     ui.show(&Event::TextDelta { text: work.text.clone() })?;
     ui.show(&Event::Message { text: work.text.clone() })
 }
@@ -28,6 +37,7 @@ pub async fn answer_as<T: DeserializeOwned>(
     request: Request,
     schema: &Schema,
     check: impl Fn(&T) -> std::result::Result<(), String>,
+    invalid: Invalid,
     ui: &mut dyn Frontend,
 ) -> Result<T> {
     let wanted = format!(
@@ -51,14 +61,22 @@ pub async fn answer_as<T: DeserializeOwned>(
     };
 
     let first = Request { framing: Some(framing), schema: native.clone(), ..request };
-    let mut found = read(&muted_turn(work, first, ui).await?);
+    let mut answers = vec![muted_turn(work, first, ui).await?];
+    let mut found = read(&answers[0]);
     if let Err(problem) = &found {
         let notice = format!("asking again, because the answer is not valid: {problem}");
         work.record(Event::warning(text::redact(&notice)), ui)?;
         let prompt = format!("Your last message was not accepted: {problem}. Answer again.");
         let second =
             Request { framing: Some(reminder), schema: native, read_only, ..Request::new(prompt) };
-        found = read(&muted_turn(work, second, ui).await?);
+        answers.push(muted_turn(work, second, ui).await?);
+        found = read(&answers[1]);
+    }
+    if found.is_err() && invalid == Invalid::Shown {
+        answers.dedup();
+        for text in answers.into_iter().filter(|text| !text.is_empty()) {
+            ui.show(&Event::Message { text })?;
+        }
     }
     let (json, value) = found.map_err(|problem| {
         let provider = &work.session.provider().name;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-pub use self::answer::{answer, answer_as, closed_object};
+pub use self::answer::{Invalid, answer, answer_as, closed_object};
 use crate::error::{Code, Error, Result};
 use crate::{files, text};
 
@@ -54,7 +54,7 @@ impl Schema {
     ///
     /// A code fence may surround it. Prose may not, since prose can quote a value that it rejects.
     pub fn read<'a>(&self, answer: &'a str) -> std::result::Result<(&'a str, Value), String> {
-        let json = unfenced(answer.trim());
+        let json = text::unfenced(answer.trim());
         if json.is_empty() {
             return Err("it is empty".to_owned());
         }
@@ -148,12 +148,6 @@ fn describe(problem: &jsonschema::ValidationError) -> String {
         "" => what,
         place => format!("at {place}, {what}"),
     }
-}
-
-fn unfenced(answer: &str) -> &str {
-    let inside =
-        || Some(answer.strip_prefix("```")?.strip_suffix("```")?.split_once('\n')?.1.trim());
-    inside().unwrap_or(answer)
 }
 
 #[cfg(test)]

@@ -128,13 +128,14 @@ impl Loop<'_, '_> {
             self.snapshot().await?.ok_or_else(|| run::needs_snapshots("--commit"))?;
         let commit = Commit {
             own: OwnWork { store: &store, spans, now },
-            subject: text::clean(&story.heading()),
             list: Some(&self.file),
             private: &mut self.progress.private,
         };
-        let name = commit.make(self.work, self.rules, self.ui).await.map_err(|error| {
-            error.hint("fix the cause, then run the same command: the commit comes first")
-        })?;
+        let subject = text::clean(&story.heading());
+        let name =
+            commit.make(&subject, self.work, self.rules, self.ui).await.map_err(|error| {
+                error.hint("fix the cause, then run the same command: the commit comes first")
+            })?;
         let Some(name) = name else { return Ok(None) };
         let told = format!("{} is commit {name}", story.id);
         let hooked = self.snapshot().await?.map_or(now, |(_, tree)| tree);

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::prd::Prd;
 use crate::error::Result;
 use crate::harness::plan::BRIEF;
-use crate::harness::schema::{Schema, answer_as, closed_object};
+use crate::harness::schema::{Invalid, Schema, answer_as, closed_object};
 use crate::session::{Frontend, Request, Work};
 use crate::store;
 
@@ -39,7 +39,7 @@ impl Outline {
     pub async fn new(work: &mut Work<'_>, request: Request, ui: &mut dyn Frontend) -> Result<Self> {
         let framing = Some(format!("{BRIEF} {AS_STEPS}"));
         let request = Request { framing, read_only: true, ..request };
-        answer_as(work, request, &schema(), Self::check, ui).await
+        answer_as(work, request, &schema(), Self::check, Invalid::Hidden, ui).await
     }
 
     /// Only an outline that `run --prd` would take is valid.

@@ -21,5 +21,5 @@ pub use self::paths::PathFilter;
 pub use self::report::{Restored, listed};
 pub use self::restore::{Confirm, Restorer};
 pub use self::rewind::Files;
-pub use self::target::{Target, writable_store};
+pub use self::target::{Target, session_trees, writable_store};
 pub use self::timeline::{Step, steps};

@@ -245,6 +245,18 @@ pub(super) fn principal(spans: &[Span]) -> Option<&Span> {
     spans.iter().find(|span| !span.checkpoint.kind.follows_a_turn()).or(spans.first())
 }
 
+/// The trees before and after each piece of a session's work that stands, oldest first.
+pub async fn session_trees(
+    config: &Config,
+    store: &Store,
+    session: &str,
+) -> Result<Vec<(ObjectId, ObjectId)>> {
+    let spans = History::of(store)?.of_session(config, session).await?;
+    spans.iter().try_for_each(Span::refuse_if_unsaved)?;
+    let own = spans.iter().rev().filter(|span| !span.is_doubtful());
+    Ok(own.map(|span| (span.checkpoint.before, span.after)).collect())
+}
+
 pub fn writable_store(config: &Config) -> Result<Store> {
     if config.invocation.ephemeral {
         return Err(Error::usage(Code::Ephemeral, "with --ephemeral there are no checkpoints")

@@ -1,10 +1,11 @@
 //! `/checkpoints`.
 
 use super::{SlashCommand, Typed, nothing, parse_args};
+use crate::config::Config;
 use crate::error::Result;
 use crate::harness::undo;
-use crate::repl::Shell;
 use crate::repl::args::ListArgs;
+use crate::term::Printer;
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "checkpoints",
@@ -12,14 +13,18 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[--limit N]",
     about: "List the checkpoints",
     complete: nothing,
-    run: |shell, typed| Box::pin(async move { checkpoints(shell, typed) }),
+    run: |shell, typed| {
+        Box::pin(
+            async move { print_checkpoints(&mut shell.console.out, shell.session.config(), typed) },
+        )
+    },
 };
 
 const COMPLETED: usize = 20;
 
-fn checkpoints(shell: &mut Shell, typed: &str) -> Result<()> {
+pub fn print_checkpoints(out: &mut Printer, config: &Config, typed: &str) -> Result<()> {
     let args: ListArgs = parse_args("checkpoints", typed)?;
-    shell.console.out.print(&undo::table(&undo::list(shell.session.config(), args.limit)?))
+    out.print(&undo::table(&undo::list(config, args.limit)?))
 }
 
 pub(super) fn checkpoint_ids(typed: &Typed) -> Vec<String> {

@@ -5,8 +5,8 @@ use super::{SlashCommand, nothing};
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "compact",
     aliases: &[],
-    arguments: "",
+    arguments: "[WHAT TO KEEP]",
     about: "Summarise the conversation to free context",
     complete: nothing,
-    run: |shell, _| Box::pin(shell.session.compact(shell.console)),
+    run: |shell, focus| Box::pin(shell.session.compact(focus, shell.console)),
 };

@@ -1,6 +1,6 @@
 //! `/context`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{SlashCommand, nothing};
 use crate::agent::{Briefing, Handling, OwnReading, Setup};
@@ -55,7 +55,7 @@ async fn context(shell: &mut Shell<'_>) -> Result<()> {
         lines.push(format!("With `{key} = true`, every provider gets your global files."));
     }
     let conversation = shell.session.conversation();
-    let usage = conversation.usage.get(provider);
+    let usage = conversation.spending.usage.get(provider);
     let mut held = format!("Conversation: {}", text::count(conversation.turn_count, "turn"));
     if let Some(tokens) = usage.and_then(|usage| usage.context_tokens) {
         let window = usage.and_then(|usage| usage.context_window);
@@ -70,10 +70,14 @@ async fn context(shell: &mut Shell<'_>) -> Result<()> {
 }
 
 /// The files that reach the agent one way or the other, found without starting it.
+pub fn reaching(setup: &Setup) -> Vec<PathBuf> {
+    let files = Briefing::new(setup, &OwnReading::default()).files.into_iter();
+    files.filter(|file| file.handling == Handling::Sent).map(|file| file.path).collect()
+}
+
 pub fn summary(setup: &Setup) -> String {
-    let files = Briefing::new(setup, &OwnReading::default()).files;
-    let reaching = files.iter().filter(|file| file.handling == Handling::Sent);
-    let names: Vec<String> = reaching.map(|file| short_path(&setup.config, &file.path)).collect();
+    let names: Vec<String> =
+        reaching(setup).iter().map(|file| short_path(&setup.config, file)).collect();
     match names.len() {
         0 => "none".to_owned(),
         1..=4 => names.join(", "),

@@ -13,7 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[code [N] | all]",
     about: "Copy the last answer, one of its code blocks, or the conversation",
     complete: |typed| typed.first(&["code", "all"]),
-    run: |shell, part| Box::pin(async move { copy(shell, part) }),
+    run: |shell, part| Box::pin(copy(shell, part)),
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +58,7 @@ pub(super) fn select(shell: &Shell, part: CopyScope) -> Result<(String, String)>
     }
 }
 
-fn copy(shell: &mut Shell, arguments: &str) -> Result<()> {
+async fn copy(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
     let part = match split(arguments) {
         ("" | "last", "") => CopyScope::LastAnswer,
         ("all", "") => CopyScope::Conversation,
@@ -70,8 +70,15 @@ fn copy(shell: &mut Shell, arguments: &str) -> Result<()> {
     };
     let (name, content) = select(shell, part)?;
     // With its last newline, a pasted command would run at once.
-    match shell.console.copy(content.trim_end_matches('\n'))? {
+    match shell.console.copy(content.trim_end_matches('\n')).await? {
         Copied::ToClipboard => shell.console.out.print(&format!("Copied {name}.")),
+        Copied::ToTmux => shell.console.out.print(&format!(
+            "Copied {name} to tmux's buffer, which passes it on to your terminal's clipboard."
+        )),
+        Copied::SentToMultiplexer => shell.console.out.print(&format!(
+            "Sent {name} to the terminal's clipboard. \
+             tmux takes it only with `set -g set-clipboard on`; /save writes a file."
+        )),
         Copied::SentToTerminal => shell.console.out.print(&format!(
             "Sent {name} to the terminal's clipboard. \
              If it does not paste, allow OSC 52 there, or use /save."

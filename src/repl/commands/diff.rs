@@ -1,14 +1,18 @@
 //! `/diff`.
 
+use std::sync::Arc;
+
 use super::undo::checkpoint_or_path;
 use super::{SlashCommand, parse_args};
+use crate::config::Config;
 use crate::error::Result;
 use crate::harness::undo::{self, Diff};
 use crate::repl::Shell;
 use crate::repl::args::DiffArgs;
 use crate::session::frontend::interruptible;
 use crate::store::checkpoint::Store;
-use crate::term::Console;
+use crate::term::{self, Printer, Printout, Showing};
+use crate::text;
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "diff",
@@ -20,40 +24,49 @@ pub const COMMAND: SlashCommand = SlashCommand {
 };
 
 async fn diff(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
-    let args: DiffArgs = parse_args("diff", typed)?;
-    let config = shell.session.config();
-    let target = args.target().in_session(shell.session.id());
-    let diff =
-        interruptible(shell.console, undo::diff(config, &target, args.paths.filter(config)?))
-            .await??;
-    if diff.summary.file_count == 0 {
-        return shell.console.out.print("There is no change to show.");
-    }
-    show_diff(shell.console, &diff, &args).await
+    let config = Arc::clone(shell.session.config());
+    let showing = diff_showing(config, shell.session.id().to_owned(), typed.to_owned());
+    let print = interruptible(shell.console, showing).await??;
+    print(&mut shell.console.out)
+}
+
+/// During a turn, it shows what that turn has changed so far.
+pub fn diff_showing(config: Arc<Config>, session: String, typed: String) -> Showing {
+    Box::pin(async move {
+        let args: DiffArgs = parse_args("diff", &typed)?;
+        let target = args.target().in_session(&session);
+        let diff = undo::diff(&config, &target, args.paths.filter(&config)?).await?;
+        if diff.summary.file_count == 0 {
+            return Ok(
+                Box::new(|out: &mut Printer| out.print("There is no change to show.")) as Printout
+            );
+        }
+        diff_printout(diff, &args).await
+    })
 }
 
 /// A terminal gets a patch to read, and a pipe or file gets one that applies.
-pub async fn show_diff(console: &mut Console, diff: &Diff, args: &DiffArgs) -> Result<()> {
+pub async fn diff_printout(diff: Diff, args: &DiffArgs) -> Result<Printout> {
     if args.stat {
-        return console.out.print(&diff.stat());
+        return Ok(Box::new(move |out| out.print(&diff.stat())));
     }
-    let is_empty = if console.out.prints_to_terminal() {
-        let patch = interruptible(console, diff.patch(Store::patch)).await??;
-        if !patch.is_empty() {
-            console.out.print_diff(&patch)?;
-        }
-        patch.is_empty()
+    let patch = if term::stdout_is_terminal() {
+        diff.patch(Store::patch).await?.into_bytes()
     } else {
-        let patch = diff.patch(Store::exact_patch).await?;
-        console.out.print_bytes(&patch)?;
-        patch.is_empty()
+        diff.patch(Store::exact_patch).await?
     };
-    // As when only a folder or a mode has changed.
-    if is_empty {
-        console.out.note(diff.stat().trim_start());
-    }
-    if let Some(omission) = diff.omission() {
-        console.out.note(&omission);
-    }
-    Ok(())
+    Ok(Box::new(move |out| {
+        if patch.is_empty() {
+            // As when only a folder or a mode has changed.
+            out.note(diff.stat().trim_start());
+        } else if out.prints_to_terminal() {
+            out.print_diff(&text::decode(&patch))?;
+        } else {
+            out.print_bytes(&patch)?;
+        }
+        if let Some(omission) = diff.omission() {
+            out.note(&omission);
+        }
+        Ok(())
+    }))
 }

@@ -1,11 +1,13 @@
 //! Slash commands, each in a file of its name. Parsing, completion, `/help` and the reference page come from its `COMMAND`.
 
+mod add_dir;
 mod auth;
 mod backend;
 mod bisect;
 mod checkpoint;
 mod checkpoints;
 mod clear;
+mod commit;
 mod compact;
 mod config;
 mod context;
@@ -15,15 +17,18 @@ mod diff;
 mod discuss;
 mod edit;
 mod exit;
+mod export;
 mod fork;
 mod help;
 mod init;
 mod login;
 mod logout;
 mod mcp;
+mod memory;
 mod mode;
 mod model;
 mod mouse;
+mod output;
 mod permissions;
 mod plan;
 mod provider;
@@ -53,12 +58,17 @@ mod workspace;
 
 use futures_util::future::LocalBoxFuture;
 
-pub use self::diff::show_diff;
+pub use self::checkpoints::print_checkpoints;
+pub use self::diff::{diff_printout, diff_showing};
+pub use self::help::print_help;
 pub use self::login::sign_in;
 pub use self::mode::next_mode;
+pub use self::output::print_output;
 pub use self::permissions::offer_to_allow;
-pub use self::plan::plan_prompt;
+pub use self::plan::{plan_prompt, recall_plan};
 pub use self::rewind::pick_turns;
+pub use self::status::status_in_turn;
+pub use self::usage::usage_text;
 pub use self::verify::{TurnChecks, rules_for_turn};
 use super::Shell;
 pub use super::complete::Typed;
@@ -93,6 +103,7 @@ pub const GROUPS: &[(&str, &[SlashCommand])] = &[
             steer::COMMAND,
             edit::COMMAND,
             compact::COMMAND,
+            output::COMMAND,
             discuss::COMMAND,
         ],
     ),
@@ -110,7 +121,7 @@ pub const GROUPS: &[(&str, &[SlashCommand])] = &[
             logout::COMMAND,
         ],
     ),
-    ("Permissions", &[mode::COMMAND, permissions::COMMAND, runtime::COMMAND]),
+    ("Permissions", &[mode::COMMAND, permissions::COMMAND, add_dir::COMMAND, runtime::COMMAND]),
     (
         "Checks and undo",
         &[
@@ -125,9 +136,12 @@ pub const GROUPS: &[(&str, &[SlashCommand])] = &[
             bisect::COMMAND,
         ],
     ),
-    ("Plans and reviews", &[plan::COMMAND, review::COMMAND]),
-    ("Instructions and tools", &[context::COMMAND, init::COMMAND, mcp::COMMAND, remember::COMMAND]),
-    ("Copying", &[copy::COMMAND, save::COMMAND]),
+    ("Plans, reviews and commits", &[plan::COMMAND, review::COMMAND, commit::COMMAND]),
+    (
+        "Instructions and tools",
+        &[context::COMMAND, init::COMMAND, mcp::COMMAND, memory::COMMAND, remember::COMMAND],
+    ),
+    ("Copying", &[copy::COMMAND, save::COMMAND, export::COMMAND]),
     ("Appearance", &[theme::COMMAND, setting::COMMAND, verbose::COMMAND, mouse::COMMAND]),
     (
         "Set-up",
@@ -202,7 +216,7 @@ impl Typed<'_> {
     }
 
     pub fn paths(&self) -> Vec<String> {
-        super::complete::paths(self.config, self.word)
+        super::complete::files::in_folder(self.config, self.word)
     }
 }
 

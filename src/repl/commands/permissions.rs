@@ -24,7 +24,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     run: |shell, arguments| Box::pin(permissions(shell, arguments)),
 };
 
-const ROOTS: &str = "writable-roots";
+pub(super) const ROOTS: &str = "writable-roots";
 
 pub(super) struct Setting {
     name: &'static str,

@@ -6,12 +6,13 @@ use crate::harness::plan::Draft;
 use crate::repl::Shell;
 use crate::session::Request;
 use crate::term::style::Role;
+use crate::term::{Console, Picked, not_listed};
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "plan",
     aliases: &[],
-    arguments: "[on | off | status | show | implement | revise FEEDBACK | edit | cancel]",
-    about: "Toggle plan review, or decide on the waiting plan",
+    arguments: "[TASK | on | off | status | show | implement | revise FEEDBACK | edit | cancel]",
+    about: "Plan a task first, toggle plan review, or decide on a plan",
     complete: |typed| {
         typed.first(&["on", "off", "status", "show", "implement", "revise", "edit", "cancel"])
     },
@@ -35,6 +36,7 @@ const CHOICES: [(&str, PlanCommand, &str); 5] = [
     ("provider", PlanCommand::SwitchProvider, "let another provider revise or build it"),
     ("cancel", PlanCommand::Cancel, "drop it"),
 ];
+const MENU: &str = "plan (number, name or feedback; Enter for none)> ";
 const WAITING: &str = "The plan is waiting: /plan implement, /plan revise FEEDBACK, \
                        /plan edit, /plan show or /plan cancel.";
 
@@ -50,7 +52,12 @@ async fn plan(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
         ("edit", "") => return act_then_decide(shell, PlanCommand::Edit, "").await,
         ("cancel", "") => return act_then_decide(shell, PlanCommand::Cancel, "").await,
         ("revise", feedback) => return act_then_decide(shell, PlanCommand::Revise, feedback).await,
-        _ => return Err(misuse("plan", arguments)),
+        // One word is more likely a slip than a task.
+        _ if !is_sentence(arguments) => return Err(misuse("plan", arguments)),
+        _ => {
+            let request = shell.with_images(arguments)?;
+            return plan_prompt(shell, request).await;
+        }
     };
     shell.console.out.print(if shell.plan_review {
         "Plan review is on: each prompt gets a read-only plan for you to approve."
@@ -58,6 +65,21 @@ async fn plan(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
         "Plan review is off."
     })?;
     if shell.plan.is_some() { shell.console.out.print(WAITING) } else { Ok(()) }
+}
+
+/// Some languages put no spaces between words.
+fn is_sentence(typed: &str) -> bool {
+    typed.contains(char::is_whitespace) || !typed.is_ascii()
+}
+
+/// Takes up the plan that the session has waiting, if any.
+pub fn recall_plan(shell: &mut Shell) -> Result<()> {
+    shell.plan = shell.session.conversation().plan.as_ref().map(Draft::from);
+    let Some(draft) = &mut shell.plan else { return Ok(()) };
+    // If the file was emptied, the log's text is shown.
+    let _ = draft.reread();
+    shell.console.out.print_markdown(draft.text())?;
+    shell.console.out.print(WAITING)
 }
 
 async fn act_then_decide(shell: &mut Shell<'_>, action: PlanCommand, feedback: &str) -> Result<()> {
@@ -74,14 +96,15 @@ pub async fn plan_prompt(shell: &mut Shell<'_>, request: Request) -> Result<()> 
             Ok(Outcome::Complete)
         })
         .await;
-    if adopt(shell, draft) { decide(shell).await } else { Ok(()) }
+    if adopt(shell, draft)? { decide(shell).await } else { Ok(()) }
 }
 
 /// Returns whether there is a new plan. A turn that gave none leaves the old one waiting.
-fn adopt(shell: &mut Shell, draft: Option<Draft>) -> bool {
-    let is_new = draft.is_some();
-    shell.plan = draft.or(shell.plan.take());
-    is_new
+fn adopt(shell: &mut Shell, draft: Option<Draft>) -> Result<bool> {
+    let Some(draft) = draft else { return Ok(false) };
+    let proposal = shell.plan.insert(draft).proposal();
+    shell.session.note_plan(Some(proposal))?;
+    Ok(true)
 }
 
 /// Offers the choices until the plan is built, dropped or left waiting.
@@ -89,11 +112,14 @@ async fn decide(shell: &mut Shell<'_>) -> Result<()> {
     while shell.console.is_interactive() {
         let options = CHOICES
             .map(|(name, _, about)| (name.to_owned(), shell.console.out.paint(Role::Muted, about)));
-        let pick =
-            shell.console.ignoring_type_ahead(async |console| console.pick("plan", &options).await);
-        let still_open = match pick.await {
+        let ask = async |console: &mut Console| console.pick_or_say(MENU, &options).await;
+        let still_open = match shell.console.ignoring_type_ahead(ask).await {
             Ok(None) => break,
-            Ok(Some(picked)) => act(shell, CHOICES[picked].1, "").await,
+            Ok(Some(Picked::Option(at))) => act(shell, CHOICES[at].1, "").await,
+            Ok(Some(Picked::Other(typed))) if is_sentence(&typed) => {
+                act(shell, PlanCommand::Revise, &typed).await
+            }
+            Ok(Some(Picked::Other(typed))) => Err(not_listed(&typed, options.len())),
             Err(error) => Err(error),
         };
         match still_open {
@@ -144,7 +170,7 @@ async fn act(shell: &mut Shell<'_>, action: PlanCommand, feedback: &str) -> Resu
                     Ok(Outcome::Complete)
                 })
                 .await;
-            return Ok(adopt(shell, revised));
+            return adopt(shell, revised);
         }
         PlanCommand::Edit => {
             // If the file was emptied, open the editor anyway so that the user can fix it.
@@ -160,6 +186,7 @@ async fn act(shell: &mut Shell<'_>, action: PlanCommand, feedback: &str) -> Resu
         }
         PlanCommand::Cancel => {
             let file = shell.plan.take().and_then(|draft| draft.file);
+            shell.session.note_plan(None)?;
             let kept = file.map(|file| format!(" Its text stays in {}.", file.display()));
             shell
                 .console
@@ -183,5 +210,5 @@ async fn implement(shell: &mut Shell<'_>, request: Request) -> Result<()> {
         return shell.console.out.print(WAITING);
     }
     shell.plan = None;
-    Ok(())
+    shell.session.note_plan(None)
 }

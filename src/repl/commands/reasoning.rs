@@ -10,7 +10,7 @@ use crate::text;
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "reasoning",
-    aliases: &[],
+    aliases: &["effort"],
     arguments: "[LEVEL | inherit]",
     about: "Choose the reasoning level",
     complete: |typed| typed.first(&[keys::LEVELS, &[INHERIT]].concat()),

@@ -34,5 +34,5 @@ async fn resume(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
     }
     shell.console.out.print(&banner::recap(shell))?;
     shell.warn_if_unconfined();
-    Ok(())
+    super::recall_plan(shell)
 }

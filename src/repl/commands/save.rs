@@ -31,6 +31,10 @@ async fn save(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
         }
         _ => (CopyScope::Conversation, arguments),
     };
+    write(shell, part, file).await
+}
+
+pub(super) async fn write(shell: &mut Shell<'_>, part: CopyScope, file: &str) -> Result<()> {
     let (name, content) = select(shell, part)?;
     let path = path_argument(shell.session.config(), file);
     if path.is_file()

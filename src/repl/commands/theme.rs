@@ -18,13 +18,15 @@ pub const COMMAND: SlashCommand = SlashCommand {
 async fn theme(shell: &mut Shell<'_>, name: &str) -> Result<()> {
     let settings = &shell.session.config().settings;
     let custom = Some(settings.custom_theme()).filter(|colours| !colours.is_empty());
-    let colours = custom.clone().unwrap_or_else(custom_seed);
+    let background = shell.console.out.background();
+    let colours = custom.clone().unwrap_or_else(|| custom_seed(background));
     let name = if name.is_empty() {
         let preview = |name: &str| {
-            let sample = Theme::new(name, &colours, shell.console.out.color_depth()).map_or_else(
-                |problem| shell.console.out.paint(Role::Error, &problem),
-                |theme| theme.preview(),
-            );
+            let sample = Theme::new(name, &colours, shell.console.out.color_depth(), background)
+                .map_or_else(
+                    |problem| shell.console.out.paint(Role::Error, &problem),
+                    |theme| theme.preview(),
+                );
             (name.to_owned(), sample + if name == settings.theme() { "  (current)" } else { "" })
         };
         let options = THEMES.map(preview);

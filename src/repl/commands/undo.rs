@@ -43,8 +43,8 @@ pub(super) async fn restore(
         work(Restorer::new(&config, confirm, shell.console, Some(&mut shell.session))?).await?;
     shell.console.out.print(&restored.to_string())?;
     if restored.has_changed_conversation() {
-        shell.plan = None;
         shell.session.warm_early();
+        super::recall_plan(shell)?;
     }
     Ok(restored.is_done())
 }

@@ -1,23 +1,25 @@
 //! `/usage`.
 
 use super::{SlashCommand, nothing};
-use crate::error::Result;
-use crate::repl::Shell;
+use crate::event::Spending;
 use crate::text;
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "usage",
-    aliases: &[],
+    aliases: &["cost"],
     arguments: "",
     about: "Show tokens, cost and quota for each provider",
     complete: nothing,
-    run: |shell, _| Box::pin(async { usage(shell) }),
+    run: |shell, _| {
+        Box::pin(async {
+            shell.console.out.print(&usage_text(&shell.session.conversation().spending))
+        })
+    },
 };
 
-fn usage(shell: &mut Shell) -> Result<()> {
-    let conversation = shell.session.conversation();
+pub fn usage_text(spending: &Spending) -> String {
     let mut lines = Vec::new();
-    for (provider, used) in &conversation.usage {
+    for (provider, used) in &spending.usage {
         let cached = if used.cached_input_tokens > 0 {
             format!(" ({} of the input was cached)", used.cached_input_tokens)
         } else {
@@ -25,7 +27,7 @@ fn usage(shell: &mut Shell) -> Result<()> {
         };
         lines.push(format!("{provider}: {used}{cached}"));
     }
-    for (provider, windows) in &conversation.quota {
+    for (provider, windows) in &spending.quota {
         for window in windows {
             let used = window.used_percent.map_or_else(
                 || "use not reported".to_owned(),
@@ -39,9 +41,9 @@ fn usage(shell: &mut Shell) -> Result<()> {
             lines.push(format!("{provider} quota, {}: {used}{reset}", window.label));
         }
     }
-    shell.console.out.print(&if lines.is_empty() {
+    if lines.is_empty() {
         "No provider has reported any usage in this session yet.".to_owned()
     } else {
         lines.join("\n")
-    })
+    }
 }

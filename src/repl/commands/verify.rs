@@ -21,6 +21,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
 };
 
 /// Whether the checks follow each turn that changes files.
+#[derive(Clone)]
 pub enum TurnChecks {
     /// The config has not been asked yet.
     AsConfigured,

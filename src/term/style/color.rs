@@ -5,8 +5,38 @@ use std::ops::RangeInclusive;
 
 use nu_ansi_term::{Color, Style};
 
-/// Luminances with a contrast of at least 3:1 against both an off-white and a dark grey.
-const LEGIBLE: RangeInclusive<f32> = 0.175..=0.274;
+/// What the text stands on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Background {
+    Light,
+    Dark,
+    #[value(skip)]
+    Unknown,
+}
+
+impl Background {
+    pub fn of(colour: Rgb) -> Self {
+        if colour.luminance() > *Self::Unknown.legible().end() { Self::Light } else { Self::Dark }
+    }
+
+    /// Reads `COLORFGBG`, which ends in the number of one of the 16 colours.
+    pub fn named_by(variable: &str) -> Self {
+        match variable.rsplit(';').next().and_then(|number| number.parse().ok()) {
+            Some(0..=6 | 8) => Self::Dark,
+            Some(7 | 9..=15) => Self::Light,
+            _ => Self::Unknown,
+        }
+    }
+
+    /// The luminances with a contrast of 4.5:1 on it: on an off-white, on a dark grey, or on both white and black.
+    pub fn legible(self) -> RangeInclusive<f32> {
+        match self {
+            Self::Light => 0.0..=0.15,
+            Self::Dark => 0.34..=1.0,
+            Self::Unknown => 0.175..=0.183,
+        }
+    }
+}
 
 /// How many colours to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,12 +111,12 @@ impl Rgb {
         0.2126 * r + 0.7152 * g + 0.0722 * b
     }
 
-    pub fn style(self, depth: ColorDepth) -> Style {
+    pub fn style(self, depth: ColorDepth, background: Background) -> Style {
         let [r, g, b] = self.0;
         match depth {
             ColorDepth::None => Style::new(),
             ColorDepth::Ansi16 => self.named_style(),
-            ColorDepth::Ansi256 => Color::Fixed(self.nearest_index()).normal(),
+            ColorDepth::Ansi256 => Color::Fixed(self.nearest_index(background)).normal(),
             ColorDepth::TrueColor => Color::Rgb(r, g, b).normal(),
         }
     }
@@ -104,8 +134,8 @@ impl Rgb {
     }
 
     /// A colour stays a colour, a grey stays grey, and a legible one stays legible.
-    fn nearest_index(self) -> u8 {
-        let is_legible = |rgb: Rgb| LEGIBLE.contains(&rgb.luminance());
+    fn nearest_index(self, background: Background) -> u8 {
+        let is_legible = |rgb: Rgb| background.legible().contains(&rgb.luminance());
         let legible = is_legible(self);
         let fits =
             |other: Rgb| other.is_grey() == self.is_grey() && (!legible || is_legible(other));
@@ -172,7 +202,7 @@ mod tests {
     fn a_colour_of_the_table_steps_down_to_itself() {
         assert_eq!(Rgb::of_index(67), Rgb([0x5f, 0x87, 0xaf]));
         for index in 16..=255 {
-            assert_eq!(Rgb::of_index(index).nearest_index(), index);
+            assert_eq!(Rgb::of_index(index).nearest_index(Background::Dark), index);
         }
     }
 }

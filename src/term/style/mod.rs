@@ -8,9 +8,11 @@ mod palette;
 mod pen;
 mod shorten;
 mod theme;
+mod wrap;
 
-pub use color::ColorDepth;
+pub use color::{Background, ColorDepth, Rgb};
 pub use markdown::{Markdown, code_blocks};
 pub use palette::{THEMES, custom_seed};
 pub use shorten::shorten;
 pub use theme::{Role, Theme};
+pub use wrap::Paragraphs;

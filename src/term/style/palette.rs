@@ -1,11 +1,10 @@
 //! The colours of each theme.
 //!
-//! We cannot know the terminal's background, so a built-in theme chooses only hue and saturation.
-//! Every colour then gets the one luminance that reads on both dark and light.
+//! A built-in theme chooses only hue and saturation. The luminance is one that reads on the background.
 
 use std::collections::BTreeMap;
 
-use super::color::Rgb;
+use super::color::{Background, Rgb};
 
 /// The theme names. The first is the default.
 pub const THEMES: [&str; 16] = [
@@ -27,8 +26,14 @@ pub const THEMES: [&str; 16] = [
     "custom",
 ];
 
-const LUMINANCE: f32 = 0.27;
-const MUTED_LUMINANCE: f32 = 0.21;
+/// Those of most colours, and of the muted one.
+fn luminances(background: Background) -> (f32, f32) {
+    match background {
+        Background::Light => (0.12, 0.145),
+        Background::Dark => (0.42, 0.35),
+        Background::Unknown => (0.183, 0.183),
+    }
+}
 
 /// Hue in degrees and saturation in percent.
 type Tone = (u16, u8);
@@ -71,8 +76,9 @@ pub struct Palette {
 
 impl Palette {
     /// A name that is not built in gives `mono`.
-    pub fn built_in(name: &str) -> Palette {
-        let color = |(hue, saturation)| Rgb::with_luminance(hue, saturation, LUMINANCE);
+    pub fn built_in(name: &str, background: Background) -> Palette {
+        let (luminance, muted_luminance) = luminances(background);
+        let color = |(hue, saturation)| Rgb::with_luminance(hue, saturation, luminance);
         let [accent, info, command, string, number, muted] = tones(name);
         // Success, warning and error keep their hues everywhere, and are as vivid as the theme.
         let vivid = accent.1.clamp(60, 85);
@@ -84,16 +90,19 @@ impl Palette {
             command: color(command),
             string: color(string),
             number: color(number),
-            muted: Rgb::with_luminance(muted.0, muted.1, MUTED_LUMINANCE),
+            muted: Rgb::with_luminance(muted.0, muted.1, muted_luminance),
             success: color((135, vivid - 2)),
             warning: color((40, vivid + 15)),
-            error: Rgb::with_luminance(2, vivid + 10, 0.24),
+            error: color((2, vivid + 10)),
         }
     }
 
     /// The user's colours exactly as given, over those of `dark`.
-    pub fn custom(colors: &BTreeMap<String, String>) -> Result<Palette, String> {
-        let mut palette = Palette::built_in("dark");
+    pub fn custom(
+        colors: &BTreeMap<String, String>,
+        background: Background,
+    ) -> Result<Palette, String> {
+        let mut palette = Palette::built_in("dark", background);
         for (key, value) in colors {
             let rgb = Rgb::parse(value.trim()).ok_or_else(|| {
                 let key = key.escape_debug();
@@ -123,8 +132,8 @@ impl Palette {
 }
 
 /// What is saved when `custom` is first picked: `purple`, under the keys that have an effect.
-pub fn custom_seed() -> BTreeMap<String, String> {
-    let purple = Palette::built_in("purple");
+pub fn custom_seed(background: Background) -> BTreeMap<String, String> {
+    let purple = Palette::built_in("purple", background);
     [
         ("accent", purple.accent),
         ("prompt", purple.prompt),

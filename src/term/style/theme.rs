@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use nu_ansi_term::{Color, Style};
 
-use super::color::{ColorDepth, Rgb};
+use super::color::{Background, ColorDepth, Rgb};
 use super::diff::DiffLines;
 use super::palette::Palette;
 use super::pen::Pen;
@@ -42,36 +42,41 @@ impl Theme {
         name: &str,
         custom: &BTreeMap<String, String>,
         depth: ColorDepth,
+        background: Background,
     ) -> Result<Theme, String> {
-        let palette =
-            if name == "custom" { Palette::custom(custom)? } else { Palette::built_in(name) };
+        let palette = if name == "custom" {
+            Palette::custom(custom, background)?
+        } else {
+            Palette::built_in(name, background)
+        };
         let mut theme = Theme::plain();
         if depth == ColorDepth::None {
             return Ok(theme);
         }
         let bold = Style::new().bold();
-        let tint_or_bold = |rgb: Option<Rgb>| rgb.map_or(bold, |rgb| rgb.style(depth));
+        let tint = |rgb: Rgb| rgb.style(depth, background);
+        let tint_or_bold = |rgb: Option<Rgb>| rgb.map_or(bold, tint);
         let accent = tint_or_bold(palette.accent);
-        // Only a warning is worth the risk of yellow, and weight helps it on a light background.
-        let warning = if depth == ColorDepth::Ansi16 {
-            Color::Yellow.bold()
-        } else {
-            palette.warning.style(depth)
+        // The terminal's own yellow fades on a light background.
+        let warning = match (depth, background) {
+            (ColorDepth::Ansi16, Background::Dark) => Color::Yellow.bold(),
+            (ColorDepth::Ansi16, _) => Color::Magenta.bold(),
+            _ => tint(palette.warning),
         };
         for (role, style) in [
-            (Role::Muted, palette.muted.style(depth)),
+            (Role::Muted, tint(palette.muted)),
             (Role::Accent, accent),
             (Role::Prompt, tint_or_bold(palette.prompt).bold()),
-            (Role::Success, palette.success.style(depth)),
+            (Role::Success, tint(palette.success)),
             (Role::Warning, warning),
-            (Role::Error, palette.error.style(depth)),
-            (Role::Info, palette.info.style(depth)),
-            (Role::Command, palette.command.style(depth)),
+            (Role::Error, tint(palette.error)),
+            (Role::Info, tint(palette.info)),
+            (Role::Command, tint(palette.command)),
             (Role::Heading, accent.bold()),
             (Role::Strong, bold),
             (Role::Keyword, accent),
-            (Role::String, palette.string.style(depth)),
-            (Role::Number, palette.number.style(depth)),
+            (Role::String, tint(palette.string)),
+            (Role::Number, tint(palette.number)),
         ] {
             theme.styles[role as usize] = style;
         }
@@ -139,7 +144,7 @@ mod tests {
         [ColorDepth::Ansi16, ColorDepth::Ansi256, ColorDepth::TrueColor];
 
     fn theme(name: &str, depth: ColorDepth) -> Theme {
-        Theme::new(name, &custom_seed(), depth).unwrap()
+        Theme::new(name, &custom_seed(Background::Dark), depth, Background::Dark).unwrap()
     }
 
     fn custom(key: &str, value: &str) -> BTreeMap<String, String> {
@@ -148,9 +153,14 @@ mod tests {
 
     #[test]
     fn every_colour_reads_on_light_and_dark_backgrounds() {
-        let backgrounds = ["#FFFFFF", "#FDF6E3", "#000000", "#1E1E1E", "#282A36", "#002B36"];
+        check_contrast(Background::Unknown, &["#FFFFFF", "#000000"]);
+        check_contrast(Background::Light, &["#FFFFFF", "#FDF6E3", "#EFF1F5"]);
+        check_contrast(Background::Dark, &["#000000", "#1E1E1E", "#282A36", "#002B36", "#2E3440"]);
+    }
+
+    fn check_contrast(kind: Background, backgrounds: &[&str]) {
         for (name, depth) in THEMES.into_iter().flat_map(|name| DEPTHS.map(|depth| (name, depth))) {
-            for style in theme(name, depth).styles {
+            for style in Theme::new(name, &custom_seed(kind), depth, kind).unwrap().styles {
                 assert_eq!(style.background, None);
                 let rgb = match (style.foreground, depth) {
                     (Some(Color::Rgb(r, g, b)), ColorDepth::TrueColor) => Rgb([r, g, b]),
@@ -164,7 +174,7 @@ mod tests {
                         [rgb, Rgb::parse(background).unwrap()].map(|c| c.luminance() + 0.05);
                     let contrast = a.max(b) / a.min(b);
                     assert!(
-                        contrast >= 3.0,
+                        contrast >= 4.5,
                         "{name} {depth:?}: {rgb} on {background} is {contrast}"
                     );
                 }
@@ -200,8 +210,13 @@ mod tests {
 
     #[test]
     fn custom_colours_are_exact_and_the_rest_come_from_dark() {
-        let mine =
-            Theme::new("custom", &custom("accent", "#bb9AF7"), ColorDepth::TrueColor).unwrap();
+        let mine = Theme::new(
+            "custom",
+            &custom("accent", "#bb9AF7"),
+            ColorDepth::TrueColor,
+            Background::Dark,
+        )
+        .unwrap();
         assert_eq!(mine.paint(Role::Accent, "x"), "\x1b[38;2;187;154;247mx\x1b[0m");
         assert_eq!(mine.style(Role::Info), theme("dark", ColorDepth::TrueColor).style(Role::Info));
     }
@@ -210,9 +225,10 @@ mod tests {
     fn a_bad_custom_colour_names_its_key_and_spoils_no_other_theme() {
         for value in ["red", "#fff", "BB9AF7", "#+B9AF7", "#ééé", "#BB9AF7FF", "", "\x1b[2J"] {
             let colors = custom("prompt", value);
-            let error = Theme::new("custom", &colors, ColorDepth::None).unwrap_err();
+            let error =
+                Theme::new("custom", &colors, ColorDepth::None, Background::Dark).unwrap_err();
             assert!(error.contains("ui.custom_theme.prompt") && !error.contains('\x1b'), "{error}");
-            assert!(Theme::new("ocean", &colors, ColorDepth::TrueColor).is_ok());
+            assert!(Theme::new("ocean", &colors, ColorDepth::TrueColor, Background::Dark).is_ok());
         }
     }
 }

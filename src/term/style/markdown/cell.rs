@@ -1,11 +1,13 @@
 //! The cells of a table row: splitting, measuring and wrapping them.
 
+use std::ops::Range;
+
 use nu_ansi_term::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::inline::Inline;
-use super::markup::is_wide_letter;
 use crate::term::style::theme::Theme;
+use crate::term::style::wrap::may_break_between;
 
 pub type Styled = [(Style, char)];
 
@@ -19,7 +21,7 @@ impl Cell {
             text = ["<br>", "<br/>", "<br />"].iter().fold(text, |text, br| text.replace(br, "\n"));
         }
         let mut chars = Vec::new();
-        Inline::render(&text, base, theme, &mut |style, text| {
+        Inline::render(&text, base, theme, &mut |style, text, _| {
             chars.extend(text.chars().map(|c| (style, c)));
         });
         Cell(chars)
@@ -69,9 +71,7 @@ pub fn width(text: &Styled) -> usize {
 
 /// Each word keeps the spaces that follow it.
 fn words(line: &Styled) -> impl Iterator<Item = &Styled> {
-    line.chunk_by(|&(_, a), &(_, b)| {
-        b == ' ' || !(a == ' ' || (is_wide_letter(a) && is_wide_letter(b)))
-    })
+    line.chunk_by(|&(_, a), &(_, b)| b == ' ' || !(a == ' ' || may_break_between(a, b)))
 }
 
 fn trim_end(text: &Styled) -> &Styled {
@@ -80,10 +80,13 @@ fn trim_end(text: &Styled) -> &Styled {
 
 /// Splits a row that starts with `|` into at most `limit` cells; the last keeps any surplus.
 pub fn split_row(row: &str, limit: usize) -> Vec<String> {
-    let mut cells = split_at_pipes(row, PipeInCode::Border);
-    // Models often leave the pipe in `a | b` unescaped.
-    if cells.len() > limit {
-        cells = split_at_pipes(row, PipeInCode::Text);
+    // Models often leave the pipe in `a | b` unescaped. A stray backtick in each of two cells is rarer.
+    let mut cells = split_at_pipes(row, &code_spans(row));
+    if cells.len() < limit {
+        let at_every_pipe = split_at_pipes(row, &[]);
+        if at_every_pipe.len() == limit && at_every_pipe.iter().any(|cell| cell.trim() == "`") {
+            cells = at_every_pipe;
+        }
     }
     if cells.len() > limit {
         let surplus = cells.split_off(limit - 1).join("|");
@@ -92,19 +95,41 @@ pub fn split_row(row: &str, limit: usize) -> Vec<String> {
     cells
 }
 
-#[derive(PartialEq)]
-enum PipeInCode {
-    Border,
-    Text,
+/// Each runs from some backticks to the next run of as many.
+fn code_spans(row: &str) -> Vec<Range<usize>> {
+    let mut runs = Vec::new();
+    let mut at = 0;
+    for run in row.as_bytes().chunk_by(|a, b| a == b) {
+        if run[0] == b'`' {
+            runs.push(at..at + run.len());
+        }
+        at += run.len();
+    }
+    let mut spans = Vec::new();
+    let mut rest = &runs[..];
+    while let [opening, later @ ..] = rest {
+        rest = later;
+        if let Some(closing) = later.iter().position(|run| run.len() == opening.len()) {
+            spans.push(opening.start..later[closing].end);
+            rest = &later[closing + 1..];
+        }
+    }
+    spans
 }
 
-fn split_at_pipes(row: &str, pipe_in_code: PipeInCode) -> Vec<String> {
-    let mut before = ' ';
-    let mut in_code = false;
-    let is_border = |c| {
-        in_code ^= pipe_in_code == PipeInCode::Text && c == '`';
-        std::mem::replace(&mut before, c) != '\\' && c == '|' && !in_code
-    };
-    let cells = row.trim_end().split_terminator(is_border).skip(1);
-    cells.map(|cell| cell.replace("\\|", "|")).collect()
+fn split_at_pipes(row: &str, code: &[Range<usize>]) -> Vec<String> {
+    let mut code = code.iter().peekable();
+    let mut cells = Vec::new();
+    let mut start = 0;
+    for (at, _) in row.match_indices('|') {
+        while code.next_if(|span| span.end <= at).is_some() {}
+        if !row[..at].ends_with('\\') && !code.peek().is_some_and(|span| span.contains(&at)) {
+            cells.push(&row[start..at]);
+            start = at + 1;
+        }
+    }
+    if !row[start..].trim().is_empty() {
+        cells.push(row[start..].trim_end());
+    }
+    cells.into_iter().skip(1).map(|cell| cell.replace("\\|", "|")).collect()
 }

@@ -4,12 +4,13 @@ use nu_ansi_term::Style;
 
 use super::markup::{Markup, Scanner, literal};
 use crate::term::style::theme::{Role, Theme};
+use crate::term::style::wrap::Spaces;
 
 /// How much text an opening mark holds back before it is taken to be an ordinary character.
 const MAX_HELD: usize = 400;
 
 /// Receives styled text.
-pub type StyledSink<'a> = &'a mut dyn FnMut(Style, &str);
+pub type StyledSink<'a> = &'a mut dyn FnMut(Style, &str, Spaces);
 
 /// Whether more of the line can come.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,11 +25,13 @@ pub struct Inline {
     before: char,
     /// This word has a bare backslash, so it is a path or a pattern and has no escapes.
     in_path: bool,
+    /// Where marks stay in the text, whether a backtick has opened code.
+    in_code: bool,
 }
 
 impl Inline {
     pub fn new(base: Style) -> Inline {
-        Inline { base, held: String::new(), before: ' ', in_path: false }
+        Inline { base, held: String::new(), before: ' ', in_path: false, in_code: false }
     }
 
     /// Styles a text that is all there.
@@ -55,7 +58,12 @@ impl Inline {
     fn write_decided(&mut self, input: LineEnd, theme: &Theme, sink: StyledSink) {
         // With no styles to stand for them, the marks carry the meaning and stay.
         if theme.is_plain() {
-            sink(self.base, &self.held);
+            for c in self.held.chars() {
+                self.in_code ^= c == '`' && self.before != '`';
+                self.before = c;
+                let spaces = if self.in_code { Spaces::Hold } else { Spaces::Break };
+                sink(self.base, c.encode_utf8(&mut [0; 4]), spaces);
+            }
             return self.held.clear();
         }
         let mut text = self.held.as_str();
@@ -86,8 +94,8 @@ fn write(markup: Markup, base: Style, theme: &Theme, sink: StyledSink) {
         Style { foreground, is_dimmed, ..base }
     };
     match markup {
-        Markup::Literal(text) | Markup::Escaped(text) => sink(base, text),
-        Markup::Code(code) => sink(tinted(Role::Command), code),
+        Markup::Literal(text) | Markup::Escaped(text) => sink(base, text, Spaces::Break),
+        Markup::Code(code) => sink(tinted(Role::Command), code, Spaces::Hold),
         Markup::Emphasis(mark, count, text) => {
             let style = match (mark, count) {
                 ('~', _) => base.strikethrough(),
@@ -98,11 +106,11 @@ fn write(markup: Markup, base: Style, theme: &Theme, sink: StyledSink) {
             Inline::render(text, style, theme, sink);
         }
         Markup::Link(label, address) if label.trim_matches('`') == address => {
-            sink(tinted(Role::Info).underline(), address);
+            sink(tinted(Role::Info).underline(), address, Spaces::Break);
         }
         Markup::Link(label, address) => {
             Inline::render(label, tinted(Role::Info).underline(), theme, sink);
-            sink(theme.style(Role::Muted), &format!(" ({address})"));
+            sink(theme.style(Role::Muted), &format!(" ({address})"), Spaces::Break);
         }
     }
 }

@@ -190,7 +190,7 @@ pub fn literal(text: &str) -> (Markup<'_>, &str) {
 }
 
 /// Chinese and Japanese have no spaces, so each of their letters borders a word.
-pub fn is_wide_letter(c: char) -> bool {
+fn is_wide_letter(c: char) -> bool {
     c.width() == Some(2) && c.is_alphabetic()
 }
 

@@ -16,12 +16,10 @@ mod writer;
 
 use super::pen::Pen;
 use super::theme::Theme;
+use super::wrap::Wrap;
 use blocks::{BlockPiece, Blocks, LineKind};
 use canvas::Canvas;
 use writer::MarkdownWriter;
-
-/// The width that tables may take when the terminal does not tell its own.
-const ASSUMED_WIDTH: usize = 100;
 
 /// The writer of one message.
 pub struct Markdown {
@@ -32,11 +30,11 @@ pub struct Markdown {
 }
 
 impl Markdown {
-    /// `plain` allows no escape byte and no decoration outside ASCII. A `width` of 0 is unknown.
+    /// `plain` allows no escape byte and no decoration outside ASCII. With a `width` of 0, nothing wraps.
     pub fn new(theme: Theme, width: usize, plain: bool) -> Markdown {
         let canvas = Canvas {
             theme: if plain { Theme::plain() } else { theme },
-            width: if width == 0 { ASSUMED_WIDTH } else { width },
+            wrap: Wrap::new(width),
             plain,
             pen: Pen::default(),
             out: String::new(),
@@ -53,6 +51,18 @@ impl Markdown {
             self.blocks.feed(c, &mut |piece| self.writer.take(piece));
         }
         self.hand_over(out);
+    }
+
+    pub fn resize(&mut self, width: usize) {
+        self.writer.canvas.wrap.width = width;
+    }
+
+    /// What can be shown of a word that is still open.
+    pub fn pause(&mut self) -> String {
+        let Canvas { wrap, pen, .. } = &mut self.writer.canvas;
+        let mut out = String::new();
+        wrap.pause(&mut |style, c| pen.put(style, c, &mut out));
+        out
     }
 
     /// Appends all that was held back, and leaves the terminal unstyled at the start of a line.

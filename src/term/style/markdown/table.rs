@@ -1,5 +1,7 @@
 //! Lays out a table in columns or, where they cannot fit, as one record per row.
 
+use nu_ansi_term::Style;
+
 use super::canvas::Canvas;
 use super::cell::{self, Cell, Styled, split_row};
 use crate::term::style::theme::Role;
@@ -54,7 +56,7 @@ impl Table {
             row.iter().map(|text| Cell::new(text, base, &canvas.theme)).collect()
         };
         let rows: Vec<Vec<Cell>> = self.rows.iter().enumerate().map(styled).collect();
-        match self.column_widths(&rows, canvas.width) {
+        match self.column_widths(&rows, canvas.width()) {
             Some(widths) => self.draw_columns(&rows, &widths, canvas),
             None => self.draw_records(&rows, canvas),
         }
@@ -139,16 +141,18 @@ impl Table {
         let header = &rows[0];
         let body = &rows[1..];
         let mut field = |name: Option<&Cell>, value: Option<&Cell>| {
-            canvas.margin(&self.margin);
+            canvas.begin_prose(&self.margin);
             let cells = [name, value].into_iter().flatten().filter(|cell| !cell.is_empty());
             for (index, cell) in cells.enumerate() {
-                canvas.text(if index > 0 { ": " } else { "" });
+                canvas.wrapped(Style::new(), if index > 0 { ": " } else { "" });
                 for (index, line) in cell.lines().enumerate() {
-                    canvas.text(if index > 0 { " " } else { "" });
-                    write(line, canvas);
+                    canvas.wrapped(Style::new(), if index > 0 { " " } else { "" });
+                    for (style, c) in line {
+                        canvas.wrapped(*style, c.encode_utf8(&mut [0; 4]));
+                    }
                 }
             }
-            canvas.text("\n");
+            canvas.wrapped(Style::new(), "\n");
         };
         // The first record names every column, even one that no row fills.
         for column in 0..header.len().max(body.first().map_or(0, Vec::len)) {

@@ -98,11 +98,11 @@ impl MarkdownWriter {
                 LineState::Verbatim
             }
             LineKind::Prose => {
-                self.canvas.margin(margin);
+                self.canvas.begin_prose(margin);
                 LineState::Prose(Inline::new(Style::new()))
             }
             LineKind::Heading(level) => {
-                self.canvas.margin(margin);
+                self.canvas.begin_prose(margin);
                 LineState::Prose(Inline::new(self.heading(level)))
             }
             _ => LineState::Held(kind, HeldLine { margin: margin.to_owned(), text: String::new() }),
@@ -112,7 +112,7 @@ impl MarkdownWriter {
     fn heading(&mut self, level: usize) -> Style {
         let heading = self.canvas.theme.style(Role::Heading);
         if self.canvas.theme.is_plain() {
-            self.canvas.text(&("#".repeat(level) + " "));
+            self.canvas.wrapped(heading, &("#".repeat(level) + " "));
             return heading;
         }
         match level {
@@ -196,7 +196,7 @@ impl MarkdownWriter {
     /// Draws a held line as the start of a line of prose.
     fn release(&mut self, line: &HeldLine) -> Inline {
         let mut inline = Inline::new(Style::new());
-        self.canvas.margin(&line.margin);
+        self.canvas.begin_prose(&line.margin);
         line.text.chars().for_each(|c| self.canvas.prose(&mut inline, Some(c)));
         inline
     }

@@ -5,10 +5,14 @@ mod stream;
 use std::collections::BTreeMap;
 
 use super::Markdown;
-use crate::term::style::{ColorDepth, Theme};
+use crate::term::style::{Background, ColorDepth, Theme};
 
 fn writer(depth: ColorDepth, width: usize) -> Markdown {
-    Markdown::new(Theme::new("purple", &BTreeMap::new(), depth).unwrap(), width, false)
+    Markdown::new(
+        Theme::new("purple", &BTreeMap::new(), depth, Background::Dark).unwrap(),
+        width,
+        false,
+    )
 }
 
 fn colored() -> Markdown {
@@ -18,7 +22,7 @@ fn colored() -> Markdown {
 /// Given a theme with colours, which `plain` must overrule.
 fn plain(width: usize) -> Markdown {
     Markdown::new(
-        Theme::new("purple", &BTreeMap::new(), ColorDepth::TrueColor).unwrap(),
+        Theme::new("purple", &BTreeMap::new(), ColorDepth::TrueColor, Background::Dark).unwrap(),
         width,
         true,
     )

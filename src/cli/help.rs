@@ -1,0 +1,75 @@
+//! The page that `codexa --help` prints. clap cannot group commands by itself.
+
+use clap::Command;
+
+const GROUPS: [(&str, &[&str]); 6] = [
+    ("Ask an agent", &["exec", "plan", "review", "discuss"]),
+    (
+        "Work until your checks pass",
+        &["run", "resume", "verify", "runs", "status", "events", "attach", "cancel"],
+    ),
+    (
+        "See and undo changes",
+        &["diff", "undo", "redo", "rewind", "bisect", "checkpoint", "checkpoints"],
+    ),
+    ("Keep what was learnt", &["sessions", "memory", "skill"]),
+    ("From inside an agent", &["setup", "check", "claim"]),
+    ("Set up", &["doctor", "inspect", "models", "config", "update", "completions"]),
+];
+
+/// Each is a command line and what it does.
+pub const EXAMPLES: [(&str, &str); 6] = [
+    ("codexa", "Open the shell; /help lists its commands"),
+    ("codexa --continue --provider claude", "Go on with the last conversation, on another agent"),
+    ("git diff | codexa exec --quiet \"explain this\"", "Run one turn, and print only the answer"),
+    (
+        "codexa run --verify \"cargo test\" \"fix the parser\"",
+        "Repair the work until the check passes",
+    ),
+    ("codexa undo", "Take back the last turn's changes"),
+    ("codexa doctor", "See which agents are ready, and what to fix"),
+];
+
+pub fn with_grouped_commands(definition: Command) -> Command {
+    let mut commands = String::new();
+    for (heading, names) in GROUPS {
+        commands += &format!("{heading}:\n");
+        for command in names.iter().filter_map(|name| definition.find_subcommand(name)) {
+            let about = command.get_about().map(ToString::to_string).unwrap_or_default();
+            commands += &format!("  {:<13}{about}\n", command.get_name());
+        }
+        commands.push('\n');
+    }
+    let examples: String =
+        EXAMPLES.iter().map(|(line, about)| format!("\n  # {about}\n  {line}")).collect();
+    definition.help_template(format!(
+        "{{about}}\n\nUsage: {{usage}}\n\n{commands}Arguments:\n{{positionals}}\n\nOptions:\n{{options}}\n\nExamples:{examples}"
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{CommandFactory, Parser};
+
+    use super::*;
+    use crate::cli::Cli;
+
+    #[test]
+    fn every_command_is_in_one_group() {
+        let definition = Cli::command();
+        let listed = definition.get_subcommands().filter(|command| !command.is_hide_set());
+        let mut names: Vec<&str> = listed.map(Command::get_name).collect();
+        let mut grouped = GROUPS.map(|(_, names)| names).concat();
+        names.sort_unstable();
+        grouped.sort_unstable();
+        assert_eq!(grouped, names);
+    }
+
+    #[test]
+    fn every_example_parses() {
+        for (line, _) in EXAMPLES {
+            let words = shlex::split(&line[line.find("codexa").unwrap()..]).unwrap();
+            assert!(Cli::try_parse_from(words).is_ok(), "{line}");
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! `/output`.
+
+use super::{SlashCommand, misuse, nothing};
+use crate::config::Config;
+use crate::error::{Code, Error, Result};
+use crate::store::outputs;
+use crate::store::sessions::Sessions;
+use crate::term::Printer;
+use crate::term::style::Role;
+use crate::text;
+
+pub const COMMAND: SlashCommand = SlashCommand {
+    name: "output",
+    aliases: &[],
+    arguments: "[N]",
+    about: "Print all the output of the last command or check, or of the Nth from last",
+    complete: nothing,
+    run: |shell, typed| {
+        Box::pin(async move {
+            print_output(&mut shell.console.out, shell.session.config(), shell.session.id(), typed)
+        })
+    },
+};
+
+pub fn print_output(out: &mut Printer, config: &Config, session: &str, typed: &str) -> Result<()> {
+    let back = match typed {
+        "" => 1,
+        _ => typed.parse().ok().filter(|n| *n > 0).ok_or_else(|| misuse("output", typed))?,
+    };
+    if config.invocation.ephemeral {
+        return Err(Error::usage(Code::Ephemeral, "--ephemeral keeps no output")
+            .hint("/verbose shows all of it as it comes"));
+    }
+    let ran = outputs::from_last(&Sessions::new(&config.paths), session, back)?;
+    out.aside(Role::Command, &text::redact(&format!("$ {}", ran.command)));
+    match ran.output.trim_end() {
+        "" => out.print("It printed nothing."),
+        output => out.print(&text::redact(&text::clean(output))),
+    }
+}

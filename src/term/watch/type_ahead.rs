@@ -1,0 +1,153 @@
+//! What is typed during work: edited as a draft, and then queued or acted on at once.
+
+use std::collections::VecDeque;
+
+use futures_util::future::LocalBoxFuture;
+use rustyline::history::{History, MemHistory};
+use tokio::time::Instant;
+
+use crate::error::Result;
+use crate::event::{Event, Usage};
+use crate::session::Control;
+use crate::term::keys::{self, Keypress};
+use crate::term::style::Role;
+use crate::term::{Complete, Console, Printer, Shortcut, input, keyboard, one_line};
+
+/// A line that acts at once when it is typed during a turn.
+pub enum Urgent {
+    Steer(String),
+    /// Stops the turn, and then runs before anything else that is queued.
+    Interrupt,
+    Show(Showing),
+}
+
+/// The work of a command that only shows something. The turn goes on meanwhile.
+pub type Showing = LocalBoxFuture<'static, Result<Printout>>;
+pub type Printout = Box<dyn FnOnce(&mut Printer) -> Result<()>>;
+
+/// Stands in for the shell while its session is busy.
+pub trait Onlooker {
+    fn note(&mut self, event: &Event);
+
+    fn urgency(&self, line: &str) -> Option<Urgent>;
+}
+
+/// Safe to cancel.
+pub async fn next_shown(showing: &mut VecDeque<Showing>) -> Result<Printout> {
+    let Some(first) = showing.front_mut() else { return std::future::pending().await };
+    let shown = first.await;
+    showing.pop_front();
+    shown
+}
+
+impl Console {
+    /// Readies the console for the next input's work. `usage` is the active provider's.
+    pub fn attend(&mut self, onlooker: Box<dyn Onlooker>, complete: Complete, usage: Usage) {
+        self.watch.onlooker = Some(onlooker);
+        self.watch.draft.complete_with(complete);
+        self.watch.usage = usage;
+    }
+
+    /// Moves whatever has been typed into the queue and the draft.
+    pub(in crate::term) fn absorb_type_ahead(&mut self) {
+        self.watch.typing.catch_up();
+        for key in std::mem::take(&mut self.watch.typing.decoder.keys) {
+            if !key.stops_work()
+                && let Some(line) = self.edit_draft(key)
+            {
+                self.watch.queue.push_back(line);
+            }
+        }
+    }
+
+    pub(super) fn type_ahead(&mut self, key: Keypress) -> Option<Control> {
+        self.watch.status_due = Instant::now();
+        if Shortcut::of(&key).is_some() {
+            self.out.interject(|out| out.tell(Role::Muted, "That key works at the prompt."));
+            return None;
+        }
+        let line = self.edit_draft(key)?;
+        let queued = self.watch.queue.len();
+        let control = self.enter(line);
+        // The footer shows it where there is room for one.
+        let is_unseen = !(self.out.screen.is_rich() && self.out.screen.can_show_footer());
+        if let Some(line) = self.watch.queue.get(queued).filter(|_| is_unseen && control.is_none())
+        {
+            let notice = format!("queued: {}", one_line(line, 200));
+            self.out.interject(|out| out.tell(Role::Muted, &notice));
+        }
+        control
+    }
+
+    /// Returns the line that the key has finished.
+    pub(super) fn edit_draft(&mut self, key: Keypress) -> Option<String> {
+        let is_in_shell = self.is_interactive();
+        let draft = &mut self.watch.draft;
+        if key == keys::END_OF_FILE && draft.is_empty() {
+            return is_in_shell.then(|| "/exit".to_owned());
+        }
+        if !self.is_enter(&key) {
+            self.press_in_draft(key);
+            return None;
+        }
+        let mut line = self.watch.draft.take().text;
+        if input::is_continued(&line) {
+            line.pop();
+            self.watch.draft.replace((line + "\n").into());
+            return None;
+        }
+        Some(line).filter(|line| !line.trim().is_empty())
+    }
+
+    /// Returns whether it printed a list of completions.
+    pub(in crate::term) fn press_in_draft(&mut self, key: Keypress) -> bool {
+        let none = MemHistory::new();
+        let history: &dyn History = self.editor.as_ref().map_or(&none, |editor| editor.history());
+        let watch = &mut self.watch;
+        let listing = watch.draft.press(key, &mut watch.queue, history, keyboard::usable_columns());
+        if !listing.is_empty() {
+            self.out.interject(|out| out.tell(Role::Info, &listing.join("\n")));
+        }
+        !listing.is_empty()
+    }
+
+    pub(in crate::term) fn is_enter(&self, key: &Keypress) -> bool {
+        *key == Keypress::Enter || (key.ends_line() && !self.out.screen.is_rich())
+    }
+
+    pub(super) fn enter(&mut self, line: String) -> Option<Control> {
+        match self.watch.onlooker.as_ref().and_then(|onlooker| onlooker.urgency(&line)) {
+            Some(Urgent::Steer(text)) if self.transcript.in_turn => {
+                self.remember(&line);
+                return Some(Control::Steer(text));
+            }
+            Some(Urgent::Interrupt) => {
+                self.watch.queue.push_front(line);
+                return Some(Control::Interrupt);
+            }
+            Some(Urgent::Show(showing)) => {
+                self.remember(&line);
+                self.out.interject(|out| out.tell(Role::Prompt, &format!("> {line}")));
+                self.watch.showing.push_back(showing);
+            }
+            _ => self.watch.queue.push_back(line),
+        }
+        None
+    }
+
+    pub(super) fn print_shown(&mut self, shown: Result<Printout>) {
+        self.out.interject(|out| {
+            if let Err(error) = shown.and_then(|print| print(out)) {
+                out.error(&error);
+            }
+        });
+    }
+
+    /// For the commands that were still at work when the turn ended.
+    pub(in crate::term) async fn finish_showing(&mut self) {
+        while !self.watch.showing.is_empty() {
+            let shown = next_shown(&mut self.watch.showing).await;
+            self.print_shown(shown);
+        }
+    }
+}
