@@ -7,6 +7,7 @@ mod support;
 
 mod aichat;
 mod bare;
+mod completion;
 mod growth;
 mod launch;
 mod lived_in;
@@ -25,6 +26,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("size", launch::binary_size),
     ("launch", launch::time_and_memory),
     ("lived-in", lived_in::launch_and_picker),
+    ("completion", completion::of_a_file),
     ("follow-up-codex", turns::codex),
     ("follow-up-claude", turns::claude),
     ("follow-up-vibe", turns::vibe),

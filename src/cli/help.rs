@@ -30,7 +30,7 @@ pub const EXAMPLES: [(&str, &str); 6] = [
     ("codexa doctor", "See which agents are ready, and what to fix"),
 ];
 
-pub fn with_grouped_commands(definition: Command) -> Command {
+pub fn page(definition: Command) -> String {
     let mut commands = String::new();
     for (heading, names) in GROUPS {
         commands += &format!("{heading}:\n");
@@ -42,9 +42,11 @@ pub fn with_grouped_commands(definition: Command) -> Command {
     }
     let examples: String =
         EXAMPLES.iter().map(|(line, about)| format!("\n  # {about}\n  {line}")).collect();
-    definition.help_template(format!(
-        "{{about}}\n\nUsage: {{usage}}\n\n{commands}Arguments:\n{{positionals}}\n\nOptions:\n{{options}}\n\nExamples:{examples}"
-    ))
+    let template = format!(
+        "{{about}}\n\nUsage: {{usage}}\n       codexa COMMAND [--help]\n\n{commands}{{all-args}}\n\nExamples:{examples}"
+    );
+    let unlisted = definition.mut_subcommands(|command| command.hide(true));
+    unlisted.help_template(template).render_help().to_string()
 }
 
 #[cfg(test)]

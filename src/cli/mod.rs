@@ -122,7 +122,7 @@ impl NotRun {
 }
 
 fn parse(typed: Vec<std::ffi::OsString>) -> std::result::Result<Cli, NotRun> {
-    let mut definition = help::with_grouped_commands(Cli::command());
+    let mut definition = Cli::command();
     let words = words::arrange(&mut definition, typed).map_err(NotRun::Refused)?;
     let matches = definition.try_get_matches_from_mut(&words);
     matches.and_then(|matches| Cli::from_arg_matches(&matches)).map_err(|problem| {
@@ -131,7 +131,9 @@ fn parse(typed: Vec<std::ffi::OsString>) -> std::result::Result<Cli, NotRun> {
             return NotRun::Version;
         }
         if !problem.use_stderr() {
-            return NotRun::Help(text);
+            let is_of_a_command =
+                words.get(1).is_some_and(|word| definition.find_subcommand(word).is_some());
+            return NotRun::Help(if is_of_a_command { text } else { help::page(Cli::command()) });
         }
         let message = text.trim_start_matches("error: ").split("\n\nFor more information").next();
         let message = message.unwrap_or_default().trim_end().replace("\n\n", "\n");

@@ -6,6 +6,7 @@ mod banner;
 pub mod commands;
 mod complete;
 mod during_turn;
+mod find_files;
 mod first_start;
 mod parse;
 mod picker;

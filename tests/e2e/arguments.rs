@@ -130,3 +130,12 @@ fn a_saved_provider_is_named_as_the_source_and_can_be_cleared() {
     script("/provider default inherit\n");
     assert_eq!(provider(), "local");
 }
+
+#[test]
+fn the_help_groups_its_commands_and_ends_with_examples() {
+    let help = World::new().codexa(&["--help"]).run().success().stdout;
+    let headings: Vec<&str> = help.lines().filter(|line| line.ends_with(':')).collect();
+    assert!(headings.contains(&"See and undo changes:") && headings.contains(&"Turns:"), "{help}");
+    assert_eq!(headings.last(), Some(&"Examples:"));
+    assert_eq!(help.matches("\n  bisect ").count(), 1);
+}

@@ -213,7 +213,7 @@ fn it_takes_answers_and_steering_and_an_interrupt_ends_background_commands() {
         "@@ tool AskUserQuestion {} ;; say over",
         json!({"questions": [question]})
     ));
-    shell.wait_for("2. Teal\nYour answer:");
+    shell.wait_for("2. Teal: t\nYour answer:");
     shell.send_line("2");
     shell.wait_for("over");
     assert!(world.model.last_request().text().contains(r#""Which one?"="Teal""#));

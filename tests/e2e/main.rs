@@ -9,6 +9,7 @@ mod architecture;
 mod arguments;
 mod claude;
 mod codex;
+mod completions;
 mod config;
 mod conformance;
 mod diagnose;

@@ -19,7 +19,9 @@ pub fn run(shell: Shell, cx: &mut Context) -> Result<u8> {
 pub fn script(shell: Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut definition(), "codexa", &mut script);
-    String::from_utf8_lossy(&script).into_owned()
+    let script = String::from_utf8_lossy(&script);
+    // Fish's script gives up when a flag's value has yet to be typed, which is when it is to be completed.
+    script.replace("2>/dev/null\n    or return\n", "2>/dev/null\n    or return 0\n")
 }
 
 /// It leaves out the shell's PROMPT, which zsh would take every word for, commands too.

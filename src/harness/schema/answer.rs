@@ -15,7 +15,7 @@ use crate::text;
 pub enum Invalid {
     /// A program reads the output.
     Hidden,
-    /// A person can still use them.
+    /// As notices, which a person can use and a program will not take for the answer.
     Shown,
 }
 
@@ -75,7 +75,7 @@ pub async fn answer_as<T: DeserializeOwned>(
     if found.is_err() && invalid == Invalid::Shown {
         answers.dedup();
         for text in answers.into_iter().filter(|text| !text.is_empty()) {
-            ui.show(&Event::Message { text })?;
+            ui.show(&Event::info(format!("{} answered:\n{text}", work.session.provider().name)))?;
         }
     }
     let (json, value) = found.map_err(|problem| {

@@ -71,7 +71,7 @@ pub use self::status::status_in_turn;
 pub use self::usage::usage_text;
 pub use self::verify::{TurnChecks, rules_for_turn};
 use super::Shell;
-pub use super::complete::Typed;
+use crate::config::{Config, Provider};
 use crate::error::{Code, Error, Result};
 
 /// Clears a choice, so that the config files or the agent decide again.
@@ -206,6 +206,15 @@ pub fn nothing(_: &Typed) -> Vec<String> {
     Vec::new()
 }
 
+/// What a command's completer may look at.
+pub struct Typed<'a> {
+    pub config: &'a Config,
+    pub provider: &'a Provider,
+    /// The finished arguments before the cursor.
+    pub before: &'a [&'a str],
+    pub word: &'a str,
+}
+
 impl Typed<'_> {
     /// `words`, if the cursor is at the first argument.
     pub fn first(&self, words: &[&str]) -> Vec<String> {
@@ -216,12 +225,12 @@ impl Typed<'_> {
     }
 
     pub fn paths(&self) -> Vec<String> {
-        super::complete::files::in_folder(self.config, self.word)
+        super::find_files::in_folder(self.config, self.word)
     }
 }
 
 /// A path as typed after a command: perhaps quoted, perhaps from `~`, and otherwise relative to the workspace.
-pub fn path_argument(config: &crate::config::Config, typed: &str) -> std::path::PathBuf {
+pub fn path_argument(config: &Config, typed: &str) -> std::path::PathBuf {
     let unquoted =
         ['"', '\''].into_iter().find_map(|quote| typed.strip_prefix(quote)?.strip_suffix(quote));
     config.paths.expand(unquoted.unwrap_or(typed), &config.workspace)

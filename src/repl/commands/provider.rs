@@ -13,8 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "provider",
     aliases: &["providers"],
     arguments: "[NAME | inherit | default [NAME | inherit]]",
-    about: "Switch provider and keep the conversation, or set this folder's default; \
-            inherit clears the saved choice",
+    about: "Switch provider and keep the conversation, or set a default",
     complete: |typed| [provider_names(typed), typed.first(&["default", INHERIT])].concat(),
     run: |shell, arguments| Box::pin(provider(shell, arguments)),
 };

@@ -15,7 +15,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     name: "verify",
     aliases: &[],
     arguments: "[on | off | status] [COMMAND | auto | FLAGS]",
-    about: "Run a check, and have the agent fix a failure; with `on`, after each turn that changes files",
+    about: "Run a check and have failures fixed; with `on`, after each change",
     complete: |typed| typed.first(&["on", "off", "status", "auto", "--accept"]),
     run: |shell, typed| Box::pin(verify(shell, typed)),
 };

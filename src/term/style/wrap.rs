@@ -75,7 +75,9 @@ impl Wrap {
                     self.end_word(out);
                 }
                 self.word.push((style, c));
-                if self.is_placed || !self.has_text || self.word.len() > self.width {
+                // Other characters may join the next into one of another width.
+                let need_not_wait = (self.is_placed || !self.has_text) && c.is_ascii();
+                if need_not_wait || self.word.len() > self.width {
                     self.place(out);
                 }
             }

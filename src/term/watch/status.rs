@@ -82,8 +82,8 @@ impl Console {
     fn draft_rows(&self, room: usize) -> (Vec<String>, (usize, usize)) {
         let draft = &self.watch.draft;
         let label = match draft.search() {
-            Some(term) => format!("search {}> ", one_line(&term.replace('\n', " "), room / 4)),
-            None => "> ".to_owned(),
+            Some(term) => format!("search {}: ", one_line(&term.replace('\n', " "), room / 4)),
+            None => "next: ".to_owned(),
         };
         let indent = label.width();
         let height = if self.out.screen.is_rich() { rows_for(DRAFT_ROWS) } else { 1 };

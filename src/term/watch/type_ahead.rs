@@ -127,7 +127,7 @@ impl Console {
             }
             Some(Urgent::Show(showing)) => {
                 self.remember(&line);
-                self.out.interject(|out| out.tell(Role::Prompt, &format!("> {line}")));
+                self.out.interject(|out| out.tell(Role::Prompt, &line));
                 self.watch.showing.push_back(showing);
             }
             _ => self.watch.queue.push_back(line),

@@ -55,6 +55,30 @@ fn each_blocker_has_its_remedy() {
 #[test]
 fn outside_a_repository_it_says_so() {
     let world = World::new().without_git();
-    install_gh(&world, r#"echo "Token scopes: 'gist'" >&2"#);
+    install_gh(&world, r#"echo "Logged in to github.com" >&2; echo "Token scopes: 'gist'" >&2"#);
     diagnose(&world).says("gh auth refresh").says("no remote named origin").says("git init");
+}
+
+#[test]
+fn only_the_active_account_counts_and_an_ssh_alias_is_its_host() {
+    let stale = "X Failed to log in to github.com account old";
+    let sound = "Logged in to github.com account new\n- Token scopes: 'repo'";
+    for (other, active, host, verdict) in [
+        (stale, sound, "github.com", "You can publish to own/name"),
+        (sound, stale, "github.com", "not signed in"),
+        (stale, sound, "example.test", "not a repository on github.com"),
+    ] {
+        let world = world_with_origin();
+        let origin = "git@work:own/name.git";
+        world.git(&["remote", "set-url", "origin", origin]);
+        world.git(&[
+            "config",
+            &format!("url.{}.insteadOf", world.root.join("bare.git").display()),
+            origin,
+        ]);
+        world.install("ssh", &format!(r#"[ "$*" = "-G -- work" ] && echo hostname {host}"#));
+        let status = format!("{other}\n- Active account: false\n{active}\n- Active account: true");
+        install_gh(&world, &format!("echo \"{status}\"; exit 1"));
+        diagnose(&world).says(verdict);
+    }
 }

@@ -72,7 +72,7 @@ fn ours_win_a_clash_and_each_of_theirs_is_listed_completed_and_reachable() {
         assert!(last_prompt(world).ends_with(sent), "{typed}: {}", last_prompt(world));
     }
     let help =
-        route.script(&[], &["/status", "/help", "/help git:sync"]).success().says("session: ");
+        route.script(&[], &["/status", "/help all", "/help git:sync"]).success().says("session: ");
     let help = help
         .says("/user:status [who] [when]     Mine\n")
         .says("/codex:status ")
@@ -93,10 +93,10 @@ fn an_untrusted_projects_command_is_named_and_runs_nothing() {
     world.write(".claude/commands/deploy.md", "!`touch ran`");
     world.write(".agents/skills/a/SKILL.md", "---\ndescription: PROJECT-SKILL\n---\nSteps.");
     route
-        .script(&[], &["/deploy now", "/help", "hi"])
+        .script(&[], &["/deploy now", "/help all", "hi"])
         .exits(2)
         .warns("not trusted")
-        .says("2 commands for you once you trust it");
+        .says("/config trust on adds 2 commands");
     assert_eq!((world.exists("ran"), counts(world, ["deploy", "PROJECT-SKILL"])), (false, [0, 0]));
     route.script(&[], &["/config trust on", "/deploy now"]).success();
     assert_eq!((world.exists("ran"), counts(world, ["PROJECT-SKILL"])), (true, [1]));
@@ -214,7 +214,7 @@ fn the_commands_that_an_agent_announces_run_in_it() {
     let route = Route::new("claude");
     let world = &route.world;
     let shell = route
-        .script(&[], &["/help", "/claude:usage", "/claude:clear"])
+        .script(&[], &["/help all", "/claude:usage", "/claude:clear"])
         .exits(2)
         .warns("use /clear");
     shell.says("From claude\n").says("/claude:context").says("Total duration");

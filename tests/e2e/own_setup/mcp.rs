@@ -147,7 +147,7 @@ fn a_servers_prompt_is_a_command_on_claude_code() {
     let servers = json!({"mcpServers": {"notes": {"command": python, "args": [script]}}});
     write_home(&route.world, ".claude.json", servers.to_string());
     route
-        .script(&[], &["/mcp__notes__greet Ada", "/notes:greet Bo", "/help"])
+        .script(&[], &["/mcp__notes__greet Ada", "/notes:greet Bo", "/help all"])
         .success()
         .says("/mcp__notes__greet");
     assert_eq!(counts(&route.world, ["Greetings to Ada", "Greetings to Bo"]), [1, 1]);

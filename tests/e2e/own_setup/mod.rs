@@ -13,7 +13,8 @@ use crate::support::World;
 /// A server on the official Python SDK, which Vibe's installation brings.
 const SERVER: &str = r#"
 import os, sys, anyio
-from mcp.server.fastmcp import FastMCP
+from mcp.server.fastmcp import Context, FastMCP
+from pydantic import BaseModel, Field
 from mcp.types import ToolAnnotations
 server = FastMCP("notes", port=int(os.environ.get("PORT", 0)))
 @server.tool()
@@ -33,6 +34,18 @@ async def trouble(kind: str) -> str:
         finally:
             open("cancelled", "w").close()
     raise ValueError("no such note")
+class Order(BaseModel):
+    # Codex cancels a form that has a title.
+    model_config = {"json_schema_extra": lambda schema: schema.pop("title")}
+    name: str = Field(description="Who it is for")
+    count: int
+    gift: bool
+    note: str = "none"
+@server.tool(annotations=ToolAnnotations(readOnlyHint=True))
+async def order(ctx: Context) -> str:
+    form = await ctx.elicit("What shall we send?", Order)
+    values = form.data.model_dump().values() if form.action == "accept" else []
+    return " ".join([form.action, *map(str, values)])
 @server.prompt()
 def greet(name: str) -> str:
     return "Greetings to " + name
@@ -40,7 +53,7 @@ server.run(*sys.argv[1:])
 "#;
 
 /// The program and its argument.
-fn install_server(world: &World) -> [String; 2] {
+pub fn install_server(world: &World) -> [String; 2] {
     let vibe = world.root.join("bin/vibe").canonicalize().unwrap();
     let script = world.root.join("server.py");
     world.write(&script, SERVER);
@@ -96,7 +109,7 @@ fn one_home_gives_the_same_help(provider: &'static str) {
     let old = conversations::begin_in_claude(world, "OLD-QUESTION\n@@ say OLD-ANSWER");
 
     let switch = format!("/provider {provider}");
-    let lines = [&switch, "/mcp", "/standup monday", "/release v2", "/context", "/help"];
+    let lines = [&switch, "/mcp", "/standup monday", "/release v2", "/context", "/help all"];
     let shell = world
         .codexa(&["--script", "--resume", &old])
         .stdin(lines.join("\n") + "\n")

@@ -134,7 +134,7 @@ fn what_a_profile_denies_stays_denied_to_a_check_and_a_fallback() {
     route.take(&["--fallback", "local"], &["on responses fail 429", "run cat notes README.md"]);
     assert!(route.model_saw("# scratch") && !route.model_saw("pangolin"));
     assert!(!checked.stderr.contains("pangolin"));
-    route.world.codexa(&["review"]).run().warns("left out of the review");
+    route.world.codexa(&["review"]).run().warns("not sent to the model");
     assert!(!route.model_saw("pangolin"));
 }
 

@@ -12,7 +12,7 @@ fn script(world: &World, lines: &[&str]) -> Output {
 #[test]
 fn every_command_prints_a_line_and_reads_nothing_from_a_script() {
     let world = World::new();
-    let help = script(&world, &["/help"]).success().stdout;
+    let help = script(&world, &["/help all"]).success().stdout;
     let names = help.lines().filter(|line| line.starts_with("  /")).flat_map(|line| {
         line.split([' ', ',']).skip(2).take_while(|word| word.is_empty() || word.starts_with('/'))
     });

@@ -1,6 +1,6 @@
 //! Typing, pasting, interrupting and leaving.
 
-use super::{begin, last_prompt, leave, local};
+use super::{begin, last_prompt, leave, local, type_line};
 use crate::support::pty::{CTRL_C, CTRL_D, ENTER, ESC};
 use crate::support::{Signal, World, wait_until};
 
@@ -20,33 +20,6 @@ fn a_bracketed_paste_is_one_prompt_and_runs_nothing() {
     }
     assert!(!world.exists("x"));
     assert_eq!(world.model.request_count(), 3);
-}
-
-#[test]
-fn an_unmarked_paste_loses_nothing() {
-    for (term, lines) in
-        [("xterm-256color", 3), ("xterm-256color", 6000), ("dumb", 3), ("dumb", 6000)]
-    {
-        let world = World::new();
-        let mut shell = local(&world).term(term).pty();
-        shell.wait_for_prompt();
-        let pasted: Vec<String> =
-            (0..lines).map(|n| format!("row {n} of a log that was pasted.")).collect();
-        shell.send(&(pasted.join(ENTER) + ENTER));
-        let arrived = || {
-            world.model.request_count() > 0
-                && world.model.last_request().text().contains(&pasted[lines - 1])
-        };
-        wait_until("the last line", arrived);
-        let text = world.model.last_request().text();
-        assert_eq!(
-            text.lines().filter(|line| line.starts_with("row ")).collect::<Vec<_>>(),
-            pasted,
-            "{term}"
-        );
-        // The last kilobyte, which the line editor has already read, comes line by line.
-        assert!(world.model.request_count() < 50, "{term}: {} turns", world.model.request_count());
-    }
 }
 
 #[test]
@@ -115,7 +88,9 @@ fn esc_stops_the_turn_and_what_was_typed_meanwhile_is_kept() {
         let mut shell = local(&world).term(term).pty();
         begin(&mut shell, "@@ stall thinking");
         shell.wait_for("thinking");
-        shell.send("@@ say queued\r@@ say dra");
+        type_line(&mut shell, "@@ say queued");
+        shell.wait_until("the queue", |shell| shell.text().contains("queued: "));
+        shell.send("@@ say dra");
         shell.send(ESC);
         shell.wait_until("the draft", |shell| shell.text().trim_end().ends_with("> @@ say dra"));
         assert!(

@@ -21,6 +21,7 @@ pub const ENTER: &str = "\r";
 pub const CTRL_C: &str = "\x03";
 pub const CTRL_D: &str = "\x04";
 pub const ESC: &str = "\x1b";
+pub const UP: &str = "\x1b[A";
 
 /// Made by `Cmd::pty`. Dropping it kills the program.
 pub struct Pty {
@@ -175,6 +176,11 @@ impl Pty {
             true => text.split_once('\n').map(|(_prompt, rest)| rest.into()).unwrap_or_default(),
             false => text,
         }
+    }
+
+    /// The cursor's line, up to the cursor.
+    pub fn before_cursor(&mut self) -> String {
+        self.screen().cursor_line().1
     }
 
     /// Every byte that reached the terminal.

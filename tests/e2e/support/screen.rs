@@ -45,6 +45,7 @@ impl Screen {
         });
         let text = cells
             .filter_map(|(r, c)| screen.cell(r, c))
+            .filter(|cell| !cell.is_wide_continuation())
             .map(|cell| if cell.has_contents() { cell.contents() } else { " " });
         (self.top_row() + usize::from(start), text.collect())
     }

@@ -121,7 +121,12 @@ fn as_written(caller: &Caller, line: &str) -> String {
         Caller::Claude { .. } => evaluated(line).unwrap_or_else(|| line.to_owned()),
         Caller::Shell(_) => {
             let snapshot = text::pattern(r"^\{ \[ -r '[^']*' \] && \. '[^']*'; \} 2>&-\n");
-            snapshot.replace(line, "").into_owned()
+            let line = snapshot.replace(line, "");
+            // Vibe gives zsh the command through `eval`.
+            match shlex::split(&line).as_deref() {
+                Some([eval, command]) if eval == "eval" => command.clone(),
+                _ => line.into_owned(),
+            }
         }
     }
 }

@@ -82,8 +82,21 @@ b   | six
     | seven
 ";
     assert_eq!(render(plain(20), WORDY_TABLE), wrapped);
-    let records = "Key: a\nMeaning: one two three four five\n\nKey: b\nMeaning: six seven\n";
+    let records = "Key: a\nMeaning:\none two\nthree\nfour five\n\nKey: b\nMeaning:\nsix seven\n";
     assert_eq!(render(plain(10), WORDY_TABLE), records);
+}
+
+#[test]
+fn a_pipe_in_code_is_no_border_however_many_cells_its_row_has() {
+    let text = "| a | b | c |\n|-|-|-|\n| `x|y` | 語 |\n| ``|`|`` | ✅ | `||` |\n| ` | ` | z |";
+    let expected = "\
+a       | b  | c
+--------+----+-----
+`x|y`   | 語 |
+``|`|`` | ✅ | `||`
+`       | `  | z
+";
+    assert_eq!(render(plain(0), text), expected);
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn text_that_only_looks_like_markup_is_untouched() {
         "| not a table",
         "a | b",
     ] {
-        assert_eq!(render(colored(), text), format!("{text}\n"));
+        assert_eq!(render(writer(ColorDepth::Ansi16, 0), text), format!("{text}\n"));
     }
 }
 

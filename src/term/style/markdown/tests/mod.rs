@@ -1,6 +1,7 @@
 mod blocks;
 mod inline;
 mod stream;
+mod wrapping;
 
 use std::collections::BTreeMap;
 

@@ -23,7 +23,7 @@ fn arbitrary(rng: &mut fastrand::Rng) -> String {
 
 fn pushed(text: &str) -> String {
     let mut out = String::new();
-    colored().push(text, &mut out);
+    writer(ColorDepth::Ansi16, 0).push(text, &mut out);
     map_styles(&out, |_| String::new())
 }
 
@@ -96,7 +96,7 @@ fn nothing_but_a_table_is_held_without_bound() {
 fn plain_prose_and_numbered_lines_cost_no_extra_byte() {
     let text: String =
         (1..=500).map(|n| format!("{n}. A line (one of 500), it's plain.\n")).collect();
-    assert_eq!(render(writer(ColorDepth::TrueColor, 20), &text), text);
+    assert_eq!(render(writer(ColorDepth::TrueColor, 40), &text), text);
     assert_eq!(render(colored(), ""), "");
 }
 

@@ -1,24 +1,14 @@
 //! Tab completion of slash commands, their arguments, and `@path`.
 
-pub mod files;
-
 use std::rc::Rc;
 
-use super::commands;
+use super::commands::{self, Typed};
+use super::find_files;
 use crate::agent::Setup;
-use crate::config::{Config, Provider};
+use crate::config::Config;
 use crate::harness::commands::Catalog;
 use crate::session::Announced;
 use crate::term::{Candidate, Complete, Completions, Order};
-
-/// What a command's completer may look at.
-pub struct Typed<'a> {
-    pub config: &'a Config,
-    pub provider: &'a Provider,
-    /// The finished arguments before the cursor.
-    pub before: &'a [&'a str],
-    pub word: &'a str,
-}
 
 pub fn completer(setup: Setup, announced: Announced) -> Complete {
     Rc::new(move |line| completions(line, &setup, &announced))
@@ -37,7 +27,9 @@ fn completions(line: &str, setup: &Setup, announced: &Announced) -> Completions 
     let mut candidates: Vec<Candidate> = match words.split_first() {
         None if word.starts_with('/') => command_names(setup, announced),
         None => Vec::new(),
-        Some((first, _)) if first.starts_with('!') => as_candidates(files::in_folder(config, word)),
+        Some((first, _)) if first.starts_with('!') => {
+            as_candidates(find_files::in_folder(config, word))
+        }
         Some((first, before)) => {
             let command =
                 first.strip_prefix('/').and_then(|name| commands::find(&name.to_lowercase()));
@@ -69,13 +61,13 @@ fn command_names(setup: &Setup, announced: &Announced) -> Vec<Candidate> {
 
 /// A folder that is being walked into completes as in a shell. Anything else is looked for everywhere.
 fn mentions(config: &Config, start: usize, typed: &str) -> Completions {
-    let mut paths = files::in_folder(config, typed);
+    let mut paths = find_files::in_folder(config, typed);
     let is_walking = typed.is_empty()
         || typed.ends_with('/')
         || ["/", "~", "./", "../"].iter().any(|outside| typed.starts_with(outside))
         || paths.iter().any(|path| path.ends_with('/'));
     if !is_walking {
-        let mut elsewhere = files::matching(&config.workspace, typed);
+        let mut elsewhere = find_files::matching(&config.workspace, typed);
         elsewhere.retain(|path| !paths.contains(path));
         paths.append(&mut elsewhere);
     }
