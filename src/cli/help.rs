@@ -1,6 +1,6 @@
 //! The page that `codexa --help` prints. clap cannot group commands by itself.
 
-use clap::Command;
+use clap::{Arg, ArgAction, Command};
 
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Ask an agent", &["exec", "plan", "review", "discuss"]),
@@ -46,7 +46,14 @@ pub fn page(definition: Command) -> String {
         "{{about}}\n\nUsage: {{usage}}\n       codexa COMMAND [--help]\n\n{commands}{{all-args}}\n\nExamples:{examples}"
     );
     let unlisted = definition.mut_subcommands(|command| command.hide(true));
-    unlisted.help_template(template).render_help().to_string()
+    // clap's own flag would promise a longer page.
+    let help = Arg::new("help").short('h').long("help").action(ArgAction::Help).help("Print help");
+    unlisted
+        .disable_help_flag(true)
+        .arg(help.help_heading("Everywhere"))
+        .help_template(template)
+        .render_help()
+        .to_string()
 }
 
 #[cfg(test)]

@@ -226,6 +226,9 @@ pub enum Event {
         /// Set when the work ended well, and the session's checks have not passed on it.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         session_outcome: Option<Outcome>,
+        /// Set when the outcome is `checks_failed` because a review rejected the change.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        rejected: bool,
     },
     #[serde(untagged)]
     Run(run::RunEvent),

@@ -55,6 +55,21 @@ pub async fn changes(root: &Path, scope: Scope<'_>) -> Result<String> {
     Ok(diff)
 }
 
+/// What a review of `word` means, if git knows it: the work since a branch, or else one commit.
+pub async fn scope_named<'a>(root: &Path, word: &'a str) -> Option<Scope<'a>> {
+    if word.is_empty() {
+        return None;
+    }
+    let asking = ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", word];
+    let full = run(root, &asking).await.ok()?;
+    let is_branch = full.starts_with("refs/heads/") || full.starts_with("refs/remotes/");
+    Some(if is_branch && !["HEAD", "@"].contains(&word) {
+        Scope::Branch(word)
+    } else {
+        Scope::Commit(word)
+    })
+}
+
 /// A merge is compared with its first parent.
 async fn of_commit(root: &Path, name: &str) -> Result<String> {
     let resolve = async |revision: String| {

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-pub use self::changes::{MAX_DIFF, Scope, changes, recent_subjects};
+pub use self::changes::{MAX_DIFF, Scope, changes, recent_subjects, scope_named};
 pub use self::commit::{Committer, Preview, Staged};
 pub use self::folders::Folders;
 pub use self::ignore_settings::IgnoreSettings;

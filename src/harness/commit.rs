@@ -9,8 +9,8 @@ use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::event::tree::ObjectId;
 use crate::git;
-use crate::session::frontend::{confirm, interruptible};
-use crate::session::{Frontend, Request, Session, Sieve, Work};
+use crate::session::frontend::{ask, interruptible};
+use crate::session::{Ask, Frontend, Reply, Request, Session, Sieve, Work};
 use crate::store::checkpoint::Store;
 use crate::text;
 
@@ -37,7 +37,7 @@ impl fmt::Display for Committed {
         match self {
             Self::As(name) => write!(f, "Committed as {name}."),
             Self::Declined => {
-                write!(f, "Nothing was committed. `/commit NOTES` asks for another message.")
+                write!(f, "Nothing was committed.")
             }
             Self::Nothing => write!(f, "This session has no change that is not committed."),
         }
@@ -82,18 +82,23 @@ impl SessionChanges {
         if preview.patch.is_empty() {
             return Ok(Committed::Nothing);
         }
-        let message = write_message(work, &preview.patch, notes, ui).await?;
-        ui.show(&Event::Message { text: format!("~~~~ message\n{message}\n~~~~") })?;
-        if asking == Confirm::Ask {
-            match confirm(ui, &format!("{}\nThis will be committed.", preview.stat)).await? {
-                Some(true) => {}
-                Some(false) => return Ok(Committed::Declined),
-                None => {
-                    return Err(Error::usage(
-                        Code::NoTerminal,
-                        "nobody is here to approve the commit",
-                    )
-                    .hint("add --yes"));
+        let mut message = write_message(work, &preview.patch, notes, ui).await?;
+        if asking == Confirm::Skip {
+            chosen.warn(work, ui)?;
+        } else {
+            let lines = [&preview.stat].into_iter().chain(&chosen.warnings);
+            let question: String = lines.map(|line| format!("{line}\n")).collect();
+            let question =
+                question + "This will be committed, unless you say what to change in the message.";
+            loop {
+                let answer = ask(ui, Ask::Proposal(&question)).await?.ok_or_else(|| {
+                    Error::usage(Code::NoTerminal, "nobody is here to approve the commit")
+                        .hint("add --yes")
+                })?;
+                match Reply::read(&answer) {
+                    Some(Reply::Yes) => break,
+                    Some(Reply::No) => return Ok(Committed::Declined),
+                    _ => message = write_message(work, &preview.patch, &answer, ui).await?,
                 }
             }
         }
@@ -134,5 +139,6 @@ async fn write_message(
         return Err(Error::failed(Code::EmptyAnswer, "the agent wrote no message")
             .hint("type /commit again"));
     }
+    ui.show(&Event::Message { text: format!("~~~~ message\n{message}\n~~~~") })?;
     Ok(message)
 }

@@ -1,6 +1,6 @@
 //! Tab completion of slash commands, their arguments, and `@path`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::commands::{self, Typed};
 use super::find_files;
@@ -11,7 +11,7 @@ use crate::session::Announced;
 use crate::term::{Candidate, Complete, Completions, Order};
 
 pub fn completer(setup: Setup, announced: Announced) -> Complete {
-    Rc::new(move |line| completions(line, &setup, &announced))
+    Arc::new(move |line| completions(line, &setup, &announced))
 }
 
 fn completions(line: &str, setup: &Setup, announced: &Announced) -> Completions {
@@ -102,7 +102,7 @@ mod tests {
             std::fs::create_dir_all(file.parent().unwrap()).unwrap();
             std::fs::write(file, content).unwrap();
         }
-        let config = std::sync::Arc::new(Config::under(top.path()));
+        let config = Arc::new(Config::under(top.path()));
         let setup = Setup::new(&config, &crate::config::Plugin::Codex.into());
         let shot = "@\"My Shots/Screen Shot 1.png\"";
         for (line, start, expected) in [

@@ -1,14 +1,15 @@
 //! The inputs that act while a turn has the session, and what they know of it.
 
-use futures_util::FutureExt;
-
-use super::commands::{self, TurnChecks};
+use super::commands::{DuringTurn, TurnChecks};
 use super::{Shell, parse};
 use crate::agent::Setup;
-use crate::event::{Event, Spending};
+use crate::event::{Event, Spending, ToolKind};
 use crate::policy::Mode;
 use crate::session::Announced;
-use crate::term::{Onlooker, Printer, Printout, Showing, Urgent};
+use crate::term::{Onlooker, Urgent};
+use crate::text;
+
+const MAX_OUTPUT: usize = 1 << 20;
 
 /// The session as it was at the last prompt, kept up to date by the events since.
 #[derive(Clone)]
@@ -22,6 +23,15 @@ pub struct View {
     pub mode: Mode,
     pub turn_checks: TurnChecks,
     pub spending: Spending,
+    /// The latest command, until it ends and so is in the log.
+    pub running: Option<Running>,
+}
+
+#[derive(Clone)]
+pub struct Running {
+    id: String,
+    pub command: String,
+    pub output: String,
 }
 
 impl View {
@@ -38,31 +48,9 @@ impl View {
             mode: setup.policy.mode,
             turn_checks: shell.turn_checks.clone(),
             spending: session.conversation().spending.clone(),
+            running: None,
             setup,
         }
-    }
-
-    fn showing(&self, name: &str, arguments: &str) -> Option<Showing> {
-        let view = self.clone();
-        let arguments = arguments.to_owned();
-        let print: Printout = match name {
-            "usage" => Box::new(move |out| out.print(&commands::usage_text(&view.spending))),
-            "status" => Box::new(move |out| out.print(&commands::status_in_turn(&view))),
-            "help" => {
-                Box::new(move |out: &mut Printer| commands::print_help(out, &view, &arguments))
-            }
-            "output" => Box::new(move |out| {
-                commands::print_output(out, &view.setup.config, &view.session_id, &arguments)
-            }),
-            "checkpoints" => Box::new(move |out| {
-                commands::print_checkpoints(out, &view.setup.config, &arguments)
-            }),
-            "diff" => {
-                return Some(commands::diff_showing(view.setup.config, view.session_id, arguments));
-            }
-            _ => return None,
-        };
-        Some(std::future::ready(Ok(print)).boxed_local())
     }
 }
 
@@ -81,16 +69,34 @@ impl Onlooker for View {
                 self.provider.clone_from(to);
                 self.model = None;
             }
+            Event::ToolStarted { id, kind: ToolKind::Command, title, .. } => {
+                self.running =
+                    Some(Running { id: id.clone(), command: title.clone(), output: String::new() });
+            }
+            Event::ToolOutput { id, text } => {
+                if let Some(Running { output, .. }) =
+                    self.running.as_mut().filter(|one| one.id == *id)
+                {
+                    output.push_str(text);
+                    if output.len() > 2 * MAX_OUTPUT {
+                        *output = text::tail(output, MAX_OUTPUT).to_owned();
+                    }
+                }
+            }
+            Event::ToolFinished(end) => drop(self.running.take_if(|one| one.id == end.id)),
             _ => self.spending.apply(&self.provider, event),
         }
     }
 
     fn urgency(&self, line: &str) -> Option<Urgent> {
         let Ok(parse::Line::Command(command, arguments)) = parse::line(line) else { return None };
-        match command.name {
-            "steer" if !arguments.is_empty() => Some(Urgent::Steer(arguments.to_owned())),
-            "clear" | "exit" => Some(Urgent::Interrupt),
-            name => self.showing(name, arguments).map(Urgent::Show),
+        match command.during_turn {
+            DuringTurn::Steers if !arguments.is_empty() => {
+                Some(Urgent::Steer(arguments.to_owned()))
+            }
+            DuringTurn::Steers | DuringTurn::Waits => None,
+            DuringTurn::Interrupts => Some(Urgent::Interrupt),
+            DuringTurn::Shows(show) => Some(Urgent::Show(show(self.clone(), arguments.to_owned()))),
         }
     }
 }

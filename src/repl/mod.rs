@@ -11,6 +11,8 @@ mod first_start;
 mod parse;
 mod picker;
 
+use std::collections::HashSet;
+
 use self::commands::TurnChecks;
 use self::during_turn::View;
 use self::parse::Line;
@@ -37,6 +39,8 @@ pub struct Shell<'a> {
     pub turn_checks: TurnChecks,
     /// The warnings about command files that have been shown.
     warned: Vec<String>,
+    /// The names by which our commands have been called.
+    used: HashSet<String>,
     leaving: bool,
     /// The exit code of the first input that failed.
     failure: u8,
@@ -52,6 +56,7 @@ impl<'a> Shell<'a> {
             plan: None,
             turn_checks: TurnChecks::AsConfigured,
             warned: Vec::new(),
+            used: HashSet::new(),
             leaving: false,
             failure: 0,
         }
@@ -60,7 +65,7 @@ impl<'a> Shell<'a> {
     /// Returns the exit code.
     pub async fn run_interactive(mut self, first: Option<String>) -> Result<u8> {
         let config = std::sync::Arc::clone(self.session.config());
-        self.console.begin_shell(&config)?;
+        self.console.begin_shell(&config);
         self.session.warm_early();
         let mut update = Some(tokio::spawn(async move { update::notice(&config).await }));
         banner::show(&mut self);
@@ -82,7 +87,7 @@ impl<'a> Shell<'a> {
             }
             let complete = self.attend().await;
             match self.console.read_input(&banner::prompt(&self), complete).await {
-                UserInput::Line(line) if ["exit", "quit"].contains(&line.trim()) => break,
+                UserInput::Line(line) if parse::is_farewell(&line) => break,
                 UserInput::Line(line) => {
                     self.console.remember(&line);
                     self.handle(&line).await;
@@ -146,11 +151,25 @@ impl<'a> Shell<'a> {
             Ok(Line::Blank) => Ok(()),
             Ok(Line::Prompt(prompt)) => self.prompt(prompt).await,
             Ok(Line::Bang { command, shared }) => bang::run(self, command, shared).await,
-            Ok(Line::Command(command, arguments)) => (command.run)(self, arguments).await,
+            Ok(Line::Command(command, arguments)) => {
+                self.name_what_it_hides(commands::split(line.trim()).0.trim_start_matches('/'));
+                (command.run)(self, arguments).await
+            }
             Ok(Line::Other(typed)) => self.other_command(typed).await,
             Err(error) => Err(error),
         };
         self.show_failure(result);
+    }
+
+    /// The user may have meant a command of their own, which has the name of ours. It is said once.
+    fn name_what_it_hides(&mut self, name: &str) {
+        if !self.console.is_interactive() || !self.used.insert(name.to_owned()) {
+            return;
+        }
+        let theirs = Catalog::load(&self.session.route().setup()).list(&[], "", commands::is_ours);
+        for line in commands::hidden_by(name, &theirs) {
+            self.console.out.note(&format!("This is Codexa's /{name}. {line}"));
+        }
     }
 
     async fn first_prompt(&mut self, typed: &str) -> Result<()> {

@@ -23,7 +23,7 @@ pub fn line(input: &str) -> Result<Line<'_>> {
         return Ok(Line::Blank);
     }
     // Several lines are a paste, which must run nothing.
-    if trimmed.contains('\n') {
+    if input.trim_end().contains('\n') {
         return Ok(Line::Prompt(input.trim_end()));
     }
     if let Some(command) = trimmed.strip_prefix('!') {
@@ -50,6 +50,10 @@ pub fn line(input: &str) -> Result<Line<'_>> {
         };
     }
     Ok(Line::Other(trimmed))
+}
+
+pub fn is_farewell(input: &str) -> bool {
+    ["exit", "quit"].contains(&input.trim_matches(' '))
 }
 
 /// The error for an input that names no command, unless it is a path or prose. `theirs` are the names beside ours.
@@ -104,6 +108,7 @@ mod tests {
             ("/clear all", "usage: /clear, /new"),
             ("/quit\n!touch x", "prompt"),
             ("!ls\nand more", "prompt"),
+            ("\n!ls", "prompt"),
             ("/QUIT", "exit "),
             (" /mode  ask ", "mode ask"),
             ("/hlep", "did you mean /help"),

@@ -16,6 +16,8 @@ pub enum Ask<'a> {
     Question(&'a Question),
     /// Answered with `y` or anything else.
     Confirm(&'a str),
+    /// Answered with `y`, `n`, or words that say what to change.
+    Proposal(&'a str),
 }
 
 #[derive(Debug, PartialEq)]

@@ -77,7 +77,7 @@ fn ending_line(line: &str, config: &Config) -> Option<Named> {
 
 fn is_whole_path(typed: &str) -> bool {
     let typed = typed.trim_start_matches(QUOTES);
-    ["~/", "./", "file://"].iter().any(|start| typed.starts_with(start))
+    ["~/", "file://"].iter().any(|start| typed.starts_with(start))
         || std::path::Path::new(typed).is_absolute()
 }
 

@@ -24,6 +24,8 @@ pub struct Work<'a> {
     pub text: String,
     /// Tried after those of the config.
     pub more_fallbacks: Vec<Provider>,
+    /// Whether the work is a review that has rejected the change.
+    pub rejected: bool,
     usage: Usage,
     blocked: Option<Blocked>,
     stop: Stop,
@@ -78,6 +80,7 @@ impl<'a> Work<'a> {
             session,
             text: String::new(),
             more_fallbacks: Vec::new(),
+            rejected: false,
             usage: Usage::default(),
             blocked: None,
             stop,
@@ -105,6 +108,7 @@ impl<'a> Work<'a> {
             text: self.text.clone(),
             usage: self.usage.clone(),
             session_outcome: self.session.conversation().oversight.session_outcome(outcome),
+            rejected: self.rejected,
         };
         if let Err(failure) = self.record(result, ui)
             && error.is_none()

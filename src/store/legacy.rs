@@ -93,6 +93,7 @@ pub fn records(workspace_data: &Path, id: &str, workspace: &Path) -> Result<Vec<
         text: String::new(),
         usage: Usage::default(),
         session_outcome: None,
+        rejected: false,
     };
     let events = messages.into_iter().map(convert).chain([end]);
     let first = Record { event: header, at: metadata.created_at.clone() };

@@ -20,6 +20,9 @@ const TITLE_BYTES: usize = 200;
 pub struct Summary {
     pub id: String,
     pub outcome: Outcome,
+    /// Whether its last work was a review that rejected the change.
+    #[serde(skip)]
+    pub rejected: bool,
     pub kind: SessionKind,
     /// The name that the user gave it, or else the start of the first prompt.
     pub title: String,
@@ -209,6 +212,7 @@ impl Sessions {
     /// Reads only the start and the end of the log.
     pub fn summary(&self, id: &str) -> Result<Summary> {
         let mut summary = Summary {
+            rejected: false,
             id: id.to_owned(),
             outcome: Outcome::Unverified,
             kind: SessionKind::Chat,
@@ -291,6 +295,14 @@ pub fn one_line_title(text: &str) -> String {
 
 impl Summary {
     /// The id, followed by `describe`.
+    pub fn outcome_in_words(&self) -> String {
+        if self.rejected && self.outcome == Outcome::ChecksFailed {
+            "rejected".to_owned()
+        } else {
+            self.outcome.to_string()
+        }
+    }
+
     pub fn line(&self) -> String {
         format!("{}  {}", self.id, self.describe())
     }
@@ -302,7 +314,7 @@ impl Summary {
             "{}  {:<7} {:<13} {title}",
             text::local_time(&self.updated_at),
             self.provider,
-            self.outcome.to_string()
+            self.outcome_in_words()
         )
     }
 
@@ -320,7 +332,8 @@ impl Summary {
                 has_outcome = true;
             }
             match record.event {
-                Event::Result { outcome, provider, session_outcome, .. } => {
+                Event::Result { outcome, provider, session_outcome, rejected, .. } => {
+                    self.rejected = rejected;
                     self.outcome = session_outcome.unwrap_or(outcome);
                     self.provider = provider;
                     has_outcome = true;

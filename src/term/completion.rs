@@ -1,7 +1,7 @@
 //! What Tab does with the words that could follow, at the prompt and during a turn.
 
 use std::collections::VecDeque;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use unicode_width::UnicodeWidthStr;
 
@@ -9,7 +9,7 @@ use super::tool_lines::one_line;
 use crate::text;
 
 /// Takes the text before the cursor.
-pub type Complete = Rc<dyn Fn(&str) -> Completions>;
+pub type Complete = Arc<dyn Fn(&str) -> Completions + Send + Sync>;
 
 #[derive(Default)]
 pub struct Completions {
@@ -50,7 +50,7 @@ pub struct Tab {
 
 #[derive(Default)]
 pub struct Tabs {
-    complete: Option<Complete>,
+    pub complete: Option<Complete>,
     cycle: Option<Cycle>,
 }
 
@@ -61,10 +61,6 @@ struct Cycle {
 }
 
 impl Tabs {
-    pub fn new(complete: Option<Complete>) -> Self {
-        Self { complete, cycle: None }
-    }
-
     pub fn press(&mut self, before: &str, width: usize) -> Option<Tab> {
         if let Some(Cycle { lead, words }) = &mut self.cycle
             && before.strip_prefix(lead.as_str()) == words.front().map(String::as_str)
@@ -82,7 +78,10 @@ impl Tabs {
         if candidates.len() == 1 {
             return Some(Tab { start, replacement: first, listing: Vec::new() });
         }
-        let listing = listing(&candidates, width);
+        let is_bare =
+            order == Order::Alphabetical && candidates.iter().all(|one| one.about.is_empty());
+        let listing =
+            if is_bare { packed(&candidates, width) } else { listing(&candidates, width) };
         let words: Vec<String> = candidates.into_iter().map(|one| one.text).collect();
         if order == Order::BestFirst {
             self.cycle = Some(Cycle { lead: before[..start].to_owned(), words: words.into() });
@@ -93,6 +92,14 @@ impl Tabs {
         let replacement = shared.filter(|shared| shared.len() > typed.len()).unwrap_or(typed);
         Some(Tab { start, replacement: replacement.to_owned(), listing })
     }
+}
+
+/// In columns.
+fn packed(candidates: &[Candidate], width: usize) -> Vec<String> {
+    let column = candidates.iter().map(|one| one.text.width()).max().unwrap_or(0) + 2;
+    let padded = |one: &Candidate| format!("{}{}", one.text, " ".repeat(column - one.text.width()));
+    let row = |row: &[Candidate]| row.iter().map(padded).collect::<String>().trim_end().to_owned();
+    candidates.chunks((width / column).max(1)).map(row).collect()
 }
 
 fn listing(candidates: &[Candidate], width: usize) -> Vec<String> {
@@ -113,10 +120,11 @@ mod tests {
     use super::*;
 
     fn tabs(order: Order) -> Tabs {
-        Tabs::new(Some(Rc::new(move |_| {
+        let complete: Complete = Arc::new(move |_| {
             let candidates = ["@a/parser.rs", "@a/b/parser.rs"].map(|text| text.to_owned().into());
             Completions { start: 4, candidates: candidates.into(), order }
-        })))
+        });
+        Tabs { complete: Some(complete), cycle: None }
     }
 
     #[test]

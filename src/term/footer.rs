@@ -6,6 +6,9 @@ use unicode_width::UnicodeWidthStr;
 use super::draft::Line;
 use crate::text;
 
+const NO_WRAP: &str = "\x1b[?7l";
+const WRAP: &str = "\x1b[?7h";
+
 /// Each row fits the terminal.
 #[derive(PartialEq)]
 pub struct Footer {
@@ -25,8 +28,10 @@ pub struct Drawing {
 impl Footer {
     /// `unfinished` is a line of text that goes above it.
     pub fn with_escapes(&self, unfinished: Option<&str>) -> Drawing {
-        let mut draw = unfinished.map(|line| format!("{line}\x1b[0m\n")).unwrap_or_default();
-        draw += &self.rows.join("\n");
+        let unfinished_row = unfinished.map(|line| format!("{line}\x1b[0m\n")).unwrap_or_default();
+        let mut draw = unfinished_row + &self.rows.join("\n");
+        // tmux narrows a pane some time before it says so, and a row that wrapped would not be erased.
+        draw = format!("{NO_WRAP}{draw}{WRAP}");
         let mut erase = String::new();
         if let Some((row, column)) = self.cursor {
             let below = self.rows.len() - 1 - row;

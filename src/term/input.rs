@@ -3,12 +3,11 @@
 use rustyline::ColorMode;
 
 use super::draft::Line;
-use super::prompt::{self, Editor, Ending, Inputs, Purpose, Typed};
-use super::screen::Sink;
+use super::prompt::{self, Editor, Ending, Inputs, Purpose, RichEditor, Typed};
+use super::screen::{self, Sink};
 use super::style::{ColorDepth, Role};
 use super::{Complete, Console, Shortcut, signals};
 use crate::config::Config;
-use crate::error::Result;
 use crate::text;
 
 pub enum UserInput {
@@ -27,25 +26,29 @@ pub(super) fn is_continued(line: &str) -> bool {
 
 impl Console {
     /// Takes the keyboard for a shell.
-    pub fn begin_shell(&mut self, config: &Config) -> Result<()> {
+    pub fn begin_shell(&mut self, config: &Config) {
         signals::set_in_shell(true);
         super::keyboard::wait_for_foreground();
         self.take_keyboard();
-        let history = Inputs::load((!config.invocation.ephemeral).then_some(&config.paths));
+        let history = || Inputs::load((!config.invocation.ephemeral).then_some(&config.paths));
         let mode = prompt::edit_mode(config);
         let color = match self.out.depth(Sink::Prompt) {
             ColorDepth::None => ColorMode::Disabled,
             _ => ColorMode::Forced,
         };
-        self.editor = Some(Editor::new(history, mode, color)?);
-        // A dumb terminal gives no sign of which vi mode it is in.
-        if self.out.screen.is_rich() {
+        // rustyline goes by TERM alone. A dumb terminal also gives no sign of which vi mode it is in.
+        let mut rich = None;
+        if self.out.screen.is_rich() && !screen::is_named_dumb() {
             self.watch.draft.use_keys(mode);
+            match RichEditor::new(history(), mode, color) {
+                Ok(editor) => rich = Some(Editor::Rich(Box::new(editor))),
+                Err(cause) => self.out.warn(&format!("the prompt is a plain one: {cause}")),
+            }
         }
+        self.editor = Some(rich.unwrap_or_else(|| Editor::Plain(Box::new(history()))));
         self.transcript.is_in_shell = true;
         self.transcript.tools.keeps_output = !config.invocation.ephemeral;
         self.out.ask_for_background();
-        Ok(())
     }
 
     /// Whether this is a shell with someone at its prompt.
@@ -79,7 +82,7 @@ impl Console {
 
     /// What has been typed and not sent.
     pub fn take_draft(&mut self) -> String {
-        self.watch.draft.take().text
+        self.take_line().text
     }
 
     pub fn set_draft(&mut self, draft: String) {
@@ -104,7 +107,7 @@ impl Console {
         if !self.can_ask() {
             return None;
         }
-        let draft = self.watch.draft.take();
+        let draft = self.take_line();
         let input = self.read_entry(prompt, Purpose::Answer, None).await;
         if !draft.text.is_empty() {
             self.watch.draft.replace(draft);
@@ -126,16 +129,23 @@ impl Console {
         self.finish_showing().await;
         self.ring_after_long_work();
         self.rest();
+        // A late Esc was meant for the work that has ended.
+        self.watch.typing.catch_up();
+        while self.watch.typing.decoder.keys.pop_front_if(|key| key.stops_work()).is_some() {}
         let mut entry = String::new();
         loop {
             let prompt = if entry.is_empty() { prompt } else { "...> " };
-            let Typed { ending, text, cursor } =
+            let Typed { ending, line: Line { text, cursor } } =
                 self.read_one(prompt, purpose, complete.clone()).await;
             match ending {
-                Ending::Enter if is_continued(&text) && !text.contains('\n') => {
+                Ending::Enter if is_continued(&text) => {
                     entry.extend([&text[..text.len() - 1], "\n"]);
                 }
                 Ending::Enter => return UserInput::Line(entry + &text),
+                Ending::Listing(listing) => {
+                    self.print_listing(&listing);
+                    self.watch.draft.replace(Line { text, cursor });
+                }
                 Ending::Suspend => {
                     self.watch.draft.replace(Line { text, cursor });
                     self.suspend();
@@ -177,7 +187,6 @@ impl Console {
         if self.watch.queue.is_empty() {
             self.watch.typing.catch_up();
         } else {
-            // A late Esc was meant for the turn that has ended.
             self.absorb_type_ahead();
         }
         self.follow_background();
@@ -185,22 +194,24 @@ impl Console {
         let styled = self.out.prompt_theme.paint(Role::Prompt, &prompt);
         self.out.screen.end_terminal_line();
         if signals::exit_code().is_some() || self.watch.typing.keyboard.is_none() {
-            return Typed { ending: Ending::EndOfInput, text: String::new(), cursor: 0 };
+            return Typed { ending: Ending::EndOfInput, line: Line::default() };
         }
         if let Some(text) = self.watch.queue.pop_front() {
             let _ = self.out.screen.line(Sink::Prompt, &format!("{styled}{}", text::clean(&text)));
-            return Typed { ending: Ending::Enter, text, cursor: 0 };
+            return Typed { ending: Ending::Enter, line: text.into() };
         }
+        let draft = self.take_line();
         let typed = match &mut self.editor {
-            Some(editor) if self.out.screen.is_rich() => {
-                let draft = self.watch.draft.take();
+            Some(Editor::Rich(editor)) => {
                 let decoder = &mut self.watch.typing.decoder;
-                let typed =
-                    editor.read((&prompt, &styled), draft.halves(), purpose, complete, decoder);
+                let typed = editor.read((&prompt, &styled), &draft, purpose, complete, decoder);
                 signals::discard_pending();
                 typed
             }
-            _ => self.read_plainly(&styled, purpose).await,
+            _ => {
+                self.watch.draft.replace(draft);
+                self.read_plainly(&styled, purpose).await
+            }
         };
         self.follow_background();
         typed

@@ -86,12 +86,11 @@ mod os {
     use tokio::io::Interest;
     use tokio::io::unix::AsyncFd;
 
+    use crate::term::keys::{self, Keypress};
+
     static USERS_MODES: Mutex<Option<Termios>> = Mutex::new(None);
     /// What was typed while a write waited. `Keyboard` returns it first.
     static READ_AHEAD: Mutex<Vec<u8>> = Mutex::new(Vec::new());
-
-    const CTRL_C: u8 = 0x03;
-    const ESCAPE: u8 = 0x1b;
 
     fn is_taken() -> bool {
         USERS_MODES.lock().unwrap_or_else(PoisonError::into_inner).is_some()
@@ -101,7 +100,7 @@ mod os {
     pub fn read_ahead_for_interrupt() -> bool {
         let typed = if is_taken() { read_stdin().unwrap_or_default() } else { Vec::new() };
         READ_AHEAD.lock().unwrap_or_else(PoisonError::into_inner).extend(&typed);
-        typed.contains(&CTRL_C) || typed.last() == Some(&ESCAPE)
+        keys::decode(&typed).iter().any(Keypress::stops_work)
     }
 
     /// Ends a pause by Ctrl-S, as the terminal's own Ctrl-C does.

@@ -33,14 +33,17 @@ impl Console {
                 Keypress::Tab if !self.echoes() => Keypress::Text("\t".to_owned()),
                 key => key,
             };
-            if self.press_in_draft(key) {
-                let _ = self.out.screen.write(Sink::Prompt, prompt);
-                shown = Line::default();
+            let listing = self.press_in_draft(key);
+            if !listing.is_empty() {
+                break Ending::Listing(listing);
             }
         };
-        self.end_typed_line(ending == Ending::Enter);
-        let Line { text, cursor } = self.watch.draft.take();
-        Typed { ending, text, cursor }
+        self.end_typed_line(if ending == Ending::Enter {
+            &Keypress::Enter
+        } else {
+            &keys::INTERRUPT
+        });
+        Typed { ending, line: self.take_line() }
     }
 
     /// Shows a change to the line that follows `prompt`.
@@ -53,8 +56,8 @@ impl Console {
     }
 
     /// A terminal that echoes typing itself has already echoed the Enter.
-    pub(super) fn end_typed_line(&mut self, by_enter: bool) {
-        if by_enter && !self.echoes() {
+    pub(super) fn end_typed_line(&mut self, by: &Keypress) {
+        if by.ends_line() && !self.echoes() {
             self.out.screen.note_line_ended();
         }
         let _ = self.out.screen.end_line(Sink::Prompt);

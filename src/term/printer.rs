@@ -270,6 +270,9 @@ impl Printer {
         let flow = self.flow.take();
         print(self);
         self.flow = flow;
+        if let Some(Flow::Answer(_, Some(writer))) = &mut self.flow {
+            writer.note_cut();
+        }
     }
 
     pub fn note(&mut self, line: &str) {

@@ -43,11 +43,14 @@ pub struct Screen {
     footer: Option<(Footer, String)>,
 }
 
+pub fn is_named_dumb() -> bool {
+    let is_dumb =
+        |name: String| ["dumb", "emacs", "cons25"].contains(&name.to_lowercase().as_str());
+    env_text("TERM").map_or(cfg!(unix), is_dumb)
+}
+
 impl Screen {
     pub fn new(plain: bool) -> Self {
-        let name = env_text("TERM");
-        let dumb =
-            name.as_deref().map_or(cfg!(unix), |name| ["dumb", "emacs", "cons25"].contains(&name));
         let out = OutputStream::stdout();
         let prompt = if out.is_terminal {
             OutputStream::stdout()
@@ -55,7 +58,8 @@ impl Screen {
             OutputStream::terminal().unwrap_or_else(OutputStream::stderr)
         };
         Self {
-            plain: plain || (dumb && env_text("CODEXA_FORCE_VT").as_deref() != Some("1")),
+            plain: plain
+                || (is_named_dumb() && env_text("CODEXA_FORCE_VT").as_deref() != Some("1")),
             out_is_file: out.is_file(),
             stop: Stop::default(),
             streams: [out, OutputStream::stderr(), prompt]

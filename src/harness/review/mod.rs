@@ -129,6 +129,7 @@ fn prompt_with(focus: &str) -> String {
 
 fn conclude(work: &mut Work<'_>, review: Review, ui: &mut dyn Frontend) -> Result<Review> {
     work.text = review.to_string();
+    work.rejected = !review.approved;
     work.record(Event::Message { text: review.to_string() }, ui)?;
     Ok(review)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::confinement::CheckConfinement;
 use super::file_names::is_cache;
-use super::own_work::{OwnWork, Span, Without};
+use super::own_work::{OwnWork, Span, Versions, Without};
 use super::rounds::Run;
 use super::supervise::needs_snapshots;
 use crate::config::Config;
@@ -32,6 +32,8 @@ pub struct Commit<'a> {
 pub struct Chosen {
     confinement: CheckConfinement,
     files: Vec<Staged>,
+    /// What the user must know of them.
+    pub warnings: Vec<String>,
 }
 
 pub fn refuse_if_unable_to_commit(config: &Config) -> Result<()> {
@@ -126,7 +128,9 @@ impl Commit<'_> {
         rules: &Rules,
         ui: &mut dyn Frontend,
     ) -> Result<Option<String>> {
-        self.choose(work, rules, ui).await?.commit(work, message, ui).await
+        let chosen = self.choose(work, rules, ui).await?;
+        chosen.warn(work, ui)?;
+        chosen.commit(work, message, ui).await
     }
 
     pub async fn choose(
@@ -143,27 +147,39 @@ impl Commit<'_> {
         let confinement = CheckConfinement::of(work.session, &whole, rules).await?;
         let git = Committer::new(&config.project_root, |git| confinement.apply(git))?;
         let (files, warnings) = work.wait_for(ui, self.choose_files(&config, &git)).await?;
-        for warning in warnings {
-            work.record(Event::warning(warning), ui)?;
-        }
         drop(git);
-        Ok(Chosen { confinement, files })
+        Ok(Chosen { confinement, files, warnings })
     }
 
-    /// Whether HEAD has the file as some of the work left it, and only the work has changed it since.
-    fn goes_on_from(&self, committed: &[u8], path: &Path) -> Result<bool> {
-        let OwnWork { store, spans, now } = self.own;
-        let mut later = store.node_at(now, path)?;
-        for span in spans.iter().rev() {
-            if store.node_at(span.after, path)? != later {
-                return Ok(false);
+    /// `is_entangled` if later edits keep the work from being taken out of the file. `committed` is HEAD's file.
+    fn part_of(
+        &self,
+        change: &Change,
+        is_entangled: bool,
+        committed: Option<Vec<u8>>,
+    ) -> Result<Part> {
+        let store = self.own.store;
+        let now = store.content(change.new)?;
+        let Versions { contents, are_all } = self.own.latest_versions(&change.path)?;
+        let is_committed =
+            |content: &Content| committed.is_some() && bytes_of(content) == committed.as_ref();
+        let part = match &contents[..] {
+            [earlier @ .., latest] if earlier.iter().any(is_committed) => as_left(latest, &now),
+            [.., latest] if is_committed(latest) => Part::Nothing,
+            [Content::Absent, .., latest] if committed.is_none() => as_left(latest, &now),
+            [first, .., latest] if is_entangled && are_all => {
+                match own_part(committed.clone(), first, latest) {
+                    Part::Whole => as_left(latest, &now),
+                    part => part,
+                }
             }
-            later = store.node_at(span.before, path)?;
-            if matches!(store.content(later)?, Content::File { bytes, .. } if bytes == committed) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+            _ if is_entangled => Part::Inseparable,
+            _ => own_part(committed.clone(), &store.content(change.old)?, &now),
+        };
+        Ok(match part {
+            Part::Only(bytes) if Some(&bytes) == committed.as_ref() => Part::Nothing,
+            part => part,
+        })
     }
 
     async fn choose_files(
@@ -182,7 +198,7 @@ impl Commit<'_> {
             folders.any(|one| git::is_repository(&config.workspace.join(one)))
         };
         let mut changes = store.changes_with_large(tree, now)?;
-        for path in kept {
+        for path in kept.iter().cloned() {
             let [old, new] = [self.own.spans[0].before, now].map(|at| store.node_at(at, &path));
             changes.retain(|change| change.path != path);
             changes.push(Change { old: old?, new: new?, path });
@@ -200,25 +216,25 @@ impl Commit<'_> {
         for change in changes {
             let path = folder.join(&change.path);
             let is_list = self.list.is_some_and(|list| config.workspace.join(&change.path) == list);
-            let mut part = None;
-            if change.old.is_some() && change.new.is_some() && !is_list {
-                let before = store.content(change.old)?;
-                let after = store.content(change.new)?;
-                let committed = git.committed(&path).await;
-                let is_sequel = match &committed {
-                    Some(committed) => self.goes_on_from(committed, &change.path)?,
-                    None => false,
-                };
-                match own_part(committed, &before, &after) {
-                    _ if is_sequel => {}
-                    Part::Whole => {}
-                    Part::Only(bytes) => {
-                        part = Some(bytes);
-                        unstaged.extend(staged.get(&change.path).cloned());
-                    }
-                    Part::Inseparable => mixed.push(change.path),
+            let is_entangled = kept.contains(&change.path);
+            let part = if !is_list && change.new.is_some() && (change.old.is_some() || is_entangled)
+            {
+                self.part_of(&change, is_entangled, git.committed(&path).await)?
+            } else {
+                Part::Whole
+            };
+            let part = match part {
+                Part::Nothing => continue,
+                Part::Whole => None,
+                Part::Only(bytes) => {
+                    unstaged.extend(staged.get(&change.path).cloned());
+                    Some(bytes)
                 }
-            }
+                Part::Inseparable => {
+                    mixed.push(change.path);
+                    None
+                }
+            };
             files.push(Staged { path, part });
         }
         let private: Vec<PathBuf> = private.into_iter().map(|change| change.path).collect();
@@ -236,6 +252,13 @@ impl Commit<'_> {
 }
 
 impl Chosen {
+    pub fn warn(&self, work: &mut Work<'_>, ui: &mut dyn Frontend) -> Result<()> {
+        for warning in &self.warnings {
+            work.record(Event::warning(warning), ui)?;
+        }
+        Ok(())
+    }
+
     pub async fn preview(&self, work: &mut Work<'_>, ui: &mut dyn Frontend) -> Result<Preview> {
         let root = work.config().project_root.clone();
         let git = Committer::new(&root, |git| self.confinement.apply(git))?;
@@ -255,7 +278,25 @@ impl Chosen {
     }
 }
 
+/// The file as the work left it, without the user's edits since.
+fn as_left(latest: &Content, now: &Content) -> Part {
+    match (bytes_of(latest), bytes_of(now)) {
+        _ if latest == now => Part::Whole,
+        (Some(bytes), Some(_)) => Part::Only(bytes.clone()),
+        _ => Part::Inseparable,
+    }
+}
+
+fn bytes_of(content: &Content) -> Option<&Vec<u8>> {
+    match content {
+        Content::File { bytes, .. } => Some(bytes),
+        _ => None,
+    }
+}
+
 enum Part {
+    /// HEAD has the work already.
+    Nothing,
     Whole,
     Only(Vec<u8>),
     Inseparable,

@@ -11,7 +11,7 @@ use crate::event::tree::{ChangeSummary, ObjectId};
 use crate::files;
 use crate::harness::undo;
 use crate::session::{Frontend, Work};
-use crate::store::checkpoint::{Change, Store, Transition};
+use crate::store::checkpoint::{Change, Content, Store, Transition};
 
 /// A time in which only agents and checks were at work.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -32,6 +32,14 @@ pub(super) struct Without {
     pub tree: ObjectId,
     /// These are as they are now: later edits conflict with the work, or they may be the only copy of something.
     pub kept: Vec<PathBuf>,
+}
+
+/// What the work has made of a file since the user last edited it between two of its changes.
+pub(super) struct Versions {
+    /// Oldest first, from the one that it found.
+    pub contents: Vec<Content>,
+    /// Whether the work had not changed the file before these.
+    pub are_all: bool,
 }
 
 pub struct SetAside {
@@ -55,6 +63,28 @@ impl OwnWork<'_> {
             without.kept.extend(plan.only_copies);
         }
         Ok(without)
+    }
+
+    pub(super) fn latest_versions(&self, path: &Path) -> Result<Versions> {
+        let mut contents = Vec::new();
+        let mut are_all = true;
+        for span in self.spans.iter().rev() {
+            let before = self.store.node_at(span.before, path)?;
+            let after = self.store.node_at(span.after, path)?;
+            if before == after {
+                continue;
+            }
+            let after = self.store.content(after)?;
+            if contents.is_empty() {
+                contents.push(after);
+            } else if contents.last() != Some(&after) {
+                are_all = false;
+                break;
+            }
+            contents.push(self.store.content(before)?);
+        }
+        contents.reverse();
+        Ok(Versions { contents, are_all })
     }
 
     /// Saves the work, ignored files included, as a patch at `name` in the session's private folder, and then takes it out of the workspace.

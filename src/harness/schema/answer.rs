@@ -10,12 +10,14 @@ use crate::event::Event;
 use crate::session::{Frontend, Request, Session, Sieve, Work};
 use crate::text;
 
+const MAX_SHOWN: usize = 16 << 10;
+
 /// What becomes of the answers, if none is valid.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Invalid {
     /// A program reads the output.
     Hidden,
-    /// As notices, which a person can use and a program will not take for the answer.
+    /// In the error, where a person can use them and a program will not take them for the answer.
     Shown,
 }
 
@@ -72,15 +74,14 @@ pub async fn answer_as<T: DeserializeOwned>(
         answers.push(muted_turn(work, second, ui).await?);
         found = read(&answers[1]);
     }
-    if found.is_err() && invalid == Invalid::Shown {
-        answers.dedup();
-        for text in answers.into_iter().filter(|text| !text.is_empty()) {
-            ui.show(&Event::info(format!("{} answered:\n{text}", work.session.provider().name)))?;
-        }
-    }
+    answers.dedup();
     let (json, value) = found.map_err(|problem| {
         let provider = &work.session.provider().name;
-        let message = format!("{provider} gave no valid answer in two tries: {problem}");
+        let mut message = format!("{provider} gave no valid answer in two tries: {problem}");
+        if invalid == Invalid::Shown {
+            message +=
+                &format!("\nIt said:\n{}", text::abridge(answers.join("\n\n").trim(), MAX_SHOWN));
+        }
         Error::failed(Code::InvalidAnswer, message).hint("try again, or choose another model")
     })?;
     work.text = json;

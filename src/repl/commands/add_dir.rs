@@ -1,7 +1,7 @@
 //! `/add-dir`.
 
-use super::SlashCommand;
 use super::permissions::{self, ROOTS, SETTINGS};
+use super::{DuringTurn, SlashCommand};
 use crate::error::Result;
 use crate::repl::Shell;
 
@@ -11,6 +11,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[PATH]",
     about: "Let the agent write in another folder, for this session",
     complete: |typed| typed.paths(),
+    during_turn: DuringTurn::Waits,
     run: |shell, path| Box::pin(add_dir(shell, path)),
 };
 

@@ -1,6 +1,6 @@
 //! `/auth`.
 
-use super::{SlashCommand, misuse};
+use super::{DuringTurn, SlashCommand, misuse};
 use crate::error::Result;
 use crate::repl::Shell;
 
@@ -10,6 +10,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[status]",
     about: "Show how the agent is signed in",
     complete: |typed| typed.first(&["status"]),
+    during_turn: DuringTurn::Waits,
     run: |shell, argument| Box::pin(auth(shell, argument)),
 };
 

@@ -1,6 +1,6 @@
 //! `/backend`.
 
-use super::SlashCommand;
+use super::{DuringTurn, SlashCommand};
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
 
@@ -10,6 +10,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[NAME]",
     about: "Show how Codex is run",
     complete: |typed| typed.first(&["codex-subprocess"]),
+    during_turn: DuringTurn::Waits,
     run: |shell, name| Box::pin(async move { backend(shell, name) }),
 };
 

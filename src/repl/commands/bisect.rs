@@ -1,7 +1,7 @@
 //! `/bisect`.
 
 use super::verify::without_quotes;
-use super::{SlashCommand, misuse};
+use super::{DuringTurn, SlashCommand, misuse};
 use crate::error::Result;
 use crate::harness::bisect;
 use crate::repl::Shell;
@@ -13,6 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "COMMAND | auto",
     about: "Find the turn after which a check began to fail",
     complete: |typed| typed.first(&["auto"]),
+    during_turn: DuringTurn::Waits,
     run: |shell, check| Box::pin(bisect(shell, check)),
 };
 

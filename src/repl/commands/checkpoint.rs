@@ -1,6 +1,6 @@
 //! `/checkpoint`.
 
-use super::{SlashCommand, nothing, parse_args};
+use super::{DuringTurn, SlashCommand, nothing, parse_args};
 use crate::error::Result;
 use crate::harness::undo;
 use crate::repl::Shell;
@@ -13,6 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[LABEL]",
     about: "Save the working tree, to compare with or restore later",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(checkpoint(shell, typed)),
 };
 

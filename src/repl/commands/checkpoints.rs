@@ -1,6 +1,6 @@
 //! `/checkpoints`.
 
-use super::{SlashCommand, Typed, nothing, parse_args};
+use super::{DuringTurn, SlashCommand, Typed, at_once, nothing, parse_args};
 use crate::config::Config;
 use crate::error::Result;
 use crate::harness::undo;
@@ -13,6 +13,9 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[--limit N]",
     about: "List the checkpoints",
     complete: nothing,
+    during_turn: DuringTurn::Shows(|view, typed| {
+        at_once(move |out| print_checkpoints(out, &view.setup.config, &typed))
+    }),
     run: |shell, typed| {
         Box::pin(
             async move { print_checkpoints(&mut shell.console.out, shell.session.config(), typed) },
@@ -22,7 +25,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
 
 const COMPLETED: usize = 20;
 
-pub fn print_checkpoints(out: &mut Printer, config: &Config, typed: &str) -> Result<()> {
+fn print_checkpoints(out: &mut Printer, config: &Config, typed: &str) -> Result<()> {
     let args: ListArgs = parse_args("checkpoints", typed)?;
     out.print(&undo::table(&undo::list(config, args.limit)?))
 }

@@ -1,6 +1,6 @@
 //! `/clear`.
 
-use super::{SlashCommand, nothing};
+use super::{DuringTurn, SlashCommand, nothing};
 use crate::error::Result;
 use crate::repl::Shell;
 
@@ -10,6 +10,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "",
     about: "Start a new session; /resume brings the old one back",
     complete: nothing,
+    during_turn: DuringTurn::Interrupts,
     run: |shell, _| Box::pin(async { clear(shell) }),
 };
 

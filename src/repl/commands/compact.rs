@@ -1,6 +1,6 @@
 //! `/compact`.
 
-use super::{SlashCommand, nothing};
+use super::{DuringTurn, SlashCommand, nothing};
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "compact",
@@ -8,5 +8,6 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[WHAT TO KEEP]",
     about: "Summarise the conversation to free context",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, focus| Box::pin(shell.session.compact(focus, shell.console)),
 };

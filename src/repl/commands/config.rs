@@ -1,6 +1,6 @@
 //! `/config`.
 
-use super::{SlashCommand, misuse, parse_args, split};
+use super::{DuringTurn, SlashCommand, misuse, parse_args, split};
 use crate::config::{Listing, trust};
 use crate::error::Result;
 use crate::repl::Shell;
@@ -18,6 +18,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
             typed.first(&["status", "trust"])
         }
     },
+    during_turn: DuringTurn::Waits,
     run: |shell, arguments| Box::pin(async move { config(shell, arguments) }),
 };
 

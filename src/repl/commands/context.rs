@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{SlashCommand, nothing};
+use super::{DuringTurn, SlashCommand, nothing};
 use crate::agent::{Briefing, Handling, OwnReading, Setup};
 use crate::config::{Config, keys};
 use crate::error::Result;
@@ -15,6 +15,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "",
     about: "List the instructions that the agent was given, with sizes",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, _| Box::pin(context(shell)),
 };
 

@@ -1,6 +1,6 @@
 //! `/copy`.
 
-use super::{SlashCommand, misuse, split};
+use super::{DuringTurn, SlashCommand, misuse, split};
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
 use crate::term::clipboard::Copied;
@@ -13,6 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[code [N] | all]",
     about: "Copy the last answer, one of its code blocks, or the conversation",
     complete: |typed| typed.first(&["code", "all"]),
+    during_turn: DuringTurn::Waits,
     run: |shell, part| Box::pin(copy(shell, part)),
 };
 

@@ -1,6 +1,6 @@
 //! `/diagnose`.
 
-use super::{SlashCommand, misuse};
+use super::{DuringTurn, SlashCommand, misuse};
 use crate::diagnose;
 use crate::error::Result;
 use crate::repl::Shell;
@@ -12,6 +12,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[providers | github]",
     about: "Check the set-up, each provider, or publishing to GitHub",
     complete: |typed| typed.first(&["providers", "github"]),
+    during_turn: DuringTurn::Waits,
     run: |shell, topic| Box::pin(run_diagnosis(shell, topic)),
 };
 

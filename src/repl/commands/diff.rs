@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::undo::checkpoint_or_path;
-use super::{SlashCommand, parse_args};
+use super::{DuringTurn, SlashCommand, parse_args};
 use crate::config::Config;
 use crate::error::Result;
 use crate::harness::undo::{self, Diff};
@@ -20,6 +20,9 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[CHECKPOINT | --all] [--only PATH] [--skip PATH] [--stat]",
     about: "Show what the last turn changed, or with --all the whole session",
     complete: checkpoint_or_path,
+    during_turn: DuringTurn::Shows(|view, typed| {
+        diff_showing(view.setup.config, view.session_id, typed)
+    }),
     run: |shell, name| Box::pin(diff(shell, name)),
 };
 
@@ -31,7 +34,7 @@ async fn diff(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
 }
 
 /// During a turn, it shows what that turn has changed so far.
-pub fn diff_showing(config: Arc<Config>, session: String, typed: String) -> Showing {
+fn diff_showing(config: Arc<Config>, session: String, typed: String) -> Showing {
     Box::pin(async move {
         let args: DiffArgs = parse_args("diff", &typed)?;
         let target = args.target().in_session(&session);

@@ -1,6 +1,6 @@
 //! `/discuss`.
 
-use super::{SlashCommand, nothing};
+use super::{DuringTurn, SlashCommand, nothing};
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
 use crate::term::Console;
@@ -11,6 +11,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "",
     about: "Go on in the agent's own interface, and come back",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, _| Box::pin(discuss(shell)),
 };
 

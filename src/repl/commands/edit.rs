@@ -1,6 +1,6 @@
 //! `/edit`.
 
-use super::{SlashCommand, nothing};
+use super::{DuringTurn, SlashCommand, nothing};
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
 use crate::term::style::Role;
@@ -11,6 +11,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[TEXT]",
     about: "Write the prompt in $EDITOR",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, text| Box::pin(edit(shell, text)),
 };
 

@@ -1,6 +1,6 @@
 //! `/exit`.
 
-use super::{SlashCommand, nothing};
+use super::{DuringTurn, SlashCommand, nothing};
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "exit",
@@ -8,6 +8,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "",
     about: "Exit; the session is saved",
     complete: nothing,
+    during_turn: DuringTurn::Interrupts,
     run: |shell, _| {
         shell.leaving = true;
         Box::pin(async { Ok(()) })

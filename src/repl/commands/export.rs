@@ -1,7 +1,7 @@
 //! `/export`.
 
 use super::copy::CopyScope;
-use super::{SlashCommand, save};
+use super::{DuringTurn, SlashCommand, save};
 use crate::error::Result;
 use crate::repl::Shell;
 
@@ -11,6 +11,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[FILE]",
     about: "Write the conversation as Markdown, by default to codexa-ID.md",
     complete: |typed| typed.paths(),
+    during_turn: DuringTurn::Waits,
     run: |shell, file| Box::pin(export(shell, file)),
 };
 

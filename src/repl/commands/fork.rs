@@ -1,6 +1,6 @@
 //! `/fork`.
 
-use super::{SlashCommand, misuse, nothing};
+use super::{DuringTurn, SlashCommand, misuse, nothing};
 use crate::error::Result;
 use crate::repl::Shell;
 
@@ -10,6 +10,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "",
     about: "Go on in a copy of the conversation; /resume brings the original back",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(async { fork(shell, typed) }),
 };
 

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{SlashCommand, misuse};
+use super::{DuringTurn, SlashCommand, at_once, misuse};
 use crate::error::Result;
 use crate::harness::commands::{Catalog, Listed};
 use crate::repl::{Shell, View};
@@ -19,14 +19,30 @@ pub const COMMAND: SlashCommand = SlashCommand {
     complete: |_| {
         super::all().map(|command| command.name).chain([ALL]).map(str::to_owned).collect()
     },
+    during_turn: DuringTurn::Shows(|view, topic| {
+        at_once(move |out| print_help(out, &view, &topic))
+    }),
     run: |shell, topic| Box::pin(help(shell, topic)),
 };
 
 const ALL: &str = "all";
 const USAGE_WIDTH: usize = 30;
-const MAIN: [&str; 14] = [
-    "provider", "model", "mode", "plan", "diff", "undo", "rewind", "verify", "review", "commit",
-    "resume", "clear", "compact", "status",
+/// Each with what a narrow terminal says of it.
+const MAIN: [(&str, &str); 14] = [
+    ("provider", "Switch to another agent"),
+    ("model", "Choose the model"),
+    ("mode", "Choose what runs unasked"),
+    ("plan", "Plan a task first"),
+    ("diff", "Show the last changes"),
+    ("undo", "Undo the last changes"),
+    ("rewind", "Take back whole turns"),
+    ("verify", "Run a check, fix failures"),
+    ("review", "Review the changes"),
+    ("commit", "Commit the session's work"),
+    ("resume", "Go on with another session"),
+    ("clear", "Start a new session"),
+    ("compact", "Free context"),
+    ("status", "Show the settings"),
 ];
 /// Two of these share a row, where there is room.
 const MAIN_KEYS: [&str; 6] = [
@@ -57,7 +73,7 @@ async fn help(shell: &mut Shell<'_>, topic: &str) -> Result<()> {
     print_help(&mut shell.console.out, &view, topic)
 }
 
-pub fn print_help(out: &mut Printer, view: &View, topic: &str) -> Result<()> {
+fn print_help(out: &mut Printer, view: &View, topic: &str) -> Result<()> {
     let catalog = Catalog::load(&view.setup);
     let provider = &view.setup.provider.name;
     let listed = catalog.list(&view.announced.get().unwrap_or_default(), provider, super::is_ours);
@@ -84,7 +100,7 @@ pub fn print_help(out: &mut Printer, view: &View, topic: &str) -> Result<()> {
 }
 
 /// Says how to reach each of the user's own commands that has the name of ours.
-pub(super) fn hidden_by(name: &str, listed: &[Listed]) -> impl Iterator<Item = String> {
+pub fn hidden_by(name: &str, listed: &[Listed]) -> impl Iterator<Item = String> {
     let ending = format!(":{name}");
     let hidden = listed.iter().filter(move |one| one.file.is_some() && one.name.ends_with(&ending));
     hidden.map(|one| format!("Your own is /{}.", one.name))
@@ -97,9 +113,11 @@ fn usage(command: &Listed) -> String {
 /// With the prompts above and below, it fits 24 rows at 40 columns too.
 fn print_main(out: &mut Printer, listed: &[Listed], untrusted: usize) -> Result<()> {
     let room = if out.width() == 0 { usize::MAX } else { out.width() - 1 };
-    for command in MAIN.into_iter().filter_map(super::find) {
-        let name = format!("/{:<10}", command.name);
-        let about = shorten(command.about, room.saturating_sub(name.len()));
+    for (name, short) in MAIN {
+        let about = super::find(name).map(|command| command.about);
+        let name = format!("/{name:<10}");
+        let room = room.saturating_sub(name.len());
+        let about = shorten(about.filter(|about| about.len() <= room).unwrap_or(short), room);
         out.print_styled(&format!("{}{about}", out.paint(Role::Accent, &name)))?;
     }
     let own = listed.iter().filter(|command| command.file.is_some());

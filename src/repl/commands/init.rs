@@ -1,6 +1,6 @@
 //! `/init`.
 
-use super::{SlashCommand, nothing};
+use super::{DuringTurn, SlashCommand, nothing};
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
 use crate::session::{Request, TypedCommand};
@@ -11,6 +11,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[NOTES]",
     about: "Have the agent write this project's AGENTS.md",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, notes| Box::pin(init(shell, notes)),
 };
 

@@ -1,7 +1,7 @@
 //! `/login`.
 
-use super::SlashCommand;
 use super::provider::{named_or_active, provider_names};
+use super::{DuringTurn, SlashCommand};
 use crate::agent::{Driver, driver, interface};
 use crate::config::{Plugin, Provider};
 use crate::error::{Code, Error, Result};
@@ -14,6 +14,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[PROVIDER]",
     about: "Run the agent's own sign-in",
     complete: provider_names,
+    during_turn: DuringTurn::Waits,
     run: |shell, name| Box::pin(offer(shell, name, |driver| driver.login)),
 };
 

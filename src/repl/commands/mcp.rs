@@ -1,6 +1,6 @@
 //! `/mcp`.
 
-use super::{SlashCommand, nothing};
+use super::{DuringTurn, SlashCommand, nothing};
 use crate::agent::ServerState;
 use crate::config::Plugin;
 use crate::error::Result;
@@ -14,6 +14,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "",
     about: "Show the agent's MCP servers, their state and their tools",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, _| Box::pin(mcp(shell)),
 };
 

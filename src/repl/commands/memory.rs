@@ -1,6 +1,6 @@
 //! `/memory`.
 
-use super::{SlashCommand, context, misuse, path_argument, remember, split};
+use super::{DuringTurn, SlashCommand, context, misuse, path_argument, remember, split};
 use crate::error::{Code, Error, Result};
 use crate::harness::memory;
 use crate::repl::Shell;
@@ -15,6 +15,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
         ["edit"] => typed.paths(),
         _ => typed.first(&["add", "search", "forget", "edit"]),
     },
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(run(shell, typed)),
 };
 

@@ -58,21 +58,18 @@ mod workspace;
 
 use futures_util::future::LocalBoxFuture;
 
-pub use self::checkpoints::print_checkpoints;
-pub use self::diff::{diff_printout, diff_showing};
-pub use self::help::print_help;
+pub use self::diff::diff_printout;
+pub use self::help::hidden_by;
 pub use self::login::sign_in;
 pub use self::mode::next_mode;
-pub use self::output::print_output;
 pub use self::permissions::offer_to_allow;
 pub use self::plan::{plan_prompt, recall_plan};
 pub use self::rewind::pick_turns;
-pub use self::status::status_in_turn;
-pub use self::usage::usage_text;
 pub use self::verify::{TurnChecks, rules_for_turn};
-use super::Shell;
+use super::{Shell, View};
 use crate::config::{Config, Provider};
 use crate::error::{Code, Error, Result};
+use crate::term::{Printer, Printout, Showing};
 
 /// Clears a choice, so that the config files or the agent decide again.
 const INHERIT: &str = "inherit";
@@ -84,8 +81,23 @@ pub struct SlashCommand {
     pub about: &'static str,
     /// Returns every candidate for the word at the cursor; the caller keeps those that match.
     pub complete: fn(&Typed) -> Vec<String>,
+    pub during_turn: DuringTurn,
     /// Takes the text after the name, trimmed, and prints at least one line. The shell shows an `Err`.
     pub run: for<'a> fn(&'a mut Shell<'_>, &'a str) -> LocalBoxFuture<'a, Result<()>>,
+}
+
+/// What a command does when it is typed while a turn has the session.
+pub enum DuringTurn {
+    Waits,
+    Steers,
+    /// It stops the turn, and runs next.
+    Interrupts,
+    /// It takes the text after the name, as `run` does.
+    Shows(fn(View, String) -> Showing),
+}
+
+fn at_once(print: impl FnOnce(&mut Printer) -> Result<()> + 'static) -> Showing {
+    Box::pin(std::future::ready(Ok(Box::new(print) as Printout)))
 }
 
 pub const GROUPS: &[(&str, &[SlashCommand])] = &[

@@ -1,6 +1,6 @@
 //! `/mode`.
 
-use super::{SlashCommand, misuse};
+use super::{DuringTurn, SlashCommand, misuse};
 use crate::config::keys;
 use crate::error::Result;
 use crate::policy::Mode;
@@ -13,6 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[suggest | auto-edit | full-auto | plan]",
     about: "Choose what the agent may do without asking",
     complete: |typed| typed.first(&["suggest", "auto-edit", "full-auto", "plan"]),
+    during_turn: DuringTurn::Waits,
     run: |shell, name| Box::pin(mode(shell, name)),
 };
 

@@ -1,7 +1,7 @@
 //! `/model`.
 
 use super::INHERIT;
-use super::{SlashCommand, Typed};
+use super::{DuringTurn, SlashCommand, Typed};
 use crate::config::{Choice, Model, model_cache};
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
@@ -16,6 +16,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     complete: |typed| {
         cached_models(typed).into_iter().map(|model| model.id).chain([INHERIT.to_owned()]).collect()
     },
+    during_turn: DuringTurn::Waits,
     run: |shell, name| Box::pin(model(shell, name)),
 };
 

@@ -1,6 +1,6 @@
 //! `/mouse`.
 
-use super::{SlashCommand, nothing};
+use super::{DuringTurn, SlashCommand, nothing};
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "mouse",
@@ -8,6 +8,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "",
     about: "Explain why there is no mouse mode",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, _| {
         Box::pin(async {
             let why = "Codexa never captures the mouse, so scrolling and selection work as usual.";

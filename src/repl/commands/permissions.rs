@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::mode::mode_line;
-use super::{SlashCommand, Typed, misuse, path_argument, split};
+use super::{DuringTurn, SlashCommand, Typed, misuse, path_argument, split};
 use crate::config::keys::Key;
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, Result};
@@ -17,10 +17,11 @@ use crate::term::style::Role;
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "permissions",
-    aliases: &[],
+    aliases: &["approvals"],
     arguments: "[status | approval-policy | sandbox | network | writable-roots] [VALUE]",
     about: "Show or set the agent's permissions, and see what enforces them",
     complete: |typed| complete(typed, &SETTINGS[..4]),
+    during_turn: DuringTurn::Waits,
     run: |shell, arguments| Box::pin(permissions(shell, arguments)),
 };
 

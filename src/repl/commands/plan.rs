@@ -1,9 +1,10 @@
 //! `/plan`.
 
-use super::{SlashCommand, misuse, split};
+use super::{DuringTurn, SlashCommand, misuse, split};
 use crate::error::{Code, Error, Outcome, Result};
 use crate::harness::plan::Draft;
 use crate::repl::Shell;
+use crate::repl::parse::is_farewell;
 use crate::session::Request;
 use crate::term::style::Role;
 use crate::term::{Console, Picked, not_listed};
@@ -16,6 +17,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     complete: |typed| {
         typed.first(&["on", "off", "status", "show", "implement", "revise", "edit", "cancel"])
     },
+    during_turn: DuringTurn::Waits,
     run: |shell, arguments| Box::pin(plan(shell, arguments)),
 };
 
@@ -53,7 +55,9 @@ async fn plan(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
         ("cancel", "") => return act_then_decide(shell, PlanCommand::Cancel, "").await,
         ("revise", feedback) => return act_then_decide(shell, PlanCommand::Revise, feedback).await,
         // One word is more likely a slip than a task.
-        _ if !is_sentence(arguments) => return Err(misuse("plan", arguments)),
+        _ if !is_sentence(arguments) || (shell.plan.is_some() && is_decision(arguments)) => {
+            return Err(misuse("plan", arguments));
+        }
         _ => {
             let request = shell.with_images(arguments)?;
             return plan_prompt(shell, request).await;
@@ -70,6 +74,11 @@ async fn plan(shell: &mut Shell<'_>, arguments: &str) -> Result<()> {
 /// Some languages put no spaces between words.
 fn is_sentence(typed: &str) -> bool {
     typed.contains(char::is_whitespace) || !typed.is_ascii()
+}
+
+/// As `implement it now` is, which must not be taken for a task or for feedback.
+fn is_decision(typed: &str) -> bool {
+    ["implement", "cancel"].contains(&split(typed).0.to_lowercase().as_str())
 }
 
 /// Takes up the plan that the session has waiting, if any.
@@ -116,7 +125,11 @@ async fn decide(shell: &mut Shell<'_>) -> Result<()> {
         let still_open = match shell.console.ignoring_type_ahead(ask).await {
             Ok(None) => break,
             Ok(Some(Picked::Option(at))) => act(shell, CHOICES[at].1, "").await,
-            Ok(Some(Picked::Other(typed))) if is_sentence(&typed) => {
+            Ok(Some(Picked::Other(typed))) if typed.starts_with('!') || is_farewell(&typed) => {
+                shell.console.queue_first(typed);
+                break;
+            }
+            Ok(Some(Picked::Other(typed))) if is_sentence(&typed) && !is_decision(&typed) => {
                 act(shell, PlanCommand::Revise, &typed).await
             }
             Ok(Some(Picked::Other(typed))) => Err(not_listed(&typed, options.len())),

@@ -1,7 +1,7 @@
 //! `/provider`.
 
 use super::INHERIT;
-use super::{SlashCommand, Typed, split};
+use super::{DuringTurn, SlashCommand, Typed, split};
 use crate::agent::{driver, locate};
 use crate::config::{Config, Plugin, Provider};
 use crate::error::Result;
@@ -15,6 +15,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[NAME | inherit | default [NAME | inherit]]",
     about: "Switch provider and keep the conversation, or set a default",
     complete: |typed| [provider_names(typed), typed.first(&["default", INHERIT])].concat(),
+    during_turn: DuringTurn::Waits,
     run: |shell, arguments| Box::pin(provider(shell, arguments)),
 };
 

@@ -2,7 +2,7 @@
 
 use super::provider::provider_names;
 use super::run::task_and_rules;
-use super::{SlashCommand, misuse, split};
+use super::{DuringTurn, SlashCommand, misuse, split};
 use crate::error::Result;
 use crate::harness::run::{self, Race};
 use crate::repl::Shell;
@@ -13,6 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "A,B TASK [FLAGS]",
     about: "Give a task and this conversation to several agents at once, and apply the first complete result",
     complete: provider_names,
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(race(shell, typed)),
 };
 

@@ -1,8 +1,8 @@
 //! `/reasoning`.
 
 use super::INHERIT;
-use super::SlashCommand;
 use super::model::choose;
+use super::{DuringTurn, SlashCommand};
 use crate::config::{Choice, Plugin, keys};
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::repl::Shell;
@@ -14,6 +14,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[LEVEL | inherit]",
     about: "Choose the reasoning level",
     complete: |typed| typed.first(&[keys::LEVELS, &[INHERIT]].concat()),
+    during_turn: DuringTurn::Waits,
     run: |shell, level| Box::pin(reasoning(shell, level)),
 };
 

@@ -1,7 +1,7 @@
 //! `/redo`.
 
 use super::undo::restore;
-use super::{SlashCommand, nothing, parse_args};
+use super::{DuringTurn, SlashCommand, nothing, parse_args};
 use crate::error::Result;
 use crate::repl::Shell;
 use crate::repl::args::RedoArgs;
@@ -12,6 +12,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[--skip PATH] [--yes]",
     about: "Reverse the last undo or rewind",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(redo(shell, typed)),
 };
 

@@ -1,6 +1,6 @@
 //! `/remember`.
 
-use super::{SlashCommand, misuse, nothing};
+use super::{DuringTurn, SlashCommand, misuse, nothing};
 use crate::error::{Code, Error, Result};
 use crate::harness::memory;
 use crate::repl::Shell;
@@ -12,6 +12,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "TEXT",
     about: "Save a fact about this folder, for the agent to get when it is relevant",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, text| Box::pin(async move { remember(shell, text) }),
 };
 

@@ -1,6 +1,6 @@
 //! `/rename`.
 
-use super::{SlashCommand, misuse, nothing};
+use super::{DuringTurn, SlashCommand, misuse, nothing};
 use crate::error::Result;
 use crate::repl::Shell;
 
@@ -10,6 +10,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "TITLE",
     about: "Give this session a title",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(async move { rename(shell, typed) }),
 };
 

@@ -1,6 +1,6 @@
 //! `/resume`.
 
-use super::{SlashCommand, Typed};
+use super::{DuringTurn, SlashCommand, Typed};
 use crate::config::{Config, keys};
 use crate::error::Result;
 use crate::repl::{Picker, Shell, banner};
@@ -13,6 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[ID|WORDS]",
     about: "Continue a session, also one begun in Codex or Claude Code",
     complete: ids,
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(resume(shell, typed)),
 };
 

@@ -3,7 +3,7 @@
 use super::provider::{provider_names, switch};
 use super::rewind::steps_so_far;
 use super::undo::restore;
-use super::{SlashCommand, parse_args};
+use super::{DuringTurn, SlashCommand, parse_args};
 use crate::agent::locate;
 use crate::config::Plugin;
 use crate::error::{Code, Error, Result};
@@ -19,6 +19,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[PROVIDER] [--keep-files] [--skip PATH] [--yes]",
     about: "Rewind one turn and send its prompt again, to another provider if named",
     complete: provider_names,
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(retry(shell, typed)),
 };
 

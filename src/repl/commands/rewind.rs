@@ -1,7 +1,7 @@
 //! `/rewind`.
 
 use super::undo::restore;
-use super::{SlashCommand, nothing, parse_args};
+use super::{DuringTurn, SlashCommand, nothing, parse_args};
 use crate::error::Result;
 use crate::harness::undo::{self, Restorer, Step};
 use crate::repl::Shell;
@@ -16,6 +16,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[N] [--keep-files] [--skip PATH] [--yes]",
     about: "Take back the last N turns: their files, and the conversation",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(rewind(shell, typed)),
 };
 

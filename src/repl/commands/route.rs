@@ -1,6 +1,6 @@
 //! `/route`.
 
-use super::{SlashCommand, nothing};
+use super::{DuringTurn, SlashCommand, nothing};
 use crate::config::keys;
 use crate::repl::Shell;
 
@@ -10,6 +10,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "",
     about: "Show the active provider and model, the default and the fallbacks",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, _| Box::pin(async { shell.console.out.print(&route(shell)) }),
 };
 

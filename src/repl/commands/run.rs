@@ -1,7 +1,7 @@
 //! `/run`.
 
 use super::verify::lasting_rules;
-use super::{SlashCommand, misuse, nothing, parse_args};
+use super::{DuringTurn, SlashCommand, misuse, nothing, parse_args};
 use crate::error::{Code, Error, Result};
 use crate::event::run::Rules;
 use crate::harness::run;
@@ -15,6 +15,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "TASK [FLAGS]",
     about: "Do a task in this conversation, with the checks and repairs of `codexa run`",
     complete: nothing,
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(run_task(shell, typed)),
 };
 

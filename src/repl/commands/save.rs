@@ -1,7 +1,7 @@
 //! `/save`.
 
 use super::copy::{CopyScope, select};
-use super::{SlashCommand, misuse, path_argument, split};
+use super::{DuringTurn, SlashCommand, misuse, path_argument, split};
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
 use crate::session::frontend::confirm;
@@ -13,6 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[last | code [N]] FILE",
     about: "Write the conversation as Markdown, or the last answer, or its code",
     complete: |typed| typed.paths(),
+    during_turn: DuringTurn::Waits,
     run: |shell, arguments| Box::pin(save(shell, arguments)),
 };
 

@@ -1,6 +1,6 @@
 //! `/setting`.
 
-use super::{SlashCommand, Typed, misuse, split};
+use super::{DuringTurn, SlashCommand, Typed, misuse, split};
 use crate::config::Settings;
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
@@ -13,6 +13,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[workspace | terminal-title | busy-loader] [VALUE]",
     about: "Show or save a preference",
     complete: complete_setting,
+    during_turn: DuringTurn::Waits,
     run: |shell, arguments| Box::pin(setting(shell, arguments)),
 };
 

@@ -1,6 +1,8 @@
 //! `/status`.
 
-use super::{SlashCommand, TurnChecks, context, nothing, permissions, route, verify};
+use super::{
+    DuringTurn, SlashCommand, TurnChecks, at_once, context, nothing, permissions, route, verify,
+};
 use crate::config::keys;
 use crate::error::Result;
 use crate::repl::{Shell, View};
@@ -12,6 +14,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "",
     about: "Show the session and its current settings",
     complete: nothing,
+    during_turn: DuringTurn::Shows(|view, _| at_once(move |out| out.print(&status_in_turn(&view)))),
     run: |shell, _| Box::pin(status(shell)),
 };
 
@@ -31,7 +34,7 @@ async fn status(shell: &mut Shell<'_>) -> Result<()> {
 }
 
 /// It leaves out the limits, which only an agent that is free can confirm.
-pub fn status_in_turn(view: &View) -> String {
+fn status_in_turn(view: &View) -> String {
     let lines = [
         session_line(view),
         format!("workspace: {}", view.setup.config.workspace.display()),

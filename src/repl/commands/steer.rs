@@ -1,6 +1,6 @@
 //! `/steer`.
 
-use super::{SlashCommand, misuse, nothing};
+use super::{DuringTurn, SlashCommand, misuse, nothing};
 use crate::error::Result;
 use crate::repl::Shell;
 
@@ -10,6 +10,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "TEXT",
     about: "Send more instructions to the running turn",
     complete: nothing,
+    during_turn: DuringTurn::Steers,
     run: |shell, text| Box::pin(steer(shell, text)),
 };
 

@@ -1,6 +1,6 @@
 //! `/theme`.
 
-use super::SlashCommand;
+use super::{DuringTurn, SlashCommand};
 use crate::error::{Code, Error, Result};
 use crate::repl::Shell;
 use crate::term::style::Role;
@@ -12,6 +12,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[NAME]",
     about: "Choose the colours, from a preview",
     complete: |typed| typed.first(&THEMES),
+    during_turn: DuringTurn::Waits,
     run: |shell, name| Box::pin(theme(shell, name)),
 };
 

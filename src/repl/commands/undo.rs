@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::checkpoints::checkpoint_ids;
-use super::{SlashCommand, Typed, parse_args};
+use super::{DuringTurn, SlashCommand, Typed, parse_args};
 use crate::error::Result;
 use crate::harness::undo::{Confirm, Restored, Restorer};
 use crate::repl::Shell;
@@ -15,6 +15,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[CHECKPOINT] [--only PATH] [--skip PATH] [--yes]",
     about: "Undo what the last turn changed",
     complete: checkpoint_or_path,
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(undo(shell, typed)),
 };
 

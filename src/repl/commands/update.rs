@@ -1,6 +1,6 @@
 //! `/update`.
 
-use super::{SlashCommand, misuse};
+use super::{DuringTurn, SlashCommand, misuse};
 use crate::error::Result;
 use crate::repl::Shell;
 use crate::session::frontend::interruptible;
@@ -12,6 +12,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[check | status]",
     about: "Look for a newer Codexa",
     complete: |typed| typed.first(&["check", "status"]),
+    during_turn: DuringTurn::Waits,
     run: |shell, argument| Box::pin(look_for_update(shell, argument)),
 };
 

@@ -1,6 +1,6 @@
 //! `/usage`.
 
-use super::{SlashCommand, nothing};
+use super::{DuringTurn, SlashCommand, at_once, nothing};
 use crate::event::Spending;
 use crate::text;
 
@@ -10,6 +10,9 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "",
     about: "Show tokens, cost and quota for each provider",
     complete: nothing,
+    during_turn: DuringTurn::Shows(|view, _| {
+        at_once(move |out| out.print(&usage_text(&view.spending)))
+    }),
     run: |shell, _| {
         Box::pin(async {
             shell.console.out.print(&usage_text(&shell.session.conversation().spending))
@@ -17,7 +20,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     },
 };
 
-pub fn usage_text(spending: &Spending) -> String {
+fn usage_text(spending: &Spending) -> String {
     let mut lines = Vec::new();
     for (provider, used) in &spending.usage {
         let cached = if used.cached_input_tokens > 0 {

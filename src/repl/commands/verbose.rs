@@ -1,6 +1,6 @@
 //! `/verbose`.
 
-use super::{SlashCommand, misuse};
+use super::{DuringTurn, SlashCommand, misuse};
 use crate::config::keys;
 use crate::error::Result;
 use crate::repl::SET_BY;
@@ -12,6 +12,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[off | minimal | moderate | full]",
     about: "Choose how much tool activity is shown; with no argument, toggle full",
     complete: |typed| typed.first(&LEVELS),
+    during_turn: DuringTurn::Waits,
     run: |shell, level| Box::pin(async move { verbose(shell, level) }),
 };
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{SlashCommand, misuse, parse_args, split};
+use super::{DuringTurn, SlashCommand, misuse, parse_args, split};
 use crate::config::keys;
 use crate::error::Result;
 use crate::event::run::Rules;
@@ -17,6 +17,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     arguments: "[on | off | status] [COMMAND | auto | FLAGS]",
     about: "Run a check and have failures fixed; with `on`, after each change",
     complete: |typed| typed.first(&["on", "off", "status", "auto", "--accept"]),
+    during_turn: DuringTurn::Waits,
     run: |shell, typed| Box::pin(verify(shell, typed)),
 };
 

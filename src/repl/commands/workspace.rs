@@ -1,6 +1,6 @@
 //! `/workspace`.
 
-use super::{SlashCommand, misuse, path_argument, split};
+use super::{DuringTurn, SlashCommand, misuse, path_argument, split};
 use crate::config::{Config, keys};
 use crate::error::Result;
 use crate::event::SessionKind;
@@ -18,6 +18,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
     complete: |typed| {
         if typed.before.is_empty() { typed.first(&["relaunch"]) } else { typed.paths() }
     },
+    during_turn: DuringTurn::Waits,
     run: |shell, arguments| Box::pin(async move { workspace(shell, arguments) }),
 };
 

@@ -54,6 +54,7 @@ impl Origin {
                 text: answer.unwrap_or_default(),
                 usage: Usage::default(),
                 session_outcome: None,
+                rejected: false,
             };
             let all = [start].into_iter().chain(events).chain(thread).chain([end, result]);
             records.extend(all.map(|event| Record { event, at: at.clone() }));

@@ -44,7 +44,7 @@ impl Draft {
     }
 
     pub fn complete_with(&mut self, complete: Complete) {
-        self.tabs = Tabs::new(Some(complete));
+        self.tabs.complete = Some(complete);
     }
 
     pub fn line(&self) -> &Line {
@@ -55,13 +55,18 @@ impl Draft {
         self.search.as_deref()
     }
 
+    /// The user's own text, while an earlier input stands in its place.
+    pub fn displaced(&self) -> Option<&str> {
+        self.recalled.as_ref().map(|recalled| recalled.own.text.as_str())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.line.text.is_empty() && self.search.is_none()
     }
 
     /// Whether Esc is meant for the draft, and not for the work.
     pub fn wants_escape(&self) -> bool {
-        self.search.is_some() || (matches!(self.keymap, Keymap::ViInsert) && !self.is_empty())
+        self.search.is_some() || (!matches!(self.keymap, Keymap::Emacs) && !self.is_empty())
     }
 
     /// Starts afresh from `line`, and returns what was there.
@@ -146,6 +151,7 @@ impl Draft {
         {
             self.line = queued.into();
         } else if !self.line.go_up()
+            && queue.is_empty()
             && let Some(index) = self.place_in(history).checked_sub(1)
             && let Ok(Some(found)) = history.get(index, SearchDirection::Reverse)
         {

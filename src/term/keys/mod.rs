@@ -64,6 +64,22 @@ impl Keypress {
         matches!(self, Self::Text(_) | Self::Paste(_))
     }
 
+    /// A stalled connection delivers these among its lines. The other keys are more likely bytes of a pasted log.
+    fn corrects_text(&self) -> bool {
+        use Keypress::{AltBackspace, Backspace, Ctrl, Delete, End, Home, Left, Right};
+        matches!(
+            self,
+            Backspace
+                | AltBackspace
+                | Delete
+                | Left
+                | Right
+                | Home
+                | End
+                | Ctrl('a' | 'e' | 'u' | 'w')
+        )
+    }
+
     fn as_pasted(&self) -> &str {
         match self {
             Self::Text(text) | Self::Paste(text) => text,
@@ -81,6 +97,8 @@ struct Burst {
     text_bytes: usize,
     has_line_end: bool,
     has_second_line: bool,
+    /// Whether text has followed a Tab, which is then no request to complete.
+    has_columns: bool,
 }
 
 impl Burst {
@@ -89,13 +107,21 @@ impl Burst {
             self.text_bytes += text.len();
         }
         self.has_second_line |= self.has_line_end && key.has_text();
+        self.has_columns |= self.keys.last() == Some(&Keypress::Tab) && key.has_text();
         self.has_line_end |= key.ends_line();
         self.keys.push(key);
     }
 
     /// One from a terminal that does not mark its pastes.
     fn is_paste(&self) -> bool {
-        self.has_second_line || self.text_bytes >= LONG_TEXT
+        self.has_second_line
+            || self.text_bytes >= LONG_TEXT
+            || (self.has_columns && !self.may_run())
+    }
+
+    /// Whether its first line would be a command.
+    fn may_run(&self) -> bool {
+        self.keys.first().is_some_and(|key| key.as_pasted().trim_start().starts_with(['!', '/']))
     }
 
     fn may_be_paste(&self) -> bool {
@@ -104,14 +130,20 @@ impl Burst {
 
     /// A paste becomes one key. What follows its last text is kept, such as the Enter that sends it.
     fn into_keys(mut self) -> Vec<Keypress> {
-        if let Some(last) =
-            self.keys.iter().rposition(Keypress::has_text).filter(|_| self.is_paste())
-        {
-            let text: String = self.keys[..=last].iter().map(Keypress::as_pasted).collect();
-            self.keys.splice(..=last, [Keypress::Paste(text)]);
-            self.keys.dedup_by(|one, other| one.ends_line() && other.ends_line());
+        let last_text = self.keys.iter().rposition(Keypress::has_text);
+        let Some(last) = last_text.filter(|_| self.is_paste()) else { return self.keys };
+        let mut after = self.keys.split_off(last + 1);
+        after.dedup_by(|one, other| one.ends_line() && other.ends_line());
+        let mut keys = Vec::new();
+        for key in self.keys {
+            match keys.last_mut() {
+                _ if key.corrects_text() => keys.push(key),
+                Some(Keypress::Paste(text)) => text.push_str(key.as_pasted()),
+                _ => keys.push(Keypress::Paste(key.as_pasted().to_owned())),
+            }
         }
-        self.keys
+        keys.append(&mut after);
+        keys
     }
 }
 
@@ -125,6 +157,8 @@ pub struct KeyDecoder {
     after_return: bool,
     /// Within a marked paste, how many of `bytes` have been searched for its end.
     open_paste: Option<usize>,
+    /// How many of `bytes` have outlasted a pause in that paste, since they may begin its end mark or a character.
+    carried: usize,
 }
 
 impl KeyDecoder {
@@ -138,10 +172,11 @@ impl KeyDecoder {
 
     /// If the next bytes decide what the last ones mean, how long to wait for them before calling `pause`.
     pub fn patience(&self) -> Option<Duration> {
-        if !self.bytes.is_empty() || self.burst.is_paste() {
+        if self.bytes.len() > self.carried || self.burst.is_paste() {
             return Some(PAUSE);
         }
-        self.burst.may_be_paste().then_some(NEXT_LINE)
+        let wait = if self.burst.may_run() { PAUSE } else { NEXT_LINE };
+        self.burst.may_be_paste().then_some(wait)
     }
 
     pub fn pause(&mut self) {
@@ -154,18 +189,25 @@ impl KeyDecoder {
 
     /// The end mark may be late or lost. What has come is handed over, and a key such as Ctrl-C ends the paste.
     fn pause_in_paste(&mut self) {
-        let key_length = match self.bytes[..] {
-            [only] if only.is_ascii_control() => 1,
-            [.., 0x03] => 1,
-            _ => 0,
+        let is_key = match self.bytes[self.carried..] {
+            [] => return,
+            [only] => only.is_ascii_control(),
+            [.., last] => last == 0x03,
         };
-        self.add_paste(self.bytes.len() - key_length, 0);
-        self.open_paste = (key_length == 0).then_some(0);
+        let kept = if is_key { 1 } else { spelling::unfinished_end(&self.bytes) };
+        self.add_paste(self.bytes.len() - kept, 0);
+        if is_key {
+            self.open_paste = None;
+        } else {
+            self.open_paste = Some(0);
+            self.carried = kept;
+        }
     }
 
     fn add_paste(&mut self, length: usize, mark: usize) {
         let text = spelling::pasted(&self.bytes[..length]);
         self.bytes.drain(..length + mark);
+        self.carried = 0;
         if !text.is_empty() {
             self.burst.add(Keypress::Paste(text));
         }
@@ -221,6 +263,7 @@ impl KeyDecoder {
 }
 
 /// The keys in bytes that are all there.
+#[cfg(any(unix, test))]
 pub fn decode(bytes: &[u8]) -> VecDeque<Keypress> {
     let mut decoder = KeyDecoder::default();
     decoder.push(bytes);

@@ -56,8 +56,8 @@ fn typed_text(bytes: &[u8], input: Continuation) -> Option<(usize, Option<Keypre
         Err(cut) if cut.error_len().is_none() && may_grow => cut.valid_up_to(),
         _ => run,
     };
-    let text = String::from_utf8_lossy(&bytes[..length]).into_owned();
-    (length > 0).then_some((length, Some(Keypress::Text(text))))
+    let text = text::clean(&String::from_utf8_lossy(&bytes[..length]));
+    (length > 0).then(|| (length, (!text.is_empty()).then_some(Keypress::Text(text))))
 }
 
 fn escaped(bytes: &[u8]) -> Option<(usize, Option<Keypress>)> {
@@ -177,6 +177,12 @@ pub fn spell(key: &Keypress) -> Vec<u8> {
         Keypress::Delete => "\x1b[3~",
     };
     fixed.into()
+}
+
+/// How many of a paste's last bytes are the start of its end mark, or of a character.
+pub fn unfinished_end(bytes: &[u8]) -> usize {
+    let of_mark = (1..PASTE_END.len()).find(|length| bytes.ends_with(&PASTE_END[..*length]));
+    of_mark.unwrap_or_else(|| bytes.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len()))
 }
 
 pub fn pasted(bytes: &[u8]) -> String {

@@ -108,3 +108,29 @@ fn a_paste_outlasts_a_pause_but_not_a_key() {
     assert_eq!(keys_of(&["\x1b[200~a\x03", "b"]), [paste("a"), INTERRUPT, text("b")]);
     assert_eq!(keys_of(&["\x1b[200~a", "\r"]), [paste("a"), Enter]);
 }
+
+#[test]
+fn a_pause_anywhere_in_a_marked_paste_changes_nothing() {
+    let typed = "\x1b[200~ab語c\x1b[201~\x1b[D".as_bytes();
+    for at in PASTE_START.len()..typed.len() - 3 {
+        let mut decoder = KeyDecoder::default();
+        for half in [&typed[..at], &typed[at..]] {
+            decoder.push(half);
+            decoder.pause();
+            assert_eq!(decoder.patience(), None);
+        }
+        assert_eq!(
+            decoder.keys.iter().map(Keypress::as_pasted).collect::<String>(),
+            "ab語c",
+            "{at}"
+        );
+        assert_eq!(decoder.keys.back(), Some(&Keypress::Left), "{at}");
+    }
+}
+
+#[test]
+fn a_burst_keeps_its_corrections_and_tabs_and_no_hidden_control() {
+    assert_eq!(keys_of(&["teh\x7fe\rmore"]), [paste("teh"), Keypress::Backspace, paste("e\nmore")]);
+    assert_eq!(keys_of(&["name\tvalue"]), [paste("name\tvalue")]);
+    assert_eq!(keys_of(&["a\u{202e}\u{9c}b"]), [text("ab")]);
+}

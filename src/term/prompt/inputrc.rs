@@ -35,7 +35,7 @@ impl Reader<'_> {
 
     fn read(&mut self, text: &str) {
         let mut conditions = Vec::new();
-        for line in text.lines() {
+        for line in text.split(['\n', '\r']) {
             let lower = line.to_lowercase();
             let applies = conditions.iter().all(|holds| *holds);
             match lower.split_whitespace().collect::<Vec<_>>()[..] {

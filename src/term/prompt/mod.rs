@@ -5,10 +5,9 @@ mod inputrc;
 #[cfg(unix)]
 mod relay;
 
-use std::cell::RefCell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustyline::completion::{Completer, Pair};
+use rustyline::completion::Completer;
 use rustyline::config::{BellStyle, Configurer};
 use rustyline::error::ReadlineError;
 use rustyline::{
@@ -19,10 +18,10 @@ use rustyline::{
 pub use self::history::Inputs;
 use self::relay::Relay;
 use super::completion::{Complete, Tab, Tabs};
+use super::draft::Line;
 use super::keyboard;
 use super::keys::{KeyDecoder, Keypress};
 use crate::config::{Config, keys as config_keys};
-use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shortcut {
@@ -52,9 +51,11 @@ pub enum Purpose {
 }
 
 /// How the reading of a line ended.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 pub enum Ending {
     Enter,
+    /// Tab has these rows to show. rustyline's own list would open a pager.
+    Listing(Vec<String>),
     Shortcut(Shortcut),
     Suspend,
     Interrupt,
@@ -63,8 +64,7 @@ pub enum Ending {
 
 pub struct Typed {
     pub ending: Ending,
-    pub text: String,
-    pub cursor: usize,
+    pub line: Line,
 }
 
 pub fn edit_mode(config: &Config) -> EditMode {
@@ -80,43 +80,45 @@ fn may_end_reading(key: &Keypress) -> bool {
     Shortcut::of(key).is_some()
         || matches!(
             key,
-            Keypress::Enter | Keypress::Escape | Keypress::Ctrl('c' | 'd' | 'z' | '\\')
+            Keypress::Enter
+                | Keypress::Tab
+                | Keypress::Escape
+                | Keypress::Ctrl('c' | 'd' | 'z' | '\\')
         )
 }
 
-struct Helper(RefCell<Tabs>);
-
-impl Completer for Helper {
-    type Candidate = Pair;
+impl Completer for Keys {
+    type Candidate = String;
 
     fn complete(
         &self,
-        line: &str,
-        cursor: usize,
+        _: &str,
+        _: usize,
         _: &rustyline::Context<'_>,
-    ) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let tab = self.0.borrow_mut().press(&line[..cursor], keyboard::usable_columns());
-        let Some(Tab { start, replacement, mut listing }) = tab else { return Ok((0, Vec::new())) };
-        if listing.is_empty() {
-            listing.push(replacement.clone());
-        }
-        // rustyline types what all the replacements begin with, and lists the displays.
-        let pair = |display| Pair { display, replacement: replacement.clone() };
-        Ok((start, listing.into_iter().map(pair).collect()))
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        Ok(self
+            .reading()
+            .tab
+            .take()
+            .map(|tab| (tab.start, vec![tab.replacement]))
+            .unwrap_or_default())
     }
 }
 
-impl rustyline::hint::Hinter for Helper {
+impl rustyline::hint::Hinter for Keys {
     type Hint = String;
 }
-impl rustyline::highlight::Highlighter for Helper {}
-impl rustyline::validate::Validator for Helper {}
-impl rustyline::Helper for Helper {}
+impl rustyline::highlight::Highlighter for Keys {}
+impl rustyline::validate::Validator for Keys {}
+impl rustyline::Helper for Keys {}
 
 /// What `read` and the key handler tell each other.
 #[derive(Default)]
 struct Reading {
     purpose: Purpose,
+    tabs: Tabs,
+    /// What rustyline is about to type.
+    tab: Option<Tab>,
     /// Set by a key of ours that ends the reading.
     ended: Option<Typed>,
 }
@@ -139,7 +141,22 @@ impl ConditionalEventHandler for Keys {
         context: &EventContext,
     ) -> Option<Cmd> {
         let mut reading = self.reading();
+        reading.ended = None;
+        let line = || Line { text: context.line().to_owned(), cursor: context.pos() };
         let ending = match *event.get(0)? {
+            KeyEvent(KeyCode::Tab, _) | KeyEvent(KeyCode::Char('I'), Modifiers::CTRL) => {
+                let tab = reading
+                    .tabs
+                    .press(&context.line()[..context.pos()], keyboard::usable_columns())?;
+                if tab.listing.is_empty() {
+                    reading.tab = Some(tab);
+                    return Some(Cmd::Complete);
+                }
+                let mut line = line();
+                line.replace_from(tab.start, &tab.replacement);
+                reading.ended = Some(Typed { ending: Ending::Listing(tab.listing), line });
+                return Some(Cmd::AcceptLine);
+            }
             KeyEvent(KeyCode::Char('J'), Modifiers::CTRL)
             | KeyEvent(KeyCode::Enter, Modifiers::ALT | Modifiers::SHIFT) => {
                 return Some(Cmd::Newline);
@@ -155,74 +172,79 @@ impl ConditionalEventHandler for Keys {
             KeyEvent(KeyCode::BackTab, _) => Ending::Shortcut(Shortcut::of(&Keypress::BackTab)?),
             _ => return None,
         };
-        let text = context.line().to_owned();
-        reading.ended = Some(Typed { ending, text, cursor: context.pos() });
+        reading.ended = Some(Typed { ending, line: line() });
         Some(Cmd::AcceptLine)
     }
 }
 
-pub struct Editor {
-    inner: rustyline::Editor<Helper, Inputs>,
+pub enum Editor {
+    Rich(Box<RichEditor>),
+    /// The console edits the line itself.
+    Plain(Box<Inputs>),
+}
+
+impl Editor {
+    pub fn history(&self) -> &Inputs {
+        match self {
+            Self::Rich(editor) => editor.inner.history(),
+            Self::Plain(history) => history,
+        }
+    }
+
+    pub fn history_mut(&mut self) -> &mut Inputs {
+        match self {
+            Self::Rich(editor) => editor.inner.history_mut(),
+            Self::Plain(history) => history,
+        }
+    }
+}
+
+pub struct RichEditor {
+    inner: rustyline::Editor<Keys, Inputs>,
     keys: Keys,
     relay: Relay,
 }
 
-impl Editor {
-    pub fn new(history: Inputs, mode: EditMode, color: ColorMode) -> Result<Self> {
-        let build = || -> rustyline::Result<_> {
-            let config = rustyline::Config::builder()
-                .completion_type(CompletionType::List)
-                .completion_show_all_if_ambiguous(true)
-                .completion_prompt_limit(usize::MAX)
-                .bell_style(BellStyle::None)
-                .bracketed_paste(false)
-                .color_mode(color)
-                .behavior(if cfg!(unix) { Behavior::Stdio } else { Behavior::PreferTerm })
-                .edit_mode(mode);
-            let relay = Relay::open()?;
-            Ok((
-                relay.prepare(|| rustyline::Editor::with_history(config.build(), history))??,
-                relay,
-            ))
-        };
-        let (mut inner, relay) = build().map_err(|cause| {
-            Error::failed(Code::Terminal, format!("cannot use the terminal: {cause}"))
-                .hint("try --script, or `codexa exec`")
-        })?;
+impl RichEditor {
+    pub fn new(history: Inputs, mode: EditMode, color: ColorMode) -> rustyline::Result<Self> {
+        let config = rustyline::Config::builder()
+            .completion_type(CompletionType::List)
+            .bell_style(BellStyle::None)
+            .bracketed_paste(false)
+            .color_mode(color)
+            .behavior(if cfg!(unix) { Behavior::Stdio } else { Behavior::PreferTerm })
+            .edit_mode(mode);
+        let relay = Relay::open()?;
+        let mut inner =
+            relay.prepare(|| rustyline::Editor::with_history(config.build(), history))??;
         // The relay sends each key whole.
         inner.set_keyseq_timeout(Some(0));
         let keys = Keys::default();
         inner.bind_sequence(Event::Any, EventHandler::Conditional(Box::new(keys.clone())));
+        inner.set_helper(Some(keys.clone()));
         Ok(Self { inner, keys, relay })
     }
 
-    /// `prompt` is plain and styled. `draft` is the text before and after the cursor.
+    /// `prompt` is plain and styled.
     pub fn read(
         &mut self,
         prompt: (&str, &str),
-        draft: (&str, &str),
+        draft: &Line,
         purpose: Purpose,
         complete: Option<Complete>,
         decoder: &mut KeyDecoder,
     ) -> Typed {
-        self.inner.set_helper(Some(Helper(RefCell::new(Tabs::new(complete)))));
-        *self.keys.reading() = Reading { purpose, ended: None };
-        let read = self.relay.serve(decoder, || self.inner.readline_with_initial(&prompt, draft));
+        self.keys.reading().purpose = purpose;
+        self.keys.reading().tabs.complete = complete;
+        let read =
+            self.relay.serve(decoder, || self.inner.readline_with_initial(&prompt, draft.halves()));
         let (ending, text) = match (read, self.keys.reading().ended.take()) {
             (_, Some(typed)) => return typed,
             (Ok(Ok(line)), None) => (Ending::Enter, line),
             (Ok(Err(ReadlineError::Interrupted)), None) => (Ending::Interrupt, String::new()),
             _ => (Ending::EndOfInput, String::new()),
         };
-        Typed { ending, cursor: text.len(), text }
-    }
-
-    pub fn history(&self) -> &Inputs {
-        self.inner.history()
-    }
-
-    pub fn history_mut(&mut self) -> &mut Inputs {
-        self.inner.history_mut()
+        Typed { ending, line: text.into() }
     }
 }
 

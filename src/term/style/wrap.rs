@@ -39,6 +39,8 @@ pub struct Wrap {
     /// The word has its place, so the rest of it is not held.
     is_placed: bool,
     has_text: bool,
+    /// Something else has been printed since the last word.
+    is_cut: bool,
     before: char,
 }
 
@@ -90,6 +92,10 @@ impl Wrap {
         }
     }
 
+    pub fn note_cut(&mut self) {
+        self.is_cut = self.has_text;
+    }
+
     fn end_word(&mut self, out: Out) {
         if !self.word.is_empty() {
             self.place(out);
@@ -103,7 +109,10 @@ impl Wrap {
     }
 
     fn place(&mut self, out: Out) {
-        if self.has_text && !self.is_placed && self.overflows(0) {
+        if std::mem::take(&mut self.is_cut) && !self.is_placed {
+            self.column = 0;
+            self.gap.clone_from(&self.indent);
+        } else if self.has_text && !self.is_placed && self.overflows(0) {
             out(Style::new(), '\n');
             self.column = 0;
             self.gap.clone_from(&self.indent);

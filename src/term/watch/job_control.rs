@@ -35,7 +35,7 @@ impl Console {
         Keyboard::suspend();
         // Others have written to the screen since.
         if let Some(question) = &mut self.watch.question {
-            question.ask_again();
+            question.describe_again();
         }
         self.take_keyboard();
     }

@@ -199,6 +199,7 @@ impl Console {
             }
             key if key.stops_work() => {
                 self.watch.was_interrupted = true;
+                self.watch.showing.clear();
                 Some(Control::Interrupt)
             }
             key if is_answering => self.answer_with(key),

@@ -19,6 +19,7 @@ use crate::text;
 
 /// A question opens only after the keyboard has been quiet this long.
 const QUIET: Duration = Duration::from_millis(300);
+const GO_AHEAD: &str = "Go ahead? [y/N] ";
 const HOW_TO_ANSWER: &str =
     "`a` allows it for this session. `no, ADVICE` refuses and tells the agent.";
 
@@ -28,6 +29,8 @@ enum Takes {
     YesOrNo,
     /// Also a refusal with advice.
     Approval,
+    /// Also feedback, but no command.
+    Proposal,
     AnyText,
 }
 
@@ -35,12 +38,22 @@ impl Takes {
     fn accepts(self, typed: &str) -> bool {
         match (self, Reply::read(typed)) {
             (Self::AnyText, _) | (Self::Approval, Some(_)) => true,
+            (Self::Proposal, None) => is_more_than_a_slip(typed) && !typed.starts_with(['/', '!']),
+            (Self::Proposal, Some(reply)) => reply != Reply::Always,
             (_, reply) => reply.is_some_and(|reply| reply != Reply::Advice),
         }
     }
 }
 
+fn is_more_than_a_slip(typed: &str) -> bool {
+    typed.trim().chars().count() > 1
+}
+
 pub struct OpenQuestion {
+    /// Styled.
+    description: String,
+    /// Whether the description has to be shown again, since others have used the terminal.
+    is_out_of_sight: bool,
     prompt: &'static str,
     takes: Takes,
     /// `None` once it is open.
@@ -58,10 +71,15 @@ impl OpenQuestion {
         self.answer.take();
     }
 
+    pub fn describe_again(&mut self) {
+        self.ask_again();
+        self.is_out_of_sight = true;
+    }
+
     /// A paste is no answer, unless it is the advice of a refusal.
     fn takes_paste(&self) -> bool {
         let typed = &self.answer.line().text;
-        self.takes == Takes::AnyText
+        matches!(self.takes, Takes::AnyText | Takes::Proposal)
             || (!typed.trim().is_empty()
                 && matches!(Reply::read(typed), Some(Reply::No | Reply::Advice)))
     }
@@ -92,43 +110,62 @@ impl Console {
         } else {
             self.ring_after_long_work();
         }
-        let (prompt, takes) = match ask {
+        let warning = |question| self.painted(Role::Warning, question);
+        let (description, prompt, takes) = match ask {
             Ask::Approval(approval) => {
-                self.describe_approval(approval);
-                ("Allow? [y/N/a] ", Takes::Approval)
+                (self.describe_approval(approval), "Allow? [y/N/a] ", Takes::Approval)
             }
-            Ask::Confirm(question) => {
-                self.out.tell(Role::Warning, question);
-                ("Go ahead? [y/N] ", Takes::YesOrNo)
-            }
+            Ask::Confirm(question) => (warning(question), GO_AHEAD, Takes::YesOrNo),
+            Ask::Proposal(question) => (warning(question), GO_AHEAD, Takes::Proposal),
             Ask::Question(question) => {
-                self.describe_question(question);
-                ("Your answer: ", Takes::AnyText)
+                (self.describe_question(question), "Your answer: ", Takes::AnyText)
             }
         };
-        let opens_at = Some(Instant::now() + QUIET);
-        self.watch.question =
-            Some(OpenQuestion { prompt, takes, opens_at, answer: Draft::default() });
+        let _ = self.out.screen.line(Sink::Prompt, &description);
+        if !self.watch.draft.is_empty() {
+            self.out.tell(Role::Muted, "What you were typing is kept until you have answered.");
+        }
+        self.watch.question = Some(OpenQuestion {
+            description,
+            is_out_of_sight: false,
+            prompt,
+            takes,
+            opens_at: Some(Instant::now() + QUIET),
+            answer: Draft::default(),
+        });
         true
     }
 
     pub(super) fn open_question(&mut self) {
-        if self.watch.question_due().is_some_and(|due| due > Instant::now()) {
-            return;
-        }
+        let was_away = self.watch.typing.keyboard.is_none() && self.watch.is_away;
         self.wait_for_keyboard();
+        let is_back = was_away && self.watch.typing.keyboard.is_some();
+        let is_early = self.watch.question_due().is_some_and(|due| due > Instant::now());
         let Some(question) = &mut self.watch.question else { return };
+        // What was typed behind `fg` is type-ahead too.
+        if is_back || is_early {
+            return question.ask_again();
+        }
         question.opens_at = None;
-        let prompt = self.out.prompt_theme.paint(Role::Prompt, question.prompt);
-        self.out.screen.hide_footer();
-        let _ = self.out.screen.write(Sink::Prompt, &prompt);
+        let screen = &mut self.out.screen;
+        screen.hide_footer();
+        if std::mem::take(&mut question.is_out_of_sight) {
+            let _ = screen.line(Sink::Prompt, &question.description);
+        }
+        let _ =
+            screen.write(Sink::Prompt, &self.out.prompt_theme.paint(Role::Prompt, question.prompt));
     }
 
     pub(super) fn answer_with(&mut self, key: Keypress) -> Option<Control> {
         let question = self.watch.question.as_mut()?;
-        if matches!(key, Keypress::Paste(_)) && !question.takes_paste() {
-            self.edit_draft(key);
-            return None;
+        if let Keypress::Paste(pasted) = &key
+            && !question.takes_paste()
+        {
+            // The question closes for a moment, so that the paste's own Enter does not answer it.
+            let typed = question.answer.take().text + pasted;
+            question.ask_again();
+            self.out.screen.end_terminal_line();
+            return self.type_ahead(Keypress::Paste(typed));
         }
         if !(key.ends_line() || (key == keys::END_OF_FILE && question.answer.is_empty())) {
             let before = question.answer.line().clone();
@@ -138,15 +175,22 @@ impl Console {
             return None;
         }
         let answer = question.answer.take().text;
-        let is_answer = question.takes.accepts(&answer);
+        // With a leading space, it is more likely the rest of a sentence that the question has cut into.
+        let goes_on = !self.watch.draft.is_empty() && answer.starts_with(' ');
+        let is_answer = question.takes.accepts(&answer) && !goes_on;
         question.ask_again();
-        self.end_typed_line(key.ends_line());
+        self.end_typed_line(&key);
         if is_answer {
             self.close_question();
             return Some(Control::Answer(answer));
         }
+        if !goes_on && !is_more_than_a_slip(&answer) {
+            self.out.tell(Role::Muted, "Answer y or n.");
+            return None;
+        }
+        let begun = if answer.starts_with('/') { String::new() } else { self.take_draft() };
         let queued = self.watch.queue.len();
-        let control = self.enter(answer);
+        let control = self.enter(begun + &answer);
         if self.watch.queue.len() > queued && control.is_none() && self.is_interactive() {
             self.out.tell(Role::Muted, QUEUED);
         }
@@ -165,17 +209,26 @@ impl Console {
         }
     }
 
-    fn describe_question(&mut self, question: &Question) {
-        self.out.tell(Role::Warning, &format!("question: {}", question.text));
-        for (at, option) in question.options.iter().enumerate() {
-            self.out.tell(Role::Info, &format!("{:>2}. {option}", at + 1));
-        }
-        if question.choices == Choices::Several {
-            self.out.tell(Role::Muted, "Choose any of them, as in 1,2.");
-        }
+    /// With a final newline.
+    fn painted(&self, role: Role, line: &str) -> String {
+        self.out.prompt_theme.paint(role, &text::clean(line.strip_suffix('\n').unwrap_or(line)))
+            + "\n"
     }
 
-    fn describe_approval(&mut self, approval: &Approval) {
+    fn describe_question(&self, question: &Question) -> String {
+        let mut lines = String::new();
+        lines += &self.painted(Role::Warning, &format!("question: {}", question.text));
+        for (at, option) in question.options.iter().enumerate() {
+            lines += &self.painted(Role::Info, &format!("{:>2}. {option}", at + 1));
+        }
+        if question.choices == Choices::Several {
+            lines += &self.painted(Role::Muted, "Choose any of them, as in 1,2.");
+        }
+        lines
+    }
+
+    fn describe_approval(&mut self, approval: &Approval) -> String {
+        let mut lines = String::new();
         let what = match approval.kind {
             ApprovalKind::Command => "run this command",
             ApprovalKind::Edit => "change these files",
@@ -187,19 +240,20 @@ impl Console {
             .map(|reason| format!(" ({})", text::escape(reason).replace('\n', " ")))
             .unwrap_or_default();
         let who = approval.provider.as_deref().unwrap_or("the agent");
-        self.out.tell(Role::Warning, &format!("approval: {who} wants to {what}{reason}"));
+        lines += &self.painted(Role::Warning, &format!("approval: {who} wants to {what}{reason}"));
         if !matches!(&approval.changes[..], [only] if only.path == approval.subject) {
-            self.out.tell(Role::Command, &text::escape(&approval.subject));
+            lines += &self.painted(Role::Command, &text::escape(&approval.subject));
         }
         if self.out.screen.is_terminal(Sink::Aside) {
             self.transcript.tools.shown_for_approval.clone_from(&approval.changes);
         }
         for change in &approval.changes {
             let diff = text::escape(&format!("--- {}\n{}", change.path, change.diff));
-            let _ = self.out.screen.line(Sink::Prompt, &self.out.prompt_theme.diff(&diff));
+            lines += &(self.out.prompt_theme.diff(diff.strip_suffix('\n').unwrap_or(&diff)) + "\n");
         }
         if self.transcript.in_turn && !std::mem::replace(&mut self.watch.has_explained, true) {
-            self.out.tell(Role::Muted, HOW_TO_ANSWER);
+            lines += &self.painted(Role::Muted, HOW_TO_ANSWER);
         }
+        lines
     }
 }

@@ -56,10 +56,13 @@ impl Console {
         let seconds = watch.busy_since.map_or(0, |since| since.elapsed().as_secs());
         let reads_keys = watch.typing.keyboard.is_some() && Keyboard::READS_DURING_TURNS;
         let stop = if reads_keys && !watch.draft.wants_escape() { "Esc" } else { "Ctrl-C" };
-        let context = watch.usage.context_percent().map(|percent| format!(", context {percent}%"));
+        let context = match (watch.usage.context_percent(), watch.usage.context_tokens) {
+            (Some(percent), _) => format!(", context {percent}%"),
+            (None, Some(tokens)) => format!(", context {:.1}k", tokens as f64 / 1000.0),
+            (None, None) => String::new(),
+        };
         let line = format!(
-            "working {seconds}s ({stop} stops{}) {}",
-            context.unwrap_or_default(),
+            "working {seconds}s ({stop} stops{context}) {}",
             self.transcript.tools.activity
         );
         text::clean(&line).replace(['\n', '\t'], " ").trim_end().to_owned()

@@ -6,9 +6,11 @@ use futures_util::future::LocalBoxFuture;
 use rustyline::history::{History, MemHistory};
 use tokio::time::Instant;
 
+use super::Listen;
 use crate::error::Result;
 use crate::event::{Event, Usage};
 use crate::session::Control;
+use crate::term::draft::Line;
 use crate::term::keys::{self, Keypress};
 use crate::term::style::Role;
 use crate::term::{Complete, Console, Printer, Shortcut, input, keyboard, one_line};
@@ -52,11 +54,15 @@ impl Console {
     pub(in crate::term) fn absorb_type_ahead(&mut self) {
         self.watch.typing.catch_up();
         for key in std::mem::take(&mut self.watch.typing.decoder.keys) {
-            if !key.stops_work()
-                && let Some(line) = self.edit_draft(key)
-            {
-                self.watch.queue.push_back(line);
+            if !key.stops_work() {
+                self.queue_or_edit(key);
             }
+        }
+    }
+
+    fn queue_or_edit(&mut self, key: Keypress) {
+        if let Some(line) = self.edit_draft(key) {
+            self.watch.queue.push_back(line);
         }
     }
 
@@ -76,6 +82,9 @@ impl Console {
             let notice = format!("queued: {}", one_line(line, 200));
             self.out.interject(|out| out.tell(Role::Muted, &notice));
         }
+        if self.out.screen.can_show_footer() && !self.out.json() {
+            self.draw_footer();
+        }
         control
     }
 
@@ -87,10 +96,11 @@ impl Console {
             return is_in_shell.then(|| "/exit".to_owned());
         }
         if !self.is_enter(&key) {
-            self.press_in_draft(key);
+            let listing = self.press_in_draft(key);
+            self.print_listing(&listing);
             return None;
         }
-        let mut line = self.watch.draft.take().text;
+        let mut line = self.take_line().text;
         if input::is_continued(&line) {
             line.pop();
             self.watch.draft.replace((line + "\n").into());
@@ -99,19 +109,29 @@ impl Console {
         Some(line).filter(|line| !line.trim().is_empty())
     }
 
-    /// Returns whether it printed a list of completions.
-    pub(in crate::term) fn press_in_draft(&mut self, key: Keypress) -> bool {
+    /// Returns what Tab has to list.
+    pub(in crate::term) fn press_in_draft(&mut self, key: Keypress) -> Vec<String> {
         let none = MemHistory::new();
         let history: &dyn History = self.editor.as_ref().map_or(&none, |editor| editor.history());
         let watch = &mut self.watch;
-        let listing = watch.draft.press(key, &mut watch.queue, history, keyboard::usable_columns());
+        watch.draft.press(key, &mut watch.queue, history, keyboard::usable_columns())
+    }
+
+    pub(in crate::term) fn print_listing(&mut self, listing: &[String]) {
         if !listing.is_empty() {
             self.out.interject(|out| out.tell(Role::Info, &listing.join("\n")));
         }
-        !listing.is_empty()
     }
 
-    pub(in crate::term) fn is_enter(&self, key: &Keypress) -> bool {
+    /// If an earlier input stands in the draft's place, the draft goes into the history.
+    pub(in crate::term) fn take_line(&mut self) -> Line {
+        if let Some(displaced) = self.watch.draft.displaced() {
+            self.remember_draft(displaced.to_owned());
+        }
+        self.watch.draft.take()
+    }
+
+    fn is_enter(&self, key: &Keypress) -> bool {
         *key == Keypress::Enter || (key.ends_line() && !self.out.screen.is_rich())
     }
 
@@ -146,8 +166,15 @@ impl Console {
     /// For the commands that were still at work when the turn ended.
     pub(in crate::term) async fn finish_showing(&mut self) {
         while !self.watch.showing.is_empty() {
-            let shown = next_shown(&mut self.watch.showing).await;
-            self.print_shown(shown);
+            let watch = &mut self.watch;
+            tokio::select! {
+                biased;
+                shown = next_shown(&mut watch.showing) => self.print_shown(shown),
+                key = watch.typing.next_key(Listen::KeysAndSignals) => match key {
+                    Some(key) if !key.stops_work() => self.queue_or_edit(key),
+                    _ => self.watch.showing.clear(),
+                },
+            }
         }
     }
 }

@@ -28,11 +28,17 @@ fn commits_the_sessions_work_after_asking(route: &Route) {
     let mut shell = route.shell(&[]).term("dumb").pty();
     assert!(shell.ask("/commit").contains("no change"));
     shell.ask("@@ run sed -i s/9/nine/ list.txt; echo new > new.txt");
-    begin(&mut shell, "/commit say why");
+    world.append("new.txt", "my own line\n");
+    begin(&mut shell, "/commit");
+    shell.answer("list: spell out nine", "say why, and don't use --force");
     shell.answer("list: spell out nine", "n");
     shell.wait_for("Nothing was committed");
     let sent = world.model.last_request().text();
-    assert!(sent.contains("+nine") && sent.contains("say why") && sent.contains("list: add it"));
+    assert!(
+        sent.contains("+nine")
+            && sent.contains("say why, and don't use --force")
+            && sent.contains("list: add it")
+    );
     assert!(!sent.contains("+mine") && !sent.contains("not the agent's"));
     assert_eq!(world.git(&["log", "-1", "--format=%s"]).trim(), "list: add it");
 
@@ -44,7 +50,9 @@ fn commits_the_sessions_work_after_asking(route: &Route) {
         "list: spell out nine\n\n# It reads better."
     );
     assert!(world.git(&["show", "HEAD:list.txt"]).starts_with("1\n2"));
-    assert_eq!(world.git(&["status", "--short"]).trim(), "M list.txt\n?? private.txt");
+    assert_eq!(world.git(&["status", "--short"]).trim(), "M list.txt\n M new.txt\n?? private.txt");
+    assert_eq!(world.git(&["show", "HEAD:new.txt"]).trim(), "new");
+    world.sh("sed -i s/nine/nein/ list.txt").run().success();
     assert!(shell.ask("/commit").contains("no change"));
 }
 
@@ -117,10 +125,35 @@ fn review_reads_a_first_commit_and_shows_an_answer_in_prose() {
         .says("rejected");
     assert!(world.model.last_request().text().contains("+# scratch"));
 
-    world.write("a", "a");
-    world.model.when(SECOND_TRY, "say As I said.");
+    world.codexa(&["sessions"]).run().success().says(" rejected ");
+    assert_eq!(world.codexa(&["status", "--json"]).run().json()["outcome"], "checks_failed");
+
+    world
+        .sh("git checkout -qb work && echo branched > a && git add a && git commit -qm a")
+        .run()
+        .success();
+    world.write("b", "loose");
+    world.model.when(REVIEWING, &verdict(true, json!([])));
+    for (words, focus, has_branch) in [
+        ("main", "", true),
+        ("main loop", "main loop", false),
+        ("local variables", "local variables", false),
+        (
+            r#"HEADER: don't pass --force "to" C:\dir"#,
+            r#"HEADER: don't pass --force "to" C:\dir"#,
+            false,
+        ),
+    ] {
+        script(&world, &[&format!("/review {words}")]).run().success();
+        let sent = last_prompt(&world);
+        assert!(sent.ends_with(format!("Review these changes. {focus}").trim()), "{sent}");
+        assert_eq!(sent.contains("+branched"), has_branch, "{words}");
+    }
+
     world.model.when(REVIEWING, "say Line 3 subtracts.");
+    world.model.when(SECOND_TRY, "say As I said.");
     script(&world, &["/review focus on signs"])
+        .args(&["--quiet"])
         .run()
         .exits(1)
         .warns("Line 3 subtracts.")
@@ -135,7 +168,10 @@ fn a_plan_takes_its_task_and_feedback_as_words_and_comes_back_on_resume() {
     let mut shell = local(&world).pty();
     assert!(shell.ask("/plan add a flag").contains("PLAN for a flag"));
     assert!(shell.ask("please use tabs").contains("PLAN with tabs"));
-    assert!(shell.ask("").contains("The plan is waiting"));
+    assert!(shell.ask("implement it now").contains("is not in the list"));
+    assert!(shell.ask("!true").contains("The plan is waiting"));
+    shell.wait_for("(exit 0)");
+    assert!(shell.ask("/plan implement now").contains("does not take"));
     leave(shell);
 
     let mut shell = local(&world).args(&["--continue"]).pty();

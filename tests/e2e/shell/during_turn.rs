@@ -100,17 +100,71 @@ fn commands_that_only_show_answer_while_the_turn_goes_on() {
 #[test]
 fn a_code_block_goes_on_after_a_command_has_answered() {
     let world = World::new();
-    let lines: String = (0..3000).map(|n| format!("# *{n}* not a heading\\n")).collect();
-    let delays = format!("say ```\\n{lines}```");
-    world.model.otherwise(&delays);
+    world.write("answer.md", format!("```\n{}```", "# *not* a heading\n".repeat(50_000)));
     let mut shell = local(&world).pty();
-    begin(&mut shell, "go");
-    shell.wait_for("*5*");
+    begin(&mut shell, "@@ slowly file answer.md");
+    shell.wait_for("# *not*");
     shell.send_line("/usage");
-    shell.wait_until("both", |shell| {
-        shell.text().contains("(local") && shell.text().contains("/usage")
+    let goes_on = |text: String| {
+        text.split_once("No provider").is_some_and(|(_, rest)| rest.matches("heading").count() > 2)
+    };
+    shell.wait_until("more of the block", |shell| goes_on(shell.text()));
+    assert!(
+        shell
+            .text()
+            .lines()
+            .filter(|line| line.contains("heading"))
+            .all(|line| line.starts_with("# *not*"))
+    );
+}
+
+#[test]
+fn output_shows_a_running_command_and_steering_leaves_the_draft_empty() {
+    let world = World::new();
+    let mut shell = local(&world).pty();
+    begin(&mut shell, "@@ run echo so$((1+1))far; echo last; sleep 600");
+    shell.wait_for(") last");
+    type_line(&mut shell, "/output");
+    shell.wait_for("still running\nso2far\n");
+    type_line(&mut shell, "/steer go left");
+    shell.wait_until("the steering", |shell| shell.text().contains("steer: go left"));
+    assert!(!shell.text().contains("next:"), "{}", shell.text());
+}
+
+#[test]
+fn a_draft_that_history_has_displaced_outlasts_the_turn() {
+    let world = World::new();
+    let mut shell = local(&world).pty();
+    begin(&mut shell, "@@ after go say done");
+    wait_until("the request", || world.model.request_count() == 1);
+    shell.send(&format!("my own{UP}"));
+    wait_for_row(&mut shell, "next: @@ after go say done");
+    world.write("go", "");
+    wait_for_row(&mut shell, "local> @@ after go say done");
+    shell.send(UP);
+    wait_for_row(&mut shell, "local> my own");
+}
+
+#[test]
+fn neither_a_paste_nor_the_rest_of_a_sentence_answers_an_approval() {
+    let world = World::new();
+    let mut shell = local(&world).args(&["-c", "approval_policy=untrusted"]).pty();
+    begin(&mut shell, "@@ after go run touch made ;; stall more");
+    wait_until("the request", || world.model.request_count() == 1);
+    shell.send("add a test for");
+    wait_for_row(&mut shell, "next: add a test for");
+    world.write("go", "");
+    for (asked, typed) in [" a\r", "line one\rline two\r", "e\r", "y\r"].into_iter().enumerate() {
+        shell.wait_until(typed, |shell| {
+            shell.text().matches("Allow?").count() > asked && shell.before_cursor().ends_with("] ")
+        });
+        assert!(!world.exists("made") && !shell.text().contains("denied"));
+        shell.send(typed);
+    }
+    shell.wait_until("the queue", |shell| {
+        shell.text().contains("queued: add a test for a\nqueued: line one (+1 line)  (Up edits)")
     });
-    assert_eq!(shell.text().lines().filter(|line| line.starts_with("# *")).count(), 3000);
+    wait_until("the command", || world.exists("made"));
 }
 
 #[test]

@@ -58,6 +58,7 @@ fn draw(screen: &vt100::Screen) -> String {
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width:.0}\" height=\"{height}\" font-size=\"14\" \
          font-family=\"Menlo, Consolas, 'DejaVu Sans Mono', monospace\" fill=\"#e0e0e0\" xml:space=\"preserve\">\n\
+         <style>text {{ white-space: pre }}</style>\n\
          <rect width=\"100%\" height=\"100%\" rx=\"8\" fill=\"#1e1e1e\"/>\n"
     );
     for row in 0..=last_row {

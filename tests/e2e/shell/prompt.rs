@@ -19,8 +19,9 @@ fn tab_finds_a_file_by_some_of_its_letters_and_lists_commands_with_their_help() 
         wait_for_row(&mut shell, "local> fix @tests/unit/parser_test.rs");
         shell.send("\x15/rew\t");
         wait_for_row(&mut shell, "local> /rewind");
-        shell.send("\x15/co\t");
-        shell.wait_until("the list", |shell| shell.text().contains("/cost"));
+        shell.send("\x15/\t");
+        shell.wait_until("the whole list", |shell| shell.text().contains("/workspace"));
+        wait_for_row(&mut shell, "local> /");
         let text = shell.text();
         let row = text.lines().find(|line| line.starts_with("/compact")).unwrap();
         assert!(row.contains("  Summarise the") && row.len() < usize::from(columns), "{text}");
@@ -208,25 +209,30 @@ fn ctrl_z_bg_and_fg_leave_the_terminal_right() {
             wait_for_row(bash, "$ ");
             assert!(bash.is_restored(), "{term}");
         };
-        let go_on_until_it_needs_the_terminal = |bash: &mut Pty| {
+        let go_on_until_it_needs_the_terminal = |bash: &mut Pty, back: &str| {
             let stops = bash.text().matches("Stopped").count();
             bash.send_line("bg");
             bash.wait_until("the stop", |bash| bash.text().matches("Stopped").count() > stops);
             assert!(bash.is_restored(), "{term}");
-            bash.send_line("fg");
+            bash.send_line(back);
         };
         bash.wait_for_prompt();
         bash.send("@@ after go run touch ");
         wait_for_row(&mut bash, "local> @@ after go run touch ");
         suspend(&mut bash);
-        go_on_until_it_needs_the_terminal(&mut bash);
+        go_on_until_it_needs_the_terminal(&mut bash, "fg");
         wait_for_row(&mut bash, "local> @@ after go run touch ");
         bash.send_line("made ;; after more stall busy");
         wait_until("the request", || world.model.request_count() == 1);
 
         suspend(&mut bash);
         world.write("go", "");
-        go_on_until_it_needs_the_terminal(&mut bash);
+        go_on_until_it_needs_the_terminal(&mut bash, "fg");
+        wait_for_row(&mut bash, "Allow? [y/N/a] ");
+        suspend(&mut bash);
+        go_on_until_it_needs_the_terminal(&mut bash, "fg\ry");
+        wait_for_row(&mut bash, "Allow? [y/N/a] ");
+        assert!(!world.exists("made"));
         bash.answer("touch made", "y");
         wait_until("the command", || world.model.request_count() == 2);
 
@@ -237,6 +243,8 @@ fn ctrl_z_bg_and_fg_leave_the_terminal_right() {
         assert!(bash.is_restored(), "{term}");
         bash.send_line("fg");
         wait_until("the keyboard", || !bash.is_restored());
+        // The `y` behind `fg` was queued.
+        bash.send(&format!("{UP}\x15"));
         bash.send(CTRL_C);
         assert!(bash.ask("@@ say again").contains("again") && world.exists("made"));
         bash.send(&format!("/exit{ENTER}"));
@@ -259,4 +267,12 @@ fn the_modes_are_set_again_after_a_stop_from_outside() {
     shell.signal(Signal::CONT);
     wait_until("our modes", || modes().contains("-icanon"));
     assert!(shell.ask("@@ say again").contains("again"));
+}
+
+#[test]
+fn forcing_escapes_on_a_dumb_terminal_leaves_a_prompt_that_works() {
+    let world = World::new();
+    let mut shell = local(&world).term("dumb").env("CODEXA_FORCE_VT", "1").pty();
+    assert!(shell.ask("@@ say heard").contains("heard"));
+    assert!(leave(shell).contains(&0x1b));
 }

@@ -57,6 +57,11 @@ impl Markdown {
         self.writer.canvas.wrap.width = width;
     }
 
+    /// Something else has ended the row.
+    pub fn note_cut(&mut self) {
+        self.writer.canvas.wrap.note_cut();
+    }
+
     /// What can be shown of a word that is still open.
     pub fn pause(&mut self) -> String {
         let Canvas { wrap, pen, .. } = &mut self.writer.canvas;

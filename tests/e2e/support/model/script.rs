@@ -9,6 +9,7 @@
 //! |---|---|
 //! | `say TEXT` | streams TEXT a word at a time; `\n` breaks the line |
 //! | `think TEXT :: STEP` | gives TEXT as its reasoning, then takes STEP |
+//! | `slowly STEP` | takes STEP with 5 ms between its deltas |
 //! | `file PATH` | streams the file's text a word at a time |
 //! | `hex BYTES...` | says those UTF-8 bytes, one delta for each group |
 //! | `stream N MS` | streams the words `w0` to `wN-1`, twelve to a line, MS milliseconds apart |
@@ -148,6 +149,7 @@ fn try_step(step: &str, request: &Request, workspace: &Path) -> Option<Reply> {
             let (reasoning, step) = rest.split_once(" :: ")?;
             Reply { reasoning: Some(reasoning.into()), ..try_step(step, request, workspace)? }
         }
+        "slowly" => Reply { gap: Duration::from_millis(5), ..try_step(rest, request, workspace)? },
         "file" => word_by_word(&std::fs::read_to_string(workspace.join(rest)).ok()?),
         "hex" => Reply::saying(rest.split_whitespace().map(from_hex).collect::<Option<Vec<_>>>()?),
         "stream" => paced(|n| format!("w{n}{}", if n % 12 == 11 { '\n' } else { ' ' }))?,
