@@ -76,6 +76,7 @@ fn isolate(command: &mut Command, stdin: Stdio, orphan: Orphan) -> TreeMark {
 
 pub fn launch(command: &mut Command) -> Result<tokio::process::Child> {
     command.envs(crate::trace::variable());
+    let _spawning = super::spawn_lock();
     command.spawn().map_err(|cause| cannot_start(command.as_std().get_program(), &cause))
 }
 

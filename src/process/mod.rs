@@ -14,6 +14,7 @@ mod tree;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Describes a child; only this module spawns one.
 pub use tokio::process::Command;
@@ -32,6 +33,13 @@ pub fn run_helper_if_asked() {
     sandbox::run_helper_if_asked();
     #[cfg(target_os = "linux")]
     tree::watchdog::run_if_asked();
+}
+
+/// Held while a child starts, and while we stop our own process group. A child is in that group for an instant, and one
+/// that is stopped there never starts, which hangs the thread that waits for it.
+pub fn spawn_lock() -> MutexGuard<'static, ()> {
+    static SPAWNING: Mutex<()> = Mutex::new(());
+    SPAWNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A command line for the platform's shell.

@@ -236,6 +236,7 @@ mod os {
 
         /// Stops the job as Ctrl-Z would. Returns when it is continued.
         pub fn suspend() {
+            let _no_child_starts = crate::process::spawn_lock();
             let _ = rustix::process::kill_current_process_group(rustix::process::Signal::TSTP);
         }
     }

@@ -16,6 +16,7 @@ const POLL: Duration = Duration::from_millis(50);
 
 /// Start it before the tree's root, so that the root is never unwatched. Dropping the result ends the watch.
 pub fn start(mark: TreeMark, grace: Duration) -> Option<Child> {
+    let _spawning = crate::process::spawn_lock();
     // This name still works after an update has replaced our file.
     Command::new("/proc/self/exe")
         .arg0("codexa")

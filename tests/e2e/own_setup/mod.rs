@@ -115,8 +115,9 @@ fn one_home_gives_the_same_help(provider: &'static str) {
         .stdin(lines.join("\n") + "\n")
         .run()
         .success();
-    let shell =
-        shell.says("notes: connected\n  3 tools: shout, trouble, variable").says("broken: failed");
+    let shell = shell
+        .says("notes: connected\n  4 tools: order, shout, trouble, variable")
+        .says("broken: failed");
     shell
         .says(".claude/rules/style.md")
         .says("Your commands and skills\n  /standup                      Daily");
