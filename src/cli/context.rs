@@ -231,8 +231,3 @@ pub fn errors_only_in_json(console: &mut Console) -> impl Frontend {
     let json = console.out.json();
     Sieve::new(console, move |event: &Event| !json || matches!(event, Event::Error(_)))
 }
-
-pub fn lines_or(lines: impl Iterator<Item = String>, otherwise: &str) -> String {
-    let text = lines.collect::<Vec<_>>().join("\n");
-    if text.is_empty() { otherwise.to_owned() } else { text }
-}

@@ -7,7 +7,6 @@ use clap::{Args, ValueEnum};
 use crate::config::Config;
 use crate::error::Result;
 use crate::event::run::{Acceptance, Rules};
-use crate::git::Scope;
 use crate::harness::run;
 use crate::harness::undo::{Confirm, Files, PathFilter, Target};
 
@@ -142,26 +141,6 @@ pub struct ConfirmArgs {
 impl ConfirmArgs {
     pub fn choice(&self) -> Confirm {
         if self.yes { Confirm::Skip } else { Confirm::Ask }
-    }
-}
-
-#[derive(Args)]
-pub struct ReviewArgs {
-    /// Also review the commits since this branch left REF. Stdin is then not read
-    #[arg(long, value_name = "REF")]
-    pub base: Option<String>,
-    /// Review this one commit. Stdin is then not read
-    #[arg(long, value_name = "REF", conflicts_with = "base")]
-    pub commit: Option<String>,
-}
-
-impl ReviewArgs {
-    pub fn scope(&self) -> Scope<'_> {
-        match (&self.base, &self.commit) {
-            (Some(base), _) => Scope::Branch(base),
-            (None, Some(commit)) => Scope::Commit(commit),
-            (None, None) => Scope::Uncommitted,
-        }
     }
 }
 

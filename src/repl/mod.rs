@@ -130,7 +130,7 @@ impl<'a> Shell<'a> {
     /// Runs each line of stdin, and returns the exit code of the first that failed.
     pub async fn run_script(mut self, first: Option<String>) -> Result<u8> {
         self.session.warm_early();
-        self.plan = self.session.conversation().plan.as_ref().map(Draft::from);
+        self.load_plan();
         if let Some(prompt) = first {
             let result = self.first_prompt(&prompt).await;
             self.show_failure(result);
@@ -300,10 +300,14 @@ impl<'a> Shell<'a> {
         }
     }
 
+    fn load_plan(&mut self) {
+        self.plan = self.session.conversation().plan.as_ref().map(Draft::from);
+    }
+
     /// Switches to another session. The old session's agent is ended in the background.
     fn replace_session(&mut self, next: Session) {
         std::mem::replace(&mut self.session, next).end_agent();
-        self.plan = self.session.conversation().plan.as_ref().map(Draft::from);
+        self.load_plan();
         self.session.warm_early();
     }
 }

@@ -16,13 +16,17 @@ const MAX_IMAGES: usize = 20;
 
 /// The images in `files`, and those that the prompt mentions, each once.
 pub fn collect(prompt: &str, files: &[PathBuf], config: &Config) -> Result<Vec<Image>> {
+    load_required(&named_in(prompt, config), files)
+}
+
+fn load_required(named: &[Named], files: &[PathBuf]) -> Result<Vec<Image>> {
     let mut images = Vec::new();
-    let mentioned = named_in(prompt, config).into_iter().filter_map(|named| match named {
+    let mentioned = named.iter().filter_map(|named| match named {
         Named::Mentioned(path) => Some(path),
         Named::Dropped(_) | Named::Missing(_) => None,
     });
-    for path in mentioned.chain(files.iter().cloned()) {
-        let image = load(&path)?;
+    for path in mentioned.chain(files) {
+        let image = load(path)?;
         if !images.contains(&image) {
             images.push(image);
         }
@@ -36,9 +40,10 @@ pub fn collect(prompt: &str, files: &[PathBuf], config: &Config) -> Result<Vec<I
 
 /// For a prompt typed in the shell, where a dropped path attaches too. The notices say what is attached, and what is not.
 pub fn collect_typed(prompt: &str, config: &Config) -> Result<(Vec<Image>, Vec<Event>)> {
-    let mut images = collect(prompt, &[], config)?;
+    let all_named = named_in(prompt, config);
+    let mut images = load_required(&all_named, &[])?;
     let mut notices = Vec::new();
-    for named in named_in(prompt, config) {
+    for named in all_named {
         match named {
             Named::Mentioned(_) => {}
             Named::Missing(typed) => {

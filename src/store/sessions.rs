@@ -294,7 +294,6 @@ pub fn one_line_title(text: &str) -> String {
 }
 
 impl Summary {
-    /// The id, followed by `describe`.
     pub fn outcome_in_words(&self) -> String {
         if self.rejected && self.outcome == Outcome::ChecksFailed {
             "rejected".to_owned()
@@ -303,6 +302,7 @@ impl Summary {
         }
     }
 
+    /// The id, followed by `describe`.
     pub fn line(&self) -> String {
         format!("{}  {}", self.id, self.describe())
     }

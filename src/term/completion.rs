@@ -11,7 +11,6 @@ use crate::text;
 /// Takes the text before the cursor.
 pub type Complete = Arc<dyn Fn(&str) -> Completions + Send + Sync>;
 
-#[derive(Default)]
 pub struct Completions {
     /// Where the word that they replace starts.
     pub start: usize,
@@ -19,10 +18,9 @@ pub struct Completions {
     pub order: Order,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Order {
     /// Tab types what they all begin with.
-    #[default]
     Alphabetical,
     /// Tab types the first, and each further Tab the next.
     BestFirst,

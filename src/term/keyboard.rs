@@ -28,7 +28,10 @@ pub fn rows() -> usize {
 
 /// Never 0.
 pub fn usable_columns() -> usize {
-    if columns() == 0 { USUAL_COLUMNS } else { columns() }
+    match columns() {
+        0 => USUAL_COLUMNS,
+        told => told,
+    }
 }
 
 pub fn note_status(shown: bool) {

@@ -39,6 +39,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+pub fn lines_or(lines: impl Iterator<Item = String>, otherwise: &str) -> String {
+    let text = lines.collect::<Vec<_>>().join("\n");
+    if text.is_empty() { otherwise.to_owned() } else { text }
+}
+
 /// `40ms`, `1.2s`, `3m05s`.
 pub fn duration(elapsed: Duration) -> String {
     match elapsed.as_secs() {

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::cli::context::{Context, lines_or};
+use crate::cli::context::Context;
 use crate::error::Result;
 use crate::store::activity::{self, Claim};
 use crate::text;
@@ -36,6 +36,6 @@ pub async fn run(args: ClaimArgs, cx: &mut Context) -> Result<u8> {
         .last()
         .map(|end| format!("The last recorded Codex turn ended at {}.", text::local_time(&end.at)));
     let lines = found.claims.iter().map(line).chain(last_turn);
-    cx.console.out.report(&found, lines_or(lines, "No claim is recorded in this folder."))?;
+    cx.console.out.report(&found, text::lines_or(lines, "No claim is recorded in this folder."))?;
     Ok(0)
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, Subcommand};
 use jiff::{SignedDuration, Timestamp};
 
-use crate::cli::context::{Context, lines_or};
+use crate::cli::context::Context;
 use crate::error::Result;
 use crate::harness::memory::curate::curate;
 use crate::harness::memory::import::import;
 use crate::harness::memory::{forget, list, prune, remember, search};
 use crate::store::memory::{Entry, Note};
+use crate::text::lines_or;
 
 const LISTED: usize = 50;
 

@@ -36,7 +36,7 @@ use super::context::Context;
 use super::flags::{Stored, TurnArgs};
 use crate::error::Result;
 use crate::harness::integration::hook;
-use crate::repl::args::{CheckpointArgs, DiffArgs, ListArgs, RedoArgs, ReviewArgs, UndoArgs};
+use crate::repl::args::{CheckpointArgs, DiffArgs, ListArgs, RedoArgs, UndoArgs};
 
 // Only the chosen command is built. A doc comment on an `Args` struct would replace its summary.
 #[derive(clap::Subcommand)]
@@ -79,7 +79,7 @@ pub enum Subcommand {
     /// Review the uncommitted changes, a branch, a commit, or a diff on stdin
     Review {
         #[command(flatten)]
-        args: ReviewArgs,
+        args: review::ReviewArgs,
         #[command(flatten)]
         turn: TurnArgs,
     },

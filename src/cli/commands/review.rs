@@ -1,17 +1,37 @@
 //! `codexa review`.
 
+use clap::Args;
 use serde_json::json;
 
 use crate::cli::context::{Context, conclude, errors_only_in_json};
 use crate::cli::flags::TurnArgs;
 use crate::error::{Outcome, Result};
-use crate::git;
+use crate::git::{self, Scope};
 use crate::harness::review::{self, NO_CHANGES};
-use crate::repl::args::ReviewArgs;
+
+#[derive(Args)]
+pub struct ReviewArgs {
+    /// Also review the commits since this branch left REF. Stdin is then not read
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// Review this one commit. Stdin is then not read
+    #[arg(long, value_name = "REF", conflicts_with = "base")]
+    commit: Option<String>,
+}
+
+impl ReviewArgs {
+    fn scope(&self) -> Scope<'_> {
+        match (&self.base, &self.commit) {
+            (Some(base), _) => Scope::Branch(base),
+            (None, Some(commit)) => Scope::Commit(commit),
+            (None, None) => Scope::Uncommitted,
+        }
+    }
+}
 
 pub async fn run(args: ReviewArgs, turn: TurnArgs, cx: &mut Context) -> Result<u8> {
     let mut session = cx.session_for_one_value(&turn)?;
-    let piped = if args.scope() == git::Scope::Uncommitted { cx.piped(&turn).await? } else { None };
+    let piped = if args.scope() == Scope::Uncommitted { cx.piped(&turn).await? } else { None };
     let diff = match piped {
         Some(diff) => diff.replace("\r\n", "\n"),
         None => git::changes(&session.config().project_root, args.scope()).await?,

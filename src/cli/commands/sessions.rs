@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use crate::cli::context::{Context, lines_or};
+use crate::cli::context::Context;
+use crate::text::lines_or;
 
 use crate::config::Config;
 use crate::error::{Code, Error, Result};

@@ -5,12 +5,13 @@ use std::ffi::OsString;
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::context::{Context, lines_or};
+use crate::cli::context::Context;
 use crate::cli::flags::TurnArgs;
 use crate::error::Result;
 use crate::files;
 use crate::harness::integration::{self, InstallOptions, hook};
 use crate::harness::shelf::{Scope, SkillHost};
+use crate::text::lines_or;
 
 #[derive(Args)]
 pub struct SetupArgs {

@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
-use crate::cli::context::{Context, lines_or};
+use crate::cli::context::Context;
 use crate::cli::flags::TurnArgs;
 use crate::config::Config;
 use crate::error::{Code, Outcome, Result};
@@ -136,9 +136,10 @@ impl SkillCommand {
                 let mut value = skill.to_json();
                 value["withdrawn"] = json!(copies);
                 let lines = copies.iter().map(|path| format!("Withdrew {}", path.display()));
-                console
-                    .out
-                    .report(&value, lines_or(lines.chain([format!("Deprecated {id}")]), ""))?;
+                console.out.report(
+                    &value,
+                    text::lines_or(lines.chain([format!("Deprecated {id}")]), ""),
+                )?;
             }
         }
         Ok(0)
@@ -169,7 +170,7 @@ fn list(config: &Config, console: &mut Console) -> Result<()> {
     let table = text::table(&found.iter().map(row).collect::<Vec<_>>());
     let empty = "There is no skill in this folder yet; `codexa skill propose` drafts one.";
     let values: Vec<Value> = found.iter().map(Skill::to_json).collect();
-    console.out.report(&values, lines_or(table.lines().map(str::to_owned), empty))
+    console.out.report(&values, text::lines_or(table.lines().map(str::to_owned), empty))
 }
 
 fn announce(console: &mut Console, skill: &Skill, verb: &str) -> Result<()> {

@@ -74,13 +74,13 @@ impl Run<'_, '_> {
         let own = OwnWork { store: &trees.store, spans: &spans, now: checked };
         let subject = subject(&self.brief.task);
         let commit = Commit { own, list: None, private: &mut Vec::new() };
-        let made =
-            commit.make(&subject, self.work, self.brief.rules, self.ui).await.map_err(|error| {
-                let again = self.verify_command();
-                error.hint(format!(
+        let made = commit.make(&subject, self.work, self.brief.rules, self.ui).await;
+        let made = made.map_err(|error| {
+            let again = self.verify_command();
+            error.hint(format!(
                 "the work is in the files: commit it yourself, or fix the cause and run `{again}`"
             ))
-            })?;
+        })?;
         self.account.summary += &match made {
             Some(name) => format!("; it is commit {name}"),
             None => "; there was nothing to commit".to_owned(),

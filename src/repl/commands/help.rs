@@ -20,7 +20,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
         super::all().map(|command| command.name).chain([ALL]).map(str::to_owned).collect()
     },
     during_turn: DuringTurn::Shows(|view, topic| {
-        at_once(move |out| print_help(out, &view, &topic))
+        at_once(move |out| print_help(out, &view, &Catalog::load(&view.setup), &topic))
     }),
     run: |shell, topic| Box::pin(help(shell, topic)),
 };
@@ -62,19 +62,17 @@ Ctrl-G opens $EDITOR. Ctrl-R searches the history. Ctrl-Z suspends.
 Shift-Tab cycles the mode. Ctrl-O picks a model.";
 
 async fn help(shell: &mut Shell<'_>, topic: &str) -> Result<()> {
-    // For its warnings about malformed files.
-    shell.catalog();
+    let catalog = shell.catalog();
     let may_be_the_agents = !topic.is_empty() && !super::is_ours(topic.trim_start_matches('/'));
     let mut view = View::of(shell).await;
     if may_be_the_agents && view.announced.get().is_none() {
         view.announced =
             shell.session.agent_commands(Access::AsConfigured, shell.console).await?.into();
     }
-    print_help(&mut shell.console.out, &view, topic)
+    print_help(&mut shell.console.out, &view, &catalog, topic)
 }
 
-fn print_help(out: &mut Printer, view: &View, topic: &str) -> Result<()> {
-    let catalog = Catalog::load(&view.setup);
+fn print_help(out: &mut Printer, view: &View, catalog: &Catalog, topic: &str) -> Result<()> {
     let provider = &view.setup.provider.name;
     let listed = catalog.list(&view.announced.get().unwrap_or_default(), provider, super::is_ours);
     let wanted = topic.trim_start_matches('/');

@@ -5,6 +5,7 @@ use crate::error::{Code, Error, Result};
 use crate::harness::memory;
 use crate::repl::Shell;
 use crate::store::memory::Entry;
+use crate::text;
 
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "memory",
@@ -31,7 +32,7 @@ async fn run(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
             entries.truncate(LISTED);
             format!(
                 "{}{more}\nInstruction files: {}. /memory edit opens one.",
-                lines_or(
+                listing(
                     &entries,
                     "Nothing is remembered in this folder yet; /memory add TEXT saves a fact."
                 ),
@@ -40,11 +41,11 @@ async fn run(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
         }
         ("add", text) => return (remember::COMMAND.run)(shell, text).await,
         ("search", words) if !words.is_empty() => {
-            lines_or(&memory::search(paths, words, LISTED)?, "No entry matches.")
+            listing(&memory::search(paths, words, LISTED)?, "No entry matches.")
         }
         ("forget", id) => {
             let id = id.parse().map_err(|_| misuse("memory", typed))?;
-            format!("Forgot {}", lines_or(&memory::forget(paths, &[id])?, ""))
+            format!("Forgot {}", listing(&memory::forget(paths, &[id])?, ""))
         }
         ("edit", file) => return edit(shell, file).await,
         _ => return Err(misuse("memory", typed)),
@@ -52,9 +53,8 @@ async fn run(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
     shell.console.out.print(&shown)
 }
 
-fn lines_or(entries: &[Entry], none: &str) -> String {
-    let lines: Vec<String> = entries.iter().map(Entry::to_string).collect();
-    if lines.is_empty() { none.to_owned() } else { lines.join("\n") }
+fn listing(entries: &[Entry], none: &str) -> String {
+    text::lines_or(entries.iter().map(Entry::to_string), none)
 }
 
 async fn edit(shell: &mut Shell<'_>, typed: &str) -> Result<()> {

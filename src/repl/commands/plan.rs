@@ -83,7 +83,7 @@ fn is_decision(typed: &str) -> bool {
 
 /// Takes up the plan that the session has waiting, if any.
 pub fn recall_plan(shell: &mut Shell) -> Result<()> {
-    shell.plan = shell.session.conversation().plan.as_ref().map(Draft::from);
+    shell.load_plan();
     let Some(draft) = &mut shell.plan else { return Ok(()) };
     // If the file was emptied, the log's text is shown.
     let _ = draft.reread();

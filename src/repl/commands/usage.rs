@@ -44,9 +44,5 @@ fn usage_text(spending: &Spending) -> String {
             lines.push(format!("{provider} quota, {}: {used}{reset}", window.label));
         }
     }
-    if lines.is_empty() {
-        "No provider has reported any usage in this session yet.".to_owned()
-    } else {
-        lines.join("\n")
-    }
+    text::lines_or(lines.into_iter(), "No provider has reported any usage in this session yet.")
 }

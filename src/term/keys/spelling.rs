@@ -37,7 +37,7 @@ pub fn first_key(bytes: &[u8], input: Continuation) -> Option<(usize, Option<Key
     }
 }
 
-pub fn control(byte: u8) -> Option<Keypress> {
+fn control(byte: u8) -> Option<Keypress> {
     Some(match byte {
         b'\r' => Keypress::Enter,
         b'\n' => Keypress::LineFeed,

@@ -29,16 +29,8 @@ pub async fn check(config: &Config, base: Option<&str>, scope: &[String]) -> Res
     let mut result = GateResult::new("slop", NOT_EXAMINED);
     let verified = run::latest_verified(config)?;
     let (diff, root) = if base.is_some() || git::is_repository(&config.project_root) {
-        (
-            Some(
-                git::changes(
-                    &config.project_root,
-                    base.map_or(git::Scope::Uncommitted, git::Scope::Branch),
-                )
-                .await?,
-            ),
-            &config.project_root,
-        )
+        let scope = base.map_or(git::Scope::Uncommitted, git::Scope::Branch);
+        (Some(git::changes(&config.project_root, scope).await?), &config.project_root)
     } else {
         let worked = verified.as_ref().filter(|session| session.changes.file_count > 0);
         (worked.map(|session| session.patch(config)).transpose()?, &config.workspace)
