@@ -82,6 +82,22 @@ fn the_first_start_installs_nothing_until_the_user_agrees() {
 }
 
 #[test]
+fn the_banner_names_no_agent_when_there_is_none() {
+    let world = World::new();
+    world.write(
+        world.workspace_data().join("providers.json"),
+        r#"{"providers": {"local": {"enabled": false}}}"#,
+    );
+    world.install("npm", "exit 9");
+    let mut shell = world.codexa(&["-c", "codexa.update_check=false"]).term("dumb").pty();
+    shell.wait_for("[y/N]");
+    let shown = shell.text();
+    let banner = shown.lines().find(|line| line.starts_with("Codexa ")).unwrap();
+    assert!(!banner.contains("| codex |"), "{banner}");
+    assert_eq!(banner.split(" | ").count(), 3, "{banner}");
+}
+
+#[test]
 fn a_stalled_agent_ends_the_turn_and_the_conversation_survives() {
     let world = World::new();
     let shell = world.codexa(&["--script", "--provider", "local", "-c", "codexa.stall_timeout=2"]);
