@@ -77,8 +77,11 @@ complete -c codexa -n "__fish_codexa_needs_command" -f -a "verify" -d 'Run a ses
 complete -c codexa -n "__fish_codexa_needs_command" -f -a "runs" -d 'List this folder\'s runs and other sessions, newest first'
 complete -c codexa -n "__fish_codexa_needs_command" -f -a "status" -d 'Show a run\'s outcome and evidence'
 complete -c codexa -n "__fish_codexa_needs_command" -f -a "events" -d 'Print a run\'s log, one event a line'
-complete -c codexa -n "__fish_codexa_needs_command" -f -a "attach" -d 'Watch a run until it ends; Ctrl-C leaves it running'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "attach" -d 'Watch a run or a job until it ends, and answer its questions; Ctrl-C leaves it running'
 complete -c codexa -n "__fish_codexa_needs_command" -f -a "cancel" -d 'Stop a run from another terminal'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "jobs" -d 'List this folder\'s jobs, newest first'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "apply" -d 'Merge a job\'s work into the workspace'
+complete -c codexa -n "__fish_codexa_needs_command" -f -a "discard" -d 'Stop a job, and delete its work'
 complete -c codexa -n "__fish_codexa_needs_command" -f -a "checkpoint" -d 'Save the working tree, to compare with or restore later'
 complete -c codexa -n "__fish_codexa_needs_command" -f -a "checkpoints" -d 'List the checkpoints, newest first'
 complete -c codexa -n "__fish_codexa_needs_command" -f -a "diff" -d 'Show what the last turn or run changed'
@@ -218,6 +221,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand run" -l plain -d 'Write no
 complete -c codexa -n "__fish_codexa_using_subcommand run" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l isolate -d 'Work in a copy of the working tree, as a job, which `apply` merges'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l detach -d 'Print the id and continue in the background, even if this terminal closes'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l allow-test-changes -d 'Let the agent change tests and the checks\' own scripts'
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l sandbox-checks -d 'Never run a check outside the sandbox, and give it no more network than the agent has'
@@ -366,6 +370,41 @@ complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s q -l quiet -d '
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand cancel" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand jobs" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand jobs" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand jobs" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand jobs" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand jobs" -l limit -d 'How many applied or discarded jobs to list; all others always are' -r
+complete -c codexa -n "__fish_codexa_using_subcommand jobs" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand jobs" -s q -l quiet -d 'Print only the answer and errors'
+complete -c codexa -n "__fish_codexa_using_subcommand jobs" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand jobs" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand jobs" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand apply" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand apply" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand apply" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand apply" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand apply" -l skip -d 'Leave this file or folder out; repeatable' -r -F
+complete -c codexa -n "__fish_codexa_using_subcommand apply" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand apply" -s q -l quiet -d 'Print only the answer and errors'
+complete -c codexa -n "__fish_codexa_using_subcommand apply" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand apply" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand apply" -s h -l help -d 'Print help'
+complete -c codexa -n "__fish_codexa_using_subcommand discard" -l profile -d 'Load a config profile' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand discard" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
+complete -c codexa -n "__fish_codexa_using_subcommand discard" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
+complete -c codexa -n "__fish_codexa_using_subcommand discard" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand discard" -l plain -d 'Write no escape sequences, as with TERM=dumb'
+complete -c codexa -n "__fish_codexa_using_subcommand discard" -s q -l quiet -d 'Print only the answer and errors'
+complete -c codexa -n "__fish_codexa_using_subcommand discard" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
+complete -c codexa -n "__fish_codexa_using_subcommand discard" -s v -l version -d 'Print the version'
+complete -c codexa -n "__fish_codexa_using_subcommand discard" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -l profile -d 'Load a config profile' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand checkpoint" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"
@@ -961,7 +1000,7 @@ complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_s
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "search" -d 'Find the sessions with a turn that contains all of these words'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "export" -d 'Print a session as Markdown'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "rm" -d 'Delete sessions; with no id, pick one and confirm'
-complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "prune" -d 'Delete old sessions and checkpoints of this folder'
+complete -c codexa -n "__fish_codexa_using_subcommand sessions; and not __fish_seen_subcommand_from list show search export rm prune" -f -a "prune" -d 'Delete old sessions and checkpoints of this folder, and copies that were left over'
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -l profile -d 'Load a config profile' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s c -l config -d 'Set a config key for this command; repeatable' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand sessions; and __fish_seen_subcommand_from list" -s C -l cd -d 'Work in this folder' -r -f -a "(__fish_complete_directories)"

@@ -9,14 +9,14 @@ use crate::measure::{pair, since, wall_time};
 use crate::report::{Target, row};
 use crate::support::World;
 
-fn world() -> World {
+pub fn world() -> World {
     let world = World::new();
     world.limit_local_context(4096);
     world.model.otherwise("stream 200 0");
     world
 }
 
-fn prompts(turns: usize) -> String {
+pub fn prompts(turns: usize) -> String {
     (0..turns).map(|n| format!("question {n}\n")).collect()
 }
 

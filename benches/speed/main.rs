@@ -6,6 +6,7 @@
 mod support;
 
 mod aichat;
+mod background;
 mod bare;
 mod completion;
 mod growth;
@@ -44,6 +45,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("checkpoint-space", stores::appends),
     ("ledger", stores::ledger),
     ("memory", memory::retrieval),
+    ("rejoin", background::rejoin),
+    ("job-start", background::job_start),
     ("long-shell", growth::long_shell),
     ("long-resume", growth::long_resume),
     ("long-search", growth::long_search),

@@ -2,14 +2,16 @@
 
 use std::fmt;
 
-#[derive(Clone, Debug, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     pub text: String,
     pub options: Vec<Choice>,
     pub choices: Choices,
 }
 
-#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Choice {
     pub label: String,
     #[serde(default)]
@@ -17,7 +19,7 @@ pub struct Choice {
 }
 
 /// How many of the options an answer may have.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Choices {
     One,
     Several,

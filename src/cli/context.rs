@@ -8,12 +8,12 @@ use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, SessionKind};
 use crate::harness::commands::{self, Catalog};
-use crate::paths::{self, Paths};
+use crate::paths::Paths;
 use crate::repl::{self, Picker};
 use crate::session::{Access, Finished, Frontend, Request, Session, Sieve};
 use crate::store::resumable::{Entry, Found};
 use crate::store::sessions::Sessions;
-use crate::store::workspaces;
+use crate::store::workspaces::{self, Place};
 use crate::term::{self, Console};
 
 /// The label under which an agent gets stdin.
@@ -23,6 +23,8 @@ pub struct Context {
     pub console: Console,
     pub global: GlobalArgs,
     pub launched: Instant,
+    /// Set once it is known.
+    pub place: Option<Place>,
     /// The workspace, once a command that may store something has loaded its config.
     pub used_folder: Option<(Paths, PathBuf)>,
 }
@@ -68,17 +70,9 @@ impl Context {
 
     /// For a command that must run under a broken config too.
     pub fn config_with_errors(&mut self, turn: &TurnArgs) -> Result<Config> {
-        let workspace = paths::existing_folder(self.folder(), "--cd")?;
-        let paths = Paths::new(&workspace)?;
-        let renamed_from = workspaces::follow_rename(&paths, &workspace);
+        let Place { workspace, paths } = self.place()?;
         let config = Config::load(workspace, paths, flags::invocation(&self.global, turn)?);
         self.console.configure(&config);
-        if let Some(old) = renamed_from {
-            self.console.out.note(&format!(
-                "this folder was {}; its sessions, memory and checkpoints came along",
-                old.display()
-            ));
-        }
         if !config.invocation.ephemeral {
             self.used_folder = Some((config.paths.clone(), config.workspace.clone()));
         }
@@ -102,15 +96,27 @@ impl Context {
     }
 
     pub(super) async fn chat(&mut self, config: Config, resume: &ContinueArgs) -> Result<Session> {
+        match self.session_to_continue(&config, resume).await? {
+            Some(found) => self.announce(Session::resume(config, found)?),
+            None => self.new_session(config, SessionKind::Chat),
+        }
+    }
+
+    pub(super) async fn session_to_continue(
+        &mut self,
+        config: &Config,
+        resume: &ContinueArgs,
+    ) -> Result<Option<Found>> {
         let sessions = Sessions::new(&config.paths);
-        let found = match &resume.resume {
-            Some(Some(prefix)) => Picker::new(&config, |_| true, &mut self.console).find(prefix)?,
-            Some(None) => self.pick(&config, |_| true).await?,
-            None if !resume.continue_newest => return self.new_session(config, SessionKind::Chat),
-            None if config.invocation.is_shell => Found::Ours(sessions.newest_of_a_shell()?),
-            None => Found::Ours(sessions.find(None)?),
-        };
-        self.announce(Session::resume(config, found)?)
+        Ok(Some(match &resume.resume {
+            Some(Some(prefix)) => Picker::new(config, |_| true, &mut self.console).find(prefix)?,
+            Some(None) => self.pick(config, |_| true).await?,
+            None if !resume.continue_newest => return Ok(None),
+            None if config.invocation.front.is_shell() => {
+                Found::Ours(sessions.newest_of_a_shell()?)
+            }
+            None => Found::Ours(sessions.newest_in_workspace()?),
+        }))
     }
 
     /// It fails if the user picks none, or cannot be asked.
@@ -122,7 +128,9 @@ impl Context {
         let none =
             Error::usage(Code::NoSessions, "no session was chosen").hint("give a session's id");
         // In a script, stdout is for the answer.
-        if self.console.out.json() || !(term::stdin::is_terminal() || config.invocation.is_shell) {
+        if self.console.out.json()
+            || !(term::stdin::is_terminal() || config.invocation.front.is_shell())
+        {
             return Err(none.hint("give a session's id; only a terminal gets the picker"));
         }
         let picked = Picker::new(config, is_listed, &mut self.console).pick("").await?;
@@ -141,8 +149,8 @@ impl Context {
     }
 
     /// A new session for a command whose JSON is one value, so its warnings always go to stderr.
-    pub fn session_for_one_value(&mut self, turn: &TurnArgs) -> Result<Session> {
-        let session = Session::new(self.turn_config(turn)?, SessionKind::Chat)?;
+    pub fn session_for_one_value(&mut self, config: Config) -> Result<Session> {
+        let session = Session::new(config, SessionKind::Chat)?;
         for notice in session.config().notices(session.provider()) {
             self.console.out.warn(&notice);
         }
@@ -221,8 +229,10 @@ impl Task {
 }
 
 /// Ends the agent, and returns the exit code.
-pub async fn conclude(session: Session, finished: &Finished) -> u8 {
-    session.close().await;
+pub async fn conclude(session: Session, finished: &Finished, console: &mut Console) -> u8 {
+    if let Some(warning) = session.close().await {
+        console.out.warn(&warning);
+    }
     finished.exit_code()
 }
 

@@ -1,22 +1,14 @@
 //! `--detach`: the same command again, in a process that outlives the terminal.
 
-use std::io::{Read, Seek, Write};
-use std::process::Stdio;
-use std::time::Duration;
-
 use serde_json::json;
 
 use crate::cli::context::Context;
-use crate::config::Config;
-use crate::error::{Code, Error, ErrorKind, IoContext, Outcome, Result};
-
-use crate::process::{self, Command};
+use crate::config::{Config, Front};
+use crate::error::{Outcome, Result};
+use crate::harness::detach;
 use crate::session::Session;
 use crate::store;
-use crate::store::log::Reader;
 use crate::store::sessions::Sessions;
-
-const POLL: Duration = Duration::from_millis(10);
 
 #[derive(clap::Args)]
 pub struct DetachArgs {
@@ -42,6 +34,14 @@ impl DetachArgs {
         }
     }
 
+    /// In the background process, notes that the user is elsewhere.
+    pub fn marked(&self, mut config: Config) -> Config {
+        if self.detached_as.is_some() {
+            config.invocation.front = Front::Detached;
+        }
+        config
+    }
+
     /// In the background process, starts the agent first, so that a missing one is reported in the user's terminal.
     pub async fn start_agent_early(&self, session: &mut Session, cx: &mut Context) -> Result<()> {
         if self.detached_as.is_some() && session.config().fallbacks()?.is_empty() {
@@ -59,43 +59,7 @@ pub async fn start(
     cx: &mut Context,
 ) -> Result<u8> {
     let id = id.unwrap_or_else(store::id::generate);
-    let folder = Sessions::new(&config.paths).folder(&id);
-    let mut log = Reader::open(&folder).ok();
-    if let Some(log) = &mut log {
-        // Skip the records of earlier work.
-        for _ in log {}
-    }
-
-    let prepare = || {
-        let mut input = tempfile::tempfile()?;
-        let output = tempfile::tempfile()?;
-        input.write_all(stdin.unwrap_or_default().as_bytes())?;
-        input.rewind()?;
-        let mut command = Command::new(std::env::current_exe()?);
-        command.args(arguments(&id)).stdin(input).stdout(Stdio::null()).stderr(output.try_clone()?);
-        std::io::Result::Ok((command, output))
-    };
-    let (mut command, mut stderr) = prepare().at("write to", &std::env::temp_dir())?;
-    let mut child = process::foreground::detach(&mut command)?;
-    loop {
-        let ended = child.try_wait().ok().flatten();
-        log = log.or_else(|| Reader::open(&folder).ok());
-        if let Some(log) = &mut log
-            && log.any(|record| record.event.begins_work())
-        {
-            break;
-        }
-        if let Some(status) = ended {
-            let mut said = String::new();
-            let _ = stderr.rewind().and_then(|()| stderr.read_to_string(&mut said));
-            let message = format!("the run did not start:\n{}", said.trim_end());
-            let error = |kind| Error::new(kind, Code::NotStarted, &message);
-            let mut likely = [ErrorKind::Usage, ErrorKind::Unavailable].into_iter().map(error);
-            let same = likely.find(|error| status.code() == Some(error.exit_code().into()));
-            return Err(same.unwrap_or_else(|| error(ErrorKind::Failed)));
-        }
-        tokio::time::sleep(POLL).await;
-    }
+    detach::start(config, &id, arguments(&id), stdin.unwrap_or_default(), &mut cx.console).await?;
     cx.console.out.report(&json!({"id": id, "outcome": Outcome::Running}), &id)?;
     if !cx.console.out.json() {
         cx.console

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use clap::{Args, ColorChoice};
 
-use crate::config::{Config, Invocation, keys};
+use super::context::Context;
+use super::place::Needs;
+use crate::config::{Config, Front, Invocation, keys};
 use crate::error::{Error, Result};
 use crate::policy::{Mode, Sandbox};
 use crate::store::sessions::Sessions;
@@ -113,10 +115,19 @@ pub struct Stored {
     pub id: Option<String>,
 }
 
+impl ContinueArgs {
+    pub fn id(&self) -> Option<&str> {
+        self.resume.as_ref()?.as_deref()
+    }
+}
+
 impl Stored {
-    pub fn find(&self, config: &Config) -> Result<(Sessions, String)> {
+    /// With the config of the session's own folder.
+    pub fn find(&self, cx: &mut Context) -> Result<(Config, Sessions, String)> {
+        cx.go_to_session(self.id.as_deref(), Needs::Log)?;
+        let config = cx.config()?;
         let sessions = Sessions::new(&config.paths);
-        sessions.find(self.id.as_deref()).map(|id| (sessions, id))
+        sessions.find(self.id.as_deref()).map(|id| (config, sessions, id))
     }
 }
 
@@ -146,7 +157,7 @@ pub fn invocation(global: &GlobalArgs, turn: &TurnArgs) -> Result<Invocation> {
             .collect::<std::result::Result<_, Error>>()?,
         yolo: turn.yolo,
         ephemeral: turn.ephemeral,
-        is_shell: false,
+        front: Front::Command,
         instructions: turn.instructions.clone(),
         timeout: turn.timeout.filter(|limit| !limit.is_zero()),
     })

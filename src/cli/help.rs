@@ -2,12 +2,13 @@
 
 use clap::{Arg, ArgAction, Command};
 
-const GROUPS: [(&str, &[&str]); 6] = [
+const GROUPS: [(&str, &[&str]); 7] = [
     ("Ask an agent", &["exec", "plan", "review", "discuss"]),
     (
         "Work until your checks pass",
         &["run", "resume", "verify", "runs", "status", "events", "attach", "cancel"],
     ),
+    ("Work side by side, with `run --isolate`", &["jobs", "apply", "discard"]),
     (
         "See and undo changes",
         &["diff", "undo", "redo", "rewind", "bisect", "checkpoint", "checkpoints"],

@@ -4,10 +4,10 @@ mod commands;
 mod context;
 mod detach;
 mod flags;
-mod follow;
 #[cfg(test)]
 mod generated;
 mod help;
+mod place;
 mod shell;
 mod story_args;
 mod timing;
@@ -67,7 +67,13 @@ pub async fn run(launched: Instant) -> u8 {
         json: global.json,
         quiet: global.quiet,
     };
-    let cx = &mut Context { console: Console::new(options), global, launched, used_folder: None };
+    let cx = &mut Context {
+        console: Console::new(options),
+        global,
+        launched,
+        place: None,
+        used_folder: None,
+    };
     let result = match command {
         Some(command) => command.run(cx).await,
         None => shell.run(cx).await,

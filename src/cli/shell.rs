@@ -5,9 +5,12 @@ use clap::Args;
 use super::commands::exec::{self, ExecArgs};
 use super::context::Context;
 use super::flags::{ContinueArgs, TurnArgs};
+use super::place::Needs;
+use crate::config::Front;
 use crate::error::{Code, Error, Result};
 use crate::event::SessionKind;
 use crate::repl::Shell;
+use crate::repl::rejoin::{self, Opened};
 use crate::session::Session;
 use crate::term;
 
@@ -37,12 +40,20 @@ impl ShellArgs {
             return Err(Error::usage(Code::Usage, "the shell has no JSON form")
                 .hint("use `codexa exec --json PROMPT`"));
         }
+        cx.go_to_session(self.resume.id(), Needs::Files)?;
         let mut config = cx.shell_config(&self.turn)?;
-        config.invocation.is_shell = true;
+        config.invocation.front = if self.script { Front::OtherShell } else { Front::Terminal };
         if self.script {
             cx.console.begin_script();
         }
-        let shell = Shell::new(cx.chat(config, &self.resume).await?, &mut cx.console);
+        let mut opened = match cx.session_to_continue(&config, &self.resume).await? {
+            Some(found) => rejoin::open(&mut cx.console, config, found).await?,
+            None => {
+                Opened { session: Session::new(config, SessionKind::Chat)?, has_caught_up: false }
+            }
+        };
+        opened.session = cx.announce(opened.session)?;
+        let shell = Shell::new(opened, &mut cx.console);
         let first = Some(self.words.join(" ")).filter(|prompt| !prompt.trim().is_empty());
         if self.script { shell.run_script(first).await } else { shell.run_interactive(first).await }
     }

@@ -58,6 +58,9 @@ keys! {
     FALLBACK "codexa.fallback" [], List, "[]", "Providers that take over a turn after a rate limit or an outage.";
     RATE_LIMIT_WAIT "codexa.rate_limit_wait" [], Number, "0", "Seconds that a turn may wait for a rate limit to reset, when no fallback is left.";
     STALL_TIMEOUT "codexa.stall_timeout" [], Number, "600", "Seconds of silence, with no tool running, that end a turn. 0 waits for ever.";
+    ON_HANGUP "codexa.on_hangup" [], Choice(&["continue", "stop"], &[]), "\"continue\"", "What a shell's turn does when its terminal closes.";
+    APPROVAL_WAIT "codexa.approval_wait" [], Number, "3600", "Seconds that an approval waits for you when there is no terminal. 0 denies it at once.";
+    NOTIFY "codexa.notify" [], Text, "", "A shell command that gets JSON on stdin when a job, a detached run or a turn with no terminal ends or waits for you.";
     TRACING "codexa.subagentTracingDetail" ["subagentTracingDetail"], Choice(&["off", "minimal", "moderate", "full"], &[]), "\"moderate\"",
         "How much tool activity is shown.";
     EDIT_MODE "codexa.edit_mode" [], Choice(&["emacs", "vi"], &["vim"]), "", "The keys of the prompt. With none set, `editing-mode` in `~/.inputrc` decides.";

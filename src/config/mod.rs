@@ -1,5 +1,7 @@
 //! Layered settings, each of which remembers where it came from.
 
+mod choices;
+mod front;
 pub mod keys;
 mod layers;
 mod listing;
@@ -18,9 +20,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::ValueEnum;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use toml::Value;
 
+pub use self::choices::Choices;
+pub use self::front::{Front, OnHangup};
 use self::keys::Key;
 pub use self::listing::Listing;
 pub use self::model_cache::Model;
@@ -42,14 +46,13 @@ pub struct Invocation {
     pub add_dirs: Vec<PathBuf>,
     pub yolo: bool,
     pub ephemeral: bool,
-    /// It opens the shell, on a terminal or with `--script`.
-    pub is_shell: bool,
+    pub front: Front,
     pub instructions: Option<String>,
     /// The limit of one turn.
     pub timeout: Option<Duration>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Rank {
     File,
     /// A named agent's options, and then `providers.json`.
@@ -59,7 +62,7 @@ pub enum Rank {
     Shell,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Source {
     pub rank: Rank,
     pub label: String,
@@ -104,6 +107,8 @@ pub struct Config {
     pub project_root: PathBuf,
     /// Set when the workspace is a scratch copy.
     pub original: Option<Original>,
+    /// The job's folder, when that copy is a job's.
+    pub job: Option<PathBuf>,
     pub paths: Paths,
     pub invocation: Invocation,
     pub trusted: bool,
@@ -147,6 +152,7 @@ impl Config {
             workspace,
             project_root,
             original: None,
+            job: None,
             paths,
             invocation,
             trusted: false,
@@ -181,6 +187,30 @@ impl Config {
         );
         *self = fresh;
         Ok(())
+    }
+
+    /// The same settings, for work in a scratch copy of the workspace.
+    pub fn in_copy(&self, copy: &Path) -> Self {
+        let original = self.original.clone().unwrap_or_else(|| Original {
+            workspace: self.workspace.clone(),
+            project_root: self.project_root.clone(),
+        });
+        Self {
+            workspace: copy.to_owned(),
+            project_root: copy.to_owned(),
+            original: Some(original),
+            job: None,
+            ..self.clone()
+        }
+    }
+
+    pub fn of_job(&self, folder: &Path, copy: &Path) -> Self {
+        Self { job: Some(folder.to_owned()), ..self.in_copy(copy) }
+    }
+
+    /// Holds what is known of this working tree: its journal of checkpoints, and its edits that await review.
+    pub fn tree_data(&self) -> &Path {
+        self.job.as_ref().unwrap_or(&self.paths.workspace_data)
     }
 
     /// The workspace and the folders above it in the project, outermost first.
@@ -319,7 +349,13 @@ impl Config {
     }
 
     pub fn saves_checkpoints(&self) -> bool {
-        self.switch(keys::CHECKPOINTS) && !self.invocation.ephemeral
+        // They are how a job's work is found.
+        (self.switch(keys::CHECKPOINTS) || self.job.is_some()) && !self.invocation.ephemeral
+    }
+
+    /// Whether other terminals can take part in the session's work.
+    pub fn is_joinable(&self) -> bool {
+        self.invocation.front.is_joinable() && !self.invocation.ephemeral
     }
 
     pub fn fallbacks(&self) -> Result<Vec<Provider>> {

@@ -32,8 +32,12 @@ pub enum Event {
         kind: SessionKind,
         workspace: String,
     },
-    /// Another process has taken the session over. What was allowed "for the session" asks again.
-    Resumed,
+    /// Another process has taken the session over. What was allowed "for the session" asks again, unless it has `rejoined`.
+    Resumed {
+        /// The shell before it lost its terminal, and was not closed by the user.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        rejoined: bool,
+    },
     /// The session's folder has been renamed to `workspace`.
     Moved {
         workspace: String,

@@ -3,10 +3,13 @@
 pub mod bisect;
 pub mod commands;
 pub mod commit;
+pub mod detach;
 pub mod gates;
 pub mod integration;
+pub mod jobs;
 pub mod memory;
 pub mod plan;
+pub mod prune;
 pub mod review;
 pub mod run;
 pub mod schema;

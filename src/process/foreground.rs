@@ -28,3 +28,10 @@ pub fn detach(command: &mut Command) -> Result<tokio::process::Child> {
     tree::detach(command);
     child::launch(command)
 }
+
+/// Asks a detached child to clean up and end.
+pub fn terminate(child: &tokio::process::Child) {
+    if let Some(pid) = child.id() {
+        tree::terminate(pid);
+    }
+}

@@ -31,7 +31,7 @@ pub struct ListArgs {
 
 #[derive(Args)]
 pub struct DiffArgs {
-    /// A turn's or a session's id; or a label, to show all changes since that checkpoint
+    /// The id of a turn, a session or a job; or a label, to show all changes since that checkpoint
     checkpoint: Vec<String>,
     /// Show all that the session changed
     #[arg(long, conflicts_with = "checkpoint")]
@@ -78,6 +78,27 @@ impl SkipArgs {
 }
 
 #[derive(Args)]
+pub struct JobsArgs {
+    /// How many applied or discarded jobs to list; all others always are
+    #[arg(long, value_name = "N", default_value = "20")]
+    pub limit: usize,
+}
+
+#[derive(Args)]
+pub struct JobArgs {
+    /// The job's id, or a unique prefix
+    pub id: String,
+}
+
+#[derive(Args)]
+pub struct ApplyArgs {
+    #[command(flatten)]
+    pub job: JobArgs,
+    #[command(flatten)]
+    pub skip: SkipArgs,
+}
+
+#[derive(Args)]
 pub struct RedoArgs {
     #[command(flatten)]
     pub skip: SkipArgs,
@@ -117,7 +138,7 @@ impl FilesArgs {
 
 #[derive(Args)]
 pub struct UndoArgs {
-    /// A turn's or a session's id; or a label, to restore that checkpoint
+    /// The id of a turn, a session or an applied job; or a label, to restore that checkpoint
     checkpoint: Vec<String>,
     #[command(flatten)]
     pub paths: PathArgs,

@@ -83,7 +83,7 @@ pub fn recap(shell: &Shell) -> String {
     for (label, said) in
         [("Last prompt", &conversation.last_prompt), ("Last answer", &conversation.last_answer)]
     {
-        if !said.is_empty() {
+        if !said.is_empty() && !shell.has_caught_up {
             recap += &format!("\n{label}: {}", one_line(said, 200));
         }
     }

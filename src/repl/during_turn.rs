@@ -1,11 +1,11 @@
 //! The inputs that act while a turn has the session, and what they know of it.
 
-use super::commands::{DuringTurn, TurnChecks};
+use super::commands::{DuringTurn, SlashCommand, TurnChecks};
 use super::{Shell, parse};
 use crate::agent::Setup;
 use crate::event::{Event, Spending, ToolKind};
 use crate::policy::Mode;
-use crate::session::Announced;
+use crate::session::{Announced, Session};
 use crate::term::{Onlooker, Urgent};
 use crate::text;
 
@@ -37,7 +37,10 @@ pub struct Running {
 impl View {
     pub async fn of(shell: &mut Shell<'_>) -> Self {
         let announced = shell.session.announced().await;
-        let session = &shell.session;
+        Self::new(&shell.session, announced, shell.turn_checks.clone())
+    }
+
+    pub fn new(session: &Session, announced: Announced, turn_checks: TurnChecks) -> Self {
         let setup = session.route().setup();
         Self {
             announced,
@@ -46,7 +49,7 @@ impl View {
             provider: setup.provider.name.clone(),
             model: session.route().model(),
             mode: setup.policy.mode,
-            turn_checks: shell.turn_checks.clone(),
+            turn_checks,
             spending: session.conversation().spending.clone(),
             running: None,
             setup,
@@ -91,12 +94,17 @@ impl Onlooker for View {
     fn urgency(&self, line: &str) -> Option<Urgent> {
         let Ok(parse::Line::Command(command, arguments)) = parse::line(line) else { return None };
         match command.during_turn {
-            DuringTurn::Steers if !arguments.is_empty() => {
-                Some(Urgent::Steer(arguments.to_owned()))
-            }
-            DuringTurn::Steers | DuringTurn::Waits => None,
-            DuringTurn::Interrupts => Some(Urgent::Interrupt),
             DuringTurn::Shows(show) => Some(Urgent::Show(show(self.clone(), arguments.to_owned()))),
+            _ => control_of(command, arguments),
         }
+    }
+}
+
+/// What a command does to the turn itself.
+pub fn control_of(command: &SlashCommand, arguments: &str) -> Option<Urgent> {
+    match command.during_turn {
+        DuringTurn::Steers if !arguments.is_empty() => Some(Urgent::Steer(arguments.to_owned())),
+        DuringTurn::Interrupts => Some(Urgent::Interrupt),
+        DuringTurn::Steers | DuringTurn::Waits | DuringTurn::Shows(_) => None,
     }
 }

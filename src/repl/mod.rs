@@ -1,6 +1,7 @@
 //! The shell: reads an input, and runs it as a prompt, a slash command or a `!` command.
 
 pub mod args;
+mod attach;
 mod bang;
 mod banner;
 pub mod commands;
@@ -8,15 +9,20 @@ mod complete;
 mod during_turn;
 mod find_files;
 mod first_start;
+pub mod follow;
+mod job_news;
 mod parse;
 mod picker;
+pub mod rejoin;
 
 use std::collections::HashSet;
 
+pub use self::attach::attach;
 use self::commands::TurnChecks;
 use self::during_turn::View;
 use self::parse::Line;
 pub use self::picker::Picker;
+use self::rejoin::Opened;
 use crate::config::{Config, keys};
 use crate::error::{EXIT_BROKEN_PIPE, Outcome, Result};
 use crate::harness::commands::{self as users_commands, Catalog};
@@ -25,7 +31,7 @@ use crate::harness::run;
 use crate::session::{Access, Finished, Frontend, Request, Session, Work, attachments};
 use crate::term::style::Role;
 use crate::term::{self, Complete, Console, Shortcut, UserInput};
-use crate::update;
+use crate::{text, update};
 
 /// The source that `/config` names for what is set here.
 const SET_BY: &str = "the shell";
@@ -37,6 +43,8 @@ pub struct Shell<'a> {
     /// The plan that awaits a decision.
     pub plan: Option<Draft>,
     pub turn_checks: TurnChecks,
+    /// Whether the last turn of a resumed session is on the screen already.
+    has_caught_up: bool,
     /// The warnings about command files that have been shown.
     warned: Vec<String>,
     /// The names by which our commands have been called.
@@ -47,7 +55,7 @@ pub struct Shell<'a> {
 }
 
 impl<'a> Shell<'a> {
-    pub fn new(session: Session, console: &'a mut Console) -> Self {
+    pub fn new(Opened { session, has_caught_up }: Opened, console: &'a mut Console) -> Self {
         let plan_review = starts_with_plan_review(&session);
         Self {
             session,
@@ -55,6 +63,7 @@ impl<'a> Shell<'a> {
             plan_review,
             plan: None,
             turn_checks: TurnChecks::AsConfigured,
+            has_caught_up,
             warned: Vec::new(),
             used: HashSet::new(),
             leaving: false,
@@ -66,9 +75,11 @@ impl<'a> Shell<'a> {
     pub async fn run_interactive(mut self, first: Option<String>) -> Result<u8> {
         let config = std::sync::Arc::clone(self.session.config());
         self.console.begin_shell(&config);
+        self.sit_down();
         self.session.warm_early();
         let mut update = Some(tokio::spawn(async move { update::notice(&config).await }));
         banner::show(&mut self);
+        job_news::watch_running(&self);
         let usable = first_start::ensure_an_agent(&mut self).await;
         self.show_failure(usable);
         let recalled = commands::recall_plan(&mut self);
@@ -79,14 +90,19 @@ impl<'a> Shell<'a> {
             let result = self.first_prompt(&prompt).await;
             self.show_failure(result);
         }
-        while !self.leaving {
+        while !self.leaving && !term::signals::has_left() {
             if let Some(check) = update.take_if(|check| check.is_finished())
                 && let Ok(Some(notice)) = check.await
             {
                 self.console.out.note(&notice);
             }
             let complete = self.attend().await;
-            match self.console.read_input(&banner::prompt(&self), complete).await {
+            let is_typed_now = !self.console.has_queued_input();
+            let input = self.console.read_input(&banner::prompt(&self), complete).await;
+            if is_typed_now && term::signals::exit_code().is_none() {
+                self.mark_seen();
+            }
+            match input {
                 UserInput::Line(line) if parse::is_farewell(&line) => break,
                 UserInput::Line(line) => {
                     self.console.remember(&line);
@@ -107,7 +123,18 @@ impl<'a> Shell<'a> {
                 UserInput::End => break,
             }
         }
-        self.console.end_shell();
+        self.end().await
+    }
+
+    async fn end(mut self) -> Result<u8> {
+        let unsent = self.console.end_shell();
+        if term::signals::exit_code().is_none() {
+            self.mark_seen();
+        } else if term::signals::has_left() && !unsent.is_empty() {
+            let lines = text::redact(&unsent.join("\n"));
+            // They are in the history too.
+            let _ = self.session.leave_note(format!("typed ahead, and not sent:\n{lines}"));
+        }
         if self.session.recorder().folder().is_some() && !self.console.out.is_quiet() {
             self.console.out.tell(
                 Role::Muted,
@@ -118,13 +145,28 @@ impl<'a> Shell<'a> {
         Ok(if self.failure == EXIT_BROKEN_PIPE { EXIT_BROKEN_PIPE } else { 0 })
     }
 
+    /// The user is at this terminal, so a later `--continue` has nothing to show again.
+    fn mark_seen(&self) {
+        if self.session.config().is_joinable() {
+            self.session.recorder().live().mark_seen();
+        }
+    }
+
     /// Lets the console answer for the shell during the next input's work. Returns what Tab does.
     async fn attend(&mut self) -> Complete {
+        self.sit_down();
         let view = View::of(self).await;
         let complete = complete::completer(view.setup.clone(), view.announced.clone());
         let usage = view.spending.usage.get(&view.provider).cloned().unwrap_or_default();
         self.console.attend(Box::new(view), complete.clone(), usage);
         complete
+    }
+
+    /// Lets another terminal take the session over.
+    fn sit_down(&mut self) {
+        if self.session.config().is_joinable() {
+            self.console.sit_at(self.session.recorder().live(), None);
+        }
     }
 
     /// Runs each line of stdin, and returns the exit code of the first that failed.
@@ -141,6 +183,7 @@ impl<'a> Shell<'a> {
                 Some(Err(error)) => self.show_failure(Err(error)),
                 None => break,
             }
+            self.console.show_news();
         }
         self.session.close().await;
         Ok(self.failure)
@@ -306,7 +349,10 @@ impl<'a> Shell<'a> {
 
     /// Switches to another session. The old session's agent is ended in the background.
     fn replace_session(&mut self, next: Session) {
+        self.mark_seen();
         std::mem::replace(&mut self.session, next).end_agent();
+        self.has_caught_up = false;
+        self.sit_down();
         self.load_plan();
         self.session.warm_early();
     }

@@ -91,6 +91,19 @@ impl Desk<'_> {
         Ok(())
     }
 
+    /// For a question that has waited in vain.
+    pub fn give_up(&mut self, pending: Pending) -> Result<()> {
+        match pending {
+            Pending::Approval(approval, reply) => {
+                self.decide(approval, Decision::Unattended, reply)
+            }
+            Pending::Question(question, _) => {
+                self.recorder.store(&Event::QuestionWithdrawn)?;
+                self.recorder.record(unanswered(&question), self.ui)
+            }
+        }
+    }
+
     fn decide(
         &mut self,
         approval: Approval,
@@ -122,9 +135,12 @@ pub fn ask(
         recorder.store(&Event::QuestionAsked { text: question.text.clone(), options })?;
         return Ok(Some(Pending::Question(question, reply)));
     }
-    let warning = format!("nobody is here to answer the agent's question: {}", question.text);
-    recorder.record(Event::warning(warning), ui)?;
+    recorder.record(unanswered(&question), ui)?;
     Ok(None)
+}
+
+fn unanswered(question: &Question) -> Event {
+    Event::warning(format!("nobody is here to answer the agent's question: {}", question.text))
 }
 
 impl Pending {

@@ -15,7 +15,7 @@ use crate::event::{Event, TurnId};
 use crate::store::checkpoint::{
     Checkpoint, CheckpointKind, Effects, Lock, ObjectId, Retention, Store,
 };
-use crate::store::workspaces;
+use crate::store::{log, workspaces};
 
 const SECOND_WRITER: &str = "another Codexa session is changing this folder now; \
                              undo and checks in either one will include the other's edits";
@@ -151,12 +151,12 @@ impl Snapshotter<'_> {
             _ => None,
         };
         let is_saved = self.config.saves_checkpoints();
-        self.checkpoints.needs_tidying |= is_saved;
-        if is_saved {
+        let is_in_copy = self.config.original.is_some();
+        if is_saved && !is_in_copy {
+            self.checkpoints.needs_tidying = true;
             // A shell may be killed, or be still open, when its folder is renamed.
             workspaces::remember(&self.config.paths, &self.config.workspace);
         }
-        let is_in_copy = self.config.original.is_some();
         if !is_in_copy && (!is_saved || trees.is_none()) {
             // Where the store cannot be written, no undo can run either.
             let _ = Store::new(self.config).note_unsaved_turn();
@@ -254,7 +254,9 @@ impl Snapshotter<'_> {
         let mut ended = checkpoint.ending_at(latest);
         ended.is_of_checks =
             open.is_of_run && self.recorder.conversation().next_turn() == open.next_turn;
-        let is_saved = open.is_saved;
+        ended.ended_at = Some(log::now());
+        // Undo does not reach into a job's copy.
+        let is_saved = open.is_saved && self.config.job.is_none();
         let described = store.in_background(move |store| {
             store.save(&ended)?;
             let effects = if is_saved {

@@ -138,7 +138,7 @@ impl Conversation {
             | Event::Switched { provider }
             | Event::Thread { provider, .. } => self.leave_thread_behind(provider),
             Event::ThreadEnded { .. }
-            | Event::Resumed
+            | Event::Resumed { .. }
             | Event::Moved { .. }
             | Event::Forked { .. }
             | Event::Limits(_)
@@ -174,8 +174,10 @@ impl Conversation {
         self.oversight.apply(event);
         self.spending.apply(self.active_provider.as_deref().unwrap_or_default(), event);
         match event {
-            Event::Resumed => {
-                self.grants.clear();
+            Event::Resumed { rejoined } => {
+                if !rejoined {
+                    self.grants.clear();
+                }
                 self.finish_turn(Outcome::Crashed);
             }
             Event::Session { workspace, .. } | Event::Moved { workspace } => {

@@ -219,6 +219,12 @@ impl Exchange<'_> {
                     self.answer(pending, typed.trim(), progress)?;
                 }
             }
+            Control::NoAnswer => {
+                if let Some(pending) = progress.pending.take() {
+                    self.stream.note_answered();
+                    self.desk().give_up(pending)?;
+                }
+            }
             Control::Steer(text) => self.steer(text, progress)?,
         }
         Ok(())

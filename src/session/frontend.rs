@@ -9,6 +9,7 @@ use crate::agent::Question;
 use crate::error::{Error, Result};
 use crate::event::{Approval, Event};
 
+#[derive(Clone, Copy)]
 pub enum Ask<'a> {
     /// Answered with `y`, `a`, or a refusal that may carry advice.
     Approval(&'a Approval),
@@ -26,6 +27,8 @@ pub enum Control {
     Steer(String),
     /// The line typed after `pose`.
     Answer(String),
+    /// Nobody has come to answer the question, which is closed.
+    NoAnswer,
 }
 
 #[async_trait(?Send)]
@@ -35,6 +38,13 @@ pub trait Frontend {
 
     /// Work begins. Once `stop` is raised, `show` must not wait for a reader that has stopped reading.
     fn begin_work(&mut self, _stop: &Stop) {}
+
+    fn end_work(&mut self) {}
+
+    /// Whether the terminal has gone, and the work goes on without it.
+    fn has_left(&self) -> bool {
+        false
+    }
 
     /// Puts a question to the user, whose answer comes from `control`. `false` when there is nobody to ask.
     fn pose(&mut self, _ask: Ask) -> bool {
@@ -70,6 +80,7 @@ pub async fn ask(ui: &mut dyn Frontend, ask: Ask<'_>) -> Result<Option<String>> 
     loop {
         match ui.control().await {
             Control::Answer(answer) => return Ok(Some(answer)),
+            Control::NoAnswer => return Ok(None),
             Control::Steer(text) => ui.postpone(text),
             Control::Interrupt => {
                 ui.withdraw();
@@ -127,7 +138,7 @@ pub async fn interruptible<T>(ui: &mut dyn Frontend, work: impl Future<Output = 
             match ui.control().await {
                 Control::Interrupt => break,
                 Control::Steer(text) => ui.postpone(text),
-                Control::Answer(_) => {}
+                Control::Answer(_) | Control::NoAnswer => {}
             }
         }
     };
@@ -181,6 +192,14 @@ impl<Keep: FnMut(&Event) -> bool> Frontend for Sieve<'_, Keep> {
 
     fn begin_work(&mut self, stop: &Stop) {
         self.ui.begin_work(stop);
+    }
+
+    fn end_work(&mut self) {
+        self.ui.end_work();
+    }
+
+    fn has_left(&self) -> bool {
+        self.ui.has_left()
     }
 
     fn pose(&mut self, ask: Ask) -> bool {

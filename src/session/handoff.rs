@@ -124,7 +124,7 @@ mod tests {
     #[test]
     fn a_turn_that_never_finished_is_told_as_crashed() {
         let mut conversation = conversation_of(1);
-        conversation.apply(&Event::Resumed);
+        conversation.apply(&Event::Resumed { rejoined: false });
         let handoff = Handoff::since(0, MAX_HISTORY, &conversation).unwrap();
         assert!(handoff.text.contains("ended as crashed"), "{}", handoff.text);
     }

@@ -1,5 +1,7 @@
 //! Limits that outlast a change of provider or process: neither a failover nor a resume loosens them.
 
+use serde::{Deserialize, Serialize};
+
 use crate::config::{Config, keys};
 use crate::error::Result;
 use crate::policy::{
@@ -9,7 +11,7 @@ use crate::policy::{
 pub const SET_BY: &str = "the resumed session";
 
 /// The most that a provider gets when the user has not just chosen it, whatever its own options say.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Ceiling {
     mode: Mode,
     sandbox: Sandbox,

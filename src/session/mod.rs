@@ -5,6 +5,7 @@
 mod approvals;
 pub mod attachments;
 mod attempts;
+mod attendance;
 mod background;
 mod catch_up;
 mod checkpoints;
@@ -18,6 +19,7 @@ pub mod frontend;
 mod handoff;
 mod image_paths;
 mod limits;
+mod notify;
 mod offers;
 mod oversight;
 mod recall;
@@ -34,8 +36,10 @@ mod turn;
 pub mod undo_notes;
 mod work;
 
+pub use self::attendance::PostedQuestion;
 pub use self::checkpoints::{OpenCheckpoint, Trees};
 pub use self::frontend::{Ask, Control, Frontend, Reply, Sieve};
+pub use self::limits::Ceiling;
 pub use self::request::{Access, MAX_PROMPT, NativeCommand, Request, TypedCommand};
 pub use self::slot::Announced;
 pub use self::state::Session;

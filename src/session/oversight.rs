@@ -40,7 +40,7 @@ impl Oversight {
                 self.outdate_verdict();
             }
             Event::Run(event) => self.apply_run(event),
-            Event::Resumed => self.run = None,
+            Event::Resumed { .. } => self.run = None,
             _ => {}
         }
     }

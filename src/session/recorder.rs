@@ -1,13 +1,15 @@
 //! A session's log, and the conversation that follows from it. Only an event changes either.
 
+use std::fs::File;
 use std::path::PathBuf;
 
 use super::conversation::Conversation;
 use super::frontend::Frontend;
-use crate::config::Config;
+use crate::config::{Config, Front};
 use crate::error::Result;
 use crate::event::{Event, FileChange, SessionKind, ToolEnd};
 use crate::store::about::About;
+use crate::store::live::Live;
 use crate::store::log::{Log, Record};
 use crate::store::sessions::Sessions;
 use crate::store::{export, threads};
@@ -32,7 +34,9 @@ pub struct Recorder {
     conversation: Conversation,
     sessions: Sessions,
     storage: Storage,
-    is_in_shell: bool,
+    front: Front,
+    /// Held while other terminals may join.
+    host: Option<File>,
 }
 
 impl Recorder {
@@ -43,23 +47,27 @@ impl Recorder {
             Storage::NotYet { kind, workspace: config.workspace.clone() }
         };
         let sessions = Sessions::new(&config.paths);
-        let is_in_shell = config.invocation.is_shell;
-        Self { id, conversation: Conversation::default(), sessions, storage, is_in_shell }
+        let front = config.invocation.front;
+        Self { id, conversation: Conversation::default(), sessions, storage, front, host: None }
+    }
+
+    /// Reads a stored session, and leaves it to its owner.
+    pub(super) fn read(config: &Config, id: &str) -> Result<Self> {
+        let unread = Self::new(config, id.to_owned(), SessionKind::Chat);
+        let conversation = Conversation::replay(&unread.sessions, id)?;
+        Ok(Self { conversation, storage: Storage::Ephemeral, ..unread })
     }
 
     /// Takes a stored session over.
-    pub(super) fn reopen(config: &Config, id: &str) -> Result<Self> {
-        let sessions = Sessions::new(&config.paths);
+    pub(super) fn reopen(config: &Config, id: &str, rejoined: bool) -> Result<Self> {
         let storage = if config.invocation.ephemeral {
             Storage::Ephemeral
         } else {
-            Storage::Open(sessions.reopen(id, &config.workspace)?)
+            Storage::Open(Sessions::new(&config.paths).reopen(id, &config.workspace)?)
         };
-        let conversation = Conversation::replay(&sessions, id)?;
-        let is_in_shell = config.invocation.is_shell;
-        let mut recorder = Self { id: id.to_owned(), conversation, sessions, storage, is_in_shell };
-        recorder.store(&Event::Resumed)?;
-        recorder.mark_if_in_shell();
+        let mut recorder = Self { storage, ..Self::read(config, id)? };
+        recorder.store(&Event::Resumed { rejoined })?;
+        recorder.announce_front();
         Ok(recorder)
     }
 
@@ -72,11 +80,19 @@ impl Recorder {
         recorder
     }
 
-    /// It only decides which session `--continue` takes, so a failure is ignored.
-    fn mark_if_in_shell(&self) {
-        if let Some(folder) = self.folder().filter(|_| self.is_in_shell) {
+    /// It only decides what `--continue` takes and whether that can join, so a failure is ignored.
+    fn announce_front(&mut self) {
+        let Some(folder) = self.folder() else { return };
+        if self.front.is_shell() {
             let _ = About::mark_shell(&folder);
         }
+        if self.front.is_joinable() {
+            self.host = self.live().host().ok();
+        }
+    }
+
+    pub fn live(&self) -> Live {
+        self.sessions.live(&self.id)
     }
 
     pub fn id(&self) -> &str {
@@ -145,7 +161,7 @@ impl Recorder {
                 ))
             })?;
             self.storage = Storage::Open(log);
-            self.mark_if_in_shell();
+            self.announce_front();
         }
         Ok(())
     }

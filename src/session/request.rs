@@ -1,5 +1,7 @@
 //! What one turn is asked to do, and how large that may be.
 
+use serde::{Deserialize, Serialize};
+
 use super::attachments;
 use crate::agent::Image;
 use crate::config::Config;
@@ -8,12 +10,13 @@ use crate::error::{Code, Error, Result};
 /// In bytes, with its context.
 pub const MAX_PROMPT: usize = 4 << 20;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Request {
     /// What the log and a handoff keep.
     pub prompt: String,
     /// Instructions for this turn alone. They go before the prompt and are not kept.
     pub framing: Option<String>,
+    #[serde(skip)]
     pub images: Vec<Image>,
     /// Passed to agents that take one natively. The caller asks for it in `framing`, and validates the answer.
     pub schema: Option<serde_json::Value>,
@@ -23,14 +26,14 @@ pub struct Request {
     pub command: Option<TypedCommand>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TypedCommand {
     pub typed: String,
     pub native: Option<NativeCommand>,
 }
 
 /// A command that one provider runs itself. Any other gets the prompt.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NativeCommand {
     pub provider: String,
     pub line: String,

@@ -10,7 +10,7 @@ use super::recorder::Recorder;
 use super::request::Access;
 use super::slot::{self, Candidate, Slot};
 use crate::agent::{Agent, Fit, Setup};
-use crate::config::{Config, Model, Plugin, Provider, keys, model_cache};
+use crate::config::{Choices, Config, Model, Plugin, Provider, keys, model_cache};
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::policy::{Limits, Mode, RequestedPolicy, Sandboxing};
@@ -83,6 +83,19 @@ impl Route {
 
     pub fn provider(&self) -> &Provider {
         &self.provider
+    }
+
+    /// What another process needs in order to work as this one does, with `ceiling`.
+    pub fn choices(&self) -> Result<Choices> {
+        let mut config = Config::clone(&self.config);
+        if self.is_chosen {
+            config.set(keys::PROVIDER, self.provider.name.as_str(), "the shell")?;
+        }
+        Ok(config.choices())
+    }
+
+    pub fn ceiling(&self) -> Option<&Ceiling> {
+        self.ceiling.as_ref()
     }
 
     pub fn is_chosen(&self) -> bool {

@@ -6,6 +6,8 @@ use super::checkpoints::{Checkpoints, Snapshotter};
 use super::conversation::{Conversation, Thread};
 use super::frontend::Frontend;
 use super::handoff::Handoff;
+use super::limits::Ceiling;
+use super::notify::Notifier;
 use super::recorder::Recorder;
 use super::request::Access;
 use super::route::{Route, Switch};
@@ -20,6 +22,8 @@ use crate::process::sandbox::SettingsWatch;
 use crate::store;
 use crate::store::about::About;
 use crate::store::checkpoint::Store;
+use crate::store::jobs::Job;
+use crate::store::log::Log;
 use crate::store::resumable::Found;
 use crate::store::sessions::{self, Sessions};
 use crate::text;
@@ -33,6 +37,8 @@ pub struct Session {
     handoff_announced: bool,
     /// What the user has yet to be told of the agents' own transcripts.
     pub(super) notices: Vec<Event>,
+    /// The result of work that nobody was watching, for `codexa.notify`.
+    pub(super) unwatched_result: Option<Event>,
 }
 
 impl Session {
@@ -47,6 +53,12 @@ impl Session {
         Ok(Self::of(recorder, Route::new(config, None)?))
     }
 
+    /// Like `with_id`, for a run that gets no more than the session which it came from.
+    pub fn under(config: Config, id: String, ceiling: Option<Ceiling>) -> Result<Self> {
+        let recorder = Recorder::new(&config, id, SessionKind::Run);
+        Ok(Self::of(recorder, Route::new(config, ceiling)?))
+    }
+
     /// A new session in a scratch copy, whose snapshots go to `store`.
     pub fn in_copy(config: Config, store: Store) -> Result<Self> {
         let session = Self::new(config, SessionKind::Run)?;
@@ -54,23 +66,54 @@ impl Session {
     }
 
     /// On its last provider, unless a flag names another, and under limits no looser than it had.
-    pub fn resume(mut config: Config, found: Found) -> Result<Self> {
+    pub fn resume(config: Config, found: Found) -> Result<Self> {
+        Self::take_over(config, found, false)
+    }
+
+    /// Like `resume`, after a shell that the user did not close.
+    pub fn rejoin(config: Config, id: &str, keeps_grants: bool) -> Result<Self> {
+        Self::take_over(config, Found::Ours(id.to_owned()), keeps_grants)
+    }
+
+    /// A session that another process has open, to look at.
+    pub fn as_stored(config: Config, id: &str) -> Result<Self> {
+        let recorder = Recorder::read(&config, id)?;
+        Self::going_on(config, recorder)
+    }
+
+    fn take_over(config: Config, found: Found, keeps_grants: bool) -> Result<Self> {
         let sessions = Sessions::new(&config.paths);
         let mut last_used = None;
         let mut recorder = match found {
             Found::Ours(id) => {
+                if let Some(job) = Job::of(&config.paths.workspace_data, &id)?
+                    && job.is_apart()
+                    && config.job.is_none()
+                {
+                    return Err(job.refusal());
+                }
                 last_used = Some(sessions.summary(&id)?);
-                Recorder::reopen(&config, &id)?
+                Recorder::reopen(&config, &id, keeps_grants)?
             }
             Found::Foreign { id, records, .. } if config.invocation.ephemeral => {
                 Recorder::in_memory(&config, id, &records)
             }
             Found::Foreign { id, title, records } => {
                 sessions.import(&id, &title, records)?;
-                Recorder::reopen(&config, &id)?
+                Recorder::reopen(&config, &id, false)?
             }
         };
         follow_rename(&config, &mut recorder)?;
+        let mut session = Self::going_on(config, recorder)?;
+        if let Some(last) = last_used {
+            let cut_off = (last.outcome == Outcome::Crashed)
+                .then(|| session.conversation().last_prompt.clone());
+            session.catch_up(&last.updated_at, cut_off.as_deref())?;
+        }
+        Ok(session)
+    }
+
+    fn going_on(mut config: Config, recorder: Recorder) -> Result<Self> {
         let conversation = recorder.conversation();
         if let Some(last) = &conversation.active_provider
             && !config.is_explicit(keys::PROVIDER)
@@ -83,13 +126,7 @@ impl Session {
             ceiling = limits::ceiling_on_resume(&config, earlier);
             limits::tighten(&mut config, earlier)?;
         }
-        let mut session = Self::of(recorder, Route::new(config, ceiling)?);
-        if let Some(last) = last_used {
-            let cut_off = (last.outcome == Outcome::Crashed)
-                .then(|| session.conversation().last_prompt.clone());
-            session.catch_up(&last.updated_at, cut_off.as_deref())?;
-        }
-        Ok(session)
+        Ok(Self::of(recorder, Route::new(config, ceiling)?))
     }
 
     pub fn take_notices(&mut self) -> Vec<Event> {
@@ -131,7 +168,7 @@ impl Session {
         self.store_switch()?;
         let config = self.config();
         let copy = Sessions::new(&config.paths).copy(self.id(), &config.workspace)?;
-        let mut fork = Self::of(Recorder::reopen(config, &copy)?, self.route.successor());
+        let mut fork = Self::of(Recorder::reopen(config, &copy, false)?, self.route.successor());
         // The branch is made from the agent's transcript, which is whole once its process has gone.
         fork.route.slot = std::mem::take(&mut self.route.slot);
         fork.end_agent();
@@ -152,6 +189,7 @@ impl Session {
             guard: SettingsGuard::default(),
             handoff_announced: false,
             notices: Vec::new(),
+            unwatched_result: None,
         }
     }
 
@@ -202,6 +240,11 @@ impl Session {
     /// Gives the agent `text` with the next prompt.
     pub fn add_context(&mut self, label: &str, text: &str) -> Result<()> {
         self.recorder.store(&Event::Context { label: label.to_owned(), text: text.to_owned() })
+    }
+
+    /// Logs a note for whoever opens the session next.
+    pub fn leave_note(&mut self, note: String) -> Result<()> {
+        self.recorder.store(&Event::info(note))
     }
 
     /// Logs which plan awaits the user's decision, so that a resume finds it.
@@ -369,10 +412,20 @@ impl Session {
         error
     }
 
-    /// Ends the agent gently. Dropping the session kills it instead.
-    pub async fn close(mut self) {
+    /// Ends the agent gently. Dropping the session kills it instead. Returns a warning that the caller shows.
+    pub async fn close(mut self) -> Option<String> {
         self.route.slot.close().await;
         self.checkpoints.finish().await;
+        let result = self.unwatched_result?;
+        let notifier = Notifier::of(self.route.config(), self.recorder.id())?;
+        let folder = self.recorder.folder();
+        // The command may well resume the session, or apply its work.
+        drop(self.recorder);
+        let warning = notifier.tell_of_result(&result).await.err()?.to_string();
+        if let Some(mut log) = folder.and_then(|folder| Log::open(&folder).ok()) {
+            let _ = log.append(&Event::warning(&warning));
+        }
+        Some(warning)
     }
 }
 

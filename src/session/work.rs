@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::attempts;
+use super::attendance::Attendance;
 use super::checkpoints::OpenCheckpoint;
 use super::failover::{self, FailoverBudget};
 use super::frontend::{self, Frontend};
@@ -59,6 +60,13 @@ impl Session {
     ) -> Finished {
         let stop = Stop::default();
         let _watcher = stop.on_cancel(Sessions::new(&self.config().paths), self.id().to_owned());
+        let mut attendance;
+        let ui = if self.config().is_joinable() {
+            attendance = Attendance::new(ui, self.recorder.live(), self.config(), self.id());
+            &mut attendance
+        } else {
+            ui
+        };
         ui.begin_work(&stop);
         let mut work = Work::new(self, stop);
         let ended = body(&mut work, ui).await;
@@ -110,13 +118,23 @@ impl<'a> Work<'a> {
             session_outcome: self.session.conversation().oversight.session_outcome(outcome),
             rejected: self.rejected,
         };
-        if let Err(failure) = self.record(result, ui)
+        let told = self.record(result.clone(), ui);
+        ui.end_work();
+        self.session.unwatched_result = self.is_unwatched(ui).then_some(result);
+        if let Err(failure) = told
             && error.is_none()
         {
             outcome = failure.outcome();
             error = Some(self.report(failure, ui));
         }
         Finished { outcome, text: self.text, usage: self.usage, blocked: self.blocked, error }
+    }
+
+    fn is_unwatched(&self, ui: &dyn Frontend) -> bool {
+        let config = self.config();
+        let is_alone = || ui.has_left() && !self.session.recorder.live().has_guest();
+        let is_in_background = config.job.is_some() || config.invocation.front.is_detached();
+        !config.invocation.ephemeral && (is_in_background || is_alone())
     }
 
     pub fn config(&self) -> &Arc<Config> {

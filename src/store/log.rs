@@ -2,9 +2,11 @@
 
 use std::fs::{File, TryLockError};
 use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Error, IoContext, Result};
@@ -129,51 +131,69 @@ pub fn has_owner(folder: &Path) -> bool {
         .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-/// Streams a log's records. Damaged lines and unknown types are skipped.
+/// Streams the lines of a log, or of another file of JSON lines. Damaged lines and unknown types are skipped.
 /// After `None`, a later call yields what has been appended since.
-pub struct Reader {
+pub struct Reader<T = Record> {
     file: BufReader<File>,
     line: Vec<u8>,
+    /// Where `line` begins.
+    offset: u64,
+    item: PhantomData<fn() -> T>,
 }
 
 impl Reader {
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
-        let mut reader =
-            Self { file: BufReader::new(File::open(&path).at("read", &path)?), line: Vec::new() };
+        let mut reader = Self::of_file(&path)?;
         if let Some(Record { event: Event::Session { version, .. }, .. }) = reader.next()
             && version > VERSION
         {
             return Err(Error::newer_format(&path));
         }
-        reader.line.clear();
-        reader.file.rewind().at("read", &path)?;
+        reader.seek_to(0);
         Ok(reader)
     }
+}
 
-    /// Goes to the last `bytes` of the log, and returns whether that is all of it.
+impl<T> Reader<T> {
+    pub fn of_file(path: &Path) -> Result<Self> {
+        let file = BufReader::new(File::open(path).at("read", path)?);
+        Ok(Self { file, line: Vec::new(), offset: 0, item: PhantomData })
+    }
+
+    /// How many bytes lie before the next item.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    pub fn seek_to(&mut self, offset: u64) {
+        self.line.clear();
+        self.offset = self.file.seek(SeekFrom::Start(offset)).unwrap_or(0);
+    }
+
+    /// Goes to the last `bytes` of the file, and returns whether that is all of it.
     pub fn seek_to_last(&mut self, bytes: u64) -> bool {
         let start = self.file.seek(SeekFrom::End(0)).unwrap_or(0).saturating_sub(bytes);
-        self.line.clear();
-        let _ = self.file.seek(SeekFrom::Start(start));
+        self.seek_to(start);
         start == 0
     }
 }
 
-impl Iterator for Reader {
-    type Item = Record;
+impl<T: DeserializeOwned> Iterator for Reader<T> {
+    type Item = T;
 
-    fn next(&mut self) -> Option<Record> {
+    fn next(&mut self) -> Option<T> {
         loop {
             let room = MAX_RECORD - self.line.len() as u64;
             self.file.by_ref().take(room).read_until(b'\n', &mut self.line).ok()?;
             if self.line.last() != Some(&b'\n') && (self.line.len() as u64) < MAX_RECORD {
                 return None;
             }
-            let record = serde_json::from_slice(&self.line).ok();
+            let item = serde_json::from_slice(&self.line).ok();
+            self.offset += self.line.len() as u64;
             self.line.clear();
-            if record.is_some() {
-                return record;
+            if item.is_some() {
+                return item;
             }
         }
     }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::about::About;
+use super::jobs::{self, Job};
+use super::live::Live;
 use super::log::{self, Log, Reader};
 use super::rewinds::Rewinds;
 use super::{legacy, recent, threads};
@@ -49,6 +51,10 @@ impl Sessions {
     /// `id` comes from `find`, a listing or `id::generate`, never straight from the user.
     pub fn folder(&self, id: &str) -> PathBuf {
         self.root.join(id)
+    }
+
+    pub fn live(&self, id: &str) -> Live {
+        Live::of(self.folder(id))
     }
 
     pub fn create(&self, id: &str, kind: SessionKind, workspace: &Path) -> Result<Log> {
@@ -105,7 +111,27 @@ impl Sessions {
                 (About::read(&self.folder(id)).shell && self.has_log(id)).then(|| id.to_owned());
             found.is_none()
         });
-        found.map_or_else(|| self.find(None), Ok)
+        found.map_or_else(|| self.newest_in_workspace(), Ok)
+    }
+
+    /// Whether it is a job whose work the workspace does not have. Only its id leads to such a session.
+    pub fn is_apart(&self, id: &str) -> bool {
+        Job::of(&self.workspace_data, id).is_ok_and(|job| job.as_ref().is_some_and(Job::is_apart))
+    }
+
+    pub fn newest_in_workspace(&self) -> Result<String> {
+        let mut found = None;
+        recent::each_newest_first(&self.root, None, |id| {
+            found = (self.has_log(id) && !self.is_apart(id)).then(|| id.to_owned());
+            found.is_none()
+        });
+        found.or_else(|| legacy::ids(&self.workspace_data).into_iter().next()).ok_or_else(none_yet)
+    }
+
+    /// Whether a process has any of them open.
+    pub fn are_in_use(&self) -> bool {
+        let mut folders = std::fs::read_dir(&self.root).into_iter().flatten().flatten();
+        folders.any(|folder| log::has_owner(&folder.path()))
     }
 
     pub fn has_log(&self, id: &str) -> bool {
@@ -177,10 +203,7 @@ impl Sessions {
     /// The id that starts with `prefix`, or else the newest.
     pub fn find(&self, prefix: Option<&str>) -> Result<String> {
         let Some(prefix) = prefix else {
-            return self.ids(None, 1).pop().ok_or_else(|| {
-                Error::usage(Code::NoSessions, "there is no session in this folder yet")
-                    .hint("start one with `codexa`, or name the folder with --cd")
-            });
+            return self.ids(None, 1).pop().ok_or_else(none_yet);
         };
         let mut matches = Vec::new();
         recent::each_newest_first(&self.root, None, |id| {
@@ -283,9 +306,31 @@ impl Sessions {
         for folder in free.iter().map(|id| self.folder(id)).filter(|folder| folder.exists()) {
             std::fs::remove_dir_all(&folder).at("delete", &folder)?;
         }
+        for id in &free {
+            // A job's folder that has no session is a leftover, which the next prune frees.
+            let _ = std::fs::remove_dir_all(jobs::folder(&self.workspace_data).join(id));
+        }
         recent::forget(&self.root, &free)?;
         Ok(open)
     }
+
+    /// Deletes one session. Its checkpoints belong to the folder, and stay.
+    pub fn remove_one(&self, id: &str) -> Result<()> {
+        if let Some(job) = Job::of(&self.workspace_data, id)?.filter(Job::is_open) {
+            return Err(job.refusal());
+        }
+        if !self.remove(&[id])?.is_empty() {
+            let message = format!("session {id} is open in another process");
+            return Err(Error::failed(Code::SessionInUse, message).hint("close it there first"));
+        }
+        // It would otherwise be listed again.
+        legacy::remove(&self.workspace_data, id)
+    }
+}
+
+fn none_yet() -> Error {
+    Error::usage(Code::NoSessions, "there is no session in this folder yet")
+        .hint("start one with `codexa`, or name the folder with --cd")
 }
 
 pub fn one_line_title(text: &str) -> String {

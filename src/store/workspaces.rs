@@ -50,6 +50,23 @@ pub struct Located {
     pub workspace: String,
 }
 
+/// A workspace, and where its data is.
+#[derive(Clone)]
+pub struct Place {
+    pub workspace: PathBuf,
+    pub paths: Paths,
+}
+
+pub enum Rename {
+    Followed {
+        from: PathBuf,
+    },
+    /// A process knows the data by its old path, so it stays there for now.
+    InUse {
+        data: PathBuf,
+    },
+}
+
 fn identity(folder: &Path) -> Option<String> {
     let found = fs::metadata(folder).ok()?;
     // A new folder often gets the inode of one that was just deleted.
@@ -67,6 +84,7 @@ pub fn remember(paths: &Paths, workspace: &Path) {
     let file = paths.workspace_data.join(FILE);
     let known: Option<Record> = files::read_json(&file).ok().flatten();
     if paths.workspace_data.is_dir()
+        && workspace.is_dir()
         && known.as_ref() != Some(&record)
         && workspace.to_str().is_some()
     {
@@ -74,19 +92,32 @@ pub fn remember(paths: &Paths, workspace: &Path) {
     }
 }
 
-/// If the workspace has no data because it was renamed, moves its data here. Returns its old path.
-pub fn follow_rename(paths: &Paths, workspace: &Path) -> Option<PathBuf> {
+/// If the workspace has no data because it was renamed, moves its data here.
+pub fn follow_rename(paths: &Paths, workspace: &Path) -> Option<Rename> {
     if paths.workspace_data.exists() {
         return None;
     }
     let own = identity(workspace)?;
     let is_ours = |record: &Record| {
-        record.identity.as_ref() == Some(&own) && identity(&record.path).as_ref() != Some(&own)
+        record.identity.as_ref() == Some(&own)
+            && (record.path == workspace || identity(&record.path).as_ref() != Some(&own))
     };
     let (data, record) = all(paths).find(|(_, record)| is_ours(record))?;
+    if Sessions::in_folder(&data).are_in_use() {
+        return Some(Rename::InUse { data });
+    }
     fs::rename(data, &paths.workspace_data).ok()?;
     remember(paths, workspace);
-    Some(record.path)
+    (record.path != workspace).then_some(Rename::Followed { from: record.path })
+}
+
+/// The one workspace that has a session whose id starts with `prefix`.
+pub fn place_of_session(paths: &Paths, prefix: &str) -> Option<Place> {
+    let mut found =
+        all(paths).filter(|(data, _)| Sessions::in_folder(data).find(Some(prefix)).is_ok());
+    let (workspace_data, record) = found.next()?;
+    let place = Place { workspace: record.path, paths: Paths { workspace_data, ..paths.clone() } };
+    found.next().is_none().then_some(place)
 }
 
 /// A hint for a folder that has nothing stored, if one above or below it has, or one that may have been moved here.

@@ -3,7 +3,7 @@
 use rustyline::ColorMode;
 
 use super::draft::Line;
-use super::prompt::{self, Editor, Ending, Inputs, Purpose, RichEditor, Typed};
+use super::prompt::{self, Editor, Ending, Inputs, Purpose, RichEditor, Sources, Typed};
 use super::screen::{self, Sink};
 use super::style::{ColorDepth, Role};
 use super::{Complete, Console, Shortcut, signals};
@@ -25,8 +25,11 @@ pub(super) fn is_continued(line: &str) -> bool {
 }
 
 impl Console {
-    /// Takes the keyboard for a shell.
+    /// Takes the keyboard for a shell, unless that has been done.
     pub fn begin_shell(&mut self, config: &Config) {
+        if self.is_interactive() {
+            return;
+        }
         signals::set_in_shell(true);
         super::keyboard::wait_for_foreground();
         self.take_keyboard();
@@ -62,6 +65,17 @@ impl Console {
         self.is_interactive() || self.watch.typing.keyboard.is_some()
     }
 
+    /// Like `can_ask`, but what is typed meanwhile stays for the user's own shell.
+    pub fn is_attended(&self) -> bool {
+        !self.watch.unattended
+            && super::stdin::is_terminal()
+            && !super::keyboard::is_in_background()
+    }
+
+    pub fn has_queued_input(&self) -> bool {
+        !self.watch.queue.is_empty()
+    }
+
     /// Stdin carries a script, so nobody can be asked.
     pub fn begin_script(&mut self) {
         self.watch.unattended = true;
@@ -89,12 +103,14 @@ impl Console {
         self.watch.draft.replace(draft.into());
     }
 
-    /// At exit: lines that were typed ahead and never ran go into the history.
-    pub fn end_shell(&mut self) {
-        let draft = self.take_draft();
-        for line in std::mem::take(&mut self.watch.queue).into_iter().chain([draft]) {
-            self.remember(&line);
+    /// At exit: lines that were typed ahead and never ran go into the history. Returns them.
+    pub fn end_shell(&mut self) -> Vec<String> {
+        let mut unsent = Vec::from(std::mem::take(&mut self.watch.queue));
+        unsent.extend(Some(self.take_draft()).filter(|draft| !draft.trim().is_empty()));
+        for line in &unsent {
+            self.remember(line);
         }
+        unsent
     }
 
     /// The next input: a line typed ahead, or else one read at `prompt`.
@@ -127,6 +143,7 @@ impl Console {
     ) -> UserInput {
         let _ = self.out.end_text();
         self.finish_showing().await;
+        self.show_news();
         self.ring_after_long_work();
         self.rest();
         // A late Esc was meant for the work that has ended.
@@ -204,7 +221,12 @@ impl Console {
         let typed = match &mut self.editor {
             Some(Editor::Rich(editor)) => {
                 let decoder = &mut self.watch.typing.decoder;
-                let typed = editor.read((&prompt, &styled), &draft, purpose, complete, decoder);
+                let label = self.out.prompt_theme.paint(Role::Info, "note:");
+                let news = &mut self.watch.news;
+                let may_come = news.may_come();
+                let mut next_news = || Some(format!("{label} {}", news.take()?));
+                let feed = Sources { decoder, news: may_come.then_some(&mut next_news) };
+                let typed = editor.read((&prompt, &styled), &draft, purpose, complete, feed);
                 signals::discard_pending();
                 typed
             }

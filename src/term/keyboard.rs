@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use os::{
-    Keyboard, has_input_within, is_in_background, read_ahead_for_interrupt, resume_output,
+    Keyboard, has_input_within, is_gone, is_in_background, read_ahead_for_interrupt, resume_output,
     wait_for_foreground,
 };
 
@@ -74,6 +74,13 @@ pub fn restore() {
     os::restore_modes();
 }
 
+/// Restores the terminal, and writes a last line to it, even if it has stopped taking output.
+pub fn say_farewell(line: &str) {
+    os::make_room();
+    restore();
+    os::write_to_terminal(line);
+}
+
 #[cfg(unix)]
 mod os {
     use std::io::stdin;
@@ -139,6 +146,20 @@ mod os {
             Ok(opened) => drop(rustix::io::write(opened, sequence.as_bytes())),
             Err(_) => drop(rustix::io::write(terminal(), sequence.as_bytes())),
         }
+    }
+
+    /// Drops what a full terminal has yet to show.
+    pub fn make_room() {
+        let now = Timespec::default();
+        if poll(&mut [PollFd::new(&terminal(), PollFlags::OUT)], Some(&now)) == Ok(0)
+            && !is_in_background()
+        {
+            let _ = termios::tcflush(terminal(), termios::QueueSelector::OFlush);
+        }
+    }
+
+    pub fn is_gone() -> bool {
+        termios::tcgetattr(terminal()).is_err()
     }
 
     /// Columns and rows.
@@ -264,6 +285,12 @@ mod os {
     }
 
     pub fn resume_output() {}
+
+    pub fn make_room() {}
+
+    pub fn is_gone() -> bool {
+        false
+    }
 
     pub fn write_to_terminal(sequence: &str) {
         let _ = std::io::stderr().write_all(sequence.as_bytes());

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use super::screen::Sink;
+use super::signals::Activity;
 use super::{Console, signals};
 use crate::error::{Code, Error, IoContext, Result};
 use crate::paths::env_text;
@@ -18,7 +19,9 @@ impl Console {
         let had_keyboard = self.watch.typing.keyboard.take().is_some();
         // Ctrl-C reaches the child and us alike, and is meant for the child.
         let was_in_shell = signals::set_in_shell(true);
+        signals::set_activity(Activity::Lending);
         let result = work(self).await;
+        signals::set_activity(Activity::Other);
         signals::set_in_shell(was_in_shell);
         signals::discard_pending();
         if had_keyboard {

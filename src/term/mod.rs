@@ -2,6 +2,7 @@
 //!
 //! Answers and command output go to stdout, activity and notices to stderr, and prompts to the terminal itself.
 
+mod backlog;
 pub mod clipboard;
 mod completion;
 mod draft;
@@ -10,6 +11,7 @@ mod input;
 mod keyboard;
 mod keys;
 mod lend;
+mod news;
 mod output;
 mod picker;
 mod plain_prompt;
@@ -71,6 +73,8 @@ impl Console {
         self.watch.shows_activity = config.settings.busy_loader();
         let long = std::time::Duration::from_secs(config.number(config_keys::BELL_AFTER));
         self.watch.bell_after = config.switch(config_keys::BELL).then_some(long);
+        self.watch.on_hangup =
+            if config.invocation.ephemeral { None } else { config.choice(config_keys::ON_HANGUP) };
         self.out.use_theme_of(config);
     }
 

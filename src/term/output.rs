@@ -42,17 +42,27 @@ impl OutputStream {
         self.writer.is_file()
     }
 
-    pub fn send(&mut self, mut rest: &[u8], stop: &Stop) -> Result<()> {
-        while !rest.is_empty() {
+    /// Returns how many bytes it has sent. That is all of them, unless the reader takes none for `patience`.
+    pub fn send(&mut self, bytes: &[u8], stop: &Stop, patience: Duration) -> Result<usize> {
+        let mut rest = bytes;
+        let mut full_since = None;
+        while !rest.is_empty() && !signals::has_left() {
             match self.writer.write(rest) {
                 Ok(length) => {
                     rest = &rest[length..];
                     self.stuck_since = None;
+                    full_since = None;
                 }
                 Err(cause) if matches!(cause.kind(), IoKind::WouldBlock | IoKind::Interrupted) => {
+                    if full_since.get_or_insert_with(Instant::now).elapsed() >= patience {
+                        return Ok(bytes.len() - rest.len());
+                    }
                     self.check_patience(stop)?;
                     self.writer.wait(POLL);
                 }
+                // A write can fail before the signal comes, also to a pipe whose reader has had it.
+                Err(_)
+                    if (self.is_terminal || keyboard::is_gone()) && signals::outlive_hangup() => {}
                 Err(cause) if cause.kind() == IoKind::BrokenPipe || self.is_terminal => {
                     let message = "the reader closed the output";
                     return Err(Error::new(ErrorKind::BrokenPipe, Code::BrokenPipe, message));
@@ -60,7 +70,7 @@ impl OutputStream {
                 Err(cause) => return Err(Error::io("write", "the output".as_ref(), &cause)),
             }
         }
-        Ok(())
+        Ok(bytes.len())
     }
 
     fn check_patience(&mut self, stop: &Stop) -> Result<()> {

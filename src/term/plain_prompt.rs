@@ -8,6 +8,7 @@ use super::draft::Line;
 use super::keys::{self, Keypress};
 use super::prompt::{Ending, Purpose, Typed};
 use super::screen::Sink;
+use super::watch::AtPrompt;
 use super::{Console, Shortcut};
 use crate::text;
 
@@ -19,7 +20,11 @@ impl Console {
             let line = self.watch.draft.line().clone();
             self.echo(prompt, &shown, &line);
             shown = line;
-            let Some(key) = self.next_key().await else { break Ending::EndOfInput };
+            let key = match self.next_at_prompt().await {
+                AtPrompt::Key(key) => key,
+                AtPrompt::News(news) => break Ending::Listing(vec![format!("note: {news}")]),
+                AtPrompt::Gone => break Ending::EndOfInput,
+            };
             if let Some(shortcut) = Shortcut::of(&key) {
                 break Ending::Shortcut(shortcut);
             }

@@ -1,7 +1,10 @@
 //! The output streams, and the little that we must know about the cursor.
 
+use std::time::Duration;
+
 use unicode_width::UnicodeWidthStr;
 
+use super::backlog::Backlog;
 use super::footer::{Drawing, Footer};
 use super::keyboard;
 use super::output::OutputStream;
@@ -12,6 +15,8 @@ use crate::text;
 
 /// A longer line is taken not to fit one row, whatever its styles take.
 const MAX_ROW_BYTES: usize = 4096;
+/// A terminal that takes nothing for this long may be a dead connection.
+const STALL: Duration = Duration::from_millis(500);
 const RESET: &str = "\x1b[0m";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +40,9 @@ pub struct Screen {
     pub out_is_file: bool,
     /// That of the work in progress.
     pub stop: Stop,
+    /// Whether a stalled terminal is left behind, and not waited for.
+    runs_ahead: bool,
+    backlog: Backlog,
     streams: [ScreenStream; 3],
     /// The terminal's unfinished line, which the three share where they are the terminal.
     /// Under a footer it is transient too, and is written for good once it ends.
@@ -62,6 +70,8 @@ impl Screen {
                 || (is_named_dumb() && env_text("CODEXA_FORCE_VT").as_deref() != Some("1")),
             out_is_file: out.is_file(),
             stop: Stop::default(),
+            runs_ahead: false,
+            backlog: Backlog::default(),
             streams: [out, OutputStream::stderr(), prompt]
                 .map(|output| ScreenStream { output, mid_line: false }),
             open_line: String::new(),
@@ -211,12 +221,50 @@ impl Screen {
     }
 
     fn send(&mut self, sink: Sink, text: &str) -> Result<()> {
-        self.streams[sink as usize].output.send(text.as_bytes(), &self.stop)
+        self.send_bytes(sink, text.as_bytes())
+    }
+
+    fn send_bytes(&mut self, sink: Sink, bytes: &[u8]) -> Result<()> {
+        self.catch_up()?;
+        let may_wait = !self.runs_ahead || !self.is_terminal(sink);
+        let patience = if may_wait { Duration::MAX } else { STALL };
+        let sent = if may_wait || !self.is_behind() {
+            self.streams[sink as usize].output.send(bytes, &self.stop, patience)?
+        } else {
+            0
+        };
+        if sent < bytes.len() {
+            self.backlog.push(sink, &bytes[sent..]);
+        }
+        Ok(())
+    }
+
+    /// From here until `wait_again`, a terminal that has stalled holds nothing up.
+    pub fn run_ahead(&mut self) {
+        self.runs_ahead = true;
+    }
+
+    /// The next write first waits for the terminal to take all that it has missed.
+    pub fn wait_again(&mut self) {
+        self.runs_ahead = false;
+        if self.is_behind() && self.stop.check().is_err() {
+            keyboard::resume_output();
+        }
+    }
+
+    pub fn is_behind(&self) -> bool {
+        !self.backlog.is_empty()
+    }
+
+    pub fn catch_up(&mut self) -> Result<()> {
+        let patience = if self.runs_ahead { Duration::ZERO } else { Duration::MAX };
+        let Self { backlog, streams, stop, .. } = self;
+        backlog.drain(|sink, bytes| streams[sink as usize].output.send(bytes, stop, patience))
     }
 
     /// Whole lines, for a stdout that is no terminal.
     pub fn write_bytes(&mut self, bytes: &[u8]) -> Result<()> {
         self.end_line(Sink::Out)?;
-        self.streams[Sink::Out as usize].output.send(bytes, &self.stop)
+        self.send_bytes(Sink::Out, bytes)
     }
 }

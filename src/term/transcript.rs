@@ -24,6 +24,12 @@ pub struct Transcript {
 }
 
 impl Transcript {
+    /// For a turn of another process that was not watched to its end.
+    pub(super) fn forget_turn(&mut self) {
+        self.in_turn = false;
+        self.streamed = false;
+    }
+
     pub(super) fn render(&mut self, out: &mut Printer, event: &Event) -> Result<()> {
         let whole_messages_only = out.screen.out_is_file;
         match event {

@@ -1,11 +1,11 @@
 //! Long sessions, sudden death, crowds, full disks and SSH.
 
 use std::collections::BTreeSet;
-use std::net::TcpListener;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use crate::common::ssh::ssh_into;
 use crate::support::command::Cmd;
 use crate::support::{Output, Signal, World, wait_until};
 
@@ -267,46 +267,13 @@ fn a_read_only_data_folder_is_named_and_can_still_be_read() {
     output.warns("Read-only file system").warns(world.data.to_str().unwrap());
 }
 
-/// Starts `sshd` on loopback, with keys made for it, and returns a way to run a line through it.
-fn ssh_into(world: &World) -> impl Fn(&str) -> Cmd {
-    let root = world.root.display().to_string();
-    let keys = "for key in host user; do ssh-keygen -q -t ed25519 -N '' -f $key; done";
-    world
-        .sh(&format!("{keys}; unset TERM; export -p > environment"))
-        .cwd(&world.root)
-        .run()
-        .success();
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let config = format!(
-        "ListenAddress 127.0.0.1:{port}\nHostKey {root}/host\nAuthorizedKeysFile {root}/user.pub\nStrictModes no\n\
-         AuthenticationMethods publickey\nPermitUserRC no\nPidFile none\nSetEnv HOME={root}/home\n"
-    );
-    world.write(world.root.join("sshd_config"), config);
-    world.write(
-        world.root.join("known_hosts"),
-        format!("[127.0.0.1]:{port} {}", world.read(world.root.join("host.pub"))),
-    );
-    let server = world
-        .command("/usr/sbin/sshd", &["-D", "-e", "-f", &format!("{root}/sshd_config")])
-        .spawn();
-    server.wait_for_stderr("listening");
-    let ssh = format!(
-        "-t -F none -o BatchMode=yes -o UserKnownHostsFile={root}/known_hosts -i {root}/user -p {port} 127.0.0.1"
-    );
-    move |line| {
-        let _keeps_running = &server;
-        let remote = format!(". {root}/environment && cd {root}/work && {line}");
-        world.command("ssh", &ssh.split(' ').collect::<Vec<_>>()).args(&[&remote]).term("dumb")
-    }
-}
-
 #[test]
 #[ignore = "needs the real agents and sshd; run tests/run"]
 fn a_dumb_terminal_works_over_ssh_and_a_detached_run_outlives_the_connection() {
     let world = World::with_agents();
     let ssh = ssh_into(&world);
 
-    let mut shell = ssh("codexa").pty();
+    let mut shell = ssh("codexa -c codexa.on_hangup=stop").pty();
     assert!(shell.ask("@@ run echo hi > a.txt ;; say made it").contains("made it"));
     assert_eq!(world.read("a.txt"), "hi\n");
     shell.send_line("@@ stall still going on");

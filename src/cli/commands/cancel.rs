@@ -6,8 +6,8 @@ use serde_json::json;
 
 use crate::cli::context::Context;
 use crate::cli::flags::Stored;
-use crate::cli::follow::POLL;
 use crate::error::{Code, Error, Outcome, Result};
+use crate::repl::follow::POLL;
 use crate::text;
 
 /// How many of the newest sessions `cancel` looks through for one that is running.
@@ -24,7 +24,7 @@ pub struct CancelArgs {
 }
 
 pub async fn run(args: CancelArgs, cx: &mut Context) -> Result<u8> {
-    let (sessions, mut id) = args.stored.find(&cx.config()?)?;
+    let (_, sessions, mut id) = args.stored.find(cx)?;
     if args.stored.id.is_none() {
         let mut recent = sessions.list(None, SEARCHED).into_iter();
         id = recent.find(|one| one.outcome == Outcome::Running).map_or(id, |running| running.id);

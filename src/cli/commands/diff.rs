@@ -1,12 +1,14 @@
 //! `codexa diff`.
 
 use crate::cli::context::Context;
+use crate::cli::place::Needs;
 use crate::error::Result;
 use crate::harness::undo;
 use crate::repl::args::DiffArgs;
 use crate::repl::commands::diff_printout;
 
 pub async fn run(args: DiffArgs, cx: &mut Context) -> Result<u8> {
+    cx.go_to_session(args.target().name(), Needs::Files)?;
     let config = cx.config()?;
     let diff = undo::diff(&config, &args.target(), args.paths.filter(&config)?).await?;
     if cx.console.out.json() {

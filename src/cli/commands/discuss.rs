@@ -5,6 +5,8 @@ use clap::Args;
 use crate::agent::interface;
 use crate::cli::context::Context;
 use crate::cli::flags::{ContinueArgs, TurnArgs};
+use crate::cli::place::Needs;
+use crate::config::Front;
 use crate::error::{Code, Error, Result};
 use crate::term::{self, Console};
 
@@ -24,8 +26,9 @@ pub async fn run(args: DiscussArgs, cx: &mut Context) -> Result<u8> {
         return Err(Error::usage(Code::NoTerminal, "an agent's own interface needs a terminal")
             .hint("use `codexa exec` in a script"));
     }
+    cx.go_to_session(args.resume.id(), Needs::Files)?;
     let mut config = cx.turn_config(&args.turn)?;
-    config.invocation.is_shell = true;
+    config.invocation.front = Front::OtherShell;
     let mut session = cx.chat(config, &args.resume).await?;
     let prompt = args.words.join(" ");
     let prompt = if prompt.is_empty() { None } else { Some(prompt.as_str()) };

@@ -2,8 +2,8 @@
 
 use crate::cli::context::Context;
 use crate::cli::flags::Stored;
-use crate::cli::follow::follow;
 use crate::error::Result;
+use crate::repl::follow::{Follower, Part};
 
 #[derive(clap::Args)]
 pub struct EventsArgs {
@@ -15,10 +15,10 @@ pub struct EventsArgs {
 }
 
 pub async fn run(args: EventsArgs, cx: &mut Context) -> Result<u8> {
-    let (sessions, id) = args.stored.find(&cx.config()?)?;
+    let (_, sessions, id) = args.stored.find(cx)?;
     if args.follow {
-        follow(&sessions, &id, &mut cx.console, |console, record| console.out.print_json(&record))
-            .await?;
+        let follower = Follower::new(&mut cx.console, &sessions, &id, Part::Reader);
+        follower.run(0, |console, record| console.out.print_json(&record)).await?;
     } else {
         for record in sessions.records(&id)? {
             cx.console.out.print_json(&record)?;

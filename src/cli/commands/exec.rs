@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 
 use crate::cli::context::{Context, conclude};
 use crate::cli::flags::{ContinueArgs, TurnArgs};
+use crate::cli::place::Needs;
 use crate::cli::timing::Phases;
 use crate::error::{Outcome, Result};
 use crate::event::Event;
@@ -57,6 +58,7 @@ pub enum PromptPolicy {
 pub async fn run(args: ExecArgs, cx: &mut Context) -> Result<u8> {
     let mut phases = Phases::since(cx.launched);
     phases.mark("args_parsed");
+    cx.go_to_session(args.resume.id(), Needs::Files)?;
     let config = cx.turn_config(&args.turn)?;
     phases.mark("layered_config_loaded");
     let schema = args.output_schema.as_deref().map(Schema::load).transpose()?;
@@ -100,7 +102,7 @@ pub async fn run(args: ExecArgs, cx: &mut Context) -> Result<u8> {
         Ok(Outcome::Complete)
     });
     let finished = finished.await;
-    let code = conclude(session, &finished).await;
+    let code = conclude(session, &finished, &mut cx.console).await;
     if args.timing || env_text("CODEXA_EXEC_TIMING").as_deref() == Some("1") {
         phases.mark("codexa_exec_process_exit");
         phases.print(&mut cx.console);

@@ -1,5 +1,6 @@
 //! The commands, each in a file of its name.
 
+mod apply;
 mod attach;
 mod bisect;
 mod cancel;
@@ -10,11 +11,13 @@ mod claim;
 pub mod completions;
 mod config;
 mod diff;
+mod discard;
 mod discuss;
 mod doctor;
 mod events;
 pub mod exec;
 mod inspect;
+mod jobs;
 mod memory;
 mod models;
 mod plan;
@@ -36,7 +39,10 @@ use super::context::Context;
 use super::flags::{Stored, TurnArgs};
 use crate::error::Result;
 use crate::harness::integration::hook;
-use crate::repl::args::{CheckpointArgs, DiffArgs, ListArgs, RedoArgs, UndoArgs};
+use crate::harness::jobs::Order;
+use crate::repl::args::{
+    ApplyArgs, CheckpointArgs, DiffArgs, JobArgs, JobsArgs, ListArgs, RedoArgs, UndoArgs,
+};
 
 // Only the chosen command is built. A doc comment on an `Args` struct would replace its summary.
 #[derive(clap::Subcommand)]
@@ -56,10 +62,18 @@ pub enum Subcommand {
     Status(status::StatusArgs),
     /// Print a run's log, one event a line
     Events(events::EventsArgs),
-    /// Watch a run until it ends; Ctrl-C leaves it running
+    /// Watch a run or a job until it ends, and answer its questions; Ctrl-C leaves it running
     Attach(Stored),
     /// Stop a run from another terminal
     Cancel(cancel::CancelArgs),
+    /// List this folder's jobs, newest first
+    Jobs(JobsArgs),
+    /// Merge a job's work into the workspace
+    Apply(ApplyArgs),
+    /// Stop a job, and delete its work
+    Discard(JobArgs),
+    #[command(name = Order::SUBCOMMAND, hide = true)]
+    JobOfShell,
     /// Save the working tree, to compare with or restore later
     Checkpoint(CheckpointArgs),
     /// List the checkpoints, newest first
@@ -133,6 +147,10 @@ impl Subcommand {
             Self::Events(args) => events::run(args, cx).await,
             Self::Attach(args) => attach::run(args, cx).await,
             Self::Cancel(args) => cancel::run(args, cx).await,
+            Self::Jobs(args) => jobs::run(args, cx).await,
+            Self::Apply(args) => apply::run(args, cx).await,
+            Self::Discard(args) => discard::run(args, cx).await,
+            Self::JobOfShell => jobs::run_order(cx).await,
             Self::Checkpoint(args) => checkpoint::run(args, cx).await,
             Self::Checkpoints(args) => checkpoints::run(args, cx),
             Self::Diff(args) => diff::run(args, cx).await,

@@ -30,7 +30,8 @@ pub struct PlanArgs {
 }
 
 pub async fn run(args: PlanArgs, cx: &mut Context) -> Result<u8> {
-    let mut session = cx.session_for_one_value(&args.turn)?;
+    let config = cx.turn_config(&args.turn)?;
+    let mut session = cx.session_for_one_value(config)?;
     let file = args.prd.as_ref().map(|file| session.config().workspace.join(file));
     if let Some(file) = &file {
         args.check_target(file)?;
@@ -85,7 +86,7 @@ async fn as_outline(
             Ok(Outcome::Complete)
         })
         .await;
-    let code = conclude(session, &finished).await;
+    let code = conclude(session, &finished, console).await;
     let Some(outline) = planned else { return Ok(code) };
     if console.out.json() {
         console.out.print_json(&outline)?;
@@ -114,7 +115,7 @@ async fn in_markdown(mut session: Session, request: Request, console: &mut Conso
             Ok(Outcome::Complete)
         })
         .await;
-    let code = conclude(session, &finished).await;
+    let code = conclude(session, &finished, console).await;
     if !streams && let Some(draft) = draft {
         console.out.print_markdown(draft.text())?;
     }

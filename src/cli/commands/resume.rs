@@ -3,8 +3,10 @@
 use crate::cli::context::{Context, Task, conclude};
 use crate::cli::detach::{self, DetachArgs};
 use crate::cli::flags::TurnArgs;
+use crate::cli::place::Needs;
 use crate::cli::story_args::StoryArgs;
 use crate::error::{Code, Error, Outcome, Result};
+use crate::harness::jobs;
 use crate::harness::run::{self, Standing};
 use crate::repl::args::{RepairArgs, RuleArgs};
 use crate::session::Access;
@@ -32,6 +34,7 @@ pub async fn run(mut args: ResumeArgs, cx: &mut Context) -> Result<u8> {
     if let Some(text) = args.id.take_if(|id| id.trim().contains(char::is_whitespace)) {
         args.words.insert(0, text);
     }
+    cx.go_to_session(args.id.as_deref(), Needs::Files)?;
     let config = cx.config()?;
     let sessions = Sessions::new(&config.paths);
     let earlier = match &args.id {
@@ -73,6 +76,7 @@ pub async fn run(mut args: ResumeArgs, cx: &mut Context) -> Result<u8> {
         let stdin = task.as_ref().and_then(|task| task.stdin());
         return detach::start(&config, Some(id), stdin, cx).await;
     }
+    let config = args.detach.marked(jobs::enter(config, &id)?);
     let mut session = cx.resume_session(config, &id)?;
     args.detach.start_agent_early(&mut session, cx).await?;
     session.warm();
@@ -87,7 +91,7 @@ pub async fn run(mut args: ResumeArgs, cx: &mut Context) -> Result<u8> {
             run::resume(work, &earlier, request, &rules, ui).await
         })
         .await;
-    Ok(conclude(session, &finished).await)
+    Ok(conclude(session, &finished, &mut cx.console).await)
 }
 
 fn find(sessions: &Sessions, prefix: &str) -> Result<String> {
@@ -120,7 +124,7 @@ async fn resume_stories(
     if args.detach.detach {
         return detach::start(&config, Some(id), None, cx).await;
     }
-    let mut session = cx.resume_session(config, &id)?;
+    let mut session = cx.resume_session(args.detach.marked(config), &id)?;
     let finished = stories.run(&mut session, &rules, &mut cx.console).await?;
-    Ok(conclude(session, &finished).await)
+    Ok(conclude(session, &finished, &mut cx.console).await)
 }

@@ -30,7 +30,8 @@ impl ReviewArgs {
 }
 
 pub async fn run(args: ReviewArgs, turn: TurnArgs, cx: &mut Context) -> Result<u8> {
-    let mut session = cx.session_for_one_value(&turn)?;
+    let config = cx.turn_config(&turn)?;
+    let mut session = cx.session_for_one_value(config)?;
     let piped = if args.scope() == Scope::Uncommitted { cx.piped(&turn).await? } else { None };
     let diff = match piped {
         Some(diff) => diff.replace("\r\n", "\n"),
@@ -59,7 +60,7 @@ pub async fn run(args: ReviewArgs, turn: TurnArgs, cx: &mut Context) -> Result<u
         })
         .await;
     let id = session.id().to_owned();
-    let code = conclude(session, &finished).await;
+    let code = conclude(session, &finished, console).await;
     if console.out.json()
         && let Some(review) = verdict
     {

@@ -2,10 +2,12 @@
 
 use super::undo::restore;
 use crate::cli::context::Context;
+use crate::cli::place::Needs;
 use crate::error::{Code, Error, Result};
 use crate::harness::undo;
 use crate::repl::args::RewindArgs;
 use crate::repl::commands::pick_turns;
+use crate::store::jobs::Job;
 use crate::store::sessions::Sessions;
 
 #[derive(clap::Args)]
@@ -18,8 +20,16 @@ pub struct Args {
 }
 
 pub async fn run(Args { rewind, session }: Args, cx: &mut Context) -> Result<u8> {
+    cx.go_to_session(session.as_deref(), Needs::Files)?;
     let config = cx.config()?;
-    let session = Sessions::new(&config.paths).find(session.as_deref())?;
+    let sessions = Sessions::new(&config.paths);
+    let session = match &session {
+        Some(prefix) => sessions.find(Some(prefix))?,
+        None => sessions.newest_in_workspace()?,
+    };
+    if let Some(job) = Job::of(&config.paths.workspace_data, &session)?.filter(Job::is_apart) {
+        return Err(job.refusal());
+    }
     let steps = undo::steps(&config, &session)?;
     let files = rewind.files.choice(&config)?;
     let count = match rewind.count {

@@ -8,14 +8,16 @@ use serde_json::json;
 use crate::cli::context::Context;
 use crate::text::lines_or;
 
+use crate::cli::place::Needs;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::files;
+use crate::harness::prune;
 use crate::session::{Frontend, frontend};
 use crate::store::resumable::{Found, Resumable};
 use crate::store::sessions::{Sessions, Summary};
-use crate::store::{export, prune, search, workspaces};
+use crate::store::{export, search, workspaces};
 use crate::term::style::Role;
 
 #[derive(Args)]
@@ -64,7 +66,7 @@ enum SessionsCommand {
         #[arg(value_name = "ID")]
         ids: Vec<String>,
     },
-    /// Delete old sessions and checkpoints of this folder
+    /// Delete old sessions and checkpoints of this folder, and copies that were left over
     Prune {
         /// Delete what has not been used for this many days
         #[arg(long, value_name = "DAYS", default_value_t = 30)]
@@ -79,9 +81,15 @@ enum SessionsCommand {
 }
 
 pub async fn run(args: SessionsArgs, cx: &mut Context) -> Result<u8> {
+    let action = args.action.unwrap_or(SessionsCommand::List);
+    let named = match &action {
+        SessionsCommand::Show { id } | SessionsCommand::Export { id, .. } => id.as_ref(),
+        SessionsCommand::Rm { ids } => ids.first(),
+        _ => None,
+    };
+    cx.go_to_session(named.map(String::as_str), Needs::Log)?;
     let config = cx.config()?;
     let store = Sessions::new(&config.paths);
-    let action = args.action.unwrap_or(SessionsCommand::List);
     if args.listing.all && !matches!(action, SessionsCommand::List) {
         return Err(Error::usage(Code::Usage, "--all only lists sessions")
             .hint("name another folder with --cd"));
@@ -158,7 +166,8 @@ async fn remove(config: &Config, prefixes: &[String], cx: &mut Context) -> Resul
         }
     }
     for session in &deleted {
-        prune::remove(config, &session.id)?;
+        store.remove_one(&session.id)?;
+        search::forget(&config.paths)?;
     }
     let lines = deleted.iter().map(|session| format!("Deleted {}", session.line()));
     cx.console.out.report(&json!({"deleted": deleted}), lines_or(lines, ""))

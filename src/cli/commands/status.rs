@@ -8,7 +8,10 @@ use crate::cli::context::Context;
 use crate::cli::flags::Stored;
 use crate::error::{Outcome, Result};
 use crate::event::run::Verification;
+use crate::harness::jobs::{self, Listed};
 use crate::harness::run::{self, Freshness, Standing};
+use crate::store::checkpoint::Store;
+use crate::store::jobs::{Job, JobState};
 use crate::term::one_line;
 use crate::text;
 
@@ -31,6 +34,17 @@ struct Status {
     evidence: Evidence,
     /// Holds the log and its side files.
     folder: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    job: Option<JobStatus>,
+    /// Whether a question is open.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    waiting: bool,
+}
+
+#[derive(Serialize)]
+struct JobStatus {
+    state: JobState,
+    copy: Option<String>,
 }
 
 /// What the latest checks say of the files as they are now.
@@ -51,9 +65,17 @@ impl fmt::Display for Evidence {
 }
 
 pub async fn run(args: StatusArgs, cx: &mut Context) -> Result<u8> {
-    let config = cx.config()?;
-    let (sessions, id) = args.stored.find(&config)?;
+    let (mut config, sessions, id) = args.stored.find(cx)?;
     let standing = run::standing(&config, &id)?;
+    let mut job = None;
+    if let Some(found) = Job::of(&config.paths.workspace_data, &id)? {
+        let Listed { state, copy, .. } =
+            jobs::describe(&config, &found, &Store::new(&config).history()?).await?;
+        job = Some(JobStatus { state, copy });
+        if found.is_apart() {
+            config = config.of_job(&found.folder, &found.copy());
+        }
+    }
     let has_passed = standing.verification.as_ref().is_some_and(|round| round.passed);
     let evidence = match standing.freshness(&config).await {
         Freshness::Missing => Evidence::Missing,
@@ -62,7 +84,9 @@ pub async fn run(args: StatusArgs, cx: &mut Context) -> Result<u8> {
         Freshness::Fresh if has_passed => Evidence::Passed,
         Freshness::Fresh => Evidence::Failed,
     };
-    let status = Status { standing, evidence, folder: sessions.folder(&id).display().to_string() };
+    let folder = sessions.folder(&id).display().to_string();
+    let status =
+        Status { standing, evidence, folder, job, waiting: sessions.live(&id).is_waiting() };
     cx.console.out.report(&status, if args.line { status.line() } else { status.page() })?;
     Ok(0)
 }
@@ -116,19 +140,35 @@ impl Status {
             row("error", &error.to_string());
         }
         row("log", &self.folder);
-        if matches!(summary.outcome, Outcome::Crashed | Outcome::ChecksFailed | Outcome::Cancelled)
-        {
-            row("next", &format!("codexa resume {}", summary.id));
+        if let Some(JobStatus { state, copy }) = &self.job {
+            row("job", &state.to_string());
+            row("copy", copy.as_deref().unwrap_or_default());
         }
-        if summary.outcome == Outcome::NeedsReview && !concerns.is_empty() {
-            let id = &summary.id;
-            let next = match self.evidence {
+        row("next", &self.next_step());
+        page
+    }
+
+    /// Empty if there is none.
+    fn next_step(&self) -> String {
+        let Standing { summary, concerns, .. } = &self.standing;
+        let id = &summary.id;
+        let job = self.job.as_ref().map(|job| job.state);
+        match (summary.outcome, job) {
+            _ if self.waiting => format!("codexa attach {id}, to answer its question"),
+            (_, Some(JobState::Discarded)) => String::new(),
+            (_, Some(JobState::PartlyApplied)) => format!("codexa apply {id}, or undo {id}"),
+            (Outcome::Crashed | Outcome::ChecksFailed | Outcome::Cancelled, _) => {
+                format!("codexa resume {id}")
+            }
+            (_, Some(JobState::Ready)) => {
+                format!("codexa diff {id}, then apply {id} or discard {id}")
+            }
+            (Outcome::NeedsReview, _) if !concerns.is_empty() => match self.evidence {
                 Evidence::Stale => format!("codexa verify {id}"),
                 _ => format!("codexa diff {id}, then undo {id} or verify {id} --accept"),
-            };
-            row("next", &next);
+            },
+            _ => String::new(),
         }
-        page
     }
 
     fn explain_evidence(&self) -> &'static str {
@@ -138,7 +178,7 @@ impl Status {
                 "stale: files have changed since the checks ran; `codexa verify` runs them again"
             }
             Evidence::Unknown => {
-                "unknown: this folder is too large to tell whether files have changed"
+                "unknown: the folder is gone, or too large to tell whether files have changed"
             }
             Evidence::Passed => "passed, on the files as they are now",
             Evidence::Failed => "failed, on the files as they are now",

@@ -1,6 +1,7 @@
 //! `codexa undo`.
 
 use crate::cli::context::Context;
+use crate::cli::place::Needs;
 use crate::config::Config;
 use crate::error::Result;
 use crate::harness::undo::{Confirm, Restored, Restorer};
@@ -8,6 +9,7 @@ use crate::repl::args::UndoArgs;
 use crate::session::frontend::{Frontend, Unattended};
 
 pub async fn run(args: UndoArgs, cx: &mut Context) -> Result<u8> {
+    cx.go_to_session(args.target().name(), Needs::Files)?;
     let config = cx.config()?;
     let paths = args.paths.filter(&config)?;
     restore(&config, args.confirm.choice(), cx, async |restorer| {

@@ -2,12 +2,13 @@
 
 use crate::cli::context::{Context, conclude};
 use crate::cli::flags::{Stored, TurnArgs};
+use crate::cli::place::Needs;
 use crate::cli::story_args::StoryArgs;
 use crate::error::{Outcome, Result};
 use crate::event::SessionKind;
 use crate::event::run::Rules;
-use crate::harness::integration;
 use crate::harness::run::{self, OnFailure, Standing};
+use crate::harness::{integration, jobs};
 use crate::repl::args;
 use crate::store::log;
 use crate::store::sessions::{Sessions, Summary};
@@ -25,6 +26,7 @@ pub struct VerifyArgs {
 }
 
 pub async fn run(args: VerifyArgs, cx: &mut Context) -> Result<u8> {
+    cx.go_to_session(args.stored.id.as_deref(), Needs::Files)?;
     let config = cx.turn_config(&TurnArgs { ephemeral: args.ephemeral, ..TurnArgs::default() })?;
     let sessions = Sessions::new(&config.paths);
     let stored = match &args.stored.id {
@@ -41,7 +43,8 @@ pub async fn run(args: VerifyArgs, cx: &mut Context) -> Result<u8> {
     }
     let mut session = match stored {
         Some(stored) if args.stored.id.is_some() || may_decide(&rules, &stored, &sessions)? => {
-            cx.resume_session(config, &stored.summary.id)?
+            let id = &stored.summary.id;
+            cx.resume_session(jobs::enter(config, id)?, id)?
         }
         _ => cx.new_session(config, SessionKind::Run)?,
     };
@@ -50,7 +53,7 @@ pub async fn run(args: VerifyArgs, cx: &mut Context) -> Result<u8> {
             run::verify(work, &rules, OnFailure::Stop, ui).await
         })
         .await;
-    Ok(conclude(session, &finished).await)
+    Ok(conclude(session, &finished, &mut cx.console).await)
 }
 
 /// Whether these checks may decide the outcome of a session that the user has not named.

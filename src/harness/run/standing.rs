@@ -156,7 +156,8 @@ pub fn standing(config: &Config, id: &str) -> Result<Standing> {
 }
 
 fn newest(config: &Config, is_wanted: impl Fn(&Standing) -> bool) -> Result<Option<Standing>> {
-    for id in Sessions::new(&config.paths).ids(None, SEARCHED) {
+    let sessions = Sessions::new(&config.paths);
+    for id in sessions.ids(None, SEARCHED).into_iter().filter(|id| !sessions.is_apart(id)) {
         let found = standing(config, &id)?;
         if is_wanted(&found) {
             return Ok(Some(found));
@@ -247,7 +248,7 @@ impl Standing {
     }
 
     fn has_turn(&self, checkpoint: &Checkpoint) -> bool {
-        let is_own = checkpoint.session.as_ref() == Some(&self.summary.id);
+        let is_own = checkpoint.is_of(&self.summary.id);
         checkpoint.kind == CheckpointKind::Turn
             && (is_own || self.checkpoints.contains(&checkpoint.id))
     }

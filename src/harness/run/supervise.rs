@@ -164,7 +164,14 @@ pub(super) async fn conduct(
         concerns: account.concerns,
         original_check: account.original_check.map(Box::new),
     };
-    let told = work.record(finished, ui);
+    let mut told = work.record(finished, ui);
+    if work.config().job.is_some() {
+        let id = work.session.id();
+        let next = format!(
+            "the work is in a copy: `codexa diff {id}` shows it, `apply {id}` merges it, `discard {id}` frees it"
+        );
+        told = told.and(work.record(Event::info(next), ui));
+    }
     ended.and_then(|outcome| told.map(|()| outcome))
 }
 
@@ -193,6 +200,9 @@ async fn prepare(
         warn_of_unconfined_checks(work, rules, ui).await?;
     }
     let config = work.config().clone();
+    if config.job.is_some() && work.session.conversation().turn_count == 0 {
+        name_the_copy(work, &brief.task)?;
+    }
     let mut guard = work.wait_for(ui, Guard::new(&config, rules, brief.earlier)).await?;
     if work.session.conversation().oversight.has_unseen_work {
         guard.doubt("turns ran with no checkpoint, so what they did to the tests cannot be seen");
@@ -204,6 +214,17 @@ async fn prepare(
         }
     }
     Ok(guard)
+}
+
+/// A full path in the task or its context would lead a job's agent out of its copy.
+fn name_the_copy(work: &mut Work<'_>, task: &str) -> Result<()> {
+    let original = work.config().original_workspace().display().to_string();
+    if !task.contains(&original) && !work.session.conversation_so_far().contains(&original) {
+        return Ok(());
+    }
+    let copy = work.config().workspace.display().to_string();
+    let text = format!("You work in {copy}, a copy of {original}. Leave the original as it is.");
+    work.session.add_context("your folder", &text)
 }
 
 async fn warn_of_unconfined_checks(

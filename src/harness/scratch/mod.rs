@@ -1,15 +1,18 @@
-//! A throwaway copy of the workspace, in which an agent can work and the checks can run.
+//! A copy of the workspace, in which an agent can work and the checks can run.
 
+mod folder;
 mod repoint;
 mod unsaved;
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError};
 
+pub use self::folder::{CopyFolder, remove, unused_in};
 pub use self::repoint::repointed;
 use self::repoint::{repoint_launchers, repoint_links};
 use self::unsaved::Packages;
-use crate::config::{Config, Original, keys};
+use crate::config::{Config, keys};
 use crate::error::{Code, Error, IoContext, Result};
 use crate::event::tree::ObjectId;
 use crate::session::{Frontend, Session, frontend};
@@ -17,7 +20,6 @@ use crate::store::checkpoint::{IgnoredFiles, Outside, Store, name_of};
 use crate::store::id;
 use crate::{files, git, process, text};
 
-const LOCK_FILE: &str = "in-use.lock";
 const SETUP_OUTPUT: usize = 4000;
 
 #[derive(Clone, Copy)]
@@ -32,8 +34,7 @@ pub enum Purpose<'a> {
 pub struct Scratch {
     config: Config,
     pub store: Store,
-    top: PathBuf,
-    _in_use: File,
+    folder: CopyFolder,
 }
 
 impl Scratch {
@@ -45,64 +46,73 @@ impl Scratch {
         purpose: Purpose<'_>,
         ui: &mut dyn Frontend,
     ) -> Result<Self> {
+        let parent = store.scratch_folder();
+        for left in unused_in(&parent)? {
+            remove(&left);
+        }
+        let folder = CopyFolder::claim(&parent, &id::generate())?;
+        Self::fill(folder, store, config, tree, purpose, ui).await
+    }
+
+    /// Like `new`, in a folder of the caller's. However it is stopped, the folder goes.
+    pub async fn fill(
+        folder: CopyFolder,
+        store: &Store,
+        config: &Config,
+        tree: ObjectId,
+        purpose: Purpose<'_>,
+        ui: &mut dyn Frontend,
+    ) -> Result<Self> {
         let (setup, packages) = match purpose {
             Purpose::Work { setup } => (setup, Packages::Copied),
             Purpose::Checks => (None, Packages::Linked),
         };
-        let (top, in_use) = claim(&store.scratch_folder())?;
         let around = config.project_root.parent().unwrap_or(&config.project_root).to_owned();
         // Some tools take a project's name from its folder.
         let place =
             config.workspace.strip_prefix(&around).ok().filter(|rest| rest.file_name().is_some());
-        let copy = top.join("copy").join(place.unwrap_or("work".as_ref()));
+        let copy = files_in(&folder.path).join(place.unwrap_or("work".as_ref()));
         let is_in_place = place.is_some();
         files::create_private_folder(&copy)?;
-        let mut own = config.clone();
-        own.workspace = copy.clone();
-        own.project_root = copy.clone();
-        own.original.get_or_insert_with(|| Original {
-            workspace: config.workspace.clone(),
-            project_root: config.project_root.clone(),
-        });
-        own.invocation.ephemeral = true;
-        let scratch = Self {
-            config: own,
-            store: store.for_copy(&copy, top.join("checkpoints")),
-            top,
-            _in_use: in_use,
-        };
 
         let mut outside = store.outside_the_project(tree)?;
         if git::is_repository(&config.project_root) {
             let ignored = outside.iter().filter(|one| one.is_ignored).map(|one| one.path.as_path());
-            make_repository(config, &copy, ignored).await?;
+            frontend::interruptible(ui, make_repository(config, &copy, ignored)).await??;
         }
-        let source = store.clone();
         let original = config.workspace.clone();
         let ignored = if setup.is_some() { IgnoredFiles::LeftOut } else { IgnoredFiles::Included };
         outside.retain(|one| ignored == IgnoredFiles::Included || !one.is_ignored);
-        // The task owns the copy, so an interrupt cannot delete it while it is being written.
-        let fill = tokio::task::spawn_blocking(move || {
-            source.restore_into(tree, scratch.path(), ignored)?;
-            repoint_links(&original, scratch.path())?;
+        let filling = Arc::clone(&folder.filling);
+        let target = copy.clone();
+        let fill = store.in_background(move |store| {
+            let _filling = filling.lock().unwrap_or_else(PoisonError::into_inner);
+            store.stop_if_abandoned()?;
+            store.restore_into(tree, &target, ignored)?;
+            repoint_links(&original, &target)?;
             for Outside { path, is_saved, .. } in &outside {
                 if *is_saved {
-                    repoint_launchers(&original, scratch.path(), path)?;
+                    repoint_launchers(&original, &target, path)?;
                 } else if original.join(path).symlink_metadata().is_ok() {
-                    unsaved::bring(&original, scratch.path(), path, packages)?;
+                    unsaved::bring(store, &original, &target, path, packages)?;
                 }
             }
             if packages == Packages::Linked && is_in_place {
-                unsaved::link_neighbours(&original, scratch.path(), &around);
+                unsaved::link_neighbours(&original, &target, &around);
             }
-            Ok(scratch)
+            Ok(())
         });
-        let scratch =
-            frontend::interruptible(ui, fill).await?.unwrap_or_else(|_| Err(Error::cancelled()))?;
+        frontend::interruptible(ui, fill).await??;
         if let Some(line) = setup {
             frontend::interruptible(ui, run_setup(line, &copy)).await??;
         }
-        Ok(scratch)
+        let mut own = config.in_copy(&copy);
+        own.invocation.ephemeral = true;
+        Ok(Self { config: own, store: store.for_copy(&copy, &folder.path), folder })
+    }
+
+    pub fn into_folder(self) -> CopyFolder {
+        self.folder
     }
 
     pub fn config(&self) -> &Config {
@@ -124,10 +134,26 @@ impl Scratch {
     }
 }
 
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        remove(&self.top);
+/// The part of a copy's folder that has the workspace's files.
+pub fn files_in(folder: &Path) -> PathBuf {
+    folder.join("copy")
+}
+
+/// Deletes a folder so that no reader ever finds a part of it.
+pub fn remove_at_once(folder: &Path) -> Result<()> {
+    let going = folder.with_extension("going");
+    fs::rename(folder, &going).at("delete", folder)?;
+    remove(&going);
+    Ok(())
+}
+
+/// The copies that killed processes have left. Their temporary stores are among them, unless those `are_needed`.
+pub fn leftovers(config: &Config, are_needed: bool) -> Result<Vec<PathBuf>> {
+    let mut found = unused_in(&Store::new(config).scratch_folder())?;
+    for top in Store::abandoned_temporaries(config) {
+        if are_needed { found.extend(unused_in(&top.join("scratch"))?) } else { found.push(top) }
     }
+    Ok(found)
 }
 
 async fn run_setup(line: &str, copy: &Path) -> Result<()> {
@@ -141,40 +167,6 @@ async fn run_setup(line: &str, copy: &Path) -> Result<()> {
     let message = format!("the setup command failed with exit code {code}\n{output}");
     Err(Error::failed(Code::SetupFailed, message.trim_end())
         .hint("it runs in a copy of the workspace without the ignored files"))
-}
-
-/// Makes and locks a folder for one copy, and deletes the folders that no process has locked.
-fn claim(parent: &Path) -> Result<(PathBuf, File)> {
-    let _one_at_a_time = files::lock_folder(parent)?;
-    for left in fs::read_dir(parent).at("read", parent)?.flatten().map(|entry| entry.path()) {
-        if left.is_dir()
-            && File::open(left.join(LOCK_FILE)).ok().is_none_or(|lock| lock.try_lock().is_ok())
-        {
-            remove(&left);
-        }
-    }
-    let top = crate::paths::existing_folder(parent, "CODEXA_DATA_DIR")?.join(id::generate());
-    files::create_private_folder(&top)?;
-    let lock = files::open_append(&top.join(LOCK_FILE))?;
-    lock.lock().at("lock", &top)?;
-    Ok((top, lock))
-}
-
-fn remove(folder: &Path) {
-    if fs::remove_dir_all(folder).is_ok() {
-        return;
-    }
-    // Some tools make their caches read-only.
-    #[cfg(unix)]
-    for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {
-        if entry.file_type().is_some_and(|kind| kind.is_dir()) {
-            let _ = fs::set_permissions(
-                entry.path(),
-                std::os::unix::fs::PermissionsExt::from_mode(0o700),
-            );
-        }
-    }
-    let _ = fs::remove_dir_all(folder);
 }
 
 /// Gives the copy a repository of its own, with the same history and no way to push to the user's.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::repoint::{MAX_LAUNCHER, is_launcher, repoint, target_in_copy};
 use crate::error::{IoContext, Result};
-use crate::store::checkpoint::symlink;
+use crate::store::checkpoint::{Store, symlink};
 
 /// A copy for checks takes no other folder that is larger.
 const MAX_COPIED: u64 = 1 << 30;
@@ -25,7 +25,7 @@ pub enum Packages {
 }
 
 /// `fs::copy` makes a reflink where the file system can. Times are kept, so that build tools see what is out of date.
-pub fn bring(from: &Path, to: &Path, path: &Path, packages: Packages) -> Result<()> {
+pub fn bring(store: &Store, from: &Path, to: &Path, path: &Path, packages: Packages) -> Result<()> {
     let is_linked = packages == Packages::Linked;
     if is_linked && is_too_large(&from.join(path)) {
         if from.join(path).join("CACHEDIR.TAG").exists() {
@@ -35,6 +35,7 @@ pub fn bring(from: &Path, to: &Path, path: &Path, packages: Packages) -> Result<
     }
     let mut pending = vec![path.to_owned()];
     while let Some(path) = pending.pop() {
+        store.stop_if_abandoned()?;
         let source = from.join(&path);
         let target = to.join(&path);
         // The data folder, which holds the copy, may lie in an ignored one.

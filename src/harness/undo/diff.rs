@@ -10,7 +10,8 @@ use super::target::{History, Span, Target, principal, writable_store};
 use crate::config::Config;
 use crate::error::Result;
 use crate::event::tree::{ChangeSummary, one_line_name};
-use crate::store::checkpoint::{Change, Store};
+use crate::store::checkpoint::{Change, JobWork, ObjectId, Store};
+use crate::store::jobs::Job;
 use crate::text;
 
 /// How many withheld files are named.
@@ -33,6 +34,24 @@ pub struct DiffJson<'a> {
 }
 
 impl Diff {
+    /// `start` is the tree before the changes.
+    fn new(
+        store: &Store,
+        mut shown: Vec<Change>,
+        start: Option<ObjectId>,
+        paths: &PathFilter,
+    ) -> Result<Self> {
+        shown.retain(|change| paths.includes(&change.path));
+        let summary = store.summary(&shown)?;
+        let mut withheld = match start {
+            Some(start) => store.take_copies_of_ignored(start, &mut shown)?,
+            None => Vec::new(),
+        };
+        withheld.extend(shown.extract_if(.., |change| change.is_ignored()));
+        shown.extend(withheld.extract_if(.., |change| paths.names(&change.path)));
+        Ok(Self { store: store.clone(), checkpoint: None, summary, shown, withheld })
+    }
+
     /// A line for each file, and their sum.
     pub fn stat(&self) -> String {
         format!("{}\n{}", self.summary.listing(usize::MAX), self.summary)
@@ -75,6 +94,11 @@ impl Diff {
 pub async fn diff(config: &Config, target: &Target, paths: PathFilter) -> Result<Diff> {
     let store = writable_store(config)?;
     let mut spans = target.find(config, &History::of(&store)?).await?;
+    if spans.is_empty()
+        && let Some(job) = target.job(config)?
+    {
+        return of_job(config, &job, paths).await;
+    }
     spans.iter().try_for_each(Span::refuse_if_unsaved)?;
     // The user's own edits may be among these, so they are shown only when nothing else is.
     let mut has_more = false;
@@ -86,19 +110,27 @@ pub async fn diff(config: &Config, target: &Target, paths: PathFilter) -> Result
     }
     store
         .in_background(move |store| {
-            let mut shown = sum(store, &spans)?;
-            shown.retain(|change| paths.includes(&change.path));
-            let summary = store.summary(&shown)?;
-            let mut withheld = match spans.last() {
-                Some(first) => store.take_copies_of_ignored(first.checkpoint.before, &mut shown)?,
-                None => Vec::new(),
-            };
-            withheld.extend(shown.extract_if(.., |change| change.is_ignored()));
-            shown.extend(withheld.extract_if(.., |change| paths.names(&change.path)));
+            let start = spans.last().map(|first| first.checkpoint.before);
             let checkpoint = principal(&spans).map(|span| span.checkpoint.id.clone());
-            Ok(Diff { store: store.clone(), checkpoint, summary, shown, withheld })
+            Ok(Diff { checkpoint, ..Diff::new(store, sum(store, &spans)?, start, &paths)? })
         })
         .await
+}
+
+/// What an apply would merge.
+async fn of_job(config: &Config, job: &Job, paths: PathFilter) -> Result<Diff> {
+    if job.is_discarded() {
+        return Err(job.refusal());
+    }
+    let store = Store::of_job(config, job);
+    let work = store.work_of_job(job).await?;
+    let describe = move |store: &Store| match work {
+        Some(JobWork { base, result }) => {
+            Diff::new(store, store.changes(base, result)?, Some(base), &paths)
+        }
+        None => Diff::new(store, Vec::new(), None, &paths),
+    };
+    store.in_background(describe).await
 }
 
 /// Each path from before the first span that changed it to after the last.

@@ -35,7 +35,7 @@ impl PathFilter {
     }
 
     /// A folder that comes or goes with a selected file is selected too.
-    pub(super) fn selects(&self, change: &Change) -> bool {
+    pub fn selects(&self, change: &Change) -> bool {
         let holds_selected = || self.only.iter().any(|only| only.starts_with(&change.path));
         self.includes(&change.path)
             || ((change.old.is_none() || change.new.is_none())

@@ -59,11 +59,13 @@ impl Proposal {
         let mut of_turns = Vec::new();
         for Span { checkpoint, after, left_alone } in spans {
             let is_restore = checkpoint.kind.is_restore();
+            // An apply writes from the store, so it cannot have moved a file's only copy.
+            let is_from_store = is_restore || checkpoint.job.is_some();
             let transition = Transition {
                 from: *after,
                 to: checkpoint.before,
                 is_selected: &|change| paths.selects(change) && !left_alone.contains(&change.path),
-                since: if is_restore { None } else { checkpoint.time() },
+                since: if is_from_store { None } else { checkpoint.time() },
             };
             let plan = store.plan(&transition, proposal.target)?;
             proposal.target = plan.target;

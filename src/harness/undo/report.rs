@@ -144,7 +144,7 @@ pub(super) fn announcement(heading: &str, spans: &[Span], proposal: &Proposal) -
         "That turn was cut short, so this includes your own edits since it began."
     } else if has(CheckpointKind::Sequel) || has(CheckpointKind::Background) {
         "Edits that you made during that turn, or while its commands ran, are undone too."
-    } else if has(CheckpointKind::Turn) {
+    } else if has(CheckpointKind::Turn) && spans.iter().any(|span| span.checkpoint.job.is_none()) {
         "Edits that you made during that turn are undone too."
     } else {
         return lines.join("\n");

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::job::{Direction, Job};
+use super::overlap::Overlap;
 use super::proposal::Proposal;
 use super::report::{self, Restored, listed};
 use super::target::{History, Span, principal, writable_store};
@@ -44,15 +45,14 @@ impl<'a> Restorer<'a> {
         shell: Option<&'a mut Session>,
     ) -> Result<Self> {
         let store = writable_store(config)?;
-        let Some(restoring) = store.begin_restoring()? else {
+        let Some(locks) = lock_workspace(&store)? else {
             return Err(Error::failed(
                 Code::WorkspaceBusy,
-                "another undo is under way in this folder",
+                "another undo or apply is under way in this folder",
             )
             .hint("wait for it, then look at what is left to undo"));
         };
-        let (writing, false) = store.join_writers()? else { return Err(busy()) };
-        Ok(Self { config, store, confirm, ui, shell, _locks: [restoring, writing] })
+        Ok(Self { config, store, confirm, ui, shell, _locks: locks })
     }
 
     /// Says what will change, asks, and restores it. On a conflict nothing changes, unless the user takes the rest.
@@ -64,9 +64,13 @@ impl<'a> Restorer<'a> {
         if !blocking.is_empty() && (self.confirm == Confirm::Skip || proposal.changes.is_empty()) {
             return Err(job.conflict(&proposal));
         }
+        let overlap = Overlap::find(self.config, &job, &proposal, history)?;
         self.ui.show(&Event::info(report::announcement(&job.heading, &job.spans, &proposal)))?;
         for caveat in report::caveats(&proposal) {
             self.ui.show(&Event::warning(caveat))?;
+        }
+        if let Some(overlap) = &overlap {
+            self.ui.show(&Event::warning(overlap.warning()))?;
         }
         let restored = |proposal: &Proposal| {
             Restored::new(job.direction, principal(&job.spans), job.steps, proposal)
@@ -78,7 +82,12 @@ impl<'a> Restorer<'a> {
         match answer {
             Some(false) => return Ok(restored(&proposal)),
             None if !blocking.is_empty() => return Err(job.conflict(&proposal)),
-            None => {}
+            None => {
+                let has_chosen = self.confirm == Confirm::Skip || !job.paths.is_empty();
+                if let Some(overlap) = overlap.filter(|_| !has_chosen) {
+                    return Err(overlap.refusal());
+                }
+            }
             Some(true) => {
                 if self.store.history()?.len() != history.all.len() {
                     return Err(busy());
@@ -222,6 +231,14 @@ impl<'a> Restorer<'a> {
             .iter()
             .try_for_each(|session| undo_notes::leave(&self.config.paths, session, &note))
     }
+}
+
+/// `None` while another restore is under way. It fails while an agent may write.
+pub fn lock_workspace(store: &Store) -> Result<Option<[Lock; 2]>> {
+    let Some(restoring) = store.begin_restoring()? else { return Ok(None) };
+    let (writing, false) = store.join_writers()? else { return Err(busy()) };
+    // They are released in this order, so that the next restore finds no writer.
+    Ok(Some([writing, restoring]))
 }
 
 fn busy() -> Error {

@@ -7,6 +7,7 @@ use super::timeline;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::store::checkpoint::{Checkpoint, CheckpointKind, Effects, ObjectId, Store, in_effect};
+use crate::store::jobs::Job;
 use crate::store::sessions::Sessions;
 
 const LIST_HINT: &str = "/checkpoints or `codexa checkpoints` lists them";
@@ -53,8 +54,21 @@ impl Target {
         Self { session: Some(id.to_owned()), ..self }
     }
 
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
     pub(super) fn is_named(&self) -> bool {
         self.name.is_some()
+    }
+
+    /// The job that is meant, for a name that has led to no checkpoint.
+    pub(super) fn job(&self, config: &Config) -> Result<Option<Job>> {
+        let sessions = Sessions::new(&config.paths);
+        match self.name.as_deref().and_then(|name| sessions.find(Some(name)).ok()) {
+            Some(id) => Job::of(&config.paths.workspace_data, &id),
+            None => Ok(None),
+        }
     }
 
     /// The work that is meant, newest first. It is empty if there is none.
@@ -88,8 +102,9 @@ impl Target {
         }
         let by_id: Vec<&Checkpoint> = listed().filter(|one| one.id.starts_with(name)).collect();
         let mut sessions: BTreeSet<String> = listed()
-            .filter_map(|one| one.session.clone())
+            .flat_map(Checkpoint::owners)
             .filter(|id| id.starts_with(name))
+            .cloned()
             .collect();
         if by_id.is_empty() && sessions.is_empty() {
             // A fork has no checkpoint of its own at first.
@@ -160,10 +175,7 @@ impl<'a> History<'a> {
         // The log also names what a fork has from its original.
         let has_log = Sessions::new(&config.paths).has_log(session);
         let steps = if has_log { timeline::steps(config, session)? } else { Vec::new() };
-        let own = self
-            .all
-            .iter()
-            .filter(|one| one.kind.is_work() && one.session.as_deref() == Some(session));
+        let own = self.all.iter().filter(|one| one.kind.is_work() && one.is_of(session));
         let ids = own.map(|one| &one.id).chain(steps.iter().flat_map(|step| &step.checkpoints));
         let in_effect = self.ids_in_effect();
         let mut found = self.with_sequels(&ids.collect::<Vec<_>>());

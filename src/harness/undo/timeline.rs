@@ -60,7 +60,7 @@ pub fn steps(config: &Config, session: &str) -> Result<Vec<Step>> {
                 joins_run = std::mem::take(&mut is_plain_turn_open);
             }
             (Event::Result { .. }, _) => is_plain_turn_open = false,
-            (Event::Run(RunEvent::RunFinished { .. }) | Event::Resumed, _) => {
+            (Event::Run(RunEvent::RunFinished { .. }) | Event::Resumed { .. }, _) => {
                 is_plain_turn_open = false;
                 is_in_run = false;
                 joins_run = false;

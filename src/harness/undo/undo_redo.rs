@@ -24,7 +24,10 @@ impl Restorer<'_> {
         let mut spans =
             frontend::interruptible(self.ui, target.find(self.config, &history)).await??;
         let Some(named) = principal(&spans).map(|span| span.checkpoint.clone()) else {
-            return Err(self.nothing(Code::NothingToUndo, "there is nothing to undo"));
+            return Err(match target.job(self.config)? {
+                Some(job) if job.is_apart() => job.refusal(),
+                _ => self.nothing(Code::NothingToUndo, "there is nothing to undo"),
+            });
         };
         if paths.only.is_empty() {
             let in_effect = history.ids_in_effect();

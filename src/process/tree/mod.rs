@@ -22,7 +22,7 @@ use tokio::process::Command;
 use self::unix as os;
 #[cfg(windows)]
 use self::windows as os;
-pub use os::{detach, isolate};
+pub use os::{detach, isolate, terminate};
 
 const MARK_VARIABLE: &str = "CODEXA_PROCESS_TREE";
 

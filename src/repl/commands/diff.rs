@@ -17,7 +17,7 @@ use crate::text;
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "diff",
     aliases: &[],
-    arguments: "[CHECKPOINT | --all] [--only PATH] [--skip PATH] [--stat]",
+    arguments: "[CHECKPOINT | JOB | --all] [--only PATH] [--skip PATH] [--stat]",
     about: "Show what the last turn changed, or with --all the whole session",
     complete: checkpoint_or_path,
     during_turn: DuringTurn::Shows(|view, typed| {

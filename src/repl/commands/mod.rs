@@ -1,8 +1,11 @@
 //! Slash commands, each in a file of its name. Parsing, completion, `/help` and the reference page come from its `COMMAND`.
 
 mod add_dir;
+mod apply;
+mod attach;
 mod auth;
 mod backend;
+mod bg;
 mod bisect;
 mod checkpoint;
 mod checkpoints;
@@ -14,6 +17,7 @@ mod context;
 mod copy;
 mod diagnose;
 mod diff;
+mod discard;
 mod discuss;
 mod edit;
 mod exit;
@@ -21,6 +25,7 @@ mod export;
 mod fork;
 mod help;
 mod init;
+mod jobs;
 mod login;
 mod logout;
 mod mcp;
@@ -148,6 +153,7 @@ pub const GROUPS: &[(&str, &[SlashCommand])] = &[
             bisect::COMMAND,
         ],
     ),
+    ("Jobs", &[bg::COMMAND, jobs::COMMAND, attach::COMMAND, apply::COMMAND, discard::COMMAND]),
     ("Plans, reviews and commits", &[plan::COMMAND, review::COMMAND, commit::COMMAND]),
     (
         "Instructions and tools",

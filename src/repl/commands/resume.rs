@@ -3,8 +3,8 @@
 use super::{DuringTurn, SlashCommand, Typed};
 use crate::config::{Config, keys};
 use crate::error::Result;
-use crate::repl::{Picker, Shell, banner};
-use crate::session::{Frontend, Session};
+use crate::repl::{Picker, Shell, banner, rejoin};
+use crate::session::Frontend;
 use crate::store::resumable::Resumable;
 
 pub const COMMAND: SlashCommand = SlashCommand {
@@ -28,7 +28,9 @@ async fn resume(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
     if found.id() != current {
         let mut config = Config::clone(shell.session.config());
         config.unset(keys::PROVIDER);
-        shell.replace_session(Session::resume(config, found)?);
+        let opened = rejoin::open(shell.console, config, found).await?;
+        shell.replace_session(opened.session);
+        shell.has_caught_up = opened.has_caught_up;
     }
     for event in shell.session.take_notices() {
         shell.console.show(&event)?;

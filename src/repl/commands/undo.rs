@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::checkpoints::checkpoint_ids;
+use super::jobs::open_job_ids;
 use super::{DuringTurn, SlashCommand, Typed, parse_args};
 use crate::error::Result;
 use crate::harness::undo::{Confirm, Restored, Restorer};
@@ -22,7 +23,7 @@ pub const COMMAND: SlashCommand = SlashCommand {
 pub(super) fn checkpoint_or_path(typed: &Typed) -> Vec<String> {
     match typed.before.last() {
         Some(&("--only" | "--skip")) => typed.paths(),
-        _ => checkpoint_ids(typed),
+        _ => [open_job_ids(typed), checkpoint_ids(typed)].concat(),
     }
 }
 

@@ -8,12 +8,14 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use super::effects::{Move, take_moves};
 use super::node::{Change, Class, Kind, Node};
+use super::scan::in_parallel;
 use super::unlock::Unlocked;
 use super::{ObjectId, Store, platform, tree};
 use crate::error::{Code, Error, IoContext, Result};
 
 /// A file is written under this name and then renamed. The name is fixed, so a retry removes a leftover one.
 pub const DRAFT: &str = ".codexa-restoring";
+const STRETCH: usize = 64;
 
 /// Whether a copy gets the ignored files that its snapshot holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,7 +87,20 @@ impl Store {
             Class::Ignored => ignored == IgnoredFiles::Included,
             Class::Git => false,
         });
-        self.take_steps(&steps, &[], folder)
+        let unlocked = Unlocked::default();
+        create_folders(&steps, folder, &unlocked)?;
+        // Threads that write to one folder wait for each other, so each takes a stretch of files.
+        let stretches: Vec<&[Change]> = steps.chunks(STRETCH).collect();
+        let write = |stretch: &&[Change]| {
+            for step in *stretch {
+                self.stop_if_abandoned()?;
+                if let Some(new) = step.new.filter(|new| new.is_leaf()) {
+                    self.create_leaf(new, &folder.join(&step.path))?;
+                }
+            }
+            Ok(())
+        };
+        in_parallel(&stretches, write).map(drop)
     }
 
     fn take_steps(&self, steps: &[Change], moves: &[Move], top: &Path) -> Result<()> {
@@ -107,15 +122,7 @@ impl Store {
         for step in steps.iter().rev().filter(goes) {
             remove(step, top)?;
         }
-        for step in steps {
-            if let Some(new) = step.new.filter(|new| new.is_folder()) {
-                let path = top.join(&step.path);
-                fs::create_dir_all(&path).at("create", &path)?;
-                // Set now too, in case the process is killed.
-                platform::set_permissions(&path, new.permissions | 0o700).at("change", &path)?;
-                unlocked.leave_as(&path, new.permissions);
-            }
-        }
+        create_folders(steps, top, &unlocked)?;
         for Move { from, to } in moves {
             let from = top.join(&from.path);
             fs::rename(&from, top.join(&to.path)).at("move", &from)?;
@@ -160,31 +167,49 @@ impl Store {
 
     fn write_leaf(&self, node: Node, path: &Path) -> Result<()> {
         let draft = path.with_file_name(DRAFT);
-        let (_, mut content) = self.objects.open(node.id)?;
-        let mut write = || {
-            let _ = fs::remove_file(&draft);
-            if node.kind == Kind::Symlink {
-                let mut target = Vec::new();
-                io::copy(&mut content, &mut target)?;
-                platform::symlink(platform::name_from(&target), &draft)?;
-            } else {
-                let mut options = OpenOptions::new();
-                #[cfg(unix)]
-                std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-                let mut file = options.write(true).create_new(true).open(&draft)?;
-                io::copy(&mut content, &mut file)?;
-                // An old build product must not look newer than its sources.
-                if node.class == Class::Ignored
-                    && let Ok(modified) = u64::try_from(node.modified)
-                {
-                    file.set_modified(UNIX_EPOCH + Duration::from_nanos(modified))?;
-                }
-                platform::set_permissions(&draft, node.permissions)?;
-            }
-            fs::rename(&draft, path)
-        };
-        write().inspect_err(|_| _ = fs::remove_file(&draft)).at("write", path)
+        let _ = fs::remove_file(&draft);
+        let content = self.objects.open(node.id)?.1;
+        let written = create(node, content, &draft).and_then(|()| fs::rename(&draft, path));
+        written.inspect_err(|_| _ = fs::remove_file(&draft)).at("write", path)
     }
+
+    fn create_leaf(&self, node: Node, path: &Path) -> Result<()> {
+        create(node, self.objects.open(node.id)?.1, path).at("write", path)
+    }
+}
+
+fn create(node: Node, mut content: impl io::Read, path: &Path) -> io::Result<()> {
+    if node.kind == Kind::Symlink {
+        let mut target = Vec::new();
+        io::copy(&mut content, &mut target)?;
+        return platform::symlink(platform::name_from(&target), path);
+    }
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create_new(true).open(path)?;
+    io::copy(&mut content, &mut file)?;
+    // An old build product must not look newer than its sources.
+    if node.class == Class::Ignored
+        && let Ok(modified) = u64::try_from(node.modified)
+    {
+        file.set_modified(UNIX_EPOCH + Duration::from_nanos(modified))?;
+    }
+    platform::set_permissions(path, node.permissions)
+}
+
+/// Each stays writable for as long as `unlocked` lives.
+fn create_folders(steps: &[Change], top: &Path, unlocked: &Unlocked) -> Result<()> {
+    for step in steps {
+        if let Some(new) = step.new.filter(|new| new.is_folder()) {
+            let path = top.join(&step.path);
+            fs::create_dir_all(&path).at("create", &path)?;
+            // Set now too, in case the process is killed.
+            platform::set_permissions(&path, new.permissions | 0o700).at("change", &path)?;
+            unlocked.leave_as(&path, new.permissions);
+        }
+    }
+    Ok(())
 }
 
 /// Removes what the step's path holds now.

@@ -62,10 +62,16 @@ pub struct Checkpoint {
     pub before: ObjectId,
     /// `None` for a named checkpoint, and for work that is under way or was killed.
     pub after: Option<ObjectId>,
+    /// When a turn's last snapshot was taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended_at: Option<String>,
+    /// The job whose work this applied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<String>,
     /// The checkpoints that an undo or redo took back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reverts: Vec<String>,
-    /// Set until an undo or redo has ended, so that the next one can finish it.
+    /// Set until an undo, a redo or an apply has ended, so that the next one can finish it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub restoring: Option<ObjectId>,
     /// The turns of its session that an undo or redo took out of the conversation, or put back.
@@ -91,6 +97,8 @@ impl Checkpoint {
             session: session.map(str::to_owned),
             before,
             after: None,
+            ended_at: None,
+            job: None,
             reverts: Vec::new(),
             restoring: None,
             turns: Vec::new(),
@@ -102,6 +110,15 @@ impl Checkpoint {
     #[must_use]
     pub fn ending_at(&self, after: ObjectId) -> Self {
         Self { version: VERSION, after: Some(after), restoring: None, ..self.clone() }
+    }
+
+    /// Whether it has the work of that session. A job's work also counts as that of the shell which applied it.
+    pub fn is_of(&self, session: &str) -> bool {
+        self.owners().any(|owner| owner == session)
+    }
+
+    pub fn owners(&self) -> impl Iterator<Item = &String> {
+        self.session.iter().chain(&self.job)
     }
 
     pub fn time(&self) -> Option<jiff::Timestamp> {
@@ -169,7 +186,7 @@ impl Store {
         let mut all = self.list()?;
         let mut next = None;
         for checkpoint in all.iter_mut().rev() {
-            if checkpoint.kind.is_work() {
+            if checkpoint.kind.is_work() && checkpoint.restoring.is_none() {
                 checkpoint.was_cut_short = checkpoint.after.is_none();
                 checkpoint.after = checkpoint.after.or(next);
             }

@@ -13,6 +13,7 @@ mod merge;
 mod node;
 mod notes;
 mod objects;
+mod of_jobs;
 mod only_copies;
 mod outline;
 mod patch;
@@ -41,6 +42,7 @@ pub use self::node::{Change, name_of};
 use self::node::{Class, Kind, Node};
 pub use self::objects::ObjectId;
 use self::objects::Objects;
+pub use self::of_jobs::JobWork;
 pub use self::plan::Transition;
 pub use self::platform::symlink;
 pub use self::prune::{Freed, Retention};
@@ -49,6 +51,7 @@ use crate::config::Config;
 use crate::error::{Error, IoContext, Result};
 use crate::files;
 
+const FOLDER: &str = "checkpoints";
 const TEMPORARY_PREFIX: &str = "codexa-";
 const WRITERS_FILE: &str = "writers.lock";
 const RESTORE_FILE: &str = "restore.lock";
@@ -89,10 +92,9 @@ impl Drop for Lock {
 impl Store {
     /// Writes nothing.
     pub fn new(config: &Config) -> Self {
-        let folder = config.paths.workspace_data.join("checkpoints");
         Self {
-            objects: Objects::new(&folder),
-            folder,
+            objects: Objects::new(&config.paths.workspace_data.join(FOLDER)),
+            folder: config.tree_data().join(FOLDER),
             workspace: config.workspace.clone(),
             project_root: config.project_root.clone(),
             home: config.paths.home.clone(),
@@ -105,19 +107,32 @@ impl Store {
 
     /// A store that is deleted with its last clone.
     pub fn temporary(config: &Config) -> Result<Self> {
-        let top = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempdir();
+        let top = tempfile::Builder::new().prefix(&temporary_prefix(config)).tempdir();
         Ok(Self::temporary_in(config, top.at("write to", &std::env::temp_dir())?.keep()))
     }
 
     /// Takes over the temporary store that a killed process left in `top`.
     pub fn left_behind(config: &Config, top: &Path) -> Option<Self> {
-        let is_one = top.file_name()?.to_str()?.starts_with(TEMPORARY_PREFIX)
-            && top.join("checkpoints").is_dir();
+        let is_one =
+            top.file_name()?.to_str()?.starts_with(TEMPORARY_PREFIX) && top.join(FOLDER).is_dir();
         is_one.then(|| Self::temporary_in(config, top.to_owned()))
     }
 
+    /// The workspace's temporary stores that no process is using.
+    pub fn abandoned_temporaries(config: &Config) -> Vec<PathBuf> {
+        let prefix = temporary_prefix(config);
+        let entries = std::fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
+        let own = entries.filter(|entry| {
+            entry.file_name().to_string_lossy().starts_with(&prefix)
+                && entry.file_type().is_ok_and(|kind| kind.is_dir())
+        });
+        own.map(|entry| entry.path())
+            .filter(|top| Objects::are_abandoned(&top.join(FOLDER)))
+            .collect()
+    }
+
     fn temporary_in(config: &Config, top: PathBuf) -> Self {
-        let folder = top.join("checkpoints");
+        let folder = top.join(FOLDER);
         Self {
             objects: Objects::new(&folder),
             folder,
@@ -132,13 +147,14 @@ impl Store {
     }
 
     /// The store of a scratch copy, whose snapshots can be applied through this one.
-    pub fn for_copy(&self, copy: &Path, folder: PathBuf) -> Self {
+    pub fn for_copy(&self, copy: &Path, data: &Path) -> Self {
+        let folder = data.join(FOLDER);
         Self { folder, workspace: copy.to_owned(), project_root: copy.to_owned(), ..self.clone() }
     }
 
     /// Where scratch copies go.
     pub fn scratch_folder(&self) -> PathBuf {
-        self.folder.with_file_name("scratch")
+        self.objects.folder().with_file_name("scratch")
     }
 
     /// A store that reads this one and writes nothing. Its own snapshots can only be compared.
@@ -199,7 +215,7 @@ impl Store {
         task.await.unwrap_or_else(|_| Err(Error::cancelled()))
     }
 
-    fn stop_if_abandoned(&self) -> Result<()> {
+    pub fn stop_if_abandoned(&self) -> Result<()> {
         if self.abandoned.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
@@ -213,6 +229,13 @@ impl Store {
     pub fn changes_with_ignored(&self, from: ObjectId, to: ObjectId) -> Result<Vec<Change>> {
         let all = tree::differences(&self.objects, Some(from), Some(to))?;
         Ok(all.into_iter().filter_map(Change::of_files).collect())
+    }
+
+    /// The project's files and folders that differ, and are too large for a snapshot to hold.
+    pub fn unsaved_changes(&self, from: ObjectId, to: ObjectId) -> Result<Vec<Change>> {
+        let mut all = tree::differences(&self.objects, Some(from), Some(to))?;
+        all.retain(|change| change.is_of_project() && change.is_unsaved());
+        Ok(all)
     }
 
     /// The file, symlink or folder that `tree` has saved at `path`.
@@ -246,4 +269,10 @@ impl Store {
         let path = self.folder.join(name);
         Ok((files::open_append(&path)?, path))
     }
+}
+
+/// It names the workspace, whose `sessions prune` frees what a killed process has left.
+fn temporary_prefix(config: &Config) -> String {
+    let workspace = config.paths.workspace_data.as_os_str().as_encoded_bytes();
+    format!("{TEMPORARY_PREFIX}{}-", crate::paths::short_hash(workspace))
 }

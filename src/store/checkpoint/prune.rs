@@ -57,7 +57,7 @@ impl Store {
     /// Forgets the checkpoints from before `cutoff`, except those of a session that is still stored.
     /// It does nothing while the store is in use.
     pub fn prune(&self, cutoff: Timestamp) -> Result<Freed> {
-        if !self.journal().is_file() {
+        if !self.folder.is_dir() {
             return Ok(Freed::default());
         }
         let Some(collector) = Collector::new(&self.folder)? else { return Ok(Freed::default()) };
@@ -68,6 +68,11 @@ impl Store {
                 |one: &Checkpoint| one.is_since(cutoff) || one.session.iter().any(has_log);
             all.iter().map(is_kept).collect()
         })
+    }
+
+    /// Like `prune`, with every checkpoint kept.
+    pub fn drop_unused_objects(&self) -> Result<Freed> {
+        self.prune(Timestamp::MIN)
     }
 
     /// Keeps the store within `retention`. It is quick when nothing is due, and does nothing while the store is in use.
@@ -121,7 +126,8 @@ impl Store {
         let mut order: Vec<usize> = (0..all.len()).rev().filter(|at| is_kept[*at]).collect();
         order.sort_by_key(|at| !must_stay(*at));
         let latest = Stamps::load(&self.folder, &collector.objects).latest;
-        let roots: Vec<ObjectId> = latest.into_iter().chain(self.starts_of_skills()).collect();
+        let mut roots: Vec<ObjectId> = latest.into_iter().chain(self.starts_of_skills()).collect();
+        roots.extend(self.trees_of_jobs(&all)?);
         loop {
             let mut seen = HashSet::new();
             reach(&mut collector, &mut seen, roots.clone())?;

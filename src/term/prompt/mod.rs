@@ -5,14 +5,14 @@ mod inputrc;
 #[cfg(unix)]
 mod relay;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use rustyline::completion::Completer;
 use rustyline::config::{BellStyle, Configurer};
 use rustyline::error::ReadlineError;
 use rustyline::{
     Behavior, Cmd, ColorMode, CompletionType, ConditionalEventHandler, EditMode, Event,
-    EventContext, EventHandler, KeyCode, KeyEvent, Modifiers,
+    EventContext, EventHandler, ExternalPrinter, KeyCode, KeyEvent, Modifiers,
 };
 
 pub use self::history::Inputs;
@@ -203,6 +203,15 @@ pub struct RichEditor {
     inner: rustyline::Editor<Keys, Inputs>,
     keys: Keys,
     relay: Relay,
+    /// Prints above the prompt. It is made when there may first be news.
+    above: Option<mpsc::Sender<String>>,
+}
+
+/// What comes in while a line is read.
+pub struct Sources<'a> {
+    pub decoder: &'a mut KeyDecoder,
+    /// Asked now and then for a line to print.
+    pub news: Option<&'a mut (dyn FnMut() -> Option<String> + Send)>,
 }
 
 impl RichEditor {
@@ -222,7 +231,20 @@ impl RichEditor {
         let keys = Keys::default();
         inner.bind_sequence(Event::Any, EventHandler::Conditional(Box::new(keys.clone())));
         inner.set_helper(Some(keys.clone()));
-        Ok(Self { inner, keys, relay })
+        Ok(Self { inner, keys, relay, above: None })
+    }
+
+    /// It has a thread of its own, because a print can wait for a key that the relay has yet to pass on.
+    fn printer_above(&mut self) -> Option<mpsc::Sender<String>> {
+        if self.above.is_none() {
+            let mut printer = self.inner.create_external_printer().ok()?;
+            let (sender, lines) = mpsc::channel::<String>();
+            std::thread::spawn(move || {
+                lines.into_iter().try_for_each(|line| printer.print(line + "\n"))
+            });
+            self.above = Some(sender);
+        }
+        self.above.clone()
     }
 
     /// `prompt` is plain and styled.
@@ -232,12 +254,20 @@ impl RichEditor {
         draft: &Line,
         purpose: Purpose,
         complete: Option<Complete>,
-        decoder: &mut KeyDecoder,
+        Sources { decoder, news }: Sources,
     ) -> Typed {
         self.keys.reading().purpose = purpose;
         self.keys.reading().tabs.complete = complete;
-        let read =
-            self.relay.serve(decoder, || self.inner.readline_with_initial(&prompt, draft.halves()));
+        let print_news = news.and_then(|next| {
+            let above = self.printer_above()?;
+            Some(move || {
+                while let Some(line) = next() {
+                    let _ = above.send(line);
+                }
+            })
+        });
+        let read = || self.inner.readline_with_initial(&prompt, draft.halves());
+        let read = self.relay.serve(decoder, print_news, read);
         let (ending, text) = match (read, self.keys.reading().ended.take()) {
             (_, Some(typed)) => return typed,
             (Ok(Ok(line)), None) => (Ending::Enter, line),
@@ -264,7 +294,12 @@ mod relay {
             Ok(make())
         }
 
-        pub fn serve<T>(&self, _: &mut KeyDecoder, read: impl FnOnce() -> T) -> std::io::Result<T> {
+        pub fn serve<T>(
+            &self,
+            _: &mut KeyDecoder,
+            _: Option<impl FnMut()>,
+            read: impl FnOnce() -> T,
+        ) -> std::io::Result<T> {
             Ok(read())
         }
     }

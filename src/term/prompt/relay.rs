@@ -81,13 +81,19 @@ impl Relay {
     }
 
     /// Passes keys on for as long as `read` runs. Those that it did not take stay in `decoder`.
-    pub fn serve<T>(&self, decoder: &mut KeyDecoder, read: impl FnOnce() -> T) -> io::Result<T> {
+    /// `when_quiet` is called now and then while no key comes.
+    pub fn serve<T>(
+        &self,
+        decoder: &mut KeyDecoder,
+        when_quiet: Option<impl FnMut() + Send>,
+        read: impl FnOnce() -> T,
+    ) -> io::Result<T> {
         let redirection = Redirection::to(&self.slave)?;
         let (done, finish) = io::pipe()?;
         let mut feed =
             Feed { relay: self, terminal: &redirection.terminal, done, unsent: Vec::new() };
         let result = std::thread::scope(|scope| {
-            scope.spawn(|| feed.run(decoder));
+            scope.spawn(|| feed.run(decoder, when_quiet));
             let result = read();
             drop(finish);
             result
@@ -113,7 +119,7 @@ struct Feed<'a> {
 }
 
 impl Feed<'_> {
-    fn run(&mut self, decoder: &mut KeyDecoder) {
+    fn run(&mut self, decoder: &mut KeyDecoder, mut when_quiet: Option<impl FnMut()>) {
         while !self.is_done(Duration::ZERO) {
             if let Some(key) = decoder.keys.pop_front() {
                 self.send(&key);
@@ -121,8 +127,12 @@ impl Feed<'_> {
             }
             let mut watched =
                 [PollFd::new(self.terminal, PollFlags::IN), PollFd::new(&self.done, PollFlags::IN)];
-            if !is_ready(&mut watched, decoder.patience()) {
-                decoder.pause();
+            let patience = decoder.patience();
+            if !is_ready(&mut watched, patience.or(when_quiet.is_some().then_some(POLL))) {
+                match &mut when_quiet {
+                    Some(call) if patience.is_none() => call(),
+                    _ => decoder.pause(),
+                }
             } else if !watched[0].revents().is_empty() {
                 match read_some(self.terminal) {
                     Some(bytes) => decoder.push(&bytes),

@@ -1,12 +1,12 @@
 //! Taking the keyboard, and leaving it to the user's own shell between Ctrl-Z and `fg`.
 
-use crate::term::Console;
 use crate::term::keyboard::{self, Keyboard};
+use crate::term::{Console, signals};
 
 impl Console {
     pub(in crate::term) fn take_keyboard(&mut self) {
         let watch = &mut self.watch;
-        if watch.typing.keyboard.is_some() || watch.unattended {
+        if watch.typing.keyboard.is_some() || watch.unattended || signals::has_left() {
             return;
         }
         watch.typing.keyboard = Keyboard::take();
@@ -21,7 +21,8 @@ impl Console {
 
     /// In the background, the job stops here until `fg`, as any program does that reads the terminal.
     pub(in crate::term) fn wait_for_keyboard(&mut self) {
-        if self.watch.typing.keyboard.is_none() && (self.watch.is_away || self.is_interactive()) {
+        let is_wanted = (self.watch.is_away || self.is_interactive()) && !signals::has_left();
+        if self.watch.typing.keyboard.is_none() && is_wanted {
             keyboard::wait_for_foreground();
         }
         self.take_keyboard();

@@ -1,6 +1,7 @@
 //! The keyboard while work runs: interrupts, type-ahead, questions and the status line.
 
 mod job_control;
+mod leaving;
 mod question;
 mod status;
 mod type_ahead;
@@ -11,14 +12,18 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::time::{Instant, sleep_until};
 
+use self::leaving::SeatWatch;
 use self::question::OpenQuestion;
 pub use self::type_ahead::{Onlooker, Printout, Showing, Urgent};
 use super::draft::Draft;
 use super::keyboard::Keyboard;
 use super::keys::{self, KeyDecoder, Keypress};
+use super::news::News;
 use super::screen::Sink;
+use super::signals::Activity;
 use super::style::Role;
 use super::{Console, signals};
+use crate::config::OnHangup;
 use crate::error::Result;
 use crate::event::{Event, Usage};
 use crate::session::{Ask, Control, Frontend, Stop};
@@ -28,12 +33,20 @@ const STATUS_DELAY: Duration = Duration::from_millis(400);
 const WORD_DELAY: Duration = Duration::from_millis(150);
 /// `fg` sends no signal to a job that is running, so we look this often.
 const FOREGROUND_POLL: Duration = Duration::from_millis(100);
+const BACKLOG_POLL: Duration = Duration::from_millis(20);
 const QUEUED: &str = "That is queued as your next input.";
 
 #[derive(Clone, Copy)]
 enum Listen {
     KeysAndSignals,
     SignalsOnly,
+}
+
+pub(super) enum AtPrompt {
+    Key(Keypress),
+    News(String),
+    /// The terminal has gone.
+    Gone,
 }
 
 /// The keyboard, and what has been typed on it and not yet used.
@@ -95,6 +108,10 @@ pub(super) struct WatchState {
     pub shows_activity: bool,
     /// How long work must take for its end to ring. `None` if nothing rings.
     pub bell_after: Option<Duration>,
+    /// `None` where no other terminal can rejoin the work.
+    pub on_hangup: Option<OnHangup>,
+    seat: Option<SeatWatch>,
+    pub news: News,
     pub draft: Draft,
     pub queue: VecDeque<String>,
     onlooker: Option<Box<dyn Onlooker>>,
@@ -120,6 +137,9 @@ impl WatchState {
             unattended: false,
             shows_activity: true,
             bell_after: None,
+            on_hangup: None,
+            seat: None,
+            news: News::new(),
             draft: Draft::default(),
             queue: VecDeque::new(),
             onlooker: None,
@@ -141,16 +161,25 @@ impl WatchState {
 }
 
 impl Console {
-    /// The next key at a prompt.
-    pub(super) async fn next_key(&mut self) -> Option<Keypress> {
-        self.watch.typing.keyboard.as_ref()?;
-        self.watch.typing.next_key(Listen::KeysAndSignals).await
+    pub(super) async fn next_at_prompt(&mut self) -> AtPrompt {
+        let watch = &mut self.watch;
+        if watch.typing.keyboard.is_none() {
+            return AtPrompt::Gone;
+        }
+        tokio::select! {
+            biased;
+            key = watch.typing.next_key(Listen::KeysAndSignals) => key.map_or(AtPrompt::Gone, AtPrompt::Key),
+            news = watch.news.next() => AtPrompt::News(news),
+        }
     }
 
     /// Clears the footer and the stop signal once work has ended.
     pub(super) fn rest(&mut self) {
+        // The terminal has gone, which the next read finds.
+        let _ = self.out.screen.catch_up();
         self.out.screen.hide_footer();
         self.out.screen.stop = Stop::default();
+        self.transcript.forget_turn();
         self.watch.busy_since = None;
         self.watch.was_interrupted = false;
         signals::set_listening(false);
@@ -186,7 +215,7 @@ impl Console {
         let Some(key) = key else {
             signals::note_hangup();
             self.watch.typing.keyboard = None;
-            return Some(Control::Interrupt);
+            return (!signals::has_left()).then_some(Control::Interrupt);
         };
         let is_answering = self.watch.question.as_ref().is_some_and(OpenQuestion::is_open);
         match key {
@@ -239,6 +268,19 @@ impl Frontend for Console {
 
     fn begin_work(&mut self, stop: &Stop) {
         self.out.screen.stop = stop.clone();
+        if let Some(on_hangup) = self.watch.on_hangup.filter(|_| self.is_interactive()) {
+            signals::set_activity(Activity::Work(on_hangup));
+            self.out.screen.run_ahead();
+        }
+    }
+
+    fn end_work(&mut self) {
+        signals::set_activity(Activity::Other);
+        self.out.screen.wait_again();
+    }
+
+    fn has_left(&self) -> bool {
+        signals::has_left()
     }
 
     fn pose(&mut self, ask: Ask) -> bool {
@@ -260,11 +302,20 @@ impl Frontend for Console {
     async fn control(&mut self) -> Control {
         self.note_busy();
         loop {
-            let can_draw = !self.out.json() && self.out.screen.can_show_footer();
+            if signals::has_left() {
+                self.let_go();
+                if !signals::is_in_work() {
+                    return Control::Interrupt;
+                }
+            }
+            let is_behind = self.out.screen.is_behind();
+            let can_draw = !self.out.json() && self.out.screen.can_show_footer() && !is_behind;
             let watch = &mut self.watch;
             let is_answering = watch.question.as_ref().is_some_and(OpenQuestion::is_open);
             let status_due = (can_draw && !is_answering).then_some(watch.status_due);
-            let question_due = watch.question_due();
+            // Nobody may answer what they cannot have read.
+            let question_due = watch.question_due().filter(|_| !is_behind);
+            let backlog_due = is_behind.then(|| Instant::now() + BACKLOG_POLL);
             let look_due = watch.is_away.then(|| Instant::now() + FOREGROUND_POLL);
             let listen = if Keyboard::READS_DURING_TURNS || is_answering {
                 Listen::KeysAndSignals
@@ -275,6 +326,7 @@ impl Frontend for Console {
                 self.take_keyboard();
             }
             let watch = &mut self.watch;
+            let is_between_lines = watch.question.is_none() && !self.out.is_mid_message();
             tokio::select! {
                 biased;
                 key = watch.typing.next_key(listen) => {
@@ -285,12 +337,14 @@ impl Frontend for Console {
                 shown = type_ahead::next_shown(&mut watch.showing), if !is_answering => {
                     self.print_shown(shown);
                 }
+                news = watch.news.next(), if is_between_lines => self.out.note(&news),
                 () = sleep_until_some(question_due) => self.open_question(),
                 () = sleep_until_some(status_due) => self.draw_footer(),
                 () = sleep_until_some(watch.word_due) => {
                     self.watch.word_due = None;
                     self.out.release_word();
                 }
+                () = sleep_until_some(backlog_due) => drop(self.out.screen.catch_up()),
                 () = sleep_until_some(look_due) => {}
             }
         }

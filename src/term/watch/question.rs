@@ -10,11 +10,11 @@ use super::{QUEUED, WatchState};
 use crate::agent::{Choices, Question};
 use crate::event::{Approval, ApprovalKind};
 use crate::session::{Ask, Control, Reply};
-use crate::term::Console;
 use crate::term::draft::Draft;
 use crate::term::keys::{self, Keypress};
 use crate::term::screen::Sink;
 use crate::term::style::Role;
+use crate::term::{Console, signals};
 use crate::text;
 
 /// A question opens only after the keyboard has been quiet this long.
@@ -99,7 +99,8 @@ impl Console {
         }
         self.wait_for_keyboard();
         if self.watch.typing.keyboard.is_none() {
-            return false;
+            // A user who has lost the terminal has not agreed to go on unasked.
+            return signals::has_left();
         }
         if self.out.screen.is_terminal(Sink::Out) {
             let _ = self.out.end_text();

@@ -3,5 +3,6 @@
 pub mod answers;
 pub mod calc;
 pub mod runs;
+pub mod ssh;
 pub mod stored;
 pub mod stories;

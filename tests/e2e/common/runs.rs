@@ -56,3 +56,17 @@ pub fn set_hook(world: &World, script: &str) {
     world.write(".git/hooks/pre-commit", format!("#!/bin/sh\n{script}\n"));
     world.sh("chmod +x .git/hooks/pre-commit").run().success();
 }
+
+/// Sets `codexa.notify` to a command that adds its input to a file.
+pub fn collect_notices(world: &World) {
+    let file = world.root.join("notices");
+    world.write(&file, "");
+    world.write(world.codexa_config(), format!("[codexa]\nnotify = 'cat >> {}'\n", file.display()));
+}
+
+/// Waits until `count` have come.
+#[track_caller]
+pub fn notices(world: &World, count: usize) -> Vec<Value> {
+    wait_until("a notice", || world.read("../notices").matches('\n').count() >= count);
+    world.read("../notices").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}

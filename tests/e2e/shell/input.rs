@@ -142,7 +142,7 @@ fn every_way_out_restores_the_terminal_and_leaves_no_child() {
     let world = World::with_agents();
     let sleeping = || world.is_running("sleep 613");
     for (way, code) in [("/exit", 0), ("term", 143), ("hang-up", 129), ("end", 0)] {
-        let mut shell = world.codexa(&["--yolo"]).pty();
+        let mut shell = world.codexa(&["--yolo", "-c", "codexa.on_hangup=stop"]).pty();
         begin(&mut shell, "@@ run sleep $((600 + 13))");
         wait_until("the command", sleeping);
         match way {

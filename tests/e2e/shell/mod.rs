@@ -20,7 +20,7 @@ pub fn local(world: &World) -> Cmd {
 }
 
 /// Sends `line` at the next prompt, and does not wait for the turn.
-fn begin(shell: &mut Pty, line: &str) {
+pub fn begin(shell: &mut Pty, line: &str) {
     shell.wait_for_prompt();
     shell.send_line(line);
 }
@@ -33,13 +33,13 @@ fn wait_for_row(shell: &mut Pty, row: &str) {
 
 /// Types a line during a turn. Enter follows its echo, since two lines at once would be a paste.
 #[track_caller]
-fn type_line(shell: &mut Pty, line: &str) {
+pub fn type_line(shell: &mut Pty, line: &str) {
     shell.send(line);
     wait_for_row(shell, &format!("next: {line}"));
     shell.send(ENTER);
 }
 
-fn leave(mut shell: Pty) -> Vec<u8> {
+pub fn leave(mut shell: Pty) -> Vec<u8> {
     begin(&mut shell, "/exit");
     assert_eq!(shell.wait(), 0);
     assert!(shell.is_restored());

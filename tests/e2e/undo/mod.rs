@@ -7,6 +7,7 @@ mod coverage;
 mod crashes;
 mod git_state;
 mod guard;
+mod overlap;
 mod patches;
 mod places;
 mod rewind;

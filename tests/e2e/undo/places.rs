@@ -2,6 +2,7 @@
 
 use super::{turn, undo};
 use crate::common::answers::AGENTS;
+use crate::common::stored::{json, run};
 use crate::conformance::Route;
 use crate::support::World;
 
@@ -75,4 +76,42 @@ fn a_subfolder_or_a_copy_is_told_where_the_data_is() {
     world.codexa(&["-C", "../tmp/first", "exec", "hi"]).run().success();
     world.sh("cd ../tmp && cp -r first second && rm -r first").run().success();
     world.codexa(&["-C", "../tmp/second", "sessions"]).run().success().warns("if this folder was");
+}
+
+#[test]
+fn an_id_works_from_any_folder() {
+    let world = World::new();
+    let id = run(&world, "true", "@@ run touch made ;; say zebra", 0);
+    let elsewhere = |args: &[&str]| world.codexa(args).args(&[&id]).cwd(&world.home).run();
+    elsewhere(&["status"]).success().says("evidence  passed").warns("belongs to");
+    for command in [&["events"][..], &["attach"], &["sessions", "show"], &["sessions", "export"]] {
+        elsewhere(command).success().says("zebra");
+    }
+    elsewhere(&["diff"]).success().says("made");
+    elsewhere(&["verify"]).success();
+    elsewhere(&["exec", "@@1 run touch more", "--resume"]).success();
+    assert!(world.exists("more"));
+    elsewhere(&["undo"]).success();
+    assert!(!world.exists("made") && !world.exists("more"));
+    world.codexa(&["undo", &id[..4]]).cwd(&world.home).run().exits(2);
+    elsewhere(&["sessions", "rm"]).success();
+    world.codexa(&["status", &id]).run().exits(2);
+}
+
+#[test]
+fn a_detached_run_can_be_cancelled_after_its_folder_is_renamed() {
+    for from in ["new", "."] {
+        let world = World::new();
+        world.write("old/a", "a");
+        let start = ["-C", "old", "run", "--detach", "@@ run sleep 981"];
+        let id = json(&world, &start)["id"].as_str().unwrap().to_owned();
+        world.wait_until_running("sleep 981");
+        world.sh("mv old new").run().success();
+        assert_eq!(json(&world, &["-C", from, "status", &id])["outcome"], "running");
+        assert_eq!(json(&world, &["-C", from, "cancel", &id])["outcome"], "cancelled");
+        world.wait_until_gone("");
+        assert!(!world.exists("old"));
+        assert_eq!(json(&world, &["-C", "new", "runs"])[0]["id"], id);
+        assert_eq!(std::fs::read_dir(world.data.join("workspaces")).unwrap().count(), 1);
+    }
 }

@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use self::edit::{Edit, Role};
 use self::pending::{OpenTurn, Pending, TurnFile, Unreviewed};
+pub use self::pending::{copy_unreviewed, has_lost_turns, merge_unreviewed};
 pub use self::protected::Protected;
 pub use self::recheck::Recheck;
 use self::unsaved::Unsaved;
@@ -43,7 +44,7 @@ pub struct Guard {
     /// The checks that should end with a runner's summary.
     counted: BTreeSet<String>,
     unreviewed: Unreviewed,
-    /// `None` in a scratch copy, and for a run with no rules.
+    /// `None` in a throwaway copy, and for a run with no rules.
     pending: Option<Pending>,
     /// Why an ephemeral run could not store its edits.
     pub save_failure: Option<Error>,
@@ -72,7 +73,8 @@ impl Guard {
         earlier: Option<&Standing>,
     ) -> Result<Self> {
         let has_rules = !rules.checks.is_empty() || !rules.protect.is_empty();
-        let mut pending = (has_rules && config.original.is_none()).then(|| Pending::new(config));
+        let is_throwaway = config.original.is_some() && config.job.is_none();
+        let mut pending = (has_rules && !is_throwaway).then(|| Pending::new(config));
         let mut guard = Self {
             config: Arc::clone(config),
             checks: if rules.allow_test_changes { Vec::new() } else { rules.checks.clone() },

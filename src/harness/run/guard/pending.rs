@@ -12,6 +12,7 @@ use super::edit::Edit;
 use crate::config::Config;
 use crate::error::{Code, Error, IoContext, Result};
 use crate::event::tree::ObjectId;
+use crate::store::checkpoint::{Change, Content};
 use crate::store::{id, log};
 use crate::{files, text};
 
@@ -57,7 +58,7 @@ pub struct Pending {
 
 impl Pending {
     pub fn new(config: &Config) -> Self {
-        let folder = config.paths.workspace_data.join("unreviewed");
+        let folder = config.tree_data().join("unreviewed");
         let first_missing = folder.ancestors().take_while(|one| !one.exists()).last();
         let first_missing = first_missing.map(Path::to_owned);
         Self { folder, first_missing, known: BTreeSet::new(), knows_doubt: false }
@@ -119,6 +120,36 @@ impl Pending {
         }
         Ok(lost)
     }
+}
+
+pub fn has_lost_turns(config: &Config) -> Result<bool> {
+    Ok(!Pending::new(config).lost_turns()?.is_empty())
+}
+
+/// A job starts with what awaits review in the workspace, or it could pass on tests that an agent has edited.
+pub fn copy_unreviewed(workspace: &Config, job: &Config) -> Result<()> {
+    Pending::new(job).save(&Pending::new(workspace).load()?)
+}
+
+/// What awaits review in a job does so in the workspace too, once its `changes` have been applied there.
+pub fn merge_unreviewed(job: &Config, workspace: &Config, changes: &[Change]) -> Result<()> {
+    let mut of_job = Pending::new(job);
+    let mut theirs = of_job.load()?;
+    let mut pending = Pending::new(workspace);
+    let mut ours = pending.load()?;
+    for change in changes {
+        let Some(edit) = theirs.edits.remove(&change.name()) else { continue };
+        let is_concern = edit.is_concern;
+        let merged = ours.edits.entry(change.name()).and_modify(|earlier| {
+            earlier.after = Content::on_disk(&workspace.workspace.join(&change.path));
+        });
+        merged.or_insert(edit).is_concern |= is_concern;
+    }
+    ours.doubt = ours.doubt.or(theirs.doubt);
+    if !of_job.lost_turns()?.is_empty() {
+        ours.doubt = Some("a job was killed in mid-turn and then applied".to_owned());
+    }
+    pending.save(&ours)
 }
 
 impl Drop for Pending {

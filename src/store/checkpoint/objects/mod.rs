@@ -43,6 +43,15 @@ impl Objects {
         }
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.store
+    }
+
+    /// Whether a process has used the objects in `store`, and none does now.
+    pub fn are_abandoned(store: &Path) -> bool {
+        std::fs::File::open(store.join(packs::LOCK_FILE)).is_ok_and(|lock| lock.try_lock().is_ok())
+    }
+
     pub fn in_memory(self) -> Self {
         Self { unsaved: Some(Arc::default()), ..self }
     }

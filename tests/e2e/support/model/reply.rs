@@ -1,12 +1,14 @@
 //! One answer of the model, before it is put in any API's form.
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde_json::Value;
 
 use super::super::http::Response;
+use super::super::{PATIENCE, comes_true};
 
 pub struct Reply {
     /// Makes message and call ids unique.
@@ -14,6 +16,8 @@ pub struct Reply {
     pub reasoning: Option<String>,
     pub deltas: Vec<String>,
     pub gap: Duration,
+    /// The delta at each place waits until the file exists.
+    pub gates: Vec<(usize, PathBuf)>,
     pub call: Option<Call>,
     pub end: End,
 }
@@ -42,6 +46,7 @@ impl Reply {
             reasoning: None,
             deltas: deltas.into_iter().map(Into::into).collect(),
             gap: Duration::ZERO,
+            gates: Vec::new(),
             call: None,
             end: End::Finished,
         }
@@ -63,6 +68,9 @@ impl Reply {
         self.deltas.iter().enumerate().map(|(index, delta)| {
             if index > 0 {
                 std::thread::sleep(self.gap);
+            }
+            for (_, file) in self.gates.iter().filter(|(place, _)| *place == index) {
+                comes_true(PATIENCE, || file.exists());
             }
             delta
         })

@@ -24,6 +24,7 @@
 //! | `cut TEXT` | says TEXT and drops the connection |
 //! | `stall [TEXT]` | says TEXT and then nothing, until the client gives up |
 //! | `after PATH STEP` | takes STEP once PATH exists |
+//! | `gate N PATH STEP` | takes STEP, and holds its deltas from number N on until PATH exists |
 //! | `on API STEP` | takes STEP on `responses` (Codex), `messages` (Claude) or `completions` (Vibe, local), and skips it elsewhere |
 
 use std::collections::{HashMap, VecDeque};
@@ -175,6 +176,12 @@ fn try_step(step: &str, request: &Request, workspace: &Path) -> Option<Reply> {
         "busy" => Reply { end: End::Busy(rest.parse().ok()?), ..Reply::empty() },
         "cut" => Reply { end: End::Cut, ..Reply::saying([rest]) },
         "stall" => Reply { end: End::Stalled, ..word_by_word(&rest.replace("\\n", "\n")) },
+        "gate" => {
+            let (file, step) = first_word(others);
+            let mut reply = try_step(step, request, workspace)?;
+            reply.gates.push((first.parse().ok()?, workspace.join(file)));
+            reply
+        }
         "after" if comes_true(PATIENCE, || workspace.join(first).exists()) => {
             try_step(others, request, workspace)?
         }

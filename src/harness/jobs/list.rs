@@ -1,0 +1,116 @@
+//! `jobs`.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::config::Config;
+use crate::error::{Outcome, Result};
+use crate::event::tree::ChangeSummary;
+use crate::harness::run;
+use crate::store::checkpoint::{Checkpoint, Store};
+use crate::store::jobs::{Job, JobState};
+use crate::store::sessions::{Sessions, Summary};
+use crate::text;
+
+const TITLE_BYTES: usize = 60;
+
+#[derive(Serialize)]
+pub struct Listed {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub state: JobState,
+    checks: Checks,
+    pub changes: ChangeSummary,
+    /// `None` once it has been freed.
+    pub copy: Option<String>,
+}
+
+/// What its latest round of checks said.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Checks {
+    None,
+    Pending,
+    Passed,
+    Failed,
+}
+
+impl fmt::Display for Checks {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Newest first. `limit` holds only for those that have been applied or discarded.
+pub async fn list(config: &Config, limit: usize) -> Result<Vec<Listed>> {
+    let history = Store::new(config).history()?;
+    let mut listed = Vec::new();
+    let mut closed = 0;
+    for job in super::begun(config)? {
+        let is_closed = job.state(&history).is_closed();
+        closed += usize::from(is_closed);
+        if !is_closed || closed <= limit {
+            listed.push(describe(config, &job, &history).await?);
+        }
+    }
+    Ok(listed)
+}
+
+/// `history` is the workspace's.
+pub async fn describe(config: &Config, job: &Job, history: &[Checkpoint]) -> Result<Listed> {
+    let standing = run::standing(config, &job.id)?;
+    let is_running = job.is_open() && standing.summary.outcome == Outcome::Running;
+    let state = match job.state(history) {
+        _ if is_running && Sessions::new(&config.paths).live(&job.id).is_waiting() => {
+            JobState::Waiting
+        }
+        _ if is_running => JobState::Running,
+        state => state,
+    };
+    let checks = match (&standing.verification, &standing.rules) {
+        (Some(round), _) if round.passed => Checks::Passed,
+        (Some(_), _) => Checks::Failed,
+        (None, Some(rules)) if !rules.checks.is_empty() => Checks::Pending,
+        (None, _) => Checks::None,
+    };
+    let changes = match job.changes() {
+        Some(changes) => changes.clone(),
+        None => changes_in_copy(config, job).await?,
+    };
+    let copy = Some(job.copy()).filter(|copy| copy.is_dir());
+    let copy = copy.map(|copy| copy.display().to_string());
+    Ok(Listed { summary: standing.summary, state, checks, changes, copy })
+}
+
+pub(super) async fn changes_in_copy(config: &Config, job: &Job) -> Result<ChangeSummary> {
+    let store = Store::of_job(config, job);
+    let Some(work) = store.work_of_job(job).await? else { return Ok(ChangeSummary::default()) };
+    store.in_background(move |store| store.summary(&store.changes(work.base, work.result)?)).await
+}
+
+pub fn table(jobs: &[Listed]) -> String {
+    if jobs.is_empty() {
+        return "There is no job in this folder. /bg or `codexa run --isolate` starts one."
+            .to_owned();
+    }
+    let row = |job: &Listed| {
+        let Summary { id, provider, title, outcome, .. } = &job.summary;
+        let state = match job.state {
+            JobState::Ready => outcome.to_string(),
+            state => state.to_string(),
+        };
+        let title = text::redact(title);
+        let title = title[..title.floor_char_boundary(TITLE_BYTES)].to_owned();
+        [
+            id.clone(),
+            state,
+            provider.clone(),
+            job.checks.to_string(),
+            job.changes.to_string(),
+            title,
+        ]
+    };
+    let heading = ["job", "state", "agent", "checks", "diff", "task"].map(str::to_owned);
+    text::table(&[heading].into_iter().chain(jobs.iter().map(row)).collect::<Vec<_>>())
+}
