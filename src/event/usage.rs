@@ -90,7 +90,7 @@ impl QuotaWindow {
 }
 
 /// What each provider of a session has reported.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Spending {
     pub usage: BTreeMap<String, Usage>,
     pub quota: BTreeMap<String, Vec<QuotaWindow>>,

@@ -1,6 +1,8 @@
 //! What a session knows, derived from its events alone and bounded in size.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
 
 use super::digest::{Digests, MAX_PIECE, MAX_TURN};
 use super::oversight::Oversight;
@@ -15,7 +17,7 @@ use crate::store::rewinds::{Part, Rewinds};
 use crate::store::sessions::Sessions;
 use crate::text;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Thread {
     pub id: String,
     /// How many turns it knows of.
@@ -45,11 +47,13 @@ impl Thread {
 }
 
 /// Text that goes to the agent ahead of a prompt.
+#[derive(Serialize, Deserialize)]
 struct Attachment {
     text: String,
     source: AttachmentSource,
 }
 
+#[derive(Serialize, Deserialize)]
 enum AttachmentSource {
     User,
     Memory(Vec<i64>),
@@ -57,6 +61,7 @@ enum AttachmentSource {
 }
 
 /// A turn that has started and not finished, with what it takes to withdraw it.
+#[derive(Serialize, Deserialize)]
 struct OpenTurn {
     context: Vec<Attachment>,
     earlier_threads: BTreeMap<String, Thread>,
@@ -67,7 +72,7 @@ struct OpenTurn {
     commands: BTreeMap<String, String>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Conversation {
     /// The turns that are part of it. A prompt that no agent took is not.
     pub turn_count: usize,
@@ -84,10 +89,10 @@ pub struct Conversation {
     pub plan: Option<ProposedPlan>,
     pub oversight: Oversight,
     /// The memory entries that have been sent.
-    pub(super) recalled: HashSet<i64>,
+    pub(super) recalled: BTreeSet<i64>,
     pub(super) limits: Option<Limits>,
     /// What the user has allowed for the rest of the session.
-    pub(super) grants: HashSet<(ApprovalKind, String)>,
+    pub(super) grants: BTreeSet<(ApprovalKind, String)>,
     /// The latest turns.
     pub(super) digests: Digests,
     pub(super) threads: BTreeMap<String, Thread>,

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use crate::event::{ToolEnd, ToolStatus};
 use crate::text;
 
@@ -11,6 +13,7 @@ pub const MAX_PIECE: usize = 24 << 10;
 pub const MAX_TURN: usize = 96 << 10;
 const OUTPUT_TAIL: usize = 400;
 
+#[derive(Serialize, Deserialize)]
 pub struct Digest {
     pub asked: String,
     pub done: String,
@@ -22,7 +25,7 @@ impl Digest {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Digests {
     turns: VecDeque<Digest>,
     /// The size of all but the latest, which may still change.

@@ -11,6 +11,7 @@ mod catch_up;
 mod checkpoints;
 mod compact;
 mod conversation;
+mod conversation_cache;
 mod digest;
 mod discuss;
 mod exchange;

@@ -1,11 +1,13 @@
 //! How much of a session's work its checks have seen.
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::Outcome;
 use crate::event::run::RunEvent;
 use crate::event::{Event, ToolKind};
 use crate::policy::Mode;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Oversight {
     /// Whether an agent may have written with neither a checkpoint nor a run's guard, since the last pass.
     pub has_unseen_work: bool,
@@ -15,7 +17,7 @@ pub struct Oversight {
     is_turn_unseen: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Run {
     Checked,
     Unchecked,

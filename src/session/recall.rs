@@ -1,6 +1,6 @@
 //! Sends the memory entries that bear on a prompt along with it.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::frontend::Frontend;
@@ -42,8 +42,8 @@ fn relevant_to(prompt: &str, config: &Config) -> Result<Vec<Entry>> {
 }
 
 /// Those of the best few that have not been sent, in `room` bytes. Asking again does not reach for worse ones.
-fn choose(relevant: Vec<Entry>, sent: &HashSet<i64>, mut room: usize) -> Vec<Recollection> {
-    let mut texts = HashSet::new();
+fn choose(relevant: Vec<Entry>, sent: &BTreeSet<i64>, mut room: usize) -> Vec<Recollection> {
+    let mut texts = BTreeSet::new();
     let mut chosen = Vec::new();
     let best = relevant.into_iter().filter(|entry| texts.insert(entry.note.text.clone()));
     for Entry { id, note } in best.take(MAX_ENTRIES).filter(|entry| !sent.contains(&entry.id)) {

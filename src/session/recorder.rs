@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use super::conversation::Conversation;
+use super::conversation_cache;
 use super::frontend::Frontend;
 use crate::config::{Config, Front};
 use crate::error::Result;
@@ -34,6 +35,8 @@ pub struct Recorder {
     conversation: Conversation,
     sessions: Sessions,
     storage: Storage,
+    /// A read or write has failed, so the conversation does not follow from the log.
+    differs_from_log: bool,
     front: Front,
     /// Held while other terminals may join.
     host: Option<File>,
@@ -48,13 +51,24 @@ impl Recorder {
         };
         let sessions = Sessions::new(&config.paths);
         let front = config.invocation.front;
-        Self { id, conversation: Conversation::default(), sessions, storage, front, host: None }
+        Self {
+            id,
+            conversation: Conversation::default(),
+            sessions,
+            storage,
+            differs_from_log: false,
+            front,
+            host: None,
+        }
     }
 
     /// Reads a stored session, and leaves it to its owner.
     pub(super) fn read(config: &Config, id: &str) -> Result<Self> {
         let unread = Self::new(config, id.to_owned(), SessionKind::Chat);
-        let conversation = Conversation::replay(&unread.sessions, id)?;
+        let conversation = match conversation_cache::load(&unread.sessions.folder(id)) {
+            Some(conversation) => conversation,
+            None => Conversation::replay(&unread.sessions, id)?,
+        };
         Ok(Self { conversation, storage: Storage::Ephemeral, ..unread })
     }
 
@@ -137,17 +151,30 @@ impl Recorder {
             let _ = threads::note(&self.sessions, id, &self.id);
         }
         self.conversation.apply(event);
-        self.open()?;
-        match &mut self.storage {
+        let stored = self.open().and_then(|()| match &mut self.storage {
             Storage::Open(log) => log.append(event),
             _ => Ok(()),
+        });
+        self.differs_from_log |= stored.is_err();
+        stored
+    }
+
+    /// Lets the session go.
+    pub(super) fn close(self) {
+        if let Some(folder) = self.folder()
+            && self.front == Front::Terminal
+            && !self.differs_from_log
+        {
+            conversation_cache::save(&folder, &self.conversation);
         }
     }
 
     /// Stores a rewind or a redo, after which the conversation has to be read from the log again.
     pub(super) fn store_and_replay(&mut self, event: &Event) -> Result<()> {
         self.store(event)?;
-        self.conversation = Conversation::replay(&self.sessions, &self.id)?;
+        let replayed = Conversation::replay(&self.sessions, &self.id);
+        self.differs_from_log = replayed.is_err();
+        self.conversation = replayed?;
         Ok(())
     }
 

@@ -416,12 +416,11 @@ impl Session {
     pub async fn close(mut self) -> Option<String> {
         self.route.slot.close().await;
         self.checkpoints.finish().await;
-        let result = self.unwatched_result?;
-        let notifier = Notifier::of(self.route.config(), self.recorder.id())?;
+        let notifier = Notifier::of(self.route.config(), self.recorder.id());
         let folder = self.recorder.folder();
-        // The command may well resume the session, or apply its work.
-        drop(self.recorder);
-        let warning = notifier.tell_of_result(&result).await.err()?.to_string();
+        // First, since the command may well resume the session, or apply its work.
+        self.recorder.close();
+        let warning = notifier?.tell_of_result(&self.unwatched_result?).await.err()?.to_string();
         if let Some(mut log) = folder.and_then(|folder| Log::open(&folder).ok()) {
             let _ = log.append(&Event::warning(&warning));
         }

@@ -41,6 +41,11 @@ pub fn now() -> String {
     format!("{:.3}", jiff::Timestamp::now())
 }
 
+/// In bytes. 0 if there is no log.
+pub fn length(folder: &Path) -> u64 {
+    std::fs::metadata(folder.join(FILE)).map_or(0, |found| found.len())
+}
+
 pub fn line_of(event: &Event, at: &str) -> String {
     text::to_json(&Borrowed { event, at }) + "\n"
 }

@@ -135,7 +135,7 @@ impl Sessions {
     }
 
     pub fn has_log(&self, id: &str) -> bool {
-        std::fs::metadata(self.folder(id).join(log::FILE)).is_ok_and(|log| log.len() > 0)
+        log::length(&self.folder(id)) > 0
     }
 
     /// Every record, streamed.

@@ -8,6 +8,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
 
+use futures_util::future::try_join;
+
 pub use self::folder::{CopyFolder, remove, unused_in};
 pub use self::repoint::repointed;
 use self::repoint::{repoint_launchers, repoint_links};
@@ -76,10 +78,7 @@ impl Scratch {
         files::create_private_folder(&copy)?;
 
         let mut outside = store.outside_the_project(tree)?;
-        if git::is_repository(&config.project_root) {
-            let ignored = outside.iter().filter(|one| one.is_ignored).map(|one| one.path.as_path());
-            frontend::interruptible(ui, make_repository(config, &copy, ignored)).await??;
-        }
+        let excludes = excludes_for(outside.iter().filter(|one| one.is_ignored));
         let original = config.workspace.clone();
         let ignored = if setup.is_some() { IgnoredFiles::LeftOut } else { IgnoredFiles::Included };
         outside.retain(|one| ignored == IgnoredFiles::Included || !one.is_ignored);
@@ -102,7 +101,8 @@ impl Scratch {
             }
             Ok(())
         });
-        frontend::interruptible(ui, fill).await??;
+        let repository = make_repository(config, &folder.path, &copy, &excludes);
+        frontend::interruptible(ui, try_join(fill, repository)).await??;
         if let Some(line) = setup {
             frontend::interruptible(ui, run_setup(line, &copy)).await??;
         }
@@ -170,29 +170,37 @@ async fn run_setup(line: &str, copy: &Path) -> Result<()> {
 }
 
 /// Gives the copy a repository of its own, with the same history and no way to push to the user's.
-async fn make_repository(
-    config: &Config,
-    copy: &Path,
-    ignored: impl Iterator<Item = &Path>,
-) -> Result<()> {
-    let is_whole_project = config.project_root == config.workspace;
-    if !is_whole_project || git::share_history(&config.workspace, copy).await.is_err() {
-        // Without git, the copy still serves checks that do not need it.
-        let _ = git::init(copy).await;
+async fn make_repository(config: &Config, top: &Path, copy: &Path, excludes: &str) -> Result<()> {
+    if !git::is_repository(&config.project_root) {
+        return Ok(());
     }
-    // Ignore rules from outside the workspace do not apply in the copy, so list the ignored paths there.
-    let literal = |path: &Path| {
-        let name = name_of(path);
-        let mut line = String::from("/");
-        for c in name.chars() {
-            if "*?[\\ ".contains(c) {
-                line.push('\\');
-            }
-            line.push(c);
-        }
-        line + "\n"
-    };
-    let info = copy.join(".git/info");
+    // Git needs an empty folder, and the copy is being filled meanwhile.
+    let empty = top.join("repository");
+    files::create_private_folder(&empty)?;
+    let is_whole_project = config.project_root == config.workspace;
+    if !is_whole_project || git::share_history(&config.workspace, &empty).await.is_err() {
+        // Without git, the copy still serves checks that do not need it.
+        let _ = git::init(&empty).await;
+    }
+    let info = empty.join(".git/info");
     files::create_private_folder(&info)?;
-    fs::write(info.join("exclude"), ignored.map(literal).collect::<String>()).at("write", &info)
+    fs::write(info.join("exclude"), excludes).at("write", &info)?;
+    fs::rename(empty.join(".git"), copy.join(".git")).at("write", copy)?;
+    fs::remove_dir(&empty).at("delete", &empty)
+}
+
+/// Ignore rules from outside the workspace do not apply in the copy, so its repository lists the ignored paths.
+fn excludes_for<'a>(ignored: impl Iterator<Item = &'a Outside>) -> String {
+    let mut lines = String::new();
+    for one in ignored {
+        lines.push('/');
+        for c in name_of(&one.path).chars() {
+            if "*?[\\ ".contains(c) {
+                lines.push('\\');
+            }
+            lines.push(c);
+        }
+        lines.push('\n');
+    }
+    lines
 }

@@ -69,7 +69,7 @@ impl Live {
     }
 
     pub fn log_length(&self) -> u64 {
-        fs::metadata(self.session.join(log::FILE)).map_or(0, |found| found.len())
+        log::length(&self.session)
     }
 
     /// Says that others may join, until the result is dropped.
