@@ -52,9 +52,7 @@ pub fn rejoin() {
         leave(shell);
         time
     };
-    let measures: [(_, &dyn Fn(&World) -> f64); 2] =
-        [("in mid-turn", &in_mid_turn), ("after the turn has ended", &afterwards)];
-    for (when, measure) in measures {
+    let compare = |when: &str, measure: &dyn Fn(&World) -> f64| {
         let times = pair(15, || measure(&long), || measure(&usual));
         row(
             &format!("Rejoining 1,000 turns, {when}"),
@@ -63,7 +61,9 @@ pub fn rejoin() {
             "ms",
             Target::Times(2.0),
         );
-    }
+    };
+    compare("in mid-turn", &in_mid_turn);
+    compare("after the turn has ended", &afterwards);
 }
 
 pub fn job_start() {

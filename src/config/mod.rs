@@ -1,6 +1,7 @@
 //! Layered settings, each of which remembers where it came from.
 
 mod choices;
+mod copies;
 mod front;
 pub mod keys;
 mod layers;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Serialize};
 use toml::Value;
 
 pub use self::choices::Choices;
+use self::copies::Original;
 pub use self::front::{Front, OnHangup};
 use self::keys::Key;
 pub use self::listing::Listing;
@@ -127,13 +129,6 @@ pub struct Config {
     entries: Vec<ConfigEntry>,
 }
 
-/// What a scratch copy was made from.
-#[derive(Clone, Debug)]
-pub struct Original {
-    pub workspace: PathBuf,
-    pub project_root: PathBuf,
-}
-
 fn folders_between<'a>(root: &Path, workspace: &'a Path) -> Vec<&'a Path> {
     let mut folders: Vec<&Path> =
         workspace.ancestors().take_while(|one| one.starts_with(root)).collect();
@@ -189,45 +184,9 @@ impl Config {
         Ok(())
     }
 
-    /// The same settings, for work in a scratch copy of the workspace.
-    pub fn in_copy(&self, copy: &Path) -> Self {
-        let original = self.original.clone().unwrap_or_else(|| Original {
-            workspace: self.workspace.clone(),
-            project_root: self.project_root.clone(),
-        });
-        Self {
-            workspace: copy.to_owned(),
-            project_root: copy.to_owned(),
-            original: Some(original),
-            job: None,
-            ..self.clone()
-        }
-    }
-
-    pub fn of_job(&self, folder: &Path, copy: &Path) -> Self {
-        Self { job: Some(folder.to_owned()), ..self.in_copy(copy) }
-    }
-
-    /// Holds what is known of this working tree: its journal of checkpoints, and its edits that await review.
-    pub fn tree_data(&self) -> &Path {
-        self.job.as_ref().unwrap_or(&self.paths.workspace_data)
-    }
-
     /// The workspace and the folders above it in the project, outermost first.
     pub fn project_folders(&self) -> Vec<&Path> {
         folders_between(&self.project_root, &self.workspace)
-    }
-
-    /// The same for the user's own workspace, whose rules hold in a scratch copy too.
-    pub fn original_folders(&self) -> Vec<&Path> {
-        match &self.original {
-            Some(original) => folders_between(&original.project_root, &original.workspace),
-            None => self.project_folders(),
-        }
-    }
-
-    pub fn original_workspace(&self) -> &Path {
-        self.original.as_ref().map_or(&self.workspace, |original| &original.workspace)
     }
 
     /// Whether a path, with its links resolved, lies in the project.

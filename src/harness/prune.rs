@@ -1,6 +1,7 @@
 //! `sessions prune`: old sessions and checkpoints, and the copies that killed processes have left.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -8,7 +9,7 @@ use serde::Serialize;
 use super::{jobs, run, scratch};
 use crate::config::Config;
 use crate::error::Result;
-use crate::store::checkpoint::{Freed, Store};
+use crate::store::checkpoint::{Freed, SCRATCH_FOLDER, Store};
 use crate::store::search;
 use crate::store::sessions::{Sessions, Summary};
 use crate::text;
@@ -27,8 +28,7 @@ pub struct Pruned {
 
 /// Deletes what has not been used for `days`, except the newest `keep` sessions. A dry run deletes nothing.
 pub async fn prune(config: &Config, days: u16, keep: usize, dry_run: bool) -> Result<Pruned> {
-    // The next run reads from a temporary store what a killed turn did to the tests.
-    let mut leftovers = scratch::leftovers(config, run::has_lost_turns(config)?)?;
+    let mut leftovers = leftover_scratch(config)?;
     if !dry_run {
         // First, since the rest needs room on the disk.
         leftovers.iter().for_each(|folder| scratch::remove(folder));
@@ -62,6 +62,20 @@ pub async fn prune(config: &Config, days: u16, keep: usize, dry_run: bool) -> Re
         checkpoints = Some(store.in_background(move |store| store.prune(cutoff)).await?);
     }
     Ok(Pruned { dry_run, deleted, checkpoints, leftovers: leftovers.len(), days })
+}
+
+/// The copies and temporary stores that killed processes have left.
+fn leftover_scratch(config: &Config) -> Result<Vec<PathBuf>> {
+    let mut found = scratch::unused_in(&Store::new(config).scratch_folder())?;
+    for top in Store::abandoned_temporaries(config) {
+        // The next run reads from the store what a killed turn did to the tests.
+        if run::has_lost_turns(config)? {
+            found.extend(scratch::unused_in(&top.join(SCRATCH_FOLDER))?);
+        } else {
+            found.push(top);
+        }
+    }
+    Ok(found)
 }
 
 impl fmt::Display for Pruned {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::Shell;
 use crate::error::Outcome;
 use crate::harness::jobs;
+use crate::store::jobs::Job;
 use crate::store::log;
 use crate::store::sessions::{Sessions, Summary};
 use crate::term::one_line;
@@ -13,14 +14,19 @@ use crate::text;
 const POLL: Duration = Duration::from_millis(200);
 
 /// For the jobs that an earlier shell, or the command line, has started here.
-pub fn watch_running(shell: &Shell) {
+pub fn recall(shell: &mut Shell) {
     let config = shell.session.config();
     let sessions = Sessions::new(&config.paths);
     // `/jobs` reports a record that cannot be read.
-    for job in jobs::begun(config).unwrap_or_default() {
-        if job.is_open() && log::has_owner(&sessions.folder(&job.id)) {
-            watch(shell, job.id);
-        }
+    let mut open = jobs::begun(config).unwrap_or_default();
+    open.retain(Job::is_open);
+    if open.is_empty() {
+        return;
+    }
+    let count = text::count(open.len(), "job");
+    shell.console.out.note(&format!("{count} neither applied nor discarded; /jobs lists them"));
+    for job in open.into_iter().filter(|job| log::has_owner(&sessions.folder(&job.id))) {
+        watch(shell, job.id);
     }
 }
 
@@ -51,7 +57,9 @@ fn name(Summary { id, title, .. }: &Summary) -> String {
 fn ending(summary: &Summary) -> String {
     let Summary { id, outcome, .. } = summary;
     let next = match outcome {
-        Outcome::Complete | Outcome::Unverified => format!("\n/diff {id}, then /apply or /discard"),
+        Outcome::Complete | Outcome::Unverified => {
+            format!("\n/diff {id} shows it, and /apply {id} merges it")
+        }
         Outcome::Cancelled => String::new(),
         _ => format!("\n/attach {id} shows why"),
     };

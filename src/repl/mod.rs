@@ -79,11 +79,12 @@ impl<'a> Shell<'a> {
         self.session.warm_early();
         let mut update = Some(tokio::spawn(async move { update::notice(&config).await }));
         banner::show(&mut self);
-        job_news::watch_running(&self);
+        job_news::recall(&mut self);
         let usable = first_start::ensure_an_agent(&mut self).await;
         self.show_failure(usable);
         let recalled = commands::recall_plan(&mut self);
         self.show_failure(recalled);
+        self.has_caught_up = false;
         if let Some(prompt) = first {
             self.attend().await;
             self.console.remember(&prompt);
@@ -351,7 +352,6 @@ impl<'a> Shell<'a> {
     fn replace_session(&mut self, next: Session) {
         self.mark_seen();
         std::mem::replace(&mut self.session, next).end_agent();
-        self.has_caught_up = false;
         self.sit_down();
         self.load_plan();
         self.session.warm_early();

@@ -7,7 +7,7 @@ use super::{complete, parse};
 use crate::config::{Config, OnHangup, keys};
 use crate::error::{Outcome, Result};
 use crate::event::{Event, SessionKind, Usage};
-use crate::session::{Announced, Frontend, Session};
+use crate::session::{Announced, Frontend, Grants, Session};
 use crate::store::live::Message;
 use crate::store::log::Record;
 use crate::store::resumable::Found;
@@ -34,10 +34,10 @@ pub async fn open(console: &mut Console, config: Config, found: Found) -> Result
     }
     console.begin_shell(&config);
     if !has_host {
-        let keeps_grants = live.was_left();
+        let grants = if live.was_left() { Grants::Kept } else { Grants::Dropped };
         let mut tail = live.tail(unseen.unwrap_or_default())?;
         tail.refresh();
-        let session = Session::rejoin(config, &id, keeps_grants)?;
+        let session = Session::rejoin(config, &id, grants)?;
         console.out.tell(Role::Info, "Since you last typed in this session:");
         for record in tail {
             show(console, record)?;
@@ -54,14 +54,20 @@ pub async fn open(console: &mut Console, config: Config, found: Found) -> Result
     console.out.tell(Role::Info, &format!("Rejoined {id}. {state}"));
     attend(console, &config, &id)?;
     let followed = Follower::new(console, &sessions, &id, Part::Successor).run(from, show).await;
-    if signals::has_hung_up() && config.choice(keys::ON_HANGUP) == Some(OnHangup::Stop) {
+    if signals::exit_code().is_some() {
+        console.end_shell();
+    }
+    // Only a shell marks its work so. A detached run belongs to no terminal.
+    let is_shells_turn = live.unseen().is_some();
+    let stops = config.choice(keys::ON_HANGUP) == Some(OnHangup::Stop);
+    if signals::has_hung_up() && stops && is_shells_turn {
         live.send(&Message::Interrupt)?;
     }
     if followed? == Outcome::Crashed {
         console.out.warn("the process that ran this turn has gone, so the turn did not end");
     }
     let has_caught_up = from < live.log_length();
-    let session = Session::rejoin(config, &id, true)?;
+    let session = Session::rejoin(config, &id, Grants::Kept)?;
     // What was followed live could have gone to a connection that has died too.
     if !is_running {
         live.mark_seen();

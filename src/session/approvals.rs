@@ -93,6 +93,8 @@ impl Desk<'_> {
 
     /// For a question that has waited in vain.
     pub fn give_up(&mut self, pending: Pending) -> Result<()> {
+        let note = "nobody came to answer within codexa.approval_wait";
+        self.recorder.record(Event::info(note), self.ui)?;
         match pending {
             Pending::Approval(approval, reply) => {
                 self.decide(approval, Decision::Unattended, reply)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::exchange::{Ending, Exchange, Job};
+use super::exchange::{Assignment, Ending, Exchange};
 use super::failover::{self, FailoverBudget};
 use super::frontend::{self, Frontend};
 use super::request::{self, NativeCommand, Request};
@@ -179,7 +179,8 @@ impl Attempts<'_> {
             self.session.hand_off(&input.text, self.ui)?
         };
         input.text.insert_str(0, &handoff);
-        let job = if is_bare_command { Job::BareCommand(input) } else { Job::Turn(input) };
+        let assignment =
+            if is_bare_command { Assignment::BareCommand(input) } else { Assignment::Turn(input) };
         self.stream.has_content = false;
         let exchange = Exchange {
             recorder: &mut self.session.recorder,
@@ -190,7 +191,7 @@ impl Attempts<'_> {
             retries: self.budget.retries_of(&provider),
             ui: self.ui,
         };
-        match exchange.run(job, &mut self.session.route.slot).await {
+        match exchange.run(assignment, &mut self.session.route.slot).await {
             Err(error) if error.code == Code::PromptBlocked && !handoff.is_empty() => {
                 Err(error.hint(HOOK_SAW_HANDOFF))
             }

@@ -84,7 +84,7 @@ impl<'a> Attendance<'a> {
         let notifier = Notifier::of(config, session);
         // Nobody would learn that such a run is waiting.
         let is_unheard = front == Front::Detached && notifier.is_none();
-        let patience = config.seconds(keys::APPROVAL_WAIT).filter(|_| !is_unheard);
+        let patience = if is_unheard { None } else { config.seconds(keys::APPROVAL_WAIT) };
         let mut poll = tokio::time::interval_at(Instant::now() + POLL, POLL);
         poll.set_missed_tick_behavior(MissedTickBehavior::Delay);
         Self {

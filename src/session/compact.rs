@@ -1,6 +1,6 @@
 //! Frees context: in the agent's own way, or by a summary that starts a new thread.
 
-use super::exchange::{Ending, Exchange, Job};
+use super::exchange::{Assignment, Ending, Exchange};
 use super::failover::Retries;
 use super::frontend::Frontend;
 use super::request::Access;
@@ -42,7 +42,10 @@ impl Session {
         let provider = self.provider().name.clone();
         if focus.is_empty()
             && self.missed("").is_none()
-            && matches!(self.exchange(Job::Compact, &setup, stop, ui).await?, (Ending::Done, _))
+            && matches!(
+                self.exchange(Assignment::Compact, &setup, stop, ui).await?,
+                (Ending::Done, _)
+            )
         {
             return self.recorder.record(Event::Compacted { provider, summary: None }, ui);
         }
@@ -55,7 +58,7 @@ impl Session {
         };
         let input = Input { text: self.hand_off(&prompt, ui)? + &prompt, ..Input::default() };
         ui.show(&Event::info(format!("asking {provider} for a summary")))?;
-        let (_, summary) = self.exchange(Job::Summary(input), &setup, stop, ui).await?;
+        let (_, summary) = self.exchange(Assignment::Summary(input), &setup, stop, ui).await?;
         if summary.is_empty() {
             let message = format!("{provider} gave no summary, so nothing was compacted");
             return Err(Error::failed(Code::EmptyAnswer, message).hint("try again"));
@@ -67,7 +70,7 @@ impl Session {
     /// Also returns the agent's last message.
     async fn exchange(
         &mut self,
-        job: Job,
+        assignment: Assignment,
         setup: &Setup,
         stop: &Stop,
         ui: &mut dyn Frontend,
@@ -82,7 +85,7 @@ impl Session {
             retries: Retries::default(),
             ui,
         };
-        let ending = exchange.run(job, &mut self.route.slot).await?;
+        let ending = exchange.run(assignment, &mut self.route.slot).await?;
         Ok((ending, stream.answer))
     }
 }

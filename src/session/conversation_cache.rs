@@ -1,4 +1,4 @@
-//! A conversation as it was when a shell ended, so that coming back to it reads only the rest of the log.
+//! A conversation as it was at some length of its log, so that coming back to it reads only the rest.
 
 use std::fs;
 use std::path::Path;
@@ -28,8 +28,8 @@ pub fn save(folder: &Path, conversation: &Conversation) {
     let _ = files::write_atomic(&folder.join(FILE), text::to_json(&cache).as_bytes());
 }
 
-/// `None` if the log has to be read from its start.
-pub fn load(folder: &Path) -> Option<Conversation> {
+/// The conversation as it is now, and the length that the cache covers. `None` if the log has to be read whole.
+pub fn load(folder: &Path) -> Option<(Conversation, u64)> {
     let path = folder.join(FILE);
     let Cache::<Conversation> { release, log_length, mut conversation } =
         serde_json::from_slice(&fs::read(&path).ok()?).ok()?;
@@ -46,7 +46,7 @@ pub fn load(folder: &Path) -> Option<Conversation> {
         }
         conversation.apply(&record.event);
     }
-    Some(conversation)
+    Some((conversation, log_length))
 }
 
 #[cfg(test)]
@@ -102,7 +102,7 @@ mod tests {
                     save(&folder, &replay());
                     assert!(load(&folder).is_some());
                 }
-                if let Some(cached) = load(&folder) {
+                if let Some((cached, _)) = load(&folder) {
                     assert_eq!(text::to_json(&cached), text::to_json(&replay()), "seed {seed}");
                 }
             }

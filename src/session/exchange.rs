@@ -25,7 +25,7 @@ use crate::text;
 /// How long an agent gets to stop by itself before it is killed.
 const GRACE: Duration = Duration::from_secs(5);
 
-pub enum Job {
+pub enum Assignment {
     Turn(Input),
     /// A command that cannot carry what the agent has missed, so the next prompt has to.
     BareCommand(Input),
@@ -36,7 +36,7 @@ pub enum Job {
 
 pub enum Ending {
     Done,
-    /// The agent has no way to do the job.
+    /// The agent has no way to do the assignment.
     Unsupported,
     /// It cannot be steered, so it was stopped, and this is its next prompt.
     Redirected(String),
@@ -70,7 +70,7 @@ struct ExchangeState {
     instructions_digest: Option<String>,
     is_bare_command: bool,
     delivery: Delivery,
-    /// `None` if the job cannot be steered.
+    /// `None` if the assignment cannot be steered.
     steering: Option<mpsc::UnboundedSender<String>>,
     steers_at_once: bool,
     cancel: CancellationToken,
@@ -81,7 +81,7 @@ struct ExchangeState {
 }
 
 impl Exchange<'_> {
-    pub async fn run(mut self, job: Job, slot: &mut Slot) -> Result<Ending> {
+    pub async fn run(mut self, assignment: Assignment, slot: &mut Slot) -> Result<Ending> {
         // Taken out, so that an agent which has to be killed is dropped.
         let mut agent = slot.agent.take().ok_or_else(Error::cancelled)?;
         let (link, mut signals, steering) = Link::new();
@@ -89,16 +89,16 @@ impl Exchange<'_> {
             pending: None,
             thread: agent.thread(),
             instructions_digest: agent.instructions_digest(),
-            is_bare_command: matches!(job, Job::BareCommand(_)),
+            is_bare_command: matches!(assignment, Assignment::BareCommand(_)),
             delivery: Delivery::NotTaken,
-            steering: matches!(job, Job::Turn(_)).then_some(steering),
+            steering: matches!(assignment, Assignment::Turn(_)).then_some(steering),
             steers_at_once: agent.steers_at_once(),
             cancel: link.cancel.clone(),
             is_halted_by_advice: false,
             stopped_as: None,
         };
-        let job = perform(agent.as_mut(), job, self.setup, link);
-        let finished = self.follow(job, &mut signals, &mut progress).await;
+        let assignment = perform(agent.as_mut(), assignment, self.setup, link);
+        let finished = self.follow(assignment, &mut signals, &mut progress).await;
 
         let mut logged = self.withdraw_question(&mut progress);
         while let Ok(signal) = signals.try_recv() {
@@ -144,10 +144,10 @@ impl Exchange<'_> {
         Ok(ending)
     }
 
-    /// Returns how the job ended, or `None` if the agent must be killed.
+    /// Returns how the assignment ended, or `None` if the agent must be killed.
     async fn follow(
         &mut self,
-        job: impl Future<Output = Result<Ending>>,
+        assignment: impl Future<Output = Result<Ending>>,
         signals: &mut mpsc::Receiver<Signal>,
         progress: &mut ExchangeState,
     ) -> Option<Result<Ending>> {
@@ -157,7 +157,7 @@ impl Exchange<'_> {
             cancel.cancelled().await;
             sleep_while_awake(GRACE).await;
         };
-        tokio::pin!(job, overdue);
+        tokio::pin!(assignment, overdue);
         loop {
             let is_running = progress.stopped_as.is_none();
             let is_waited_for = progress.pending.is_none() && !self.stream.is_running_a_tool();
@@ -175,7 +175,7 @@ impl Exchange<'_> {
                 Some(signal) = signals.recv(), if progress.pending.is_none() => {
                     self.receive(signal, progress)
                 }
-                finished = &mut job => return Some(finished),
+                finished = &mut assignment => return Some(finished),
                 cause = self.retries.expired(), if is_running => {
                     self.halt(Ok(Ending::Yielded(cause)), progress);
                     Ok(())
@@ -376,12 +376,17 @@ impl Exchange<'_> {
     }
 }
 
-async fn perform(agent: &mut dyn Agent, job: Job, setup: &Setup, link: Link) -> Result<Ending> {
-    match job {
-        Job::Turn(input) | Job::BareCommand(input) | Job::Summary(input) => {
+async fn perform(
+    agent: &mut dyn Agent,
+    assignment: Assignment,
+    setup: &Setup,
+    link: Link,
+) -> Result<Ending> {
+    match assignment {
+        Assignment::Turn(input) | Assignment::BareCommand(input) | Assignment::Summary(input) => {
             agent.turn(setup, input, link).await.map(|()| Ending::Done)
         }
-        Job::Compact => {
+        Assignment::Compact => {
             Ok(if agent.compact(setup, link).await? { Ending::Done } else { Ending::Unsupported })
         }
     }

@@ -41,6 +41,7 @@ pub use self::attendance::PostedQuestion;
 pub use self::checkpoints::{OpenCheckpoint, Trees};
 pub use self::frontend::{Ask, Control, Frontend, Reply, Sieve};
 pub use self::limits::Ceiling;
+pub use self::recorder::Grants;
 pub use self::request::{Access, MAX_PROMPT, NativeCommand, Request, TypedCommand};
 pub use self::slot::Announced;
 pub use self::state::Session;

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::event::{Event, FileChange, SessionKind, ToolEnd};
 use crate::store::about::About;
 use crate::store::live::Live;
-use crate::store::log::{Log, Record};
+use crate::store::log::{self, Log, Record};
 use crate::store::sessions::Sessions;
 use crate::store::{export, threads};
 use crate::text;
@@ -19,6 +19,8 @@ use crate::text;
 /// A longer tool output goes to a side file.
 const MAX_INLINE_OUTPUT: usize = 16 << 10;
 const MAX_INLINE_DIFF: usize = 256 << 10;
+/// About this much of a log is read at a resume.
+const MAX_UNCACHED: u64 = 256 << 10;
 
 enum Storage {
     Ephemeral,
@@ -30,6 +32,13 @@ enum Storage {
     Open(Log),
 }
 
+/// What becomes of all that was allowed "for the session", when another process takes it over.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grants {
+    Kept,
+    Dropped,
+}
+
 pub struct Recorder {
     id: String,
     conversation: Conversation,
@@ -37,6 +46,8 @@ pub struct Recorder {
     storage: Storage,
     /// A read or write has failed, so the conversation does not follow from the log.
     differs_from_log: bool,
+    /// How much of the log the cache is known to cover.
+    cached_length: u64,
     front: Front,
     /// Held while other terminals may join.
     host: Option<File>,
@@ -57,6 +68,7 @@ impl Recorder {
             sessions,
             storage,
             differs_from_log: false,
+            cached_length: 0,
             front,
             host: None,
         }
@@ -65,22 +77,23 @@ impl Recorder {
     /// Reads a stored session, and leaves it to its owner.
     pub(super) fn read(config: &Config, id: &str) -> Result<Self> {
         let unread = Self::new(config, id.to_owned(), SessionKind::Chat);
-        let conversation = match conversation_cache::load(&unread.sessions.folder(id)) {
-            Some(conversation) => conversation,
-            None => Conversation::replay(&unread.sessions, id)?,
-        };
-        Ok(Self { conversation, storage: Storage::Ephemeral, ..unread })
+        let (conversation, cached_length) =
+            match conversation_cache::load(&unread.sessions.folder(id)) {
+                Some(cached) => cached,
+                None => (Conversation::replay(&unread.sessions, id)?, 0),
+            };
+        Ok(Self { conversation, cached_length, storage: Storage::Ephemeral, ..unread })
     }
 
     /// Takes a stored session over.
-    pub(super) fn reopen(config: &Config, id: &str, rejoined: bool) -> Result<Self> {
+    pub(super) fn reopen(config: &Config, id: &str, grants: Grants) -> Result<Self> {
         let storage = if config.invocation.ephemeral {
             Storage::Ephemeral
         } else {
             Storage::Open(Sessions::new(&config.paths).reopen(id, &config.workspace)?)
         };
         let mut recorder = Self { storage, ..Self::read(config, id)? };
-        recorder.store(&Event::Resumed { rejoined })?;
+        recorder.store(&Event::Resumed { rejoined: grants == Grants::Kept })?;
         recorder.announce_front();
         Ok(recorder)
     }
@@ -156,16 +169,18 @@ impl Recorder {
             _ => Ok(()),
         });
         self.differs_from_log |= stored.is_err();
+        if matches!(event, Event::Result { .. }) {
+            self.cache_if_due();
+        }
         stored
     }
 
-    /// Lets the session go.
-    pub(super) fn close(self) {
-        if let Some(folder) = self.folder()
-            && self.front == Front::Terminal
-            && !self.differs_from_log
-        {
+    fn cache_if_due(&mut self) {
+        let Some(folder) = self.folder() else { return };
+        let length = log::length(&folder);
+        if length > self.cached_length + MAX_UNCACHED && !self.differs_from_log {
             conversation_cache::save(&folder, &self.conversation);
+            self.cached_length = length;
         }
     }
 
@@ -174,6 +189,7 @@ impl Recorder {
         self.store(event)?;
         let replayed = Conversation::replay(&self.sessions, &self.id);
         self.differs_from_log = replayed.is_err();
+        self.cached_length = 0;
         self.conversation = replayed?;
         Ok(())
     }

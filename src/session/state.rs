@@ -8,7 +8,7 @@ use super::frontend::Frontend;
 use super::handoff::Handoff;
 use super::limits::Ceiling;
 use super::notify::Notifier;
-use super::recorder::Recorder;
+use super::recorder::{Grants, Recorder};
 use super::request::Access;
 use super::route::{Route, Switch};
 use super::settings_guard::SettingsGuard;
@@ -67,12 +67,12 @@ impl Session {
 
     /// On its last provider, unless a flag names another, and under limits no looser than it had.
     pub fn resume(config: Config, found: Found) -> Result<Self> {
-        Self::take_over(config, found, false)
+        Self::take_over(config, found, Grants::Dropped)
     }
 
     /// Like `resume`, after a shell that the user did not close.
-    pub fn rejoin(config: Config, id: &str, keeps_grants: bool) -> Result<Self> {
-        Self::take_over(config, Found::Ours(id.to_owned()), keeps_grants)
+    pub fn rejoin(config: Config, id: &str, grants: Grants) -> Result<Self> {
+        Self::take_over(config, Found::Ours(id.to_owned()), grants)
     }
 
     /// A session that another process has open, to look at.
@@ -81,7 +81,7 @@ impl Session {
         Self::going_on(config, recorder)
     }
 
-    fn take_over(config: Config, found: Found, keeps_grants: bool) -> Result<Self> {
+    fn take_over(config: Config, found: Found, grants: Grants) -> Result<Self> {
         let sessions = Sessions::new(&config.paths);
         let mut last_used = None;
         let mut recorder = match found {
@@ -93,14 +93,14 @@ impl Session {
                     return Err(job.refusal());
                 }
                 last_used = Some(sessions.summary(&id)?);
-                Recorder::reopen(&config, &id, keeps_grants)?
+                Recorder::reopen(&config, &id, grants)?
             }
             Found::Foreign { id, records, .. } if config.invocation.ephemeral => {
                 Recorder::in_memory(&config, id, &records)
             }
             Found::Foreign { id, title, records } => {
                 sessions.import(&id, &title, records)?;
-                Recorder::reopen(&config, &id, false)?
+                Recorder::reopen(&config, &id, Grants::Dropped)?
             }
         };
         follow_rename(&config, &mut recorder)?;
@@ -168,7 +168,8 @@ impl Session {
         self.store_switch()?;
         let config = self.config();
         let copy = Sessions::new(&config.paths).copy(self.id(), &config.workspace)?;
-        let mut fork = Self::of(Recorder::reopen(config, &copy, false)?, self.route.successor());
+        let mut fork =
+            Self::of(Recorder::reopen(config, &copy, Grants::Dropped)?, self.route.successor());
         // The branch is made from the agent's transcript, which is whole once its process has gone.
         fork.route.slot = std::mem::take(&mut self.route.slot);
         fork.end_agent();
@@ -419,7 +420,7 @@ impl Session {
         let notifier = Notifier::of(self.route.config(), self.recorder.id());
         let folder = self.recorder.folder();
         // First, since the command may well resume the session, or apply its work.
-        self.recorder.close();
+        drop(self.recorder);
         let warning = notifier?.tell_of_result(&self.unwatched_result?).await.err()?.to_string();
         if let Some(mut log) = folder.and_then(|folder| Log::open(&folder).ok()) {
             let _ = log.append(&Event::warning(&warning));

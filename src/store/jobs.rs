@@ -68,11 +68,17 @@ pub fn folder(workspace_data: &Path) -> PathBuf {
     workspace_data.join("jobs")
 }
 
+/// Some may have no record yet.
+pub fn ids(workspace_data: &Path) -> impl Iterator<Item = String> + use<> {
+    let entries = fs::read_dir(folder(workspace_data)).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().into_string().ok())
+}
+
 /// Newest first. A record that cannot be read is an error, so that nothing takes its job for a leftover.
 pub fn all(workspace_data: &Path) -> Result<Vec<Job>> {
     let mut jobs = Vec::new();
-    for entry in fs::read_dir(folder(workspace_data)).into_iter().flatten().flatten() {
-        jobs.extend(Job::of(workspace_data, &entry.file_name().to_string_lossy())?);
+    for id in ids(workspace_data) {
+        jobs.extend(Job::of(workspace_data, &id)?);
     }
     jobs.sort_by(|one, other| other.record.created_at.cmp(&one.record.created_at));
     Ok(jobs)
@@ -140,8 +146,23 @@ impl Job {
             _ if self.is_discarded() => JobState::Discarded,
             Some(applied) if applied.restoring.is_some() => JobState::PartlyApplied,
             Some(_) => JobState::Applied,
-            None if self.is_open() || history.iter().any(is_own) => JobState::Ready,
-            None => JobState::Applied,
+            None if history.iter().any(is_own) => JobState::Ready,
+            None => self.record.closed.as_ref().map_or(JobState::Ready, |closed| closed.state),
+        }
+    }
+
+    /// Writes an undo or redo of its apply into the record, before `history` is pruned.
+    pub fn follow_undo(&mut self, history: &[Checkpoint]) -> Result<()> {
+        let state = if self.state(history) == JobState::Applied {
+            JobState::Applied
+        } else {
+            JobState::Ready
+        };
+        match &self.record.closed {
+            Some(closed) if closed.state != state && !self.is_discarded() => {
+                self.close(state, closed.changes.clone())
+            }
+            _ => Ok(()),
         }
     }
 
@@ -150,12 +171,29 @@ impl Job {
         self.save()
     }
 
-    /// The error for going on with its conversation in the workspace.
+    /// The error for anything but finishing or undoing an apply that was cut short.
+    pub fn partly_applied(&self) -> Error {
+        let id = &self.id;
+        Error::usage(Code::JobNotApplied, format!("job {id} is applied only in part")).hint(
+            format!("`codexa apply {id}` finishes that, and `codexa undo {id}` takes it back"),
+        )
+    }
+
+    /// The error for treating it as work that the workspace has.
     pub fn refusal(&self) -> Error {
         let id = &self.id;
         if self.is_discarded() {
             return Error::usage(Code::JobClosed, format!("job {id} was discarded"))
                 .hint(format!("`codexa sessions show {id}` has what it did"));
+        }
+        if !self.is_open() {
+            return Error::usage(
+                Code::JobNotApplied,
+                format!("job {id} was applied, and then undone"),
+            )
+            .hint(format!(
+                "`codexa apply {id}` merges it again, and `codexa discard {id}` frees it"
+            ));
         }
         Error::usage(Code::JobNotApplied, format!("{id} is a job, whose work is still in its copy"))
             .hint(format!(

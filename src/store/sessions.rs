@@ -316,9 +316,6 @@ impl Sessions {
 
     /// Deletes one session. Its checkpoints belong to the folder, and stay.
     pub fn remove_one(&self, id: &str) -> Result<()> {
-        if let Some(job) = Job::of(&self.workspace_data, id)?.filter(Job::is_open) {
-            return Err(job.refusal());
-        }
         if !self.remove(&[id])?.is_empty() {
             let message = format!("session {id} is open in another process");
             return Err(Error::failed(Code::SessionInUse, message).hint("close it there first"));

@@ -15,6 +15,7 @@ const GRACE: Duration = Duration::from_secs(3);
 const INTERRUPTED: u8 = 130;
 const HUNG_UP: u8 = 129;
 const QUIT: u8 = 131;
+const TERMINATED: u8 = 143;
 const MOVED: u8 = 0;
 
 static RAISED: LazyLock<watch::Sender<u64>> = LazyLock::new(|| watch::Sender::new(0));
@@ -22,6 +23,8 @@ static HANDLED: AtomicU64 = AtomicU64::new(0);
 /// Whether something will notice a signal soon, and stop by itself.
 static LISTENING: AtomicBool = AtomicBool::new(false);
 static IN_SHELL: AtomicBool = AtomicBool::new(false);
+/// From Ctrl-Z until a moment after we go on.
+static SUSPENDED: AtomicBool = AtomicBool::new(false);
 static EXIT_CODE: ExitCode = ExitCode::none();
 /// Set once the terminal is no longer ours. We exit with it when the work has ended.
 static LEFT_WITH: ExitCode = ExitCode::none();
@@ -71,7 +74,7 @@ pub fn install() {
         use tokio::signal::unix::{SignalKind, signal};
         for (kind, code) in [
             (SignalKind::interrupt(), INTERRUPTED),
-            (SignalKind::terminate(), 143),
+            (SignalKind::terminate(), TERMINATED),
             (SignalKind::hangup(), HUNG_UP),
             (SignalKind::quit(), QUIT),
         ] {
@@ -117,6 +120,8 @@ fn is_ignoring_hangups() -> bool {
 fn receive(code: u8) {
     let is_ignored = match code {
         HUNG_UP => outlive_hangup(),
+        // A shell that hangs up also terminates its stopped jobs.
+        TERMINATED if SUSPENDED.load(SeqCst) && keyboard::is_gone() => outlive_hangup(),
         // The keys of the old terminal no longer count.
         INTERRUPTED | QUIT => LEFT_WITH.get() == Some(MOVED),
         _ => false,
@@ -210,6 +215,16 @@ pub(super) fn set_activity(next: Activity) {
     if let (Activity::Other, Some(code), None) = (next, LEFT_WITH.get(), exit_code()) {
         EXIT_CODE.set(code);
     }
+}
+
+/// Returns when the job is continued.
+pub(super) fn suspend() {
+    SUSPENDED.store(true, SeqCst);
+    keyboard::Keyboard::suspend();
+    tokio::spawn(async {
+        tokio::time::sleep(GRACE).await;
+        SUSPENDED.store(false, SeqCst);
+    });
 }
 
 pub(super) fn set_listening(listening: bool) {

@@ -15,6 +15,7 @@ mod tests;
 mod tools;
 mod turn;
 mod vibe;
+mod vibe_home;
 mod vibe_rules;
 
 use agent_client_protocol::v1::schema::{ContentBlock, ImageContent};

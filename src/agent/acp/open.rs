@@ -14,7 +14,7 @@ use super::offers::ANNOUNCEMENT_WAIT;
 use super::protocol::{self, PROTOCOL, VIBE_PROTOCOL};
 use super::selectors::{Selector, Selectors};
 use super::vibe_rules::VibeRules;
-use super::{Acp, errors, flavor, vibe};
+use super::{Acp, errors, flavor, vibe, vibe_home};
 use crate::agent::connection::Connection;
 use crate::agent::locate::{self, Program};
 use crate::agent::{Agent, Briefing, Resume, Setup};
@@ -58,6 +58,7 @@ impl Acp {
             command.args(flavor::protocol_argument(setup, program));
             if let Some((_, settings)) = &vibe {
                 settings.apply(&mut command, setup, wrapper);
+                command.envs(vibe_home::stand_in(&setup.config)?.map(|home| ("VIBE_HOME", home)));
             }
             Ok(command)
         })?;

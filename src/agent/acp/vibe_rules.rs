@@ -16,6 +16,7 @@ use crate::event::{Denial, Denier};
 use crate::policy::resolve_links;
 
 pub const SHELL_TOOLS: [&str; 3] = ["bash", "powershell", "git_bash"];
+pub const TRUST_FILE: &str = "trusted_folders.toml";
 /// What Vibe takes as sensitive unless the user lists others.
 const USUAL_SENSITIVE_COMMAND: &str = "sudo";
 
@@ -44,14 +45,35 @@ pub fn trusts_project(config: &Config) -> bool {
 
 /// That folder, if it is trusted. Vibe reads each `AGENTS.md` from there down.
 pub fn trusted_folder(config: &Config) -> Option<&Path> {
-    let decided = read(&config.paths.vibe_home().join("trusted_folders.toml")).unwrap_or_default();
+    let decided = read(&config.paths.vibe_home().join(TRUST_FILE)).unwrap_or_default();
     let lists = |name: &str, folder: &Path| {
         let mut listed = decided.get(name).and_then(toml::Value::as_array).into_iter().flatten();
         listed.any(|one| one.as_str() == folder.to_str())
     };
-    let mut folders = config.workspace.ancestors();
+    let mut folders = config.original_workspace().ancestors();
     let nearest = folders.find(|folder| lists("trusted", folder) || lists("untrusted", folder));
-    nearest.filter(|folder| lists("trusted", folder))
+    let trusted = nearest.filter(|folder| lists("trusted", folder))?;
+    Some(if config.original.is_some() { &config.workspace } else { trusted })
+}
+
+/// The rules of `table` that name a path in a scratch copy's original, for that path in the copy.
+fn path_rules_for_copy(table: &Table, config: &Config) -> Table {
+    let mut tools = Table::new();
+    for (tool, rules) in table.get("tools").and_then(toml::Value::as_table).into_iter().flatten() {
+        let mut lists = Table::new();
+        for name in ["denylist", "sensitive_patterns"] {
+            let patterns = rules.get(name).and_then(toml::Value::as_array).into_iter().flatten();
+            let twins: Vec<String> =
+                patterns.filter_map(|one| config.twin_in_copy(one.as_str()?)).collect();
+            if !twins.is_empty() {
+                lists.insert(name.to_owned(), twins.into());
+            }
+        }
+        if !lists.is_empty() {
+            tools.insert(tool.clone(), lists.into());
+        }
+    }
+    if tools.is_empty() { tools } else { Table::from_iter([("tools".to_owned(), tools.into())]) }
 }
 
 fn read(file: &Path) -> Option<Table> {
@@ -78,6 +100,13 @@ impl VibeRules {
         } else {
             rules.ignored.extend(project)
         }
+        let twins: Vec<Table> = rules
+            .loaded
+            .iter()
+            .chain(&rules.ignored)
+            .map(|one| path_rules_for_copy(one, config))
+            .collect();
+        rules.ignored.extend(twins.into_iter().filter(|twin| !twin.is_empty()));
         rules
     }
 

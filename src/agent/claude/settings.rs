@@ -29,7 +29,7 @@ fn project_states(config: &Config) -> Vec<Value> {
         let key = folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         state["projects"][key].clone()
     };
-    config.project_folders().into_iter().map(of_folder).collect()
+    config.original_folders().into_iter().map(of_folder).collect()
 }
 
 pub fn instruction_choices(config: &Config) -> ClaudeChoices {
@@ -142,6 +142,8 @@ pub fn denied_paths(config: &Config) -> Vec<String> {
             paths.extend(path.map(|path| path.strip_prefix('/').unwrap_or(path).to_owned()));
         }
     }
+    let twins: Vec<String> = paths.iter().filter_map(|path| config.twin_in_copy(path)).collect();
+    paths.extend(twins);
     paths.retain(|path| Glob::new(path).is_ok());
     paths
 }
@@ -187,6 +189,8 @@ pub fn ours(
             }
         }
     }
+    deny.extend(users_rules_for_copy(&setup.config, "deny"));
+    ask.extend(users_rules_for_copy(&setup.config, "ask"));
     let mut settings = json!({"permissions": {"deny": deny, "ask": ask}});
     if let Some(wrapper) = wrapper {
         // Here it beats a value in the user's settings, which would beat the process's own variable.
@@ -235,6 +239,21 @@ fn anchored(rule: &str, folder: &Path) -> String {
 fn in_this_workspace(rule: String, config: &Config) -> String {
     let inside = |folder: &Path| format!("(/{}/", escaped(folder));
     rule.replace(&inside(config.original_workspace()), &inside(&config.workspace))
+}
+
+/// The user's rules in `list` that name a path in a scratch copy's original, for that path in the copy.
+fn users_rules_for_copy(config: &Config, list: &str) -> Vec<String> {
+    if config.original.is_none() {
+        return Vec::new();
+    }
+    let folder = config.paths.claude_home();
+    let settings = read(&folder.join("settings.json"));
+    let from_home = format!("(/{}/", escaped(&config.paths.home));
+    let moved = |rule: &str| {
+        let rule = anchored(rule, &folder).replace("(~/", &from_home);
+        Some(in_this_workspace(rule.clone(), config)).filter(|moved| *moved != rule)
+    };
+    items(&settings["permissions"][list]).filter_map(Value::as_str).filter_map(moved).collect()
 }
 
 /// The rule among `rules` that most plainly concerns a call. Claude Code says only that one matched.

@@ -71,6 +71,16 @@ fn carry_hook_trust(table: &mut toml::Table, real: &Path, stand_in: &Path) {
     }
 }
 
+/// The same trust, for the hooks of a scratch copy. Codex still compares each hook with the one that was trusted.
+pub fn hook_trust_for_copy(config: &Config) -> Result<Option<toml::Value>> {
+    let file = TomlFile::read(&config.paths.codex_home.join("config.toml"))?;
+    let trust = file.as_ref().and_then(|file| file.table.get("hooks")?.get("state")?.as_table());
+    let twin =
+        |(key, state): (&String, &toml::Value)| Some((config.twin_in_copy(key)?, state.clone()));
+    let twins: toml::Table = trust.into_iter().flatten().filter_map(twin).collect();
+    Ok((!twins.is_empty()).then(|| twins.into()))
+}
+
 /// We have resolved the profile ourselves.
 fn is_refused(table: &toml::Table) -> bool {
     let profiles = table

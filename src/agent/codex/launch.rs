@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::protocol::{self, PROTOCOL};
-use super::{DRIVER, home, native};
+use super::{DRIVER, home, native, own_settings};
 use crate::agent::Setup;
 use crate::agent::connection::Connection;
 use crate::agent::locate::Program;
@@ -167,12 +167,16 @@ pub fn command(config: &Config, program: &Program, purpose: Purpose) -> Result<C
             command.env("CODEX_SQLITE_HOME", &config.paths.codex_home);
         }
     }
-    if config.trusted {
+    let is_in_copy = config.original.is_some();
+    if config.trusted || (is_in_copy && own_settings::trusts_project(config)) {
         // For this process alone; nothing is written.
         let root = config.project_root.to_string_lossy().into_owned();
         let projects =
             toml::Table::from_iter([(root, toml::toml! { trust_level = "trusted" }.into())]);
         command.arg("-c").arg(format!("projects={}", toml::Value::Table(projects)));
+    }
+    if is_in_copy && let Some(trust) = home::hook_trust_for_copy(config)? {
+        command.arg("-c").arg(format!("hooks.state={trust}"));
     }
     Ok(command)
 }

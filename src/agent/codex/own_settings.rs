@@ -181,5 +181,5 @@ pub fn trusts_project(config: &Config) -> bool {
     let level = |folder: &&std::path::Path| {
         file.table.get("projects")?.get(folder.to_str()?)?.get("trust_level")?.as_str()
     };
-    config.project_folders().iter().rev().find_map(level) == Some("trusted")
+    config.original_folders().iter().rev().find_map(level) == Some("trusted")
 }

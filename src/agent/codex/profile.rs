@@ -66,6 +66,9 @@ impl Profile {
                 None => paths.push(top.to_owned()),
             }
         }
+        let twins: Vec<String> =
+            paths.iter().filter_map(|path| config.twin_in_copy(path)).collect();
+        paths.extend(twins);
         let workspace = &config.workspace;
         paths.retain(|path| !workspace.starts_with(config.paths.expand(path, workspace)));
         paths
@@ -152,6 +155,12 @@ impl Permissions {
                     filesystem.insert(name.to_owned(), json!("read"));
                 }
             }
+        }
+        if let Some(theirs) = theirs {
+            let read_only = with_access(&theirs.filesystem, |one| (one == "read").then_some(one));
+            let twin =
+                |(path, access): (String, Value)| Some((setup.config.twin_in_copy(&path)?, access));
+            filesystem.extend(read_only.into_iter().filter_map(twin));
         }
         filesystem.extend(layers.into_keys().map(|path| (key(path), json!("read"))));
         filesystem.extend(denied.into_iter().map(|path| (path, json!("deny"))));

@@ -7,8 +7,10 @@ use crate::harness::jobs::{self, Order};
 use crate::repl::args::JobsArgs;
 
 pub async fn run(args: JobsArgs, cx: &mut Context) -> Result<u8> {
-    let listed = jobs::list(&cx.config()?, args.limit).await?;
+    let config = cx.config()?;
+    let listed = jobs::list(&config, args.limit).await?;
     cx.console.out.report(&listed, jobs::table(&listed))?;
+    cx.point_elsewhere(&config);
     Ok(0)
 }
 

@@ -13,7 +13,7 @@ use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::files;
-use crate::harness::prune;
+use crate::harness::{jobs, prune};
 use crate::session::{Frontend, frontend};
 use crate::store::resumable::{Found, Resumable};
 use crate::store::sessions::{Sessions, Summary};
@@ -161,6 +161,7 @@ async fn remove(config: &Config, prefixes: &[String], cx: &mut Context) -> Resul
                 format!("{} is the agent's own session, which Codexa only reads", one.id());
             return Err(Error::usage(Code::Refused, message).hint("delete it in that agent"));
         };
+        jobs::refuse_if_undecided(config, &id)?;
         if deleted.iter().all(|other| other.id != id) {
             deleted.push(store.summary(&id)?);
         }

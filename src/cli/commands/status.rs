@@ -101,7 +101,8 @@ impl Status {
         let Standing {
             summary, task, verification, concerns, repairs, changes, usage, error, ..
         } = &self.standing;
-        let mut page = format!("{} {}", summary.id, summary.outcome_in_words());
+        let waiting = if self.waiting { ", and waiting for you" } else { "" };
+        let mut page = format!("{} {}{waiting}", summary.id, summary.outcome_in_words());
         let mut row = |label: &str, value: &str| {
             if !value.is_empty() {
                 let _ = write!(page, "\n{label:<9} {}", value.replace('\n', "\n          "));

@@ -1,5 +1,6 @@
 //! Merges a job's work into the workspace, as one checkpoint.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -34,13 +35,19 @@ pub struct Applied {
     left: Vec<String>,
 }
 
+impl Applied {
+    pub fn files(&self) -> String {
+        self.changes.listing(LISTED_FILES)
+    }
+}
+
 impl fmt::Display for Applied {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { id, changes, .. } = self;
         if self.checkpoint.is_none() {
             return write!(f, "Applied {id}: no file changed.");
         }
-        let files = changes.listing(LISTED_FILES);
+        let files = self.files();
         write!(f, "{files}\nApplied {id}: {changes}. /undo or `codexa undo {id}` takes it back.")
     }
 }
@@ -75,7 +82,7 @@ pub async fn apply(
     let mut checkpoint = None;
     if let Some(work) = work {
         copy.keep_work(work)?;
-        left = merge.left_out(work)?;
+        left = merge.left_out(work, begun.as_ref())?;
         let new = |now| {
             let session = shell.unwrap_or(&job.id);
             let label = format!("apply: {}", summary.title);
@@ -88,6 +95,15 @@ pub async fn apply(
     let changes = match &checkpoint {
         Some(Checkpoint { before, after: Some(after), .. }) => {
             store.summary(&store.changes(*before, *after)?)?
+        }
+        None if !left.is_empty() => {
+            let message = format!(
+                "nothing was changed, because all that is left of job {} is skipped or too large:{}",
+                job.id,
+                undo::listed(&left)
+            );
+            let hint = format!("the files are in {}", job.copy().display());
+            return Err(Error::failed(Code::Conflict, message).hint(hint));
         }
         _ => ChangeSummary::default(),
     };
@@ -150,7 +166,11 @@ struct Merge<'a> {
 
 impl Merge<'_> {
     /// The project's files that are skipped, or too large for a checkpoint. Ignored files only get a note.
-    fn left_out(&mut self, JobWork { base, result }: JobWork) -> Result<Vec<PathBuf>> {
+    fn left_out(
+        &mut self,
+        JobWork { base, result }: JobWork,
+        begun: Option<&Checkpoint>,
+    ) -> Result<Vec<PathBuf>> {
         let mut ignored = self.store.changes_with_ignored(base, result)?;
         ignored.retain(|change| change.is_ignored() && !run::is_cache(&change.path));
         if let Some(first) = ignored.first() {
@@ -160,6 +180,16 @@ impl Merge<'_> {
         }
         let mut left = self.store.changes(base, result)?;
         left.retain(|change| !self.paths.selects(change));
+        if let Some(begun) = begun {
+            // It may have been given `--skip`, and its goal stands.
+            let goal = begun.restoring.or(begun.after).unwrap_or(begun.before);
+            let written = self.store.changes(begun.before, goal)?;
+            let written: HashSet<_> = written.into_iter().map(|change| change.path).collect();
+            let missed = self.store.changes(base, result)?.into_iter();
+            left.extend(
+                missed.filter(|one| self.paths.selects(one) && !written.contains(&one.path)),
+            );
+        }
         left.extend(self.store.unsaved_changes(base, result)?);
         Ok(left.into_iter().map(|change| change.path).collect())
     }
@@ -172,10 +202,15 @@ impl Merge<'_> {
         new: impl FnOnce(ObjectId) -> Checkpoint,
     ) -> Result<Option<Checkpoint>> {
         let store = self.store;
+        let mut naming_the_copy = Vec::new();
         let (from, to) = match &begun {
             Some(Checkpoint { before, restoring: Some(goal), .. }) => (*before, *goal),
             Some(_) => return Ok(begun),
-            None => (work.base, work.result),
+            None => {
+                let returned = store.bring_back(work.base, work.result, &self.job.copy())?;
+                naming_the_copy = returned.naming_the_copy;
+                (work.base, returned.tree)
+            }
         };
         let now = frontend::interruptible(self.ui, store.snapshot_after(&[from])).await??;
         // What was built in the copy names the copy's paths.
@@ -201,7 +236,14 @@ impl Merge<'_> {
         let in_copy = self.config.of_job(&self.job.folder, &self.job.copy());
         run::merge_unreviewed(&in_copy, self.config, &store.changes(made.before, goal)?)?;
         let ended = made.ending_at(goal);
-        store.save(&ended).map(|()| Some(ended))
+        store.save(&ended)?;
+        if !naming_the_copy.is_empty() {
+            let warning =
+                "these have the path of the job's copy in them, where yours may be meant:";
+            self.ui
+                .show(&Event::warning(format!("{warning}{}", undo::listed(&naming_the_copy))))?;
+        }
+        Ok(Some(ended))
     }
 
     fn clash(&self, conflicts: Vec<Change>) -> Error {

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::list::changes_in_copy;
 use crate::config::Config;
-use crate::error::{Code, Error, Outcome, Result};
+use crate::error::{Outcome, Result};
+use crate::event::tree::ChangeSummary;
 use crate::harness::scratch;
 use crate::session::Frontend;
 use crate::store::checkpoint::Store;
@@ -40,13 +41,7 @@ pub async fn discard(config: &Config, prefix: &str, ui: &mut dyn Frontend) -> Re
     }
     let log = super::hold(config, &mut job, ui).await?;
     let state = match job.state(&Store::new(config).history()?) {
-        JobState::PartlyApplied => {
-            let id = &job.id;
-            let message = format!("job {id} is applied only in part");
-            return Err(Error::usage(Code::JobNotApplied, message).hint(format!(
-                "`codexa apply {id}` finishes that, and `codexa undo {id}` takes it back"
-            )));
-        }
+        JobState::PartlyApplied => return Err(job.partly_applied()),
         JobState::Applied => JobState::Applied,
         _ => JobState::Discarded,
     };
@@ -98,10 +93,10 @@ pub async fn leftovers(config: &Config, dry_run: bool) -> Result<Vec<PathBuf>> {
     for mut job in super::begun(config)? {
         if job.is_open() && sessions.summary(&job.id)?.outcome == Outcome::Crashed {
             let Ok(_log) = Log::open(&sessions.folder(&job.id)) else { continue };
-            match changes_in_copy(config, &job).await {
-                Ok(none) if none.file_count == 0 && dry_run => found.push(job.folder.clone()),
-                Ok(none) if none.file_count == 0 => job.close(JobState::Discarded, none)?,
-                _ => {}
+            match is_untouched(config, &job).await {
+                Ok(true) if dry_run => found.push(job.folder.clone()),
+                Ok(true) => job.close(JobState::Discarded, ChangeSummary::default())?,
+                Ok(false) | Err(_) => {}
             }
         }
         if !job.is_open() {
@@ -109,4 +104,11 @@ pub async fn leftovers(config: &Config, dry_run: bool) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(found)
+}
+
+/// Ignored files, large files and commits count too.
+async fn is_untouched(config: &Config, job: &Job) -> Result<bool> {
+    let store = Store::of_job(config, job);
+    let Some(work) = store.work_of_job(job).await? else { return Ok(true) };
+    Ok(store.effects(work.base, work.result)?.is_empty())
 }

@@ -13,7 +13,7 @@ use crate::store::jobs::{Job, JobState};
 use crate::store::sessions::{Sessions, Summary};
 use crate::text;
 
-const TITLE_BYTES: usize = 60;
+const TITLE_BYTES: usize = 40;
 
 #[derive(Serialize)]
 pub struct Listed {
@@ -71,12 +71,13 @@ pub async fn describe(config: &Config, job: &Job, history: &[Checkpoint]) -> Res
     let checks = match (&standing.verification, &standing.rules) {
         (Some(round), _) if round.passed => Checks::Passed,
         (Some(_), _) => Checks::Failed,
-        (None, Some(rules)) if !rules.checks.is_empty() => Checks::Pending,
+        (None, Some(rules)) if is_running && !rules.checks.is_empty() => Checks::Pending,
         (None, _) => Checks::None,
     };
     let changes = match job.changes() {
         Some(changes) => changes.clone(),
-        None => changes_in_copy(config, job).await?,
+        // One copy that cannot be read must not hide the others. `diff` says what is wrong with it.
+        None => changes_in_copy(config, job).await.unwrap_or(standing.changes),
     };
     let copy = Some(job.copy()).filter(|copy| copy.is_dir());
     let copy = copy.map(|copy| copy.display().to_string());
@@ -100,8 +101,10 @@ pub fn table(jobs: &[Listed]) -> String {
             JobState::Ready => outcome.to_string(),
             state => state.to_string(),
         };
-        let title = text::redact(title);
-        let title = title[..title.floor_char_boundary(TITLE_BYTES)].to_owned();
+        let mut title = text::redact(title);
+        if title.len() > TITLE_BYTES {
+            title.replace_range(title.floor_char_boundary(TITLE_BYTES - 3).., "...");
+        }
         [
             id.clone(),
             state,

@@ -17,6 +17,7 @@ use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::process;
 use crate::session::{Frontend, frontend};
+use crate::store::checkpoint::Store;
 use crate::store::jobs::{self, Job};
 use crate::store::log::{self, Log};
 use crate::store::sessions::Sessions;
@@ -33,10 +34,24 @@ pub fn begun(config: &Config) -> Result<Vec<Job>> {
     Ok(all)
 }
 
+/// For before a session is deleted.
+pub fn refuse_if_undecided(config: &Config, id: &str) -> Result<()> {
+    match Job::of(&config.paths.workspace_data, id)? {
+        Some(job) if !job.state(&Store::new(config).history()?).is_closed() => Err(job.refusal()),
+        _ => Ok(()),
+    }
+}
+
 fn find(config: &Config, prefix: &str) -> Result<Job> {
     const HINT: &str = "/jobs or `codexa jobs` lists them";
-    let mut found = begun(config)?;
-    found.retain(|job| !prefix.is_empty() && job.id.starts_with(prefix));
+    let data = &config.paths.workspace_data;
+    let sessions = Sessions::new(&config.paths);
+    let mut found = Vec::new();
+    for id in jobs::ids(data) {
+        if !prefix.is_empty() && id.starts_with(prefix) && sessions.has_log(&id) {
+            found.extend(Job::of(data, &id)?);
+        }
+    }
     if found.len() > 1 {
         let message = format!("{} jobs have an id that starts with {prefix:?}", found.len());
         return Err(Error::usage(Code::AmbiguousSession, message).hint(HINT));

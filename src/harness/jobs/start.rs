@@ -6,7 +6,7 @@ use crate::harness::run;
 use crate::harness::scratch::{self, CopyFolder, Purpose, Scratch};
 use crate::session::{Frontend, frontend};
 use crate::store::checkpoint::Store;
-use crate::store::jobs::{self, Job};
+use crate::store::jobs::{self, Job, JobState};
 use crate::store::sessions::Sessions;
 use crate::store::workspaces;
 
@@ -63,6 +63,9 @@ pub fn enter(config: Config, id: &str) -> Result<Config> {
     let Some(job) = Job::of(&config.paths.workspace_data, id)?.filter(Job::is_open) else {
         return Ok(config);
     };
+    if job.state(&Store::new(&config).history()?) == JobState::PartlyApplied {
+        return Err(job.partly_applied());
+    }
     if !job.copy().is_dir() {
         return Err(Error::usage(Code::NoSuchFolder, format!("the copy of job {id} is gone"))
             .hint(format!("`codexa apply {id}` still merges the work that it had finished")));

@@ -64,7 +64,7 @@ impl Race {
 struct Finish {
     entrant: Entrant,
     answer: String,
-    /// The copy before and after its run.
+    /// A winner's copy, before and after its run.
     trees: Option<(ObjectId, ObjectId)>,
 }
 
@@ -256,7 +256,10 @@ impl Track<'_> {
             self.is_over.cancel();
         }
         finish.answer = finished.text;
-        finish.trees = Some((before, after));
+        if finish.entrant.won {
+            let returned = self.store.bring_back(before, after, scratch.path())?;
+            finish.trees = Some((before, returned.tree));
+        }
         session.close().await;
         let described = self.store.in_background(move |store| {
             let changes = store.changes(before, after)?;

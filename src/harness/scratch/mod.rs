@@ -106,7 +106,7 @@ impl Scratch {
         if let Some(line) = setup {
             frontend::interruptible(ui, run_setup(line, &copy)).await??;
         }
-        let mut own = config.in_copy(&copy);
+        let mut own = config.in_copy(&folder.path, &copy);
         own.invocation.ephemeral = true;
         Ok(Self { config: own, store: store.for_copy(&copy, &folder.path), folder })
     }
@@ -145,15 +145,6 @@ pub fn remove_at_once(folder: &Path) -> Result<()> {
     fs::rename(folder, &going).at("delete", folder)?;
     remove(&going);
     Ok(())
-}
-
-/// The copies that killed processes have left. Their temporary stores are among them, unless those `are_needed`.
-pub fn leftovers(config: &Config, are_needed: bool) -> Result<Vec<PathBuf>> {
-    let mut found = unused_in(&Store::new(config).scratch_folder())?;
-    for top in Store::abandoned_temporaries(config) {
-        if are_needed { found.extend(unused_in(&top.join("scratch"))?) } else { found.push(top) }
-    }
-    Ok(found)
 }
 
 async fn run_setup(line: &str, copy: &Path) -> Result<()> {

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::job::Job;
 use super::report::listed;
 use super::restore::{Confirm, Restorer};
+use super::reversal::Reversal;
 use super::target::Span;
 use crate::error::Result;
 use crate::event::Event;
@@ -16,13 +16,13 @@ use crate::store::sessions::Sessions;
 impl Restorer<'_> {
     /// What changed while a server ran may be its work or the user's, so the user decides.
     /// A new file that the agent's own commands name is the agent's.
-    pub(super) async fn ask_about_background(&mut self, job: &mut Job) -> Result<()> {
+    pub(super) async fn ask_about_background(&mut self, reversal: &mut Reversal) -> Result<()> {
         let mut doubtful: Vec<PathBuf> = Vec::new();
         let mut ids = Vec::new();
         let mut words = None;
-        for span in job.spans.iter_mut().filter(|span| span.is_doubtful()) {
+        for span in reversal.spans.iter_mut().filter(|span| span.is_doubtful()) {
             let mut changes = span.effects(&self.store)?.changes;
-            changes.retain(|change| job.paths.includes(&change.path));
+            changes.retain(|change| reversal.paths.includes(&change.path));
             if changes.is_empty() {
                 continue;
             }
@@ -50,12 +50,12 @@ impl Restorer<'_> {
         if self.confirm != Confirm::Skip
             && frontend::confirm(self.ui, "They can go back too.").await? == Some(true)
         {
-            for span in &mut job.spans {
+            for span in &mut reversal.spans {
                 span.left_alone.clear();
             }
             return Ok(());
         }
-        job.reverts.retain(|id| !ids.contains(id));
+        reversal.reverts.retain(|id| !ids.contains(id));
         self.ui.show(&Event::info(format!("they stay; `undo {id}` takes them back")))
     }
 

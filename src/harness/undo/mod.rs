@@ -2,13 +2,13 @@
 
 mod background;
 mod diff;
-mod job;
 mod list;
 mod overlap;
 mod paths;
 mod proposal;
 mod report;
 mod restore;
+mod reversal;
 mod rewind;
 mod target;
 #[cfg(all(test, unix))]

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::job::Job;
 use super::list::short;
 use super::proposal::Proposal;
 use super::report::listed;
+use super::reversal::Reversal;
 use super::target::History;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
@@ -26,14 +26,14 @@ pub(super) struct Overlap {
 impl Overlap {
     pub fn find(
         config: &Config,
-        job: &Job,
+        reversal: &Reversal,
         proposal: &Proposal,
         history: &History,
     ) -> Result<Option<Self>> {
         let sessions = Sessions::new(&config.paths);
         let period = |one: &Checkpoint| Some((one.time()?, end_of(one, &sessions)?));
         let is_undone =
-            |one: &Checkpoint| job.spans.iter().any(|span| span.checkpoint.id == one.id);
+            |one: &Checkpoint| reversal.spans.iter().any(|span| span.checkpoint.id == one.id);
         let theirs = in_effect(&history.all)
             .filter(|one| one.kind == CheckpointKind::Turn && !is_undone(one))
             .filter_map(|one| Some((one, period(one)?)));
@@ -41,7 +41,9 @@ impl Overlap {
         let going_back: BTreeSet<&PathBuf> = proposal.changes.iter().map(|one| &one.path).collect();
         let mut others = BTreeSet::new();
         let mut paths = BTreeSet::new();
-        for span in job.spans.iter().filter(|span| span.checkpoint.kind == CheckpointKind::Turn) {
+        for span in
+            reversal.spans.iter().filter(|span| span.checkpoint.kind == CheckpointKind::Turn)
+        {
             let own = &span.checkpoint;
             let Some((start, end)) = period(own) else { continue };
             for (other, (their_start, their_end)) in &theirs {
@@ -49,9 +51,11 @@ impl Overlap {
                     continue;
                 }
                 let from = if *their_start > start { other.before } else { own.before };
-                let their_last = other.after.filter(|_| *their_end < end && !other.was_cut_short);
-                let changes =
-                    history.store.changes_with_ignored(from, their_last.unwrap_or(span.after))?;
+                let to = match other.after {
+                    Some(after) if *their_end < end && !other.was_cut_short => after,
+                    _ => span.after,
+                };
+                let changes = history.store.changes_with_ignored(from, to)?;
                 let changed = changes.into_iter().map(|change| change.path);
                 let shared: Vec<_> = changed.filter(|path| going_back.contains(path)).collect();
                 if !shared.is_empty() {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::job::Direction;
 use super::list::short;
 use super::proposal::Proposal;
+use super::reversal::Direction;
 use super::target::Span;
 use crate::event::ChangeKind;
 use crate::event::tree::{ChangeSummary, one_line_name};

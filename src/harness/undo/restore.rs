@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::job::{Direction, Job};
 use super::overlap::Overlap;
 use super::proposal::Proposal;
 use super::report::{self, Restored, listed};
+use super::reversal::{Direction, Reversal};
 use super::target::{History, Span, principal, writable_store};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
@@ -56,35 +56,47 @@ impl<'a> Restorer<'a> {
     }
 
     /// Says what will change, asks, and restores it. On a conflict nothing changes, unless the user takes the rest.
-    pub(super) async fn run(&mut self, job: Job, history: &History<'_>) -> Result<Restored> {
-        let log = self.open_log(&job)?;
-        let mut proposal = self.propose(&job).await?;
-        job.refuse_if_nothing_goes_back(&proposal)?;
+    pub(super) async fn run(
+        &mut self,
+        reversal: Reversal,
+        history: &History<'_>,
+    ) -> Result<Restored> {
+        let log = self.open_log(&reversal)?;
+        let mut proposal = self.propose(&reversal).await?;
+        reversal.refuse_if_nothing_goes_back(&proposal)?;
         let blocking = proposal.blocking();
         if !blocking.is_empty() && (self.confirm == Confirm::Skip || proposal.changes.is_empty()) {
-            return Err(job.conflict(&proposal));
+            return Err(reversal.conflict(&proposal));
         }
-        let overlap = Overlap::find(self.config, &job, &proposal, history)?;
-        self.ui.show(&Event::info(report::announcement(&job.heading, &job.spans, &proposal)))?;
+        let mut overlap = Overlap::find(self.config, &reversal, &proposal, history)?;
+        self.ui.show(&Event::info(report::announcement(
+            &reversal.heading,
+            &reversal.spans,
+            &proposal,
+        )))?;
         for caveat in report::caveats(&proposal) {
             self.ui.show(&Event::warning(caveat))?;
         }
-        if let Some(overlap) = &overlap {
+        let has_chosen = self.confirm == Confirm::Skip || !reversal.paths.is_empty();
+        if has_chosen && let Some(overlap) = overlap.take() {
             self.ui.show(&Event::warning(overlap.warning()))?;
         }
         let restored = |proposal: &Proposal| {
-            Restored::new(job.direction, principal(&job.spans), job.steps, proposal)
+            Restored::new(reversal.direction, principal(&reversal.spans), reversal.steps, proposal)
         };
-        let answer = match self.question(&job, &proposal) {
-            Some(question) => frontend::confirm(self.ui, &question).await?,
+        let answer = match self.question(&reversal, &proposal) {
+            Some(question) => {
+                let doubt =
+                    overlap.as_ref().map(|overlap| format!("Note that {}\n", overlap.warning()));
+                frontend::confirm(self.ui, &(doubt.unwrap_or_default() + &question)).await?
+            }
             None => None,
         };
         match answer {
             Some(false) => return Ok(restored(&proposal)),
-            None if !blocking.is_empty() => return Err(job.conflict(&proposal)),
+            None if !blocking.is_empty() => return Err(reversal.conflict(&proposal)),
             None => {
-                let has_chosen = self.confirm == Confirm::Skip || !job.paths.is_empty();
-                if let Some(overlap) = overlap.filter(|_| !has_chosen) {
+                if let Some(overlap) = overlap {
                     return Err(overlap.refusal());
                 }
             }
@@ -93,13 +105,13 @@ impl<'a> Restorer<'a> {
                     return Err(busy());
                 }
                 // The user may have saved a file while we waited for the answer.
-                proposal = self.propose(&job).await?;
+                proposal = self.propose(&reversal).await?;
                 if proposal.blocking().iter().any(|path| blocking.binary_search(path).is_err()) {
-                    return Err(job.conflict(&proposal));
+                    return Err(reversal.conflict(&proposal));
                 }
             }
         }
-        let checkpoint = Some(self.carry_out(&job, &proposal, log)?);
+        let checkpoint = Some(self.carry_out(&reversal, &proposal, log)?);
         self.mention_staged_changes(&proposal).await?;
         Ok(Restored { checkpoint, ..restored(&proposal) })
     }
@@ -125,11 +137,15 @@ impl<'a> Restorer<'a> {
         self.ui.show(&Event::warning(format!("{warning}:{}", listed(&paths))))
     }
 
-    async fn propose(&mut self, job: &Job) -> Result<Proposal> {
-        frontend::interruptible(self.ui, Proposal::new(&self.store, &job.spans, &job.paths)).await?
+    async fn propose(&mut self, reversal: &Reversal) -> Result<Proposal> {
+        frontend::interruptible(
+            self.ui,
+            Proposal::new(&self.store, &reversal.spans, &reversal.paths),
+        )
+        .await?
     }
 
-    fn question(&self, job: &Job, proposal: &Proposal) -> Option<String> {
+    fn question(&self, reversal: &Reversal, proposal: &Proposal) -> Option<String> {
         let blocking = proposal.blocking();
         match self.confirm {
             Confirm::Skip => None,
@@ -137,10 +153,10 @@ impl<'a> Restorer<'a> {
                 "These have later edits that conflict:{}\nThey can stay as they are, and the rest go back.",
                 listed(&blocking)
             )),
-            _ if job.direction == Direction::Rewind && proposal.changes.is_empty() => {
+            _ if reversal.direction == Direction::Rewind && proposal.changes.is_empty() => {
                 (self.confirm == Confirm::Ask).then(|| "The conversation will go back.".to_owned())
             }
-            _ if job.direction == Direction::Rewind => {
+            _ if reversal.direction == Direction::Rewind => {
                 Some("The conversation and the files above will go back.".to_owned())
             }
             _ => (!proposal.changes.is_empty()).then(|| "The files above will go back.".to_owned()),
@@ -148,12 +164,12 @@ impl<'a> Restorer<'a> {
     }
 
     /// The log of a session that is not the shell's, if its conversation is to change. It fails while that is open elsewhere.
-    fn open_log(&self, job: &Job) -> Result<Option<Log>> {
+    fn open_log(&self, reversal: &Reversal) -> Result<Option<Log>> {
         let sessions = Sessions::new(&self.config.paths);
         let is_shells = |id: &str| self.shell.as_ref().is_some_and(|shell| shell.id() == id);
-        match job.session.as_deref() {
-            Some(id) if !job.turns.is_empty() && !is_shells(id) && sessions.has_log(id) => {
-                let hint = format!("use /{} in that shell", job.direction);
+        match reversal.session.as_deref() {
+            Some(id) if !reversal.turns.is_empty() && !is_shells(id) && sessions.has_log(id) => {
+                let hint = format!("use /{} in that shell", reversal.direction);
                 let with_hint = |error: Error| {
                     if error.code == Code::SessionInUse { error.hint(hint) } else { error }
                 };
@@ -164,47 +180,57 @@ impl<'a> Restorer<'a> {
     }
 
     /// Returns the id of its checkpoint. Each step can be done again, so the next command finishes one that was killed.
-    fn carry_out(&mut self, job: &Job, proposal: &Proposal, log: Option<Log>) -> Result<String> {
+    fn carry_out(
+        &mut self,
+        reversal: &Reversal,
+        proposal: &Proposal,
+        log: Option<Log>,
+    ) -> Result<String> {
         let Proposal { now, target, .. } = *proposal;
         self.store.check(now, target)?;
-        for Span { checkpoint, after, .. } in &job.spans {
+        for Span { checkpoint, after, .. } in &reversal.spans {
             let is_open = checkpoint.was_cut_short || checkpoint.restoring.is_some();
-            if is_open && job.unfinished.is_none() {
+            if is_open && reversal.unfinished.is_none() {
                 self.store.save(&checkpoint.ending_at(*after))?;
             }
         }
-        let made = job.unfinished.clone().unwrap_or_else(|| {
-            let kind = if job.direction == Direction::Redo {
+        let made = reversal.unfinished.clone().unwrap_or_else(|| {
+            let kind = if reversal.direction == Direction::Redo {
                 CheckpointKind::Redo
             } else {
                 CheckpointKind::Undo
             };
-            let mut made = Checkpoint::new(kind, &job.label, job.session.as_deref(), now);
-            made.reverts.clone_from(&job.reverts);
-            made.turns.clone_from(&job.turns);
+            let mut made = Checkpoint::new(kind, &reversal.label, reversal.session.as_deref(), now);
+            made.reverts.clone_from(&reversal.reverts);
+            made.turns.clone_from(&reversal.turns);
             made.restoring = Some(target);
             made
         });
         self.store.save(&made)?;
         self.store.apply(now, target).map_err(|error| {
             let first = error.hint.clone().unwrap_or_else(|| "fix the error above".to_owned());
-            error.hint(format!("{first}; the next {} finishes this one", job.direction))
+            error.hint(format!("{first}; the next {} finishes this one", reversal.direction))
         })?;
-        self.tell_sessions(job, proposal, log)?;
+        self.tell_sessions(reversal, proposal, log)?;
         self.store.save(&made.ending_at(made.restoring.unwrap_or(target)))?;
         Ok(made.id)
     }
 
-    fn tell_sessions(&mut self, job: &Job, proposal: &Proposal, log: Option<Log>) -> Result<()> {
-        let spans = job.spans.iter().filter_map(|span| span.checkpoint.session.as_deref());
+    fn tell_sessions(
+        &mut self,
+        reversal: &Reversal,
+        proposal: &Proposal,
+        log: Option<Log>,
+    ) -> Result<()> {
+        let spans = reversal.spans.iter().filter_map(|span| span.checkpoint.session.as_deref());
         let mut sessions: BTreeSet<String> =
             spans.chain(self.shell.as_ref().map(|shell| shell.id())).map(str::to_owned).collect();
         let history = self.store.history()?;
-        let reverted = history.into_iter().filter(|one| job.reverts.contains(&one.id));
+        let reverted = history.into_iter().filter(|one| reversal.reverts.contains(&one.id));
         sessions.extend(reverted.filter_map(|one| one.session));
-        if let Some(session) = job.session.as_ref().filter(|_| !job.turns.is_empty()) {
-            let turns = job.turns.clone();
-            let event = if job.direction == Direction::Redo {
+        if let Some(session) = reversal.session.as_ref().filter(|_| !reversal.turns.is_empty()) {
+            let turns = reversal.turns.clone();
+            let event = if reversal.direction == Direction::Redo {
                 Event::Redone { turns }
             } else {
                 Event::Rewound { turns }
@@ -220,7 +246,7 @@ impl<'a> Restorer<'a> {
         if proposal.changes.is_empty() {
             return Ok(());
         }
-        let what = match job.direction {
+        let what = match reversal.direction {
             Direction::Redo => "brought back changes that they had undone",
             _ => "undid earlier changes",
         };

@@ -1,10 +1,10 @@
 //! Takes a session's last turns back: their files, and their part of the conversation.
 
-use super::job::{Direction, Job};
 use super::list::short;
 use super::paths::PathFilter;
 use super::report::Restored;
 use super::restore::Restorer;
+use super::reversal::{Direction, Reversal};
 use super::target::History;
 use super::timeline::{self, Step};
 use crate::error::{Code, Error, Result};
@@ -33,9 +33,9 @@ impl Restorer<'_> {
             Files::Restore(paths) => (paths, false),
             Files::Keep => (PathFilter::default(), true),
         };
-        if let Some(job) = Job::unfinished(&history, CheckpointKind::Undo, &paths) {
-            let is_rewind = job.direction == Direction::Rewind;
-            let finished = self.run(job, &history).await?;
+        if let Some(reversal) = Reversal::unfinished(&history, CheckpointKind::Undo, &paths) {
+            let is_rewind = reversal.direction == Direction::Rewind;
+            let finished = self.run(reversal, &history).await?;
             if is_rewind || !finished.is_done() {
                 return Ok(finished);
             }
@@ -72,7 +72,7 @@ impl Restorer<'_> {
             found.retain(|one| in_effect.contains(one.id.as_str()));
             spans = frontend::interruptible(self.ui, history.spans(found)).await??;
         }
-        let mut job = Job {
+        let mut reversal = Reversal {
             heading: format!(
                 "rewind of {}, to before ({})",
                 text::count(count, "turn"),
@@ -82,10 +82,10 @@ impl Restorer<'_> {
             session: Some(session.to_owned()),
             turns: going.iter().flat_map(|step| step.turns.iter().copied()).collect(),
             steps: count,
-            ..Job::new(Direction::Rewind, spans, paths)
+            ..Reversal::new(Direction::Rewind, spans, paths)
         };
-        self.ask_about_background(&mut job).await?;
-        let rewound = self.run(job, &history).await?;
+        self.ask_about_background(&mut reversal).await?;
+        let rewound = self.run(reversal, &history).await?;
         if was_undone && rewound.is_done() {
             // It would tell of a turn that the agent no longer knows.
             undo_notes::discard(&self.config.paths, session);

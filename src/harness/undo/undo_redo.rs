@@ -1,9 +1,9 @@
 //! Chooses what an undo or a redo takes back.
 
-use super::job::{Direction, Job};
 use super::paths::PathFilter;
 use super::report::{Restored, listed};
 use super::restore::Restorer;
+use super::reversal::{Direction, Reversal};
 use super::target::{History, Span, Target, principal};
 use crate::error::{Code, Error, Result};
 use crate::session::frontend;
@@ -14,8 +14,8 @@ impl Restorer<'_> {
     pub async fn undo(mut self, target: Target, paths: PathFilter) -> Result<Restored> {
         let store = self.store.clone();
         let history = History::of(&store)?;
-        if let Some(job) = Job::unfinished(&history, CheckpointKind::Undo, &paths) {
-            return self.run(job, &history).await;
+        if let Some(reversal) = Reversal::unfinished(&history, CheckpointKind::Undo, &paths) {
+            return self.run(reversal, &history).await;
         }
         let target = match &self.shell {
             Some(shell) => target.in_session(shell.id()),
@@ -43,26 +43,26 @@ impl Restorer<'_> {
             spans.iter().try_for_each(Span::refuse_if_unsaved)?;
         }
         let is_partial = self.check_paths(&spans, &paths)?;
-        let mut job = Job::new(Direction::Undo, spans, paths);
+        let mut reversal = Reversal::new(Direction::Undo, spans, paths);
         if named.kind == CheckpointKind::Named {
             let later = in_effect(&history.all).take_while(|one| one.id != named.id);
-            job.reverts =
+            reversal.reverts =
                 later.filter(|one| one.kind.is_work()).map(|one| one.id.clone()).collect();
         }
         if is_partial {
-            job.reverts.clear();
+            reversal.reverts.clear();
         }
         if !(target.is_named() && named.kind == CheckpointKind::Background) {
-            self.ask_about_background(&mut job).await?;
+            self.ask_about_background(&mut reversal).await?;
         }
-        self.run(job, &history).await
+        self.run(reversal, &history).await
     }
 
     pub async fn redo(mut self, paths: PathFilter) -> Result<Restored> {
         let store = self.store.clone();
         let history = History::of(&store)?;
-        if let Some(job) = Job::unfinished(&history, CheckpointKind::Redo, &paths) {
-            return self.run(job, &history).await;
+        if let Some(reversal) = Reversal::unfinished(&history, CheckpointKind::Redo, &paths) {
+            return self.run(reversal, &history).await;
         }
         let is_undo = |one: &&Checkpoint| {
             one.kind == CheckpointKind::Undo && one.after.or(one.restoring).is_some()
@@ -71,12 +71,12 @@ impl Restorer<'_> {
             return Err(self.nothing(Code::NothingToRedo, "there is nothing to redo"));
         };
         let spans = history.spans([undo]).await?;
-        let job = Job {
+        let reversal = Reversal {
             turns: undo.turns.clone(),
             steps: undo.turns.len(),
-            ..Job::new(Direction::Redo, spans, paths)
+            ..Reversal::new(Direction::Redo, spans, paths)
         };
-        self.run(job, &history).await
+        self.run(reversal, &history).await
     }
 
     fn nothing(&self, code: Code, message: &str) -> Error {

@@ -9,8 +9,6 @@ use crate::harness::{jobs, run};
 use crate::repl::Shell;
 use crate::repl::args::ApplyArgs;
 
-const LISTED_FILES: usize = 200;
-
 pub const COMMAND: SlashCommand = SlashCommand {
     name: "apply",
     aliases: &[],
@@ -33,7 +31,7 @@ async fn apply(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
     let applied = jobs::apply(&config, &args.job.id, paths, session, shell.console).await?;
     if applied.changes.file_count > 0 {
         let job = run::standing(&config, &applied.id)?;
-        let files = applied.changes.listing(LISTED_FILES);
+        let files = applied.files();
         let told = format!("The task: {}\n\nIts answer: {}\n\n{files}", job.task, job.answer);
         shell
             .session

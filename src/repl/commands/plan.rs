@@ -87,7 +87,9 @@ pub fn recall_plan(shell: &mut Shell) -> Result<()> {
     let Some(draft) = &mut shell.plan else { return Ok(()) };
     // If the file was emptied, the log's text is shown.
     let _ = draft.reread();
-    shell.console.out.print_markdown(draft.text())?;
+    if !shell.has_caught_up {
+        shell.console.out.print_markdown(draft.text())?;
+    }
     shell.console.out.print(WAITING)
 }
 

@@ -37,5 +37,7 @@ async fn resume(shell: &mut Shell<'_>, typed: &str) -> Result<()> {
     }
     shell.console.out.print(&banner::recap(shell))?;
     shell.warn_if_unconfined();
-    super::recall_plan(shell)
+    let recalled = super::recall_plan(shell);
+    shell.has_caught_up = false;
+    recalled
 }

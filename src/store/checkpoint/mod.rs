@@ -7,6 +7,7 @@ mod apply;
 mod capture;
 mod content;
 mod effects;
+mod from_copy;
 mod ignored;
 mod journal;
 mod merge;
@@ -52,6 +53,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::files;
 
 const FOLDER: &str = "checkpoints";
+pub const SCRATCH_FOLDER: &str = "scratch";
 const TEMPORARY_PREFIX: &str = "codexa-";
 const WRITERS_FILE: &str = "writers.lock";
 const RESTORE_FILE: &str = "restore.lock";
@@ -154,7 +156,7 @@ impl Store {
 
     /// Where scratch copies go.
     pub fn scratch_folder(&self) -> PathBuf {
-        self.objects.folder().with_file_name("scratch")
+        self.objects.folder().with_file_name(SCRATCH_FOLDER)
     }
 
     /// A store that reads this one and writes nothing. Its own snapshots can only be compared.

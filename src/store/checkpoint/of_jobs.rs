@@ -3,7 +3,7 @@
 use super::{Checkpoint, CheckpointKind, ObjectId, Store};
 use crate::config::Config;
 use crate::error::Result;
-use crate::store::jobs::{self, Job};
+use crate::store::jobs::{self, Job, JobState};
 
 /// A job's copy as it was made, and as it is now.
 #[derive(Clone, Copy)]
@@ -35,12 +35,17 @@ impl Store {
         self.save(&Checkpoint::new(CheckpointKind::Kept, "", None, work.result))
     }
 
-    /// In the workspace's store: the trees of each job that may yet be applied, after an undo too.
+    /// In the workspace's store, before it is pruned: the trees of each job that may yet be applied, after an undo too.
     pub(super) fn trees_of_jobs(&self, history: &[Checkpoint]) -> Result<Vec<ObjectId>> {
         let mut trees = Vec::new();
-        for job in jobs::all(self.folder.parent().unwrap_or(&self.folder))? {
-            let can_be_undone = || history.iter().any(|one| one.job.as_ref() == Some(&job.id));
-            if job.is_open() || (!job.is_discarded() && can_be_undone()) {
+        for mut job in jobs::all(self.folder.parent().unwrap_or(&self.folder))? {
+            job.follow_undo(history)?;
+            let is_wanted = match job.state(history) {
+                JobState::Discarded => false,
+                JobState::Applied => history.iter().any(|one| one.job.as_ref() == Some(&job.id)),
+                _ => true,
+            };
+            if is_wanted {
                 let own = Self { folder: job.folder.join(super::FOLDER), ..self.clone() };
                 trees.extend(own.list()?.iter().flat_map(Checkpoint::trees));
             }

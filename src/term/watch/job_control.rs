@@ -33,7 +33,7 @@ impl Console {
         self.out.screen.end_terminal_line();
         self.watch.typing.keyboard = None;
         self.watch.is_away = true;
-        Keyboard::suspend();
+        signals::suspend();
         // Others have written to the screen since.
         if let Some(question) = &mut self.watch.question {
             question.describe_again();

@@ -168,7 +168,13 @@ impl Console {
         }
         tokio::select! {
             biased;
-            key = watch.typing.next_key(Listen::KeysAndSignals) => key.map_or(AtPrompt::Gone, AtPrompt::Key),
+            key = watch.typing.next_key(Listen::KeysAndSignals) => match key {
+                Some(key) => AtPrompt::Key(key),
+                None => {
+                    signals::note_hangup();
+                    AtPrompt::Gone
+                }
+            },
             news = watch.news.next() => AtPrompt::News(news),
         }
     }
@@ -268,7 +274,9 @@ impl Frontend for Console {
 
     fn begin_work(&mut self, stop: &Stop) {
         self.out.screen.stop = stop.clone();
-        if let Some(on_hangup) = self.watch.on_hangup.filter(|_| self.is_interactive()) {
+        if let Some(on_hangup) = self.watch.on_hangup
+            && self.is_interactive()
+        {
             signals::set_activity(Activity::Work(on_hangup));
             self.out.screen.run_ahead();
         }
@@ -314,7 +322,7 @@ impl Frontend for Console {
             let is_answering = watch.question.as_ref().is_some_and(OpenQuestion::is_open);
             let status_due = (can_draw && !is_answering).then_some(watch.status_due);
             // Nobody may answer what they cannot have read.
-            let question_due = watch.question_due().filter(|_| !is_behind);
+            let question_due = if is_behind { None } else { watch.question_due() };
             let backlog_due = is_behind.then(|| Instant::now() + BACKLOG_POLL);
             let look_due = watch.is_away.then(|| Instant::now() + FOREGROUND_POLL);
             let listen = if Keyboard::READS_DURING_TURNS || is_answering {

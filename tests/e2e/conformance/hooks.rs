@@ -32,7 +32,11 @@ fn with_hook(provider: &'static str) -> Route {
 
 /// Saves the one hook in `settings`. Codex runs it only once its hash is trusted.
 pub fn trust_codex_hook(world: &World, settings: &Value) {
-    world.write(world.home.join(".codex/hooks.json"), settings.to_string());
+    trust_codex_hook_in(world, &world.home.join(".codex"), settings);
+}
+
+pub fn trust_codex_hook_in(world: &World, folder: &std::path::Path, settings: &Value) {
+    world.write(folder.join("hooks.json"), settings.to_string());
     let mut server = world.command("codex", &["app-server"]).open_stdin().spawn();
     let client = json!({"clientInfo": {"name": "test", "version": "1"}});
     server.write(&format!("{}\n", json!({"id": 1, "method": "initialize", "params": client})));

@@ -8,7 +8,7 @@ mod scenarios;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-pub use self::hooks::trust_codex_hook;
+pub use self::hooks::{trust_codex_hook, trust_codex_hook_in};
 use crate::support::command::Cmd;
 use crate::support::{Output, World};
 

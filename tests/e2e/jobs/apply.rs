@@ -102,6 +102,7 @@ fn a_clash_names_its_files_and_changes_nothing() {
     world.codexa(&["apply", &id]).run().exits(1).warns("later edits to:\n  README.md\n  new\n");
     assert_eq!((tree(&world), listed(&world, &id)["state"].clone()), (before, json!("ready")));
 
+    world.codexa(&["apply", &id, "--skip", "."]).run().exits(1).warns("nothing was changed");
     let applied = json(&world, &["apply", &id, "--skip", "README.md", "--skip", "new"]);
     assert_eq!(applied["left"], json!(["README.md", "new"]));
     assert!(world.exists("free") && world.read("new") == "mine\n");
@@ -166,6 +167,17 @@ fn an_edit_to_the_checks_awaits_review_through_a_resume_an_apply_and_the_next_jo
 }
 
 #[test]
+fn a_job_does_not_pass_on_checks_that_a_killed_run_has_edited() {
+    let world = with_a_failing_check(World::new());
+    let task = "@@ run echo true > check.sh; sleep 977";
+    let killed = world.codexa(&["run", task, "--verify", CHECK]).spawn();
+    world.wait_until_running("sleep 977");
+    drop(killed);
+    world.wait_until_gone("");
+    world.codexa(&["run", "--isolate", "hello", "--verify", CHECK]).run().exits(5).says("killed");
+}
+
+#[test]
 fn a_job_needs_neither_git_nor_checkpoints_and_can_be_applied_by_notify() {
     let world = World::new().without_git();
     let apply = r#"codexa apply "$(sed 's/.*"id":"\([0-9a-f]*\)".*/\1/')""#;
@@ -187,6 +199,16 @@ fn a_full_path_does_not_lead_the_agent_out_of_its_copy() {
     assert!(!world.exists("stray"));
     assert!(world.model.requests()[0].text().contains("Leave the original as it is"));
     assert_eq!(notices(&world, 1)[0]["workspace"], json!(world.workspace));
+}
+
+#[test]
+fn nothing_that_is_applied_leads_back_to_the_copy_unannounced() {
+    let world = World::new();
+    let id = job(&world, "ln -s $PWD/README.md link; pwd > place; touch plain", &[]);
+    world.codexa(&["apply", &id]).run().success().warns("may be meant:\n  place\n");
+    assert_eq!(std::fs::read_link(world.path("link")).unwrap(), world.path("README.md"));
+    world.codexa(&["undo", &id]).run().success();
+    assert!(!world.exists("link"));
 }
 
 #[test]

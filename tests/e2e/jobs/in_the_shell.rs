@@ -62,6 +62,7 @@ fn a_job_works_under_the_shells_settings_and_asks_through_it() {
     leave(shell);
 
     let mut next = local(&world).size(24, 120).pty();
+    next.wait_for("1 job neither applied");
     next.wait_for_prompt();
     world.write("../go", "");
     next.wait_for("ended as unverified");

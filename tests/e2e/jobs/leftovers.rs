@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::{copies_of, job, listed};
 use crate::common::runs::tree;
 use crate::common::stored::json;
-use crate::support::{PATIENCE, Signal, World};
+use crate::support::{PATIENCE, Signal, World, wait_until};
 
 fn with_many_files(world: World) -> World {
     for n in 1000..3000 {
@@ -60,7 +60,8 @@ fn a_copy_that_is_interrupted_goes_at_once_and_one_that_is_killed_goes_at_a_prun
 #[test]
 fn a_job_that_is_killed_keeps_its_work_unless_it_had_done_none() {
     let world = World::new();
-    for command in ["touch half; sleep 978", "sleep 978"] {
+    world.write(".gitignore", "ignored\n");
+    for command in ["touch ignored; sleep 978", "touch half; sleep 978", "sleep 978"] {
         let run = world.codexa(&["run", "--isolate", &format!("@@ run {command}")]).spawn();
         world.wait_until_running("sleep 978");
         prune(&world);
@@ -68,9 +69,9 @@ fn a_job_that_is_killed_keeps_its_work_unless_it_had_done_none() {
         world.wait_until_gone("");
     }
     world.codexa(&["sessions", "prune", "--dry-run"]).run().success().says("1 leftover");
-    assert_eq!(copies_of(&world, "README.md"), 2);
+    assert_eq!(copies_of(&world, "README.md"), 3);
     prune(&world);
-    assert_eq!(copies_of(&world, "README.md"), 1);
+    assert_eq!(copies_of(&world, "README.md"), 2);
     let id = json(&world, &["jobs"])[0]["id"].clone();
     world.codexa(&["apply", id.as_str().unwrap()]).run().success().warns("ended as crashed");
     assert!(world.exists("half"));
@@ -99,27 +100,45 @@ fn discard_frees_what_the_job_put_in_the_store() {
 #[test]
 fn an_apply_that_is_killed_can_be_finished_or_undone() {
     let world = with_many_files(World::new());
-    let id = job(&world, "for f in many/1*; do echo new > $f; done", &[]);
+    let id = job(&world, "for f in many/1*; do echo new > $f; done; touch skipped", &[]);
     let before = tree(&world);
-    let count_new = || world.sh("cat many/* | grep -c new").run().stdout;
-    for finishes in [true, false] {
-        let mut apply = world.codexa(&["apply", &id]).spawn();
-        spin_until(|| world.read("many/1000") == "new\n");
-        apply.signal(Signal::KILL);
-        apply.wait();
-        let is_partial = listed(&world, &id)["state"] == "partly_applied";
-        if is_partial {
-            prune(&world);
-        }
-        if finishes && is_partial {
-            world.codexa(&["apply", &id]).run().success();
-        }
-        assert!(!finishes || count_new() == "1000\n");
-        world.codexa(&["undo", &id]).run().success();
-        assert_eq!(tree(&world), before);
-    }
+    let kill_an_apply = || {
+        wait_until("a kill that comes in time", || {
+            let mut apply = world.codexa(&["apply", &id, "--skip", "skipped"]).spawn();
+            spin_until(|| world.read("many/1000") == "new\n");
+            apply.signal(Signal::KILL);
+            apply.wait();
+            let is_partial = listed(&world, &id)["state"] == "partly_applied";
+            if !is_partial {
+                world.codexa(&["undo", &id]).run().success();
+            }
+            is_partial
+        });
+        prune(&world);
+        world.codexa(&["discard", &id]).run().exits(2).warns("only in part");
+    };
+    kill_an_apply();
+    world.codexa(&["undo", &id]).run().success();
+    assert_eq!(tree(&world), before);
+
+    kill_an_apply();
+    assert_eq!(json(&world, &["apply", &id])["left"][0], "skipped");
+    assert_eq!(world.sh("cat many/* | grep -c new").run().stdout, "1000\n");
+    world.codexa(&["undo", &id]).run().success();
+    assert_eq!(tree(&world), before);
+}
+
+#[test]
+fn an_undone_job_outlasts_the_checkpoints_of_its_apply() {
+    let world = World::new();
+    let id = job(&world, "echo the work > made", &[]);
+    world.codexa(&["--script"]).stdin(format!("/apply {id}\n/undo\n")).run().success();
+    world.codexa(&["sessions", "rm", &id]).run().exits(2).warns("undone");
+    prune(&world);
+    prune(&world);
+    assert_eq!(json(&world, &["checkpoints"]), serde_json::json!([]));
     world.codexa(&["apply", &id]).run().success();
-    assert_eq!(count_new(), "1000\n");
+    assert_eq!(world.read("made"), "the work\n");
 }
 
 #[cfg(target_os = "linux")]

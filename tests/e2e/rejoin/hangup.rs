@@ -77,6 +77,8 @@ fn a_second_hang_up_loses_nothing_either() {
     first.hang_up();
     let mut second = come_back(&world);
     second.wait_for("w29");
+    type_line(&mut second, "a queued prompt");
+    second.wait_for("queued: a queued prompt");
     second.hang_up();
     assert_eq!(second.wait(), 129);
     world.write("../one", "");
@@ -85,6 +87,22 @@ fn a_second_hang_up_loses_nothing_either() {
     world.write("../two", "");
     third.wait_for_prompt();
     assert_each_word_once(&mut third, 90);
+    assert!(world.read(world.workspace_data().join("history")).contains("a queued prompt"));
+}
+
+#[test]
+fn a_turn_that_ended_just_before_the_hang_up_may_have_been_missed_too() {
+    for term in ["xterm", "dumb"] {
+        let world = World::new();
+        // With the signal ignored, only the end of input tells of the hang-up.
+        let mut first = world.sh("trap '' HUP; exec codexa --provider local").term(term).pty();
+        first.ask("@@ stream 90 0");
+        first.hang_up();
+        assert_eq!(first.wait(), 129);
+        let mut second = come_back(&world);
+        second.wait_for_prompt();
+        assert_each_word_once(&mut second, 90);
+    }
 }
 
 #[test]
@@ -140,6 +158,24 @@ fn a_turn_with_no_terminal_can_be_cancelled_or_killed() {
     first.signal(Signal::KILL);
     second.wait_for("did not end");
     assert!(second.ask("@@1 hex 7a65627261").contains("zebra"));
+}
+
+#[test]
+fn a_turn_that_is_suspended_goes_on_when_the_users_own_shell_hangs_up() {
+    let world = World::new();
+    let mut bash = world.command("bash", &["--norc", "-i"]).env("PS1", "bash> ").pty();
+    begin(&mut bash, "codexa --provider local");
+    begin(&mut bash, &format!("@@ {IN_THIRDS}"));
+    bash.wait_for("w29");
+    bash.send("\x1a");
+    bash.wait_for("Stopped");
+    bash.hang_up();
+    bash.wait();
+    let mut second = come_back(&world);
+    second.wait_for("w29");
+    let_it_end(&world);
+    second.wait_for_prompt();
+    assert_each_word_once(&mut second, 90);
 }
 
 #[test]

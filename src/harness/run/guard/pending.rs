@@ -128,7 +128,12 @@ pub fn has_lost_turns(config: &Config) -> Result<bool> {
 
 /// A job starts with what awaits review in the workspace, or it could pass on tests that an agent has edited.
 pub fn copy_unreviewed(workspace: &Config, job: &Config) -> Result<()> {
-    Pending::new(job).save(&Pending::new(workspace).load()?)
+    let mut unreviewed = Pending::new(workspace).load()?;
+    if has_lost_turns(workspace)? {
+        let why = "a run in the workspace was killed in mid-turn; `codexa verify` there shows what it did to the tests";
+        unreviewed.doubt = Some(why.to_owned());
+    }
+    Pending::new(job).save(&unreviewed)
 }
 
 /// What awaits review in a job does so in the workspace too, once its `changes` have been applied there.

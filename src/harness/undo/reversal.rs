@@ -29,7 +29,7 @@ impl fmt::Display for Direction {
 }
 
 /// What to take back.
-pub(super) struct Job {
+pub(super) struct Reversal {
     pub direction: Direction,
     pub heading: String,
     /// Newest first.
@@ -47,7 +47,7 @@ pub(super) struct Job {
     pub unfinished: Option<Checkpoint>,
 }
 
-impl Job {
+impl Reversal {
     pub fn new(direction: Direction, spans: Vec<Span>, paths: PathFilter) -> Self {
         let principal = principal(&spans);
         Self {
@@ -67,7 +67,11 @@ impl Job {
     }
 
     /// The rest of a restore of this `kind` that was killed, if nothing has happened since.
-    pub fn unfinished(history: &History, kind: CheckpointKind, paths: &PathFilter) -> Option<Job> {
+    pub fn unfinished(
+        history: &History,
+        kind: CheckpointKind,
+        paths: &PathFilter,
+    ) -> Option<Reversal> {
         let last = history.all.last().filter(|last| last.kind == kind)?;
         // Taking this back leads from where the attempt began to where it was going.
         let mut backwards = last.clone();
@@ -77,13 +81,13 @@ impl Job {
             _ if last.turns.is_empty() => Direction::Undo,
             _ => Direction::Rewind,
         };
-        Some(Job {
+        Some(Reversal {
             heading: format!("the last {direction} was cut short, and this finishes it"),
             reverts: last.reverts.clone(),
             turns: last.turns.clone(),
             steps: last.turns.len(),
             unfinished: Some(last.clone()),
-            ..Job::new(direction, vec![Span::new(backwards, last.before)], paths.clone())
+            ..Reversal::new(direction, vec![Span::new(backwards, last.before)], paths.clone())
         })
     }
 
