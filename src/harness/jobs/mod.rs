@@ -3,6 +3,7 @@
 mod apply;
 mod discard;
 mod list;
+mod merge;
 mod order;
 mod start;
 

@@ -212,6 +212,19 @@ fn nothing_that_is_applied_leads_back_to_the_copy_unannounced() {
 }
 
 #[test]
+fn work_that_is_all_ignored_or_too_large_stays_in_the_copy() {
+    let world = World::new();
+    world.write(".gitignore", "report\n");
+    let ignored = job(&world, "touch report", &[]);
+    world.codexa(&["apply", &ignored]).run().success().says("no file changed").warns("report");
+    let limit = ["-c", "codexa.checkpoint_max_mib=1"];
+    let large = job(&world, "touch small; head -c 3000000 /dev/zero > large", &limit);
+    world.codexa(&["apply", &large]).args(&limit).run().success().warns("prune`:\n  large");
+    assert!(world.exists("small") && !world.exists("large") && !world.exists("report"));
+    assert_eq!([copies_of(&world, "report"), copies_of(&world, "large")], [1, 1]);
+}
+
+#[test]
 fn a_job_is_found_from_another_folder_and_after_a_rename() {
     let world = World::new().without_git();
     world.write("old/a", "a");
