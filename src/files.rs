@@ -1,6 +1,6 @@
 //! Reading and saving files: bounded, atomic, private, and safe from several processes at once.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
@@ -137,6 +137,22 @@ pub fn lock_folder(folder: &Path) -> Result<File> {
     };
     lock.lock().at("lock", folder)?;
     Ok(lock)
+}
+
+/// Whether another holder keeps `probe` from locking the file.
+pub fn is_locked(path: &Path, probe: fn(&File) -> std::result::Result<(), TryLockError>) -> bool {
+    File::open(path).is_ok_and(|lock| matches!(probe(&lock), Err(TryLockError::WouldBlock)))
+}
+
+/// Gives `stand_in` a link to each entry of `real` that it lacks and that `is_shared` accepts by name.
+pub fn link_entries(real: &Path, stand_in: &Path, is_shared: fn(&str) -> bool) -> Result<()> {
+    for entry in fs::read_dir(real).at("read", real)?.flatten() {
+        let link = stand_in.join(entry.file_name());
+        if is_shared(&entry.file_name().to_string_lossy()) && link.symlink_metadata().is_err() {
+            symlink(&entry.path(), &link).at("create", &link)?;
+        }
+    }
+    Ok(())
 }
 
 pub fn symlink(target: &Path, link: &Path) -> std::io::Result<()> {

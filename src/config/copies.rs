@@ -52,6 +52,12 @@ impl Config {
         self.original.as_ref().map_or(&self.workspace, |original| &original.workspace)
     }
 
+    /// Makes the paths of rules hold in the copy too.
+    pub fn add_twins_in_copy(&self, paths: &mut Vec<String>) {
+        let twins: Vec<String> = paths.iter().filter_map(|path| self.twin_in_copy(path)).collect();
+        paths.extend(twins);
+    }
+
     /// For a rule that names a path in the original from `/` or `~`: that path in the copy.
     pub fn twin_in_copy(&self, written: &str) -> Option<String> {
         let path = self.paths.expand(written, Path::new(""));

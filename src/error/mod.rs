@@ -151,6 +151,13 @@ impl Error {
         self
     }
 
+    /// Adds what to do once this error's own hint has been followed.
+    #[must_use]
+    pub fn then_hint(self, next: &str) -> Self {
+        let hint = format!("{}; {next}", self.hint.as_deref().unwrap_or("fix the error above"));
+        self.hint(hint)
+    }
+
     /// The same error, blamed on the user's input.
     #[must_use]
     pub fn into_usage(mut self) -> Self {

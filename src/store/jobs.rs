@@ -120,6 +120,12 @@ impl Job {
         self.folder.join(&self.record.copy)
     }
 
+    /// `None` once it has been freed.
+    pub fn shown_copy(&self) -> Option<String> {
+        let copy = self.copy();
+        copy.is_dir().then(|| copy.display().to_string())
+    }
+
     /// Whether it was never applied or discarded, so that its work is in its copy.
     pub fn is_open(&self) -> bool {
         self.record.closed.is_none()
@@ -141,7 +147,7 @@ impl Job {
 
     /// For a job that is not running. `history` is the workspace's, where an undo shows.
     pub fn state(&self, history: &[Checkpoint]) -> JobState {
-        let is_own = |one: &Checkpoint| one.job.as_ref() == Some(&self.id);
+        let is_own = |one: &Checkpoint| one.applies(&self.id);
         match in_effect(history).find(|one| is_own(one)) {
             _ if self.is_discarded() => JobState::Discarded,
             Some(applied) if applied.restoring.is_some() => JobState::PartlyApplied,

@@ -132,8 +132,7 @@ fn take_ownership(folder: &Path) -> Result<File> {
 
 /// Whether a live process holds the log. The OS drops the lock with the process, so this is never stale.
 pub fn has_owner(folder: &Path) -> bool {
-    File::open(folder.join(LOCK_FILE))
-        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    files::is_locked(&folder.join(LOCK_FILE), File::try_lock_shared)
 }
 
 /// Streams the lines of a log, or of another file of JSON lines. Damaged lines and unknown types are skipped.

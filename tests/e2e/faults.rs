@@ -3,6 +3,15 @@
 use crate::support::pty::CTRL_C;
 use crate::support::{World, wait_until};
 
+fn world_with_no_agent() -> World {
+    let world = World::new();
+    world.write(
+        world.workspace_data().join("providers.json"),
+        r#"{"providers": {"local": {"enabled": false}}}"#,
+    );
+    world
+}
+
 fn install_codex(world: &World, script: &str) {
     world.install(
         "codex",
@@ -46,11 +55,7 @@ fn a_line_past_the_limit_ends_the_turn_with_a_message() {
 
 #[test]
 fn with_no_agent_and_no_terminal_it_prints_the_commands() {
-    let world = World::new();
-    world.write(
-        world.workspace_data().join("providers.json"),
-        r#"{"providers": {"local": {"enabled": false}}}"#,
-    );
+    let world = world_with_no_agent();
     for args in [&["exec", "hi"][..], &[]] {
         let output = world.codexa(args).env_remove("CODEXA_LOCAL_BASE_URL").run().exits(3);
         output
@@ -65,11 +70,7 @@ fn with_no_agent_and_no_terminal_it_prints_the_commands() {
 
 #[test]
 fn the_first_start_installs_nothing_until_the_user_agrees() {
-    let world = World::new();
-    world.write(
-        world.workspace_data().join("providers.json"),
-        r#"{"providers": {"local": {"enabled": false}}}"#,
-    );
+    let world = world_with_no_agent();
     world.install("npm", "echo \"$*\" > \"$HOME/npm-ran\"; exit 9");
     for (answer, result) in [("", "Nothing was run"), ("y", "exited with status 9")] {
         assert!(!world.home.join("npm-ran").exists());
@@ -83,11 +84,7 @@ fn the_first_start_installs_nothing_until_the_user_agrees() {
 
 #[test]
 fn the_banner_names_no_agent_when_there_is_none() {
-    let world = World::new();
-    world.write(
-        world.workspace_data().join("providers.json"),
-        r#"{"providers": {"local": {"enabled": false}}}"#,
-    );
+    let world = world_with_no_agent();
     world.install("npm", "exit 9");
     let mut shell = world.codexa(&["-c", "codexa.update_check=false"]).term("dumb").pty();
     shell.wait_for("[y/N]");

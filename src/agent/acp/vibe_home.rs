@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::vibe_rules::{self, TRUST_FILE};
 use crate::config::Config;
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::files;
 
 /// `None` when the real home will do. All else in it is a link, and it goes with the copy.
@@ -23,11 +23,6 @@ pub fn stand_in(config: &Config) -> Result<Option<PathBuf>> {
     files::write_atomic(&home.join(TRUST_FILE), trust.to_string().as_bytes())?;
     // Sessions must land in the real home, even the very first.
     files::create_private_folder(&real.join("logs"))?;
-    for entry in std::fs::read_dir(&real).at("read", &real)?.flatten() {
-        let link = home.join(entry.file_name());
-        if link.symlink_metadata().is_err() {
-            files::symlink(&entry.path(), &link).at("create", &link)?;
-        }
-    }
+    files::link_entries(&real, &home, |_| true)?;
     Ok(Some(home))
 }

@@ -142,8 +142,7 @@ pub fn denied_paths(config: &Config) -> Vec<String> {
             paths.extend(path.map(|path| path.strip_prefix('/').unwrap_or(path).to_owned()));
         }
     }
-    let twins: Vec<String> = paths.iter().filter_map(|path| config.twin_in_copy(path)).collect();
-    paths.extend(twins);
+    config.add_twins_in_copy(&mut paths);
     paths.retain(|path| Glob::new(path).is_ok());
     paths
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::rules;
 use crate::config::{Config, TomlFile};
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::files;
 use crate::paths::short_hash;
 
@@ -42,13 +42,7 @@ pub fn stand_in(config: &Config) -> Result<Option<PathBuf>> {
     }
     // Threads must land in the real home, even the very first.
     files::create_private_folder(&real.join("sessions"))?;
-    for entry in std::fs::read_dir(real).at("read", real)?.flatten() {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let link = home.join(entry.file_name());
-        if name != "tmp" && !name.contains(".sqlite") && link.symlink_metadata().is_err() {
-            files::symlink(&entry.path(), &link).at("create", &link)?;
-        }
-    }
+    files::link_entries(real, &home, |name| name != "tmp" && !name.contains(".sqlite"))?;
     Ok(Some(home))
 }
 

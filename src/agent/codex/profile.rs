@@ -66,9 +66,7 @@ impl Profile {
                 None => paths.push(top.to_owned()),
             }
         }
-        let twins: Vec<String> =
-            paths.iter().filter_map(|path| config.twin_in_copy(path)).collect();
-        paths.extend(twins);
+        config.add_twins_in_copy(&mut paths);
         let workspace = &config.workspace;
         paths.retain(|path| !workspace.starts_with(config.paths.expand(path, workspace)));
         paths

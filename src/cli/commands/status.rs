@@ -8,7 +8,7 @@ use crate::cli::context::Context;
 use crate::cli::flags::Stored;
 use crate::error::{Outcome, Result};
 use crate::event::run::Verification;
-use crate::harness::jobs::{self, Listed};
+use crate::harness::jobs;
 use crate::harness::run::{self, Freshness, Standing};
 use crate::store::checkpoint::Store;
 use crate::store::jobs::{Job, JobState};
@@ -69,9 +69,9 @@ pub async fn run(args: StatusArgs, cx: &mut Context) -> Result<u8> {
     let standing = run::standing(&config, &id)?;
     let mut job = None;
     if let Some(found) = Job::of(&config.paths.workspace_data, &id)? {
-        let Listed { state, copy, .. } =
-            jobs::describe(&config, &found, &Store::new(&config).history()?).await?;
-        job = Some(JobStatus { state, copy });
+        let history = Store::new(&config).history()?;
+        let state = jobs::state(&config, &found, standing.summary.outcome, &history);
+        job = Some(JobStatus { state, copy: found.shown_copy() });
         if found.is_apart() {
             config = config.of_job(&found.folder, &found.copy());
         }

@@ -81,7 +81,7 @@ pub async fn apply(
                     job: &job,
                     work,
                     paths,
-                    begun: in_effect(&history).find(|one| one.job.as_ref() == Some(&job.id)),
+                    begun: in_effect(&history).find(|one| one.applies(&job.id)),
                     label: format!("apply: {}", summary.title),
                     session: shell.unwrap_or(&job.id),
                 };

@@ -57,17 +57,21 @@ pub async fn list(config: &Config, limit: usize) -> Result<Vec<Listed>> {
     Ok(listed)
 }
 
-/// `history` is the workspace's.
-pub async fn describe(config: &Config, job: &Job, history: &[Checkpoint]) -> Result<Listed> {
+/// Like `Job::state`, also for a job that is running. `history` is the workspace's.
+pub fn state(config: &Config, job: &Job, outcome: Outcome, history: &[Checkpoint]) -> JobState {
+    if !(job.is_open() && outcome == Outcome::Running) {
+        job.state(history)
+    } else if Sessions::new(&config.paths).live(&job.id).is_waiting() {
+        JobState::Waiting
+    } else {
+        JobState::Running
+    }
+}
+
+async fn describe(config: &Config, job: &Job, history: &[Checkpoint]) -> Result<Listed> {
     let standing = run::standing(config, &job.id)?;
-    let is_running = job.is_open() && standing.summary.outcome == Outcome::Running;
-    let state = match job.state(history) {
-        _ if is_running && Sessions::new(&config.paths).live(&job.id).is_waiting() => {
-            JobState::Waiting
-        }
-        _ if is_running => JobState::Running,
-        state => state,
-    };
+    let state = state(config, job, standing.summary.outcome, history);
+    let is_running = matches!(state, JobState::Running | JobState::Waiting);
     let checks = match (&standing.verification, &standing.rules) {
         (Some(round), _) if round.passed => Checks::Passed,
         (Some(_), _) => Checks::Failed,
@@ -79,9 +83,7 @@ pub async fn describe(config: &Config, job: &Job, history: &[Checkpoint]) -> Res
         // One copy that cannot be read must not hide the others. `diff` says what is wrong with it.
         None => changes_in_copy(config, job).await.unwrap_or(standing.changes),
     };
-    let copy = Some(job.copy()).filter(|copy| copy.is_dir());
-    let copy = copy.map(|copy| copy.display().to_string());
-    Ok(Listed { summary: standing.summary, state, checks, changes, copy })
+    Ok(Listed { summary: standing.summary, state, checks, changes, copy: job.shown_copy() })
 }
 
 pub(super) async fn changes_in_copy(config: &Config, job: &Job) -> Result<ChangeSummary> {

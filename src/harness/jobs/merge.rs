@@ -117,10 +117,9 @@ impl Merge<'_> {
         store.check(now, plan.target)?;
         store.save(&made)?;
         store.apply(now, plan.target).map_err(|error| {
-            let first = error.hint.clone().unwrap_or_else(|| "fix the error above".to_owned());
             let id = &self.job.id;
-            error.hint(format!(
-                "{first}; `codexa apply {id}` finishes this, and `codexa undo {id}` takes it back"
+            error.then_hint(&format!(
+                "`codexa apply {id}` finishes this, and `codexa undo {id}` takes it back"
             ))
         })?;
         let in_copy = self.config.of_job(&self.job.folder, &self.job.copy());

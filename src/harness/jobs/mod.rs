@@ -11,7 +11,7 @@ use std::time::Duration;
 
 pub use self::apply::apply;
 pub use self::discard::{discard, leftovers};
-pub use self::list::{Listed, describe, list, table};
+pub use self::list::{list, state, table};
 pub use self::order::Order;
 pub use self::start::{NewJob, enter};
 use crate::config::Config;

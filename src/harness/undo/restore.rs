@@ -208,8 +208,7 @@ impl<'a> Restorer<'a> {
         });
         self.store.save(&made)?;
         self.store.apply(now, target).map_err(|error| {
-            let first = error.hint.clone().unwrap_or_else(|| "fix the error above".to_owned());
-            error.hint(format!("{first}; the next {} finishes this one", reversal.direction))
+            error.then_hint(&format!("the next {} finishes this one", reversal.direction))
         })?;
         self.tell_sessions(reversal, proposal, log)?;
         self.store.save(&made.ending_at(made.restoring.unwrap_or(target)))?;

@@ -117,6 +117,10 @@ impl Checkpoint {
         self.owners().any(|owner| owner == session)
     }
 
+    pub fn applies(&self, job: &str) -> bool {
+        self.job.as_deref() == Some(job)
+    }
+
     pub fn owners(&self) -> impl Iterator<Item = &String> {
         self.session.iter().chain(&self.job)
     }

@@ -42,7 +42,7 @@ impl Store {
             job.follow_undo(history)?;
             let is_wanted = match job.state(history) {
                 JobState::Discarded => false,
-                JobState::Applied => history.iter().any(|one| one.job.as_ref() == Some(&job.id)),
+                JobState::Applied => history.iter().any(|one| one.applies(&job.id)),
                 _ => true,
             };
             if is_wanted {

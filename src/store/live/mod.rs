@@ -5,9 +5,9 @@
 mod messages;
 mod tail;
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -83,7 +83,7 @@ impl Live {
     }
 
     pub fn has_host(&self) -> bool {
-        is_held(&self.path(HOST), File::try_lock_shared)
+        files::is_locked(&self.path(HOST), File::try_lock_shared)
     }
 
     /// Says that somebody is here to answer, until the result is dropped.
@@ -94,7 +94,7 @@ impl Live {
     }
 
     pub fn has_guest(&self) -> bool {
-        is_held(&self.path(GUESTS), File::try_lock)
+        files::is_locked(&self.path(GUESTS), File::try_lock)
     }
 
     pub fn take_seat(&self) -> Result<Seat> {
@@ -106,7 +106,7 @@ impl Live {
     pub fn is_seat_taken(&self, own: Option<&Seat>) -> bool {
         let path = self.path(SEAT);
         let is_own = |own: &Seat| fs::read_to_string(&path).is_ok_and(|token| token == own.token);
-        is_held(&path, File::try_lock_shared) && !own.is_some_and(is_own)
+        files::is_locked(&path, File::try_lock_shared) && !own.is_some_and(is_own)
     }
 
     pub fn post_question(&self, question: &impl Serialize) -> Result<()> {
@@ -150,10 +150,6 @@ impl Live {
         self.remove(UNSEEN);
         self.remove(LEFT);
     }
-}
-
-fn is_held(lock: &Path, probe: fn(&File) -> std::result::Result<(), TryLockError>) -> bool {
-    File::open(lock).is_ok_and(|lock| matches!(probe(&lock), Err(TryLockError::WouldBlock)))
 }
 
 #[cfg(test)]
