@@ -48,8 +48,20 @@ pub fn byte_order_mark(path: &Path) -> &'static str {
 
 /// `None` if the file is missing or blank.
 pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    read_parsed(path, |text| serde_json::from_str(text))
+}
+
+/// Like `read_json`, for a file that may have comments.
+pub fn read_jsonc<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    read_parsed(path, text::parse_jsonc)
+}
+
+fn read_parsed<T, E: std::fmt::Display>(
+    path: &Path,
+    parse: fn(&str) -> std::result::Result<T, E>,
+) -> Result<Option<T>> {
     let parse = |text: String| {
-        serde_json::from_str(&text).map_err(|cause| {
+        parse(&text).map_err(|cause| {
             Error::usage(Code::BadJson, format!("{}: {cause}", path.display()))
                 .hint("correct the file, or move it away")
         })

@@ -6,9 +6,13 @@ use sha2::{Digest, Sha256};
 
 use crate::error::{Code, Error, Result};
 
-/// Under the home folder. Codex, Claude Code and Vibe can move theirs.
-const OTHER_AGENT_HOMES: [&str; 6] =
-    [".agents", ".config/opencode", ".copilot", ".gemini", ".kimi-code", ".qwen"];
+#[derive(Clone, Copy)]
+pub enum Xdg {
+    Config,
+    Data,
+    State,
+    Cache,
+}
 
 #[derive(Clone, Debug)]
 pub struct Paths {
@@ -60,11 +64,55 @@ impl Paths {
         env_path("VIBE_HOME").unwrap_or_else(|| self.home.join(".vibe"))
     }
 
+    /// Antigravity's too.
+    pub fn gemini_home(&self) -> PathBuf {
+        env_path("GEMINI_CLI_HOME").unwrap_or_else(|| self.home.clone()).join(".gemini")
+    }
+
+    pub fn qwen_home(&self) -> PathBuf {
+        env_path("QWEN_HOME").unwrap_or_else(|| self.home.join(".qwen"))
+    }
+
+    pub fn copilot_home(&self) -> PathBuf {
+        env_path("COPILOT_HOME").unwrap_or_else(|| self.home.join(".copilot"))
+    }
+
+    pub fn kimi_home(&self) -> PathBuf {
+        env_path("KIMI_CODE_HOME").unwrap_or_else(|| self.home.join(".kimi-code"))
+    }
+
+    pub fn opencode_config(&self) -> PathBuf {
+        self.xdg(Xdg::Config, "opencode")
+    }
+
+    pub fn opencode_data(&self) -> PathBuf {
+        self.xdg(Xdg::Data, "opencode")
+    }
+
+    /// The folder of a program that follows the XDG convention on every platform.
+    pub fn xdg(&self, kind: Xdg, program: &str) -> PathBuf {
+        let (variable, usual) = match kind {
+            Xdg::Config => ("XDG_CONFIG_HOME", ".config"),
+            Xdg::Data => ("XDG_DATA_HOME", ".local/share"),
+            Xdg::State => ("XDG_STATE_HOME", ".local/state"),
+            Xdg::Cache => ("XDG_CACHE_HOME", ".cache"),
+        };
+        env_path(variable).unwrap_or_else(|| self.home.join(usual)).join(program)
+    }
+
     /// Where the agents keep their settings and state.
     pub fn agent_homes(&self) -> Vec<PathBuf> {
-        let mut homes = vec![self.codex_home.clone(), self.claude_home(), self.vibe_home()];
-        homes.extend(OTHER_AGENT_HOMES.map(|name| self.home.join(name)));
-        homes
+        vec![
+            self.codex_home.clone(),
+            self.claude_home(),
+            self.vibe_home(),
+            self.home.join(".agents"),
+            self.opencode_config(),
+            self.gemini_home(),
+            self.qwen_home(),
+            self.copilot_home(),
+            self.kimi_home(),
+        ]
     }
 
     /// A path as typed: `~` is the home folder, and a relative one starts at `base`.

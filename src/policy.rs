@@ -7,13 +7,14 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 /// These can name commands that git, an agent or Codexa runs, so writing to one amounts to running a command.
-pub const PROTECTED: [&str; 13] = [
+pub const PROTECTED: [&str; 14] = [
     ".git",
     ".agents",
     ".claude",
     ".codex",
     ".codexa",
     ".gemini",
+    ".kimi-code",
     ".mcp.json",
     ".opencode",
     ".qwen",
@@ -21,6 +22,15 @@ pub const PROTECTED: [&str; 13] = [
     ".vibe",
     "opencode.json",
     "opencode.jsonc",
+];
+
+/// These are protected too, in a folder that is not.
+pub const COPILOT_SETTINGS: [&str; 5] = [
+    ".github/copilot",
+    ".github/extensions",
+    ".github/hooks",
+    ".github/lsp.json",
+    ".github/mcp.json",
 ];
 
 /// Claude Code checks out a subagent's copy of the project here.

@@ -27,6 +27,17 @@ pub struct OwnReading {
     pub files: Vec<PathBuf>,
     /// It loads a project's rule when it first touches a file that the rule is for.
     pub project_rules: bool,
+    /// The names of a project's instructions for this agent alone.
+    pub own_names: &'static [&'static str],
+}
+
+impl OwnReading {
+    /// The files of these names in each of the project's folders.
+    pub fn in_project(setup: &Setup, names: &[&str]) -> Self {
+        let folders = setup.config.project_folders().into_iter();
+        let files = folders.flat_map(|folder| names.iter().map(|name| folder.join(name))).collect();
+        Self { files, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,7 +73,8 @@ impl Briefing {
     pub fn new(setup: &Setup, own: &OwnReading) -> Self {
         let mut briefing = Self::default();
         let choices = || claude::settings::instruction_choices(&setup.config);
-        let found = instructions::find(&setup.config, &choices, &mut briefing.warnings);
+        let found =
+            instructions::find(&setup.config, own.own_names, &choices, &mut briefing.warnings);
         let mut parts = briefing.take_files(setup, own, &found);
         parts.extend(briefing.take_skills(setup));
         briefing.guidance = parts.join("\n\n");

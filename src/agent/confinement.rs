@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use tempfile::TempDir;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Outlet, Setup, acp};
@@ -30,7 +31,7 @@ impl Setup {
     pub fn site(&self) -> Site<'_> {
         let sandboxing = self.driver().sandboxing;
         let agent_state = match sandboxing {
-            Sandboxing::WholeProcess => acp::state_folders(self),
+            Sandboxing::WholeProcess => acp::prepare_state_folders(self),
             _ => Vec::new(),
         };
         Site { sandboxing, agent_state, ..site(&self.config, &self.policy) }
@@ -57,6 +58,16 @@ impl Setup {
             || site(&self.config, &self.policy).deny_read().is_ok_and(|denied| denied.covers(&path))
     }
 
+    pub fn guarantees_suggest(&self) -> bool {
+        let driver = self.driver();
+        // Its state stays writable.
+        let is_in_its_state =
+            || acp::state_folders(self).iter().any(|folder| self.workspace().starts_with(folder));
+        driver.guarantees_suggest
+            && (driver.sandboxing != Sandboxing::WholeProcess
+                || (self.mechanism().is_some() && !is_in_its_state()))
+    }
+
     /// A policy is enforced or refused, never assumed.
     pub fn check(&self) -> Result<()> {
         let policy = &self.policy;
@@ -65,9 +76,14 @@ impl Setup {
             let message = format!("{} {why}", self.provider.name);
             Err(Error::unavailable(Code::CannotEnforce, message).hint(hint))
         };
-        if !policy.may_write() && !self.driver().guarantees_suggest {
+        if !policy.may_write() && !self.guarantees_suggest() {
             let why = "cannot guarantee that nothing is written, so it refuses suggest mode";
-            return refuse(why.to_owned(), "choose another provider, or auto-edit mode");
+            let needs_sandbox = self.driver().guarantees_suggest && self.mechanism().is_none();
+            let other_way = "choose another provider, or auto-edit mode";
+            return refuse(
+                why.to_owned(),
+                if needs_sandbox { sandbox::remedy() } else { other_way },
+            );
         }
         let hides_files = !policy.deny_read.is_empty();
         if !hides_files && !policy.demands_sandbox {
@@ -79,7 +95,8 @@ impl Setup {
             return refuse(why.to_owned(), "use `--sandbox workspace-write`, or another provider");
         }
         // In suggest mode, no command runs that our sandbox cannot confine.
-        if sandboxing == Sandboxing::Own || !policy.may_write() {
+        let runs_no_command = !policy.may_write() && sandboxing != Sandboxing::WholeProcess;
+        if sandboxing == Sandboxing::Own || runs_no_command {
             return Ok(());
         }
         let Some(mechanism) = self.mechanism() else {
@@ -93,7 +110,7 @@ impl Setup {
                 sandbox::remedy(),
             );
         };
-        if !policy.network && sandboxing == Sandboxing::WholeProcess {
+        if !rules.network && sandboxing == Sandboxing::WholeProcess {
             let why = "needs the network for its model, so its commands cannot be kept off it";
             return refuse(
                 why.to_owned(),
@@ -118,7 +135,7 @@ impl Setup {
 
     /// The first of `paths` that may hold the agent's own rules.
     fn among_its_settings<'a>(&self, paths: &'a [PathBuf]) -> Option<&'a PathBuf> {
-        let state = self.site().agent_state;
+        let state = acp::state_folders(self);
         let state: Vec<PathBuf> = state.iter().filter_map(|one| one.canonicalize().ok()).collect();
         paths.iter().find(|path| {
             self.is_project_setting(path)
@@ -166,7 +183,7 @@ impl Need {
             return Ok(Self::Nothing);
         }
         let Some(mechanism) = setup.mechanism() else { return Ok(Self::Nothing) };
-        Ok(if !setup.policy.may_write() {
+        Ok(if !setup.policy.may_write() && sandboxing == Sandboxing::Wrapper {
             match setup.read_only_project(&mechanism)? {
                 Some(rules) => Self::Process(mechanism, rules),
                 None => Self::Nothing,
@@ -185,7 +202,11 @@ pub enum Confinement {
     Nothing,
     #[cfg(unix)]
     Wrapper(Wrapper),
-    Process(Stamp),
+    /// With its own temporary folder, where the shared ones are read-only.
+    Process {
+        stamp: Stamp,
+        _temporary: Option<TempDir>,
+    },
 }
 
 impl Confinement {
@@ -201,8 +222,19 @@ impl Confinement {
                 let command = command(Some(wrapper.path()))?;
                 Ok((Self::Wrapper(wrapper), command))
             }
-            Need::Process(mechanism, rules) => {
-                Ok((Self::Process(rules.stamp()), mechanism.confine(&command(None)?, &rules)))
+            Need::Process(mechanism, mut rules) => {
+                let stamp = rules.stamp();
+                let mut command = command(None)?;
+                let mut temporary = None;
+                if !setup.policy.may_write()
+                    && setup.driver().sandboxing == Sandboxing::WholeProcess
+                {
+                    let folder = temporary.insert(sandbox::private_folder(&rules)?).path();
+                    command.env("TMPDIR", folder);
+                    rules.writable.push(folder.to_owned());
+                }
+                let command = mechanism.confine(&command, &rules);
+                Ok((Self::Process { stamp, _temporary: temporary }, command))
             }
             #[cfg(not(unix))]
             Need::Wrapper(mechanism, _) => match mechanism {},
@@ -224,7 +256,7 @@ impl Confinement {
             (Self::Nothing, Ok(Need::Nothing)) => true,
             #[cfg(unix)]
             (Self::Wrapper(wrapper), Ok(Need::Wrapper(..))) => wrapper.is_intact(),
-            (Self::Process(stamp), Ok(Need::Process(_, rules))) => *stamp == rules.stamp(),
+            (Self::Process { stamp, .. }, Ok(Need::Process(_, rules))) => *stamp == rules.stamp(),
             _ => false,
         }
     }

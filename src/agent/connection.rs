@@ -67,6 +67,10 @@ impl RpcError {
         Self { code: -32602, message: format!("Codexa cannot read this request: {cause}") }
     }
 
+    pub fn failed(message: impl Into<String>) -> Self {
+        Self { code: -32603, message: message.into() }
+    }
+
     pub fn cancelled() -> Self {
         Self { code: -32800, message: "Request cancelled".to_owned() }
     }
@@ -239,7 +243,8 @@ pub fn read_json_rpc(line: Value) -> Incoming {
         error => {
             // Many agents say only "Internal error", and put the cause in `data`.
             let data = &error["data"];
-            let parts = [&error["message"], data, &data["details"], &data["message"]];
+            let parts =
+                [&error["message"], data, &data["details"], &data["message"], &data["errorName"]];
             let parts: Vec<&str> = parts.into_iter().filter_map(Value::as_str).collect();
             let code = error["code"].as_i64().unwrap_or_default();
             Err(RpcError { code, message: parts.join(": ") })

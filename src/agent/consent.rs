@@ -61,6 +61,15 @@ pub fn judge(setup: &Setup, action: &Action) -> Verdict {
     }
 }
 
+/// Whether a limit on edits holds only if we see each one, because no sandbox keeps it for an agent's whole process.
+pub fn must_see_edits(setup: &Setup) -> bool {
+    let policy = &setup.policy;
+    let is_unlimited = policy.is_lifted() && policy.mode == Mode::FullAuto;
+    !policy.may_write()
+        || policy.approval == ApprovalPolicy::Untrusted
+        || !(is_unlimited || setup.protection().protects_settings())
+}
+
 pub fn denied_read() -> Denial {
     Denial::new(Denier::Codexa, "codexa.deny_read names this path")
 }

@@ -86,6 +86,7 @@ pub async fn discussion(
         return Err(Error::unavailable(Code::CannotEnforce, message)
             .hint("use the shell, or drop the limits and rely on the agent's own permissions"));
     }
+    acp::check_interface(setup)?;
     let name = setup.driver().interface;
     let mut command = match saved {
         Some(words) => Program { path: words[0].clone().into(), args: words[1..].to_vec() }
@@ -144,7 +145,21 @@ pub async fn discussion(
         (None, _) => {}
     }
     if let Some(prompt) = prompt {
-        command.args(["--", prompt]);
+        match provider.plugin {
+            Plugin::OpenCode => command.arg(format!("--prompt={prompt}")),
+            Plugin::Copilot => command.arg(format!("--interactive={prompt}")),
+            Plugin::Gemini | Plugin::GeminiCli | Plugin::Qwen => {
+                command.arg(format!("--prompt-interactive={prompt}"))
+            }
+            Plugin::Kimi => {
+                return Err(Error::usage(
+                    Code::NoInterface,
+                    "Kimi's interface takes no first prompt",
+                )
+                .hint("leave the prompt out, and type it there"));
+            }
+            _ => command.args(["--", prompt]),
+        };
     }
     Ok(command)
 }

@@ -147,9 +147,16 @@ pub fn copies(config: &Config, program: &str) -> impl Iterator<Item = PathBuf> {
 }
 
 fn install_folders(home: &Path) -> Vec<PathBuf> {
-    let mut folders: Vec<PathBuf> = [".local/bin", ".npm-global/bin", ".volta/bin", ".bun/bin"]
-        .map(|folder| home.join(folder))
-        .into();
+    let mut folders: Vec<PathBuf> = [
+        ".local/bin",
+        ".npm-global/bin",
+        ".volta/bin",
+        ".bun/bin",
+        ".opencode/bin",
+        ".kimi-code/bin",
+    ]
+    .map(|folder| home.join(folder))
+    .into();
     if cfg!(windows) {
         folders.push(home.join(".npm-global"));
         folders.extend(env_path("LOCALAPPDATA").map(|local| local.join("Microsoft/WinGet/Links")));

@@ -1,4 +1,4 @@
-//! Every agent behind one trait. Adding an agent is one folder, and one row in `driver`.
+//! Every agent behind one trait. Adding an agent is one folder and one row in `driver`, or one row in `acp::known`.
 
 mod acp;
 mod background;
@@ -52,11 +52,8 @@ pub fn driver(plugin: Plugin) -> &'static Driver {
     match plugin {
         Plugin::Codex => &codex::DRIVER,
         Plugin::Claude => &claude::DRIVER,
-        Plugin::Vibe => &acp::VIBE,
-        Plugin::Antigravity => &acp::ANTIGRAVITY,
-        Plugin::Gemini => &acp::GEMINI,
-        Plugin::Acp => &acp::ANY,
         Plugin::Local => &local::DRIVER,
+        speaks_acp => &acp::flavor::of(speaks_acp).driver,
     }
 }
 
@@ -80,6 +77,7 @@ pub struct Driver {
     pub wrapper_caller: Option<fn(&Config) -> Caller>,
     /// Whether the user has trusted the project in the agent itself.
     pub trusts_project: fn(&Config) -> bool,
+    /// An agent that is confined as a whole also needs the sandbox for that; see `Setup::guarantees_suggest`.
     pub guarantees_suggest: bool,
     /// Whether a thread survives its process.
     pub keeps_threads: bool,
@@ -170,17 +168,16 @@ impl Setup {
 
     /// For asking an agent about itself: it writes nothing and keeps nothing.
     pub fn for_probe(config: &Arc<Config>, provider: &Provider) -> Self {
-        let mode =
-            if driver(provider.plugin).guarantees_suggest { Mode::Suggest } else { Mode::AutoEdit };
-        Self {
-            ephemeral: true,
-            is_probe: true,
-            ..Self::with_policy(
-                config,
-                provider,
-                RequestedPolicy { mode, ..RequestedPolicy::default() },
-            )
-        }
+        let under = |mode| {
+            let requested = RequestedPolicy { mode, ..RequestedPolicy::default() };
+            Self {
+                ephemeral: true,
+                is_probe: true,
+                ..Self::with_policy(config, provider, requested)
+            }
+        };
+        let read_only = under(Mode::Suggest);
+        if read_only.guarantees_suggest() { read_only } else { under(Mode::AutoEdit) }
     }
 
     pub fn workspace(&self) -> &Path {
@@ -257,6 +254,31 @@ impl Image {
     }
 }
 
+#[derive(Clone, Copy)]
+pub enum InputLimit {
+    Characters(usize),
+    Bytes(usize),
+}
+
+impl InputLimit {
+    /// How many bytes are sure to fit beside `text`. `None` if that alone is too much.
+    pub fn room_beside(self, text: &str) -> Option<usize> {
+        match self {
+            Self::Characters(limit) => limit.checked_sub(text.chars().count()),
+            Self::Bytes(limit) => limit.checked_sub(text.len()),
+        }
+    }
+}
+
+impl std::fmt::Display for InputLimit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Characters(limit) => write!(f, "{limit} characters"),
+            Self::Bytes(limit) => write!(f, "{limit} bytes"),
+        }
+    }
+}
+
 /// Whether a running agent can serve a setup.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fit {
@@ -309,8 +331,8 @@ pub trait Agent: Send {
 
     fn takes_images(&self) -> bool;
 
-    /// The most characters that it takes as one input, handoff included.
-    fn input_limit(&self) -> Option<usize> {
+    /// The most that it takes as one input, handoff included.
+    fn input_limit(&self, _setup: &Setup) -> Option<InputLimit> {
         None
     }
 

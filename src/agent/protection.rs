@@ -126,6 +126,9 @@ impl Protection<'_> {
             Commands::NotRun if sandboxing == Sandboxing::Direct => {
                 "Codexa refuses edits and commands.".to_owned()
             }
+            Commands::NotRun if sandboxing == Sandboxing::WholeProcess => format!(
+                "{label}'s edits and commands are refused, and Codexa's sandbox lets it write only its own state."
+            ),
             Commands::NotRun => {
                 format!("{label} gets only its reading tools, with MCP servers off.")
             }
@@ -169,8 +172,12 @@ impl Protection<'_> {
         if let Commands::OurSandbox(mechanism) = &self.commands {
             lines.extend(mechanism.gaps());
         }
+        if sandboxing == Sandboxing::WholeProcess && policy.approval == ApprovalPolicy::Untrusted {
+            lines.push(format!("What {} allows by itself may still run unasked.", provider.name));
+        }
         if sandboxing != Sandboxing::Direct {
-            lines.push(if policy.yolo || sandboxing == Sandboxing::WholeProcess {
+            let tells_why_it_asks = !matches!(provider.plugin, Plugin::Acp | Plugin::Antigravity);
+            lines.push(if policy.yolo || !tells_why_it_asks {
                 format!(
                     "Your hooks and deny rules for {} hold; its questions go by the mode.",
                     provider.name

@@ -89,6 +89,10 @@ keys! {
     CLAUDE_COMMAND "claude_command_path" ["codexa.claude_command_path"], Program, "", "The `claude` program.";
     VIBE_COMMAND "vibe_command_path" ["codexa.vibe_command_path"], Program, "", "The `vibe-acp` program.";
     ANTIGRAVITY_COMMAND "antigravity_command_path" ["codexa.antigravity_command_path"], Program, "", "The `agy` program.";
+    OPENCODE_COMMAND "opencode_command_path" ["codexa.opencode_command_path"], Program, "", "The `opencode` program.";
+    QWEN_COMMAND "qwen_command_path" ["codexa.qwen_command_path"], Program, "", "The `qwen` program.";
+    COPILOT_COMMAND "copilot_command_path" ["codexa.copilot_command_path"], Program, "", "The `copilot` program.";
+    KIMI_COMMAND "kimi_command_path" ["codexa.kimi_command_path"], Program, "", "The `kimi` program.";
     GEMINI_COMMAND "gemini_command_path" ["codexa.gemini_command_path", "geminiCommandPath"], Program, "", "The `gemini` program.";
 }
 

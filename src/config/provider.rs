@@ -18,7 +18,12 @@ pub enum Plugin {
     Vibe,
     Antigravity,
     Local,
-    /// Only as a named agent: the bare name `gemini` falls back to Codex.
+    OpenCode,
+    GeminiCli,
+    Qwen,
+    Copilot,
+    Kimi,
+    /// Gemini CLI too, as a named agent's plugin. As a provider's name, `gemini` falls back to Codex.
     Gemini,
     /// Any command that speaks the Agent Client Protocol.
     Acp,
@@ -31,20 +36,47 @@ const NAMES: &[(Plugin, &[&str])] = &[
     (Plugin::Vibe, &["vibe", "mistral"]),
     (Plugin::Antigravity, &["antigravity", "antigravity", "agy"]),
     (Plugin::Local, &["local", "local"]),
+    (Plugin::OpenCode, &["opencode", "opencode"]),
+    (Plugin::GeminiCli, &["gemini-cli", "gemini-cli"]),
+    (Plugin::Qwen, &["qwen", "qwen"]),
+    (Plugin::Copilot, &["copilot", "copilot", "github-copilot"]),
+    (Plugin::Kimi, &["kimi", "kimi"]),
     (Plugin::Gemini, &["gemini", "google"]),
     (Plugin::Acp, &["acp", "acp"]),
 ];
 
 impl Plugin {
     /// In the order that they are tried when none is chosen.
-    pub const BUILT_IN: [Self; 5] =
-        [Self::Codex, Self::Claude, Self::Vibe, Self::Antigravity, Self::Local];
+    pub const BUILT_IN: [Self; 10] = [
+        Self::Codex,
+        Self::Claude,
+        Self::Vibe,
+        Self::Antigravity,
+        Self::Local,
+        Self::OpenCode,
+        Self::GeminiCli,
+        Self::Qwen,
+        Self::Copilot,
+        Self::Kimi,
+    ];
 
     pub fn named(name: &str) -> Option<Self> {
         NAMES
             .iter()
             .find(|(_, names)| names.iter().any(|known| known.eq_ignore_ascii_case(name)))
             .map(|(plugin, _)| *plugin)
+    }
+
+    /// An agent that we know keeps its safeguards, such as for an untrusted project, under any name.
+    fn of_acp_program(program: &str) -> Self {
+        match std::path::Path::new(program).file_stem().and_then(|name| name.to_str()) {
+            Some("opencode") => Self::OpenCode,
+            Some("gemini") => Self::GeminiCli,
+            Some("qwen") => Self::Qwen,
+            Some("copilot") => Self::Copilot,
+            Some("kimi") => Self::Kimi,
+            _ => Self::Acp,
+        }
     }
 
     fn names(self) -> &'static [&'static str] {
@@ -61,7 +93,11 @@ impl Plugin {
             Self::Claude => Some(keys::CLAUDE_COMMAND),
             Self::Vibe => Some(keys::VIBE_COMMAND),
             Self::Antigravity => Some(keys::ANTIGRAVITY_COMMAND),
-            Self::Gemini => Some(keys::GEMINI_COMMAND),
+            Self::OpenCode => Some(keys::OPENCODE_COMMAND),
+            Self::Gemini | Self::GeminiCli => Some(keys::GEMINI_COMMAND),
+            Self::Qwen => Some(keys::QWEN_COMMAND),
+            Self::Copilot => Some(keys::COPILOT_COMMAND),
+            Self::Kimi => Some(keys::KIMI_COMMAND),
             Self::Local | Self::Acp => None,
         }
     }
@@ -244,8 +280,9 @@ impl<'a> Section<'a> {
         if let Some(options) = self.section("options")? {
             options.apply_options(&mut agent)?;
         }
-        if plugin == Plugin::Acp && agent.command.is_empty() {
-            return Err(self.missing("command"));
+        if plugin == Plugin::Acp {
+            let program = agent.command.first().ok_or_else(|| self.missing("command"))?;
+            agent.plugin = Plugin::of_acp_program(program);
         }
         Ok(agent)
     }

@@ -102,7 +102,7 @@ impl Config {
     pub fn legacy_route_notice(&self, name: &str) -> Option<&'static str> {
         let legacy = Plugin::named(name) == Some(Plugin::Gemini)
             && self.agents.iter().all(|agent| agent.name != name);
-        legacy.then_some("the Gemini route is retired, so Codex is used; an [[agents]] table with plugin = \"gemini\" runs Gemini itself")
+        legacy.then_some("the Gemini route is retired, so Codex is used; the provider gemini-cli runs Gemini CLI")
     }
 
     pub fn save_provider(&mut self, provider: &Provider) -> Result<()> {

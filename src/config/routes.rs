@@ -182,6 +182,6 @@ fn backend_kind(plugin: Plugin) -> &'static str {
         Plugin::Vibe => "mistral-vibe-cli-auth",
         Plugin::Antigravity => "antigravity-cli-auth",
         Plugin::Local => "local-openai-compatible",
-        Plugin::Gemini | Plugin::Acp => "acp",
+        _ => "acp",
     }
 }

@@ -99,16 +99,3 @@ fn limits(config: &Arc<Config>, provider: &Provider, agent: &dyn Agent, depth: D
         Depth::Settings => format!("{mode}. {}", protection.enforcement().join(" ")),
     }
 }
-
-/// Gemini is not a built-in provider, so it is only located.
-pub async fn gemini(config: &Config) -> Check {
-    let provider = Provider::from(Plugin::Gemini);
-    let route = "the gemini provider uses Codex; an [[agents]] table with plugin = \"gemini\" runs Gemini itself";
-    match (whereabouts(config, &provider).await, locate::find(config, &provider).await) {
-        (Some(place), _) => Check::new("gemini", Health::Pass, place).details([route.to_owned()]),
-        (_, Err(error)) if locate::seems_installed(config, &provider) => {
-            Check::of_error("gemini", Health::Warn, &error)
-        }
-        _ => Check::new("gemini", Health::Absent, "not installed; only a named agent would use it"),
-    }
-}

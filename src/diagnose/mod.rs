@@ -21,9 +21,8 @@ const PROGRAM_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// It fails when no agent is usable, or the config has an error.
 pub async fn doctor(config: &Arc<Config>) -> Diagnosis {
-    let (agents, gemini, shadowed, sandbox, git) = tokio::join!(
+    let (agents, shadowed, sandbox, git) = tokio::join!(
         agents::probe_all(config, agents::Depth::Readiness),
-        agents::gemini(config),
         machine::shadowed(config),
         machine::sandbox(config),
         machine::git(config),
@@ -32,7 +31,6 @@ pub async fn doctor(config: &Arc<Config>) -> Diagnosis {
     let checks = [
         vec![machine::codexa()],
         agents,
-        vec![gemini],
         shadowed,
         vec![sandbox, git, machine::data_folder(config)],
         machine::config(config),

@@ -68,9 +68,11 @@ struct Search<'a> {
     bytes: usize,
 }
 
-/// The most general first. `choices` is called only if there is a file for Claude Code.
+/// The most general first. `own_names` are for one agent alone. `choices` is called only if there is a file for
+/// Claude Code.
 pub fn find(
     config: &Config,
+    own_names: &[&str],
     choices: &dyn Fn() -> ClaudeChoices,
     warnings: &mut Vec<String>,
 ) -> Vec<InstructionFile> {
@@ -88,6 +90,7 @@ pub fn find(
     }
     for folder in config.project_folders() {
         search.add_first(folder, &AGENTS_FILES, Owner::Project);
+        search.add_first(folder, own_names, Owner::Project);
         search.add_claude_files(folder, Owner::Project, warnings);
     }
     search.found

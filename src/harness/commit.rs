@@ -127,7 +127,7 @@ async fn write_message(
             "{BRIEF}\n\n<subjects>\n{subjects}\n</subjects>\n\n<diff>\n{}\n</diff>",
             diff.trim_end()
         )),
-        read_only: work.session.route().setup().driver().guarantees_suggest,
+        read_only: work.session.route().setup().guarantees_suggest(),
         ..Request::new(format!("Write the commit message for these changes. {notes}").trim_end())
     };
     // It is shown once it has the form that git will get.

@@ -155,10 +155,10 @@ impl Attempts<'_> {
         self.warn_if_command_is_lost(sending, &input)?;
         let agent = self.session.route.agent().ok_or_else(Error::cancelled)?;
         let is_command_alone = input.command.is_some() && !agent.takes_text_with_a_command();
-        if let Some(limit) = agent.input_limit()
-            && input.text.chars().count() > limit
+        if let Some(limit) = agent.input_limit(&setup)
+            && limit.room_beside(&input.text).is_none()
         {
-            return Err(request::too_large(&format!("{provider}'s limit of {limit} characters")));
+            return Err(request::too_large(&format!("{provider}'s limit of {limit}")));
         }
         if !input.images.is_empty() && !agent.takes_images() {
             input.images.clear();

@@ -50,7 +50,7 @@ impl Session {
             return self.recorder.record(Event::Compacted { provider, summary: None }, ui);
         }
         let access =
-            if setup.driver().guarantees_suggest { Access::ReadOnly } else { Access::AsConfigured };
+            if setup.guarantees_suggest() { Access::ReadOnly } else { Access::AsConfigured };
         let setup = self.prepare_exchange(access, ui).await?;
         let prompt = match focus {
             "" => SUMMARISE.to_owned(),

@@ -351,8 +351,11 @@ impl Exchange<'_> {
         let setup = self.setup;
         let is_unreported =
             matches!(setup.driver().sandboxing, Sandboxing::Own | Sandboxing::WholeProcess);
+        // In a process that is confined as a whole, the sandbox stops edits too.
+        let is_stopped_edit = setup.driver().sandboxing == Sandboxing::WholeProcess
+            && end.status == ToolStatus::Failed;
         if !is_unreported
-            || !self.stream.is_running_command(&end.id)
+            || !(self.stream.is_running_command(&end.id) || is_stopped_edit)
             || setup.protection().is_unconfined()
         {
             return None;

@@ -2,7 +2,7 @@
 
 use super::conversation::Conversation;
 use super::digest::{Digest, MAX_HISTORY};
-use crate::agent::Agent;
+use crate::agent::{Agent, Setup};
 use crate::event::Event;
 use crate::text;
 
@@ -19,7 +19,7 @@ impl Handoff {
     /// What `agent` has missed. `input` is the prompt that follows it.
     pub fn missed_by(
         agent: &dyn Agent,
-        provider: &str,
+        setup: &Setup,
         conversation: &Conversation,
         input: &str,
     ) -> Option<Self> {
@@ -28,10 +28,10 @@ impl Handoff {
             // At three to four bytes a token, this fills under half of the context.
             budget = budget.min(usize::try_from(tokens.saturating_mul(3) / 2).unwrap_or(budget));
         }
-        if let Some(limit) = agent.input_limit() {
-            budget = budget.min(limit.saturating_sub(input.chars().count() + FRAME));
+        if let Some(limit) = agent.input_limit(setup) {
+            budget = budget.min(limit.room_beside(input)?.saturating_sub(FRAME));
         }
-        let seen = match conversation.threads.get(provider) {
+        let seen = match conversation.threads.get(&setup.provider.name) {
             Some(thread) if thread.is_known_to(agent) => thread.seen,
             _ => 0,
         };
@@ -61,10 +61,12 @@ impl Handoff {
         for digest in digests {
             // One long turn leaves up to half of the room to the others.
             let share = budget.saturating_sub(total - digest.len()).max(budget / 2);
-            let Some(left) = room.checked_sub(digest.len().min(share)) else { break };
             let Digest { asked, done } = digest;
-            kept.push(text::abridge(&text::mask_known(&format!("{asked}{done}")), share));
-            room = left;
+            let told = text::abridge(&text::mask_known(&format!("{asked}{done}")), share);
+            let Some(left) = room.checked_sub(told.len().min(share)) else { break };
+            kept.push(told);
+            // A line break parts it from the next.
+            room = left.saturating_sub(1);
         }
         let turns = kept.len();
         let omitted = missed - turns;

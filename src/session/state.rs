@@ -358,7 +358,7 @@ impl Session {
     }
 
     pub(super) fn missed(&self, input: &str) -> Option<Handoff> {
-        Handoff::missed_by(self.route.agent()?, &self.provider().name, self.conversation(), input)
+        Handoff::missed_by(self.route.agent()?, &self.route.setup(), self.conversation(), input)
     }
 
     /// Logs a handoff, and returns the text that goes ahead of `input`. It is empty if the agent has missed nothing.

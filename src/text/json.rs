@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use jsonc_parser::ParseOptions;
+use jsonc_parser::errors::ParseError;
 use regex::{Captures, Regex};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -19,6 +21,11 @@ static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
 /// Reads a lone surrogate such as `\ud83d` as U+FFFD. JavaScript and Python write one when they cut text in an emoji.
 pub fn parse_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     serde_json::from_str(json).or_else(|_| serde_json::from_str(&replace_lone_surrogates(json)))
+}
+
+/// JSON with comments and trailing commas, as agents allow in their settings.
+pub fn parse_jsonc<T: DeserializeOwned>(json: &str) -> Result<T, ParseError> {
+    jsonc_parser::parse_to_serde_value(json, &ParseOptions::default())
 }
 
 /// The elements of an array, or none if `value` is not one.

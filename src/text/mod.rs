@@ -9,7 +9,7 @@ use std::time::Duration;
 
 pub use self::decode::{BYTE_ORDER_MARK, StreamDecoder, decode, decode_strictly, is_binary};
 pub use self::filter::{Filter, clean, escape, to_json};
-pub use self::json::{parse_json, replace_lone_surrogates};
+pub use self::json::{parse_json, parse_jsonc, replace_lone_surrogates};
 pub use self::redact::{
     KNOWN_SECRET, MASK, inherited_secrets, mask_known, masked, redact, secrets_in,
 };

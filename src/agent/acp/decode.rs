@@ -1,7 +1,7 @@
 //! Turns an ACP agent's notifications and requests into events. It does no I/O.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use agent_client_protocol::v1::schema::{
     PermissionOption, RequestPermissionRequest, SessionUpdate, ToolCall, ToolCallUpdate,
@@ -9,9 +9,10 @@ use agent_client_protocol::v1::schema::{
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::dialect::{Aside, Dialect};
 use super::meter::Meter;
 use super::selectors::Selectors;
-use super::{tools, vibe};
+use super::tools;
 use crate::agent::AgentCommand;
 use crate::agent::connection::Incoming;
 use crate::agent::inbox::unreadable;
@@ -27,17 +28,36 @@ pub enum AgentAction {
     Permission(Value, Box<ToolCall>, Vec<PermissionOption>),
     /// A request's id and the form to fill in.
     Form(Value, Value),
+    /// A request's id and a file's path.
+    Read(Value, PathBuf),
+    /// A request's id, a file's path and its new text.
+    Write(Value, PathBuf, String),
     Unsupported(Value),
     Withdrawn(Value),
     /// A prompt's id and a piece of its text, as the agent repeats it.
     Echo(Option<String>, String),
-    /// Vibe is about to retry after this HTTP status, or its like.
+    /// The agent is about to retry after this HTTP status, or its like.
     Retry(u16, String),
 }
 
+/// What the agent has said about a prompt's end, outside its reply.
 #[derive(Default)]
+pub enum Ending {
+    #[default]
+    Unknown,
+    Succeeded,
+    /// With the model's HTTP status, if it is known.
+    Failed(Option<u16>, String),
+}
+
 pub struct Decoder {
     workspace: PathBuf,
+    pub dialect: &'static Dialect,
+    /// Updates of any other session, such as a subagent's, are left out. `None` until ours is open.
+    pub session: Option<String>,
+    pub ending: Ending,
+    /// The last piece of text, held back because it may be the agent's own error.
+    pub possible_failure: Option<String>,
     pub selectors: Selectors,
     pub meter: Meter,
     /// `None` until the agent announces them.
@@ -62,8 +82,23 @@ struct KnownCall {
 }
 
 impl Decoder {
-    pub fn new(workspace: PathBuf) -> Self {
-        Self { workspace, ..Self::default() }
+    pub fn new(workspace: PathBuf, dialect: &'static Dialect) -> Self {
+        Self {
+            workspace,
+            dialect,
+            session: None,
+            ending: Ending::Unknown,
+            possible_failure: None,
+            selectors: Selectors::default(),
+            meter: Meter::new(dialect.usage),
+            commands: None,
+            compacted: false,
+            last_prompt: None,
+            has_background_work: false,
+            message: None,
+            calls: HashMap::new(),
+            plan: Vec::new(),
+        }
     }
 
     pub fn decode(&mut self, message: Incoming) -> Vec<AgentAction> {
@@ -86,7 +121,9 @@ impl Decoder {
         params: &Value,
         events: &mut Vec<Event>,
     ) -> Option<AgentAction> {
+        let is_anothers = |ours: &String| params["sessionId"].as_str().is_some_and(|id| id != ours);
         match method {
+            "session/update" if self.session.as_ref().is_some_and(is_anothers) => None,
             "session/update" if params["update"]["sessionUpdate"] == "user_message_chunk" => {
                 let update = &params["update"];
                 self.last_prompt = update["messageId"].as_str().map(str::to_owned);
@@ -96,10 +133,13 @@ impl Decoder {
                     string(&update["content"]["text"]),
                 ))
             }
-            "session/update" => {
-                self.update(&params["update"], events);
-                None
-            }
+            "session/update" => match (self.dialect.read_update)(&params["update"]) {
+                Some(aside) => self.aside(aside, events),
+                None => {
+                    self.update(&params["update"], events);
+                    None
+                }
+            },
             "_session/retrying" => {
                 // The text comes again from its start, under the same id.
                 if self.message.take().is_some() {
@@ -113,6 +153,44 @@ impl Decoder {
         }
     }
 
+    /// For what the agent has recorded outside the protocol.
+    pub fn decode_aside(&mut self, aside: Aside) -> Vec<AgentAction> {
+        let mut events = Vec::new();
+        let action = self.aside(aside, &mut events);
+        events.into_iter().map(AgentAction::Event).chain(action).collect()
+    }
+
+    fn aside(&mut self, aside: Aside, events: &mut Vec<Event>) -> Option<AgentAction> {
+        match aside {
+            Aside::Notice(notice) => events.push(notice),
+            Aside::Retry(status, detail) => return Some(AgentAction::Retry(status, detail)),
+            Aside::Tokens(used) => self.meter.add(&used),
+            Aside::Mode(mode) => self.selectors.mode.current = Some(mode),
+            Aside::PossibleFailure(text) => {
+                events.extend(self.release_text());
+                self.possible_failure = Some(text);
+            }
+            Aside::Failed(status, message) => self.ending = Ending::Failed(status, message),
+            Aside::Succeeded => self.ending = Ending::Succeeded,
+            Aside::Nothing => {}
+        }
+        None
+    }
+
+    /// Passes on the text that was held back, which has turned out to be part of the answer.
+    pub fn release_text(&mut self) -> Option<Event> {
+        let text = self.possible_failure.take()?;
+        self.message.get_or_insert_default().1 += &text;
+        Some(Event::TextDelta { text })
+    }
+
+    /// The running edit of `path`.
+    pub fn call_that_writes(&self, path: &Path) -> Option<String> {
+        let writes =
+            |call: &ToolCall| tools::paths(call).iter().any(|one| self.workspace.join(one) == path);
+        self.calls.iter().find(|(_, known)| writes(&known.call)).map(|(id, _)| id.clone())
+    }
+
     fn request(
         &mut self,
         id: Value,
@@ -123,6 +201,14 @@ impl Decoder {
         match method {
             "session/request_permission" => match RequestPermissionRequest::deserialize(params) {
                 Ok(request) => {
+                    events.extend(self.release_text());
+                    if self.dialect.has_arguments_in_content
+                        && let Some(known) =
+                            self.calls.get_mut(&request.tool_call.tool_call_id.to_string())
+                        && known.call.raw_input.is_none()
+                    {
+                        known.call.raw_input = tools::arguments_in_content(&known.call);
+                    }
                     let known = self.merge(request.tool_call);
                     known.has_started = true;
                     let call = known.call.clone();
@@ -135,6 +221,12 @@ impl Decoder {
                 }
             },
             "elicitation/create" => AgentAction::Form(id, params),
+            "fs/read_text_file" if params["path"].is_string() => {
+                AgentAction::Read(id, string(&params["path"]).into())
+            }
+            "fs/write_text_file" if params["path"].is_string() && params["content"].is_string() => {
+                AgentAction::Write(id, string(&params["path"]).into(), string(&params["content"]))
+            }
             _ => AgentAction::Unsupported(id),
         }
     }
@@ -146,6 +238,8 @@ impl Decoder {
 
     pub fn forget_turn(&mut self) {
         self.message = None;
+        self.possible_failure = None;
+        self.ending = Ending::Unknown;
         self.calls.clear();
         self.has_background_work = false;
     }
@@ -174,24 +268,22 @@ impl Decoder {
                     return;
                 };
                 let id = &raw["messageId"];
-                if vibe::is_mcp_warning(id, text) {
-                    events.push(Event::warning(text));
-                    return;
-                }
+                events.extend(self.release_text());
                 if self.message.as_ref().is_some_and(|(open, _)| open != id) {
                     events.extend(self.finish_message());
                 }
-                self.message.get_or_insert_with(|| (id.clone(), String::new())).1 += text;
-                events.push(Event::TextDelta { text: text.to_owned() });
+                self.message.get_or_insert_with(|| (id.clone(), String::new())).1 += &text;
+                events.push(Event::TextDelta { text: text.into_owned() });
             }
             SessionUpdate::AgentThoughtChunk(chunk) => events.extend(
                 tools::text_of(&chunk.content)
-                    .map(|text| Event::ReasoningDelta { text: text.to_owned() }),
+                    .map(|text| Event::ReasoningDelta { text: text.into_owned() }),
             ),
             // Vibe sends a plan as well.
             SessionUpdate::ToolCall(_) | SessionUpdate::ToolCallUpdate(_)
                 if raw["_meta"]["effect_kind"] == "todo" => {}
             SessionUpdate::ToolCall(call) => {
+                events.extend(self.release_text());
                 self.has_background_work |= raw["_meta"]["tool_name"] == "process.start";
                 self.compacted |= raw["_meta"]["checkpoint_kind"] == "compaction";
                 let id = call.tool_call_id.to_string();
@@ -203,7 +295,9 @@ impl Decoder {
             }
             SessionUpdate::ToolCallUpdate(update) => {
                 let id = update.tool_call_id.to_string();
-                if self.calls.contains_key(&id) || update.fields.title.is_some() {
+                // Gemini reports a call that it refuses by itself in one update, with no title.
+                let is_first_word = update.fields.title.is_some() || update.fields.kind.is_some();
+                if self.calls.contains_key(&id) || is_first_word {
                     self.merge(update).has_started |= raw["status"] == "in_progress";
                     self.report(&id, events);
                 }
@@ -249,7 +343,7 @@ impl Decoder {
                 shown: false,
                 denial: None,
             });
-        known.call.update(update.fields);
+        tools::update(&mut known.call, update.fields);
         known
     }
 

@@ -1,11 +1,19 @@
 //! Classifies an ACP agent's errors by their codes.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
 use crate::agent::Setup;
 use crate::agent::connection::RpcError;
 use crate::config::Plugin;
 use crate::error::{Code, Error};
+use crate::text;
 
-const AUTHENTICATION_REQUIRED: i64 = -32000;
+/// Stands for the status of a model request that got none.
+pub const NO_REPLY: u16 = 503;
+pub const AUTHENTICATION_REQUIRED: i64 = -32000;
 const INTERNAL: i64 = -32603;
 const VIBE_RATE_LIMITED: i64 = -31001;
 const VIBE_BAD_KEY_OR_CONFIG: i64 = -31002;
@@ -13,11 +21,11 @@ const VIBE_CONTEXT_FULL: i64 = -31004;
 /// Vibe has no error code for HTTP 402. Its message quotes the response's status line.
 const NO_CREDIT: [&str; 2] = ["Client error '402 ", "402 Payment Required"];
 
-/// `retried` is the status that Vibe last retried after. Only that tells an outage from a bad request.
-pub fn refused(setup: &Setup, RpcError { code, message }: RpcError, retried: Option<u16>) -> Error {
+/// `known` is the model's status as the agent has told it elsewhere. For many, only that tells an outage from a bad request.
+pub fn refused(setup: &Setup, RpcError { code, message }: RpcError, known: Option<u16>) -> Error {
     let is_vibe = setup.provider.plugin == Plugin::Vibe;
     let message = format!("{}: {message}", setup.provider.name);
-    let status = match (code, retried) {
+    let status = match (code, known) {
         (AUTHENTICATION_REQUIRED, _) => 401,
         (VIBE_RATE_LIMITED, _) if is_vibe => 429,
         (VIBE_BAD_KEY_OR_CONFIG, _) if is_vibe => {
@@ -31,12 +39,46 @@ pub fn refused(setup: &Setup, RpcError { code, message }: RpcError, retried: Opt
         (INTERNAL, Some(status)) => status,
         // Gemini passes the model's HTTP status on as the code.
         (400..600, _) => code as u16,
-        _ => {
-            return Error::failed(Code::AgentError, message)
-                .hint("fix the error above, then try again");
-        }
+        _ => return of_status(setup, status_in(&message).filter(|_| !is_vibe), message),
     };
-    Error::of_http_status(status, message, &setup.login_hint())
+    of_status(setup, Some(status), message)
+}
+
+pub fn of_status(setup: &Setup, status: Option<u16>, message: String) -> Error {
+    match status {
+        Some(status) => Error::of_http_status(status, message, &setup.login_hint()),
+        None => {
+            Error::failed(Code::AgentError, message).hint("fix the error above, then try again")
+        }
+    }
+}
+
+pub fn status_of(value: &Value) -> Option<u16> {
+    value.as_u64()?.try_into().ok()
+}
+
+/// The HTTP status that an agent's own error states or stands for. Never use this on a model's words.
+pub fn status_in(error: &str) -> Option<u16> {
+    static STATUS: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r#"(?:^|[Ee]rror: |HTTP |[Ss]tatus(?: code)?:? |"code": ?)([45][0-9]{2})(?:$|[ ),}:])"#,
+        )
+    });
+    // OpenCode 2's names for its errors come first.
+    const WORDS: [(&str, u16); 9] = [
+        ("provider.quota", 402),
+        ("provider.auth", 401),
+        ("catalognotready", 401),
+        ("provider.rate-limit", 429),
+        ("quota reached", 429),
+        ("quota exceeded", 429),
+        ("resource_exhausted", 429),
+        ("rate limit", 429),
+        ("too many requests", 429),
+    ];
+    let stated = STATUS.captures(error).and_then(|found| found[1].parse().ok());
+    let error = error.to_lowercase();
+    stated.or_else(|| Some(WORDS.iter().find(|(words, _)| error.contains(words))?.1))
 }
 
 /// Why a prompt ended early, if it did.
@@ -51,4 +93,25 @@ pub fn stopped_early(name: &str, stop_reason: &str) -> Option<Error> {
         _ => return None,
     };
     Some(Error::failed(code, format!("{name} {why}")).hint(hint))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_status_is_read_only_where_the_error_states_one() {
+        for (error, status) in [
+            ("qwen: Internal error: 401 no such key", Some(401)),
+            ("Failed to get a response; retried 5 times. Last error: 429 slow down", Some(429)),
+            ("Authentication failed with provider (HTTP 401).", Some(401)),
+            (r#"{"error":{"message":"busy","code":503}}"#, Some(503)),
+            ("Individual quota reached. Resets in 56m33s.", Some(429)),
+            ("Internal error: pay up: provider.quota", Some(402)),
+            ("Internal error: line 429 of main.rs is too long", None),
+            ("Internal error: 4290 tokens are too many", None),
+        ] {
+            assert_eq!(status_in(error), status, "{error}");
+        }
+    }
 }

@@ -1,128 +1,143 @@
-//! The ACP agents that we know, and how each one is started.
+//! How one kind of ACP agent is started and kept to a policy. Each that we know is a row in `known`.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
 
+use agent_client_protocol::v1::schema::{PermissionOption, ToolCall};
 use semver::Version;
 
-use super::{Acp, vibe, vibe_rules};
+use super::dialect::{self, Dialect};
+use super::{Acp, known, vibe};
 use crate::agent::briefing::OwnReading;
-use crate::agent::locate::{self, Program};
+use crate::agent::consent::Action;
 use crate::agent::{Driver, Setup};
 use crate::config::Plugin;
-use crate::error::{Code, Error, Result};
-use crate::policy::{ApprovalPolicy, Sandboxing};
+use crate::error::Result;
+use crate::policy::Sandboxing;
 
-pub static VIBE: Driver = Driver {
-    label: "Mistral Vibe",
-    program: "vibe-acp",
-    program_variables: &["VIBE_EXECUTABLE"],
-    install: "uv tool install --upgrade mistral-vibe",
-    login: "vibe --setup",
-    interface: "vibe",
-    sandboxing: Sandboxing::Wrapper,
-    wrapper_caller: Some(vibe::wrapper_caller),
-    trusts_project: vibe_rules::trusts_project,
-    guarantees_suggest: true,
-    ..ANY
-};
-
-pub static ANTIGRAVITY: Driver = Driver {
-    label: "Antigravity",
-    program: "agy",
-    program_variables: &["AGY_EXECUTABLE"],
-    install: "curl -fsSL https://antigravity.google/cli/install.sh | bash",
-    login: "agy acp --login",
-    interface: "agy",
-    steers: true,
-    ..ANY
-};
-
-pub static GEMINI: Driver = Driver {
-    label: "Gemini",
-    program: "gemini",
-    program_variables: &["GEMINI_EXECUTABLE", "GEMINI_CLI_PATH"],
-    install: "npm install -g @google/gemini-cli",
-    login: "gemini",
-    interface: "gemini",
-    ..ANY
-};
-
-pub static ANY: Driver = Driver {
-    label: "ACP",
-    program: "",
-    program_variables: &[],
-    install: "",
-    login: "",
-    logout: "",
-    interface: "",
-    sandboxing: Sandboxing::WholeProcess,
-    wrapper_caller: None,
-    trusts_project: |_| false,
-    guarantees_suggest: false,
-    keeps_threads: true,
-    steers: false,
-    start: |setup, resume| Box::pin(Acp::start(setup, resume)),
-};
-
-const FIRST_AGY_WITH_ACP: Version = Version::new(1, 5, 0);
-const FIRST_RELIABLE_AGY: Version = Version::new(1, 5, 4);
-
-/// The argument that selects the protocol, unless a named agent's `command` has it.
-pub fn protocol_argument(setup: &Setup, program: &Program) -> Option<&'static str> {
-    let spellings: &[&str] = match setup.provider.plugin {
-        Plugin::Antigravity => &["acp"],
-        Plugin::Gemini => &["--acp", "--experimental-acp"],
-        _ => return None,
-    };
-    let given = program.args.iter().any(|argument| spellings.contains(&argument.as_str()));
-    if given { None } else { Some(spellings[0]) }
+pub struct Flavor {
+    pub driver: Driver,
+    /// The spellings of the argument that selects the protocol, today's first.
+    pub protocol_arguments: &'static [&'static str],
+    /// An error refuses the agent for that setup. The version is `None` if the program does not tell it.
+    pub launch: fn(&Setup, Option<&Version>) -> Result<Launch>,
+    /// Whether `launch` needs the version, which takes a run of the program to learn.
+    pub needs_version: bool,
+    /// Its own mode that has it ask us about whatever the policy may restrict.
+    pub mode: fn(&Setup) -> OwnMode,
+    pub models: ModelChoice,
+    /// The variable that names its model, for an agent that does not tell it.
+    pub model_variable: &'static str,
+    pub extra_folders: ExtraFolders,
+    pub own_reading: fn(&Setup) -> OwnReading,
+    /// Why it asks, if that is a rule of the user's or a safety check of its own.
+    pub reason_to_ask: fn(&Setup, &Request) -> Option<String>,
+    /// Whether it has to read and write files through us, because it does not ask before an edit.
+    pub needs_our_files: fn(&Setup) -> bool,
+    /// The project's files that its own interface runs without asking for trust.
+    pub unguarded_settings: &'static [&'static str],
+    pub max_input_bytes: Option<usize>,
+    pub dialect: &'static Dialect,
 }
 
-/// The agent's own mode that has it ask us about whatever the policy may restrict.
-pub fn mode(setup: &Setup) -> &'static str {
-    match setup.provider.plugin {
-        Plugin::Vibe => "ask",
-        Plugin::Antigravity if setup.policy.approval != ApprovalPolicy::Untrusted => "accept-edits",
-        _ => "default",
+/// What an agent takes only at start. Another value restarts it.
+#[derive(Default, PartialEq)]
+pub struct Launch {
+    pub args: Vec<OsString>,
+    pub env: Vec<(&'static str, OsString)>,
+    /// Each variable gets the path of a file with that text.
+    pub files: Vec<(&'static str, String)>,
+    /// For the user, before the first turn.
+    pub warning: Option<String>,
+    /// It may send updates after its reply, and let a cancel stop the next prompt too.
+    pub is_unreliable: bool,
+}
+
+impl Launch {
+    /// Adds `flag` with each writable root.
+    pub fn with_roots(mut self, flag: &str, setup: &Setup) -> Self {
+        for root in &setup.policy.writable_roots {
+            self.args.extend([flag.into(), root.into()]);
+        }
+        self
     }
 }
 
-pub fn own_reading(setup: &Setup) -> OwnReading {
-    let config = &setup.config;
-    let folders = match setup.provider.plugin {
-        Plugin::Vibe => {
-            let top = vibe_rules::trusted_folder(config);
-            let trusted = config
-                .workspace
-                .ancestors()
-                .filter(|one| top.is_some_and(|top| one.starts_with(top)));
-            trusted.map(Path::to_owned).chain([config.paths.vibe_home()]).collect()
-        }
-        // It has a file of its own, `GEMINI.md`.
-        Plugin::Gemini => Vec::new(),
-        _ => config.project_folders().into_iter().map(Path::to_owned).collect(),
-    };
-    let files = folders.iter().map(|folder: &PathBuf| folder.join("AGENTS.md")).collect();
-    OwnReading { files, ..OwnReading::default() }
+#[derive(Clone, Copy)]
+pub enum OwnMode {
+    /// The agent is refused without it.
+    Required(&'static str),
+    /// Without it, the agent is kept in `default`, or else in the mode that it began in.
+    Preferred(&'static str),
 }
 
-/// Refuses an `agy` with no ACP, which would take the word for a prompt. Returns a warning for one with known faults.
-pub async fn check_version(setup: &Setup, program: &Program) -> Result<Option<String>> {
-    if setup.provider.plugin != Plugin::Antigravity {
-        return Ok(None);
-    }
-    let bare = Program { path: program.path.clone(), args: Vec::new() };
-    let version = bare.version(&setup.config).await.as_deref().and_then(locate::version_in);
-    let upgrade = format!("upgrade to {FIRST_RELIABLE_AGY} or later with `agy update`");
-    match version {
-        Some(version) if version < FIRST_AGY_WITH_ACP => {
-            let message =
-                format!("agy {version} is too old: `agy acp` came in {FIRST_AGY_WITH_ACP}");
-            Err(Error::unavailable(Code::AgentTooOld, message).hint(upgrade))
-        }
-        Some(version) if version < FIRST_RELIABLE_AGY => {
-            Ok(Some(format!("agy {version} can hang on an approval or lose a turn; {upgrade}")))
-        }
-        _ => Ok(None),
+#[derive(Clone, Copy, PartialEq)]
+pub enum ModelChoice {
+    /// Over the protocol, among those that it lists.
+    Listed,
+    /// Over the protocol, by any name.
+    AnyName,
+    /// In `Launch`, as is the reasoning level.
+    AtStart,
+}
+
+/// How an agent that does not take `additionalDirectories` gets to write in a writable root.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ExtraFolders {
+    Unknown,
+    /// `Launch` names them, or it asks us about each.
+    Reached,
+}
+
+/// A request for permission.
+pub struct Request<'a> {
+    pub call: &'a ToolCall,
+    pub action: &'a Action,
+    /// The command, or the files.
+    pub subject: &'a str,
+    pub options: &'a [PermissionOption],
+}
+
+pub const ANY: Flavor = Flavor {
+    driver: Driver {
+        label: "ACP",
+        program: "",
+        program_variables: &[],
+        install: "",
+        login: "",
+        logout: "",
+        interface: "",
+        sandboxing: Sandboxing::WholeProcess,
+        wrapper_caller: None,
+        trusts_project: |_| false,
+        guarantees_suggest: false,
+        keeps_threads: true,
+        steers: false,
+        start: |setup, resume| Box::pin(Acp::start(setup, resume)),
+    },
+    protocol_arguments: &[],
+    launch: |_, _| Ok(Launch::default()),
+    needs_version: false,
+    mode: |_| OwnMode::Preferred("default"),
+    models: ModelChoice::Listed,
+    model_variable: "",
+    extra_folders: ExtraFolders::Unknown,
+    own_reading: |setup| OwnReading::in_project(setup, &["AGENTS.md"]),
+    reason_to_ask: |_, _| None,
+    needs_our_files: |_| false,
+    unguarded_settings: &[],
+    max_input_bytes: None,
+    dialect: &dialect::STANDARD,
+};
+
+pub fn of(plugin: Plugin) -> &'static Flavor {
+    match plugin {
+        Plugin::Vibe => &vibe::FLAVOR,
+        Plugin::Antigravity => &known::antigravity::FLAVOR,
+        Plugin::OpenCode => &known::opencode::FLAVOR,
+        Plugin::Gemini | Plugin::GeminiCli => &known::gemini::FLAVOR,
+        Plugin::Qwen => &known::qwen::FLAVOR,
+        Plugin::Copilot => &known::copilot::FLAVOR,
+        Plugin::Kimi => &known::kimi::FLAVOR,
+        Plugin::Acp | Plugin::Codex | Plugin::Claude | Plugin::Local => &ANY,
     }
 }

@@ -1,14 +1,21 @@
-//! Agents that speak the Agent Client Protocol: Mistral Vibe, Antigravity, Gemini and any command that the user names.
+//! Agents that speak the Agent Client Protocol: Mistral Vibe, those in `known`, and any command that the user names.
 
+mod backlog;
+mod choices;
 mod decode;
+mod dialect;
 mod errors;
-mod flavor;
+pub mod flavor;
+mod journal;
+mod known;
 mod meter;
 mod offers;
 mod open;
+mod our_files;
 mod protocol;
 mod requests;
 mod selectors;
+mod sign_in;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -20,23 +27,41 @@ mod vibe_rules;
 
 use agent_client_protocol::v1::schema::{ContentBlock, ImageContent};
 use async_trait::async_trait;
-use serde_json::Value;
+use semver::Version;
+use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use self::decode::Decoder;
-pub use self::flavor::{ANTIGRAVITY, ANY, GEMINI, VIBE};
-pub use self::state::state_folders;
+use self::flavor::{Flavor, Launch};
+pub use self::known::check_interface;
+use self::sign_in::SignIn;
+pub use self::state::{prepare_state_folders, state_folders};
+use self::turn::Prompt;
 pub use self::vibe::VIBE_WITHOUT_SUBAGENTS;
 use self::vibe_rules::VibeRules;
 use super::connection::Connection;
 use super::{
-    Agent, AgentCommand, Briefing, Fit, Input, Link, McpServer, RunningCommands, Setup, prose,
+    Agent, AgentCommand, Briefing, Fit, Input, InputLimit, Link, McpServer, RunningCommands, Setup,
 };
 use crate::config::{Model, Plugin};
 use crate::error::{Error, Result};
 use crate::event::{Event, PastTurn};
+use crate::paths::env_text;
+use crate::process;
+
+/// Room for the words that we put around a prompt.
+const FRAME_BYTES: usize = 256;
 
 struct Acp {
+    flavor: &'static Flavor,
+    /// What the process was started with, and the version that it was made for.
+    launch: Launch,
+    version: Option<Version>,
+    uses_our_files: bool,
     connection: Connection,
+    /// Holds the files of `launch`.
+    _launch_files: Option<TempDir>,
+    sign_in: SignIn,
     decoder: Decoder,
     /// What the session runs under now.
     setup: Setup,
@@ -49,8 +74,6 @@ struct Acp {
     has_had_a_turn: bool,
     /// When we stop waiting for it to announce commands.
     announces_by: tokio::time::Instant,
-    /// An `agy` with known faults.
-    is_flawed: bool,
     /// For the next turn to report.
     notices: Vec<Event>,
     needs_restart: bool,
@@ -61,6 +84,19 @@ struct Acp {
 impl Acp {
     fn is_vibe(&self) -> bool {
         self.setup.provider.plugin == Plugin::Vibe
+    }
+
+    fn offers(&self, capability: &str) -> bool {
+        self.capabilities["sessionCapabilities"][capability].is_object()
+    }
+
+    fn was_launched_for(&self, setup: &Setup) -> bool {
+        let has_its_roots = !self.offers("additionalDirectories")
+            || setup.policy.writable_roots == self.setup.policy.writable_roots;
+        has_its_roots
+            && (self.flavor.needs_our_files)(setup) == self.uses_our_files
+            && (self.flavor.launch)(setup, self.version.as_ref())
+                .is_ok_and(|now| now == self.launch)
     }
 }
 
@@ -95,7 +131,8 @@ impl Agent for Acp {
     }
 
     fn model(&self) -> Option<String> {
-        self.decoder.selectors.model.current.clone()
+        let chosen = || self.setup.model.clone().or_else(|| env_text(self.flavor.model_variable));
+        self.decoder.selectors.model.current.clone().or_else(chosen)
     }
 
     fn account(&self) -> String {
@@ -104,6 +141,14 @@ impl Agent for Acp {
 
     fn takes_images(&self) -> bool {
         self.capabilities["promptCapabilities"]["image"] == true
+    }
+
+    fn input_limit(&self, setup: &Setup) -> Option<InputLimit> {
+        let limit = self.flavor.max_input_bytes?;
+        let instructions = self.briefing.text_after(self.instructions_digest().as_deref(), setup);
+        Some(InputLimit::Bytes(
+            limit.saturating_sub(instructions.map_or(0, |text| text.len()) + FRAME_BYTES),
+        ))
     }
 
     fn context_window(&self) -> Option<u64> {
@@ -121,6 +166,7 @@ impl Agent for Acp {
         } else if self.needs_restart
             || !self.connection.is_open()
             || has_other_settings
+            || !self.was_launched_for(setup)
             || !self.connection.confinement.fits(setup)
         {
             Fit::Restart
@@ -130,10 +176,14 @@ impl Agent for Acp {
     }
 
     async fn turn(&mut self, setup: &Setup, input: Input, link: Link) -> Result<()> {
-        let text = input.command.clone().unwrap_or_else(|| prose::as_prose(&input.text));
-        let mut content: Vec<ContentBlock> = vec![text.into()];
+        let mut prompt = match &input.command {
+            Some(command) => Prompt::command(command.clone()),
+            None => Prompt::prose(&input.text),
+        };
         for image in &input.images {
-            content.push(ContentBlock::Image(ImageContent::new(image.base64()?, image.media_type)));
+            prompt
+                .content
+                .push(ContentBlock::Image(ImageContent::new(image.base64()?, image.media_type)));
         }
         // The agent may have changed its own mode since the last turn.
         self.report_backlog(&link).await;
@@ -146,11 +196,11 @@ impl Agent for Acp {
         self.has_had_a_turn = true;
         let had = self.instructions_digest.clone();
         if input.command.is_none() {
-            content.splice(..0, self.instructions_to_send().map(ContentBlock::from));
+            prompt.content.splice(..0, self.instructions_to_send().map(ContentBlock::from));
         }
         self.report_backlog(&link).await;
         let _reports = self.connection.confinement.begin_turn(setup, &link.out)?;
-        let ended = self.converse(content, link).await;
+        let ended = self.converse(prompt, link).await;
         // A turn that failed may be missing from the agent's history, and the instructions with it.
         if ended.is_err() && self.instructions_digest != had {
             self.instructions_digest = None;
@@ -160,11 +210,14 @@ impl Agent for Acp {
 
     async fn compact(&mut self, _setup: &Setup, link: Link) -> Result<bool> {
         self.report_backlog(&link).await;
-        if self.decoder.commands.iter().flatten().all(|command| command.name != "compact") {
+        let mut names = self.decoder.commands.iter().flatten().map(|command| &command.name);
+        // The second is Qwen's name.
+        let Some(name) = names.find(|name| *name == "compact" || *name == "compress") else {
             return Ok(false);
-        }
+        };
+        let command = format!("/{name}");
         self.instructions_digest = None;
-        self.converse(vec!["/compact".to_owned().into()], link).await?;
+        self.converse(Prompt::command(command), link).await?;
         Ok(true)
     }
 
@@ -193,7 +246,13 @@ impl Agent for Acp {
         self.replayed_turns().await
     }
 
-    async fn close(self: Box<Self>) {
+    async fn close(mut self: Box<Self>) {
+        if self.setup.ephemeral && self.offers("delete") && self.connection.is_open() {
+            let deletion =
+                self.connection.call("session/delete", json!({"sessionId": self.session}));
+            // If it fails, the agent keeps the session, as one that cannot delete does.
+            let _ = process::timeout(protocol::PROTOCOL.exit_grace, deletion).await;
+        }
         self.connection.close().await;
     }
 }

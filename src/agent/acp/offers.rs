@@ -6,6 +6,7 @@ use agent_client_protocol::v1::schema::LoadSessionRequest;
 use futures_util::future::join_all;
 
 use super::decode::AgentAction;
+use super::turn::Prompt;
 use super::{Acp, protocol};
 use crate::agent::mcp::{self, Client};
 use crate::agent::{AgentCommand, Link, McpServer, ServerState, Signal};
@@ -83,7 +84,7 @@ impl Acp {
                 }
             }
         };
-        tokio::join!(self.converse(vec![command.to_owned().into()], link), collecting).0?;
+        tokio::join!(self.converse(Prompt::command(command.to_owned()), link), collecting).0?;
         self.decoder.last_prompt = mark;
         let mut output = String::new();
         for event in events {
@@ -99,7 +100,8 @@ impl Acp {
     /// Has the agent play its session back. Empty if it cannot.
     pub(super) async fn replayed_turns(&mut self) -> Result<Vec<PastTurn>> {
         self.keep_backlog();
-        let load = LoadSessionRequest::new(self.session.clone(), self.setup.workspace());
+        let load = LoadSessionRequest::new(self.session.clone(), self.setup.workspace())
+            .additional_directories(self.extra_folders());
         if protocol::call(&mut self.connection, load).await?.is_err() {
             return Ok(Vec::new());
         }

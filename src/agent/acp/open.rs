@@ -1,34 +1,53 @@
-//! Starts an ACP agent, opens its session and keeps the session's settings in line with ours.
+//! Starts an ACP agent, and opens its session.
+
+use std::path::PathBuf;
 
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
     ClientCapabilities, CloseSessionRequest, ElicitationCapabilities, ElicitationFormCapabilities,
-    Implementation, InitializeRequest, LoadSessionRequest, NewSessionRequest, ResumeSessionRequest,
-    SetSessionConfigOptionRequest,
+    FileSystemCapabilities, Implementation, InitializeRequest, LoadSessionRequest,
+    NewSessionRequest, ResumeSessionRequest, SetSessionConfigOptionRequest,
 };
+use semver::Version;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 use tokio::time::Instant;
 
 use super::decode::Decoder;
+use super::flavor::{self, Launch};
 use super::offers::ANNOUNCEMENT_WAIT;
 use super::protocol::{self, PROTOCOL, VIBE_PROTOCOL};
-use super::selectors::{Selector, Selectors};
+use super::selectors::Selectors;
+use super::sign_in::SignIn;
 use super::vibe_rules::VibeRules;
-use super::{Acp, errors, flavor, vibe, vibe_home};
-use crate::agent::connection::Connection;
+use super::{Acp, dialect, errors, vibe, vibe_home};
+use crate::agent::connection::{Connection, RpcError};
 use crate::agent::locate::{self, Program};
 use crate::agent::{Agent, Briefing, Resume, Setup};
 use crate::config::Plugin;
 use crate::error::{Code, Error, ErrorKind, Result};
 use crate::event::{Event, Level};
+use crate::files;
 use crate::policy::Sandboxing;
-use crate::process::sandbox::Blocked;
+use crate::process::Command;
+use crate::process::sandbox::{self, Blocked, Restarts};
 
 impl Acp {
     pub(super) async fn start(setup: Setup, resume: Option<Resume>) -> Result<Box<dyn Agent>> {
         let program = locate::find(&setup.config, &setup.provider).await?;
-        let warning = flavor::check_version(&setup, &program).await?;
-        match Self::open(&program, &setup, resume, warning).await {
+        let mut version = None;
+        if flavor::of(setup.provider.plugin).needs_version {
+            let bare = Program { path: program.path.clone(), args: Vec::new() };
+            version = bare.version(&setup.config).await.as_deref().and_then(locate::version_in);
+        }
+        let mut restarts = Restarts::default();
+        let opened = loop {
+            match Self::open(&program, &setup, resume.clone(), version.clone()).await {
+                Err(error) if restarts.is_due_for_agent(&error.message) => {}
+                opened => break opened,
+            }
+        };
+        match opened {
             Ok(agent) => Ok(Box::new(agent)),
             Err(error) if matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Usage) => {
                 Err(error)
@@ -44,8 +63,11 @@ impl Acp {
         program: &Program,
         setup: &Setup,
         resume: Option<Resume>,
-        warning: Option<String>,
+        version: Option<Version>,
     ) -> Result<Self> {
+        let flavor = flavor::of(setup.provider.plugin);
+        let launch = (flavor.launch)(setup, version.as_ref())?;
+        let mut launch_files = None;
         let is_vibe = setup.provider.plugin == Plugin::Vibe;
         let vibe = is_vibe.then(|| {
             let rules = VibeRules::read(&setup.config);
@@ -55,17 +77,29 @@ impl Acp {
         let protocol = if is_vibe { &VIBE_PROTOCOL } else { &PROTOCOL };
         let connection = Connection::start(&setup.provider.name, setup, protocol, |wrapper| {
             let mut command = program.command(setup.workspace());
-            command.args(flavor::protocol_argument(setup, program));
+            // A named agent's `command` may have it already.
+            if !program.args.iter().any(|one| flavor.protocol_arguments.contains(&one.as_str())) {
+                command.args(flavor.protocol_arguments.first());
+            }
+            launch_files = apply(&launch, &mut command, setup)?;
             if let Some((_, settings)) = &vibe {
                 settings.apply(&mut command, setup, wrapper);
                 command.envs(vibe_home::stand_in(&setup.config)?.map(|home| ("VIBE_HOME", home)));
             }
             Ok(command)
         })?;
-        let briefing = Briefing::new(setup, &flavor::own_reading(setup));
+        let briefing = Briefing::new(setup, &(flavor.own_reading)(setup));
+        let notices =
+            launch.warning.iter().map(Event::warning).chain(briefing.warnings()).collect();
         let mut agent = Self {
+            flavor,
+            launch,
+            version,
+            uses_our_files: (flavor.needs_our_files)(setup),
             connection,
-            decoder: Decoder::new(setup.workspace().to_owned()),
+            _launch_files: launch_files,
+            sign_in: SignIn::default(),
+            decoder: Decoder::new(setup.workspace().to_owned(), flavor.dialect),
             setup: setup.clone(),
             session: String::new(),
             branched_from: None,
@@ -73,8 +107,7 @@ impl Acp {
             instructions_digest: None,
             has_had_a_turn: false,
             announces_by: Instant::now(),
-            is_flawed: warning.is_some(),
-            notices: warning.map(Event::warning).into_iter().chain(briefing.warnings()).collect(),
+            notices,
             briefing,
             needs_restart: false,
             vibe,
@@ -91,6 +124,10 @@ impl Acp {
         } else {
             agent.create().await?;
         }
+        agent.decoder.session = Some(agent.session.clone());
+        if !agent.decoder.dialect.reports_true_mode {
+            agent.decoder.selectors.mode.current = None;
+        }
         agent.announces_by = Instant::now() + ANNOUNCEMENT_WAIT;
         agent.select_all(setup).await?;
         // What has come so far is about the past: a replay, and the totals of earlier turns.
@@ -103,9 +140,12 @@ impl Acp {
 
     async fn initialize(&mut self) -> Result<()> {
         // With no capability for files or terminals, the agent reads, writes and runs commands itself.
+        let files = FileSystemCapabilities::new()
+            .read_text_file(self.uses_our_files)
+            .write_text_file(self.uses_our_files);
         let forms = ElicitationCapabilities::new().form(ElicitationFormCapabilities::new());
         let request = InitializeRequest::new(ProtocolVersion::V1)
-            .client_capabilities(ClientCapabilities::new().elicitation(forms))
+            .client_capabilities(ClientCapabilities::new().fs(files).elicitation(forms))
             .client_info(Implementation::new("codexa", env!("CARGO_PKG_VERSION")));
         let reply = protocol::call(&mut self.connection, request).await?;
         let about = reply.map_err(|refusal| errors::refused(&self.setup, refusal, None))?;
@@ -116,25 +156,46 @@ impl Acp {
             return Err(Error::failed(Code::ProtocolVersion, message));
         }
         self.capabilities = about["agentCapabilities"].clone();
+        if let Some(dialect) = dialect::of_agent(&about["agentInfo"]) {
+            self.decoder = Decoder::new(self.setup.workspace().to_owned(), dialect);
+        }
+        self.sign_in = SignIn::new(&about["authMethods"], self.decoder.dialect.may_authenticate);
         Ok(())
     }
 
-    async fn create(&mut self) -> Result<()> {
-        let reply =
-            protocol::call(&mut self.connection, NewSessionRequest::new(self.setup.workspace()))
-                .await?;
-        let session = reply.map_err(|refusal| {
-            let error = errors::refused(&self.setup, refusal, None);
-            match &self.setup.model {
-                Some(model) if self.is_vibe() && error.code == Code::SignedOut => {
-                    error.hint(format!(
-                        "{}, and check that {model} is a model's alias in Vibe's config",
-                        self.setup.login_hint()
-                    ))
-                }
-                _ => error,
+    /// The writable roots, if the agent takes them with a session.
+    pub(super) fn extra_folders(&self) -> Vec<PathBuf> {
+        if self.offers("additionalDirectories") {
+            self.setup.policy.writable_roots.clone()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Like `errors::refused`, with what we know about signing this agent in.
+    pub(super) fn refused(&self, refusal: RpcError, status: Option<u16>) -> Error {
+        let error = errors::refused(&self.setup, refusal, status);
+        let login = self.setup.login_hint();
+        match &self.setup.model {
+            _ if error.code != Code::SignedOut => error,
+            Some(model) if self.is_vibe() && self.session.is_empty() => error.hint(format!(
+                "{login}, and check that {model} is a model's alias in Vibe's config"
+            )),
+            _ if self.setup.driver().login.is_empty() && !self.sign_in.names.is_empty() => {
+                error.hint(format!("{login}; it offers: {}", self.sign_in.names.join("; ")))
             }
-        })?;
+            _ => error,
+        }
+    }
+
+    async fn create(&mut self) -> Result<()> {
+        let request = NewSessionRequest::new(self.setup.workspace())
+            .additional_directories(self.extra_folders());
+        let mut reply = self.call_signed_in(request.clone()).await?;
+        if reply.is_err() && self.decoder.dialect.is_slow_to_be_ready {
+            reply = protocol::call(&mut self.connection, request).await?;
+        }
+        let session = reply.map_err(|refusal| self.refused(refusal, None))?;
         let id = session["sessionId"].as_str().ok_or_else(|| {
             Error::failed(Code::BadReply, format!("{} named no session", self.setup.provider.name))
         })?;
@@ -173,14 +234,12 @@ impl Acp {
     async fn resume(&mut self, id: String) -> Result<bool> {
         let workspace = self.setup.workspace();
         // Vibe can resume without a replay, though it does not say so.
-        let reply = if self.is_vibe()
-            || self.capabilities["sessionCapabilities"]["resume"].is_object()
-        {
-            protocol::call(&mut self.connection, ResumeSessionRequest::new(id.clone(), workspace))
-                .await?
+        let reply = if self.is_vibe() || self.offers("resume") {
+            let request = ResumeSessionRequest::new(id.clone(), workspace);
+            self.call_signed_in(request.additional_directories(self.extra_folders())).await?
         } else if self.capabilities["loadSession"] == true {
-            protocol::call(&mut self.connection, LoadSessionRequest::new(id.clone(), workspace))
-                .await?
+            let request = LoadSessionRequest::new(id.clone(), workspace);
+            self.call_signed_in(request.additional_directories(self.extra_folders())).await?
         } else {
             return Ok(false);
         };
@@ -188,8 +247,7 @@ impl Acp {
         self.decoder.selectors.read(&session);
         if self.is_vibe() {
             // The session has the mode that it was saved with, and only this reply tells its model.
-            let mode = flavor::mode(&self.setup);
-            let request = SetSessionConfigOptionRequest::new(id.clone(), "mode", mode);
+            let request = SetSessionConfigOptionRequest::new(id.clone(), "mode", vibe::ASKING_MODE);
             let Ok(options) = protocol::call(&mut self.connection, request).await? else {
                 return Ok(false);
             };
@@ -198,7 +256,8 @@ impl Acp {
                 && self.setup.model != self.decoder.selectors.model.current
             {
                 self.catch_up();
-                self.decoder = Decoder::new(self.setup.workspace().to_owned());
+                self.decoder =
+                    Decoder::new(self.setup.workspace().to_owned(), self.decoder.dialect);
                 return Ok(false);
             }
         } else if self.setup.provider.plugin == Plugin::Antigravity
@@ -220,74 +279,6 @@ impl Acp {
         self.decoder.forget_turn();
     }
 
-    /// Restates the mode, model and reasoning level. When nothing has changed, it sends nothing.
-    pub(super) async fn select_all(&mut self, setup: &Setup) -> Result<()> {
-        let name = &setup.provider.name;
-        let mode = flavor::mode(setup);
-        let modes = &self.decoder.selectors.mode;
-        let mode = [mode, "default"].into_iter().find(|id| modes.ids().iter().any(|one| one == id));
-        // An agent with modes of other names is kept in the one that it began in.
-        let mode = mode.map(str::to_owned).or_else(|| modes.usual.clone());
-        if self.is_vibe() && mode.as_deref() != Some(flavor::mode(setup)) {
-            let message = format!("{name} does not offer its `ask` mode, which Codexa relies on");
-            return Err(Error::unavailable(Code::CannotEnforce, message).hint(format!(
-                "enable that agent in Vibe's config, or update with `{}`",
-                setup.driver().install
-            )));
-        }
-        self.select("mode", |options| &mut options.mode, mode.as_deref()).await?;
-        if !self.is_vibe() {
-            self.select("model", |options| &mut options.model, setup.model.as_deref()).await?;
-            if self.decoder.selectors.reasoning.current.is_some() {
-                let level = setup.reasoning.as_deref();
-                return self.select("reasoning level", |all| &mut all.reasoning, level).await;
-            }
-        }
-        // Given an alias that it does not know, Vibe takes its default model and says nothing.
-        let models = &self.decoder.selectors.model;
-        if let Some(model) = &setup.model
-            && setup.model != models.current
-        {
-            return Err(not_offered(name, "model", model, models));
-        }
-        if setup.reasoning.is_some()
-            && (!self.has_had_a_turn || setup.reasoning != self.setup.reasoning)
-        {
-            let notice =
-                Event::warning(format!("{name} keeps the reasoning level of its own config"));
-            if !self.notices.contains(&notice) {
-                self.notices.push(notice);
-            }
-        }
-        Ok(())
-    }
-
-    /// A `value` of `None` goes back to the agent's own choice.
-    async fn select(
-        &mut self,
-        what: &str,
-        selector: fn(&mut Selectors) -> &mut Selector,
-        value: Option<&str>,
-    ) -> Result<()> {
-        let offered = selector(&mut self.decoder.selectors);
-        let wanted = value.map(str::to_owned).or_else(|| offered.usual.clone());
-        let Some(wanted) = wanted.filter(|wanted| offered.current.as_ref() != Some(wanted)) else {
-            return Ok(());
-        };
-        let Some(request) = offered.request(&self.session, &wanted) else {
-            let name = &self.setup.provider.name;
-            return match value {
-                Some(value) => Err(not_offered(name, what, value, offered)),
-                None => Ok(()),
-            };
-        };
-        let reply = protocol::call(&mut self.connection, request).await?;
-        let reply = reply.map_err(|refusal| errors::refused(&self.setup, refusal, None))?;
-        selector(&mut self.decoder.selectors).current = Some(wanted);
-        self.decoder.selectors.read(&reply);
-        Ok(())
-    }
-
     /// The protocol has no system prompt, so instructions go with the first prompt, and again when they change.
     pub(super) fn instructions_to_send(&mut self) -> Option<String> {
         if std::mem::take(&mut self.decoder.compacted) {
@@ -298,6 +289,21 @@ impl Acp {
         let text = self.setup.without_attachments(&text);
         Some(format!("<instructions>\n{text}\n</instructions>"))
     }
+}
+
+/// Returns the folder with its files, which must last as long as the process.
+fn apply(launch: &Launch, command: &mut Command, setup: &Setup) -> Result<Option<TempDir>> {
+    command.args(&launch.args).envs(launch.env.iter().cloned());
+    if launch.files.is_empty() {
+        return Ok(None);
+    }
+    let folder = sandbox::private_folder(setup.sandbox_rules()?)?;
+    for (variable, text) in &launch.files {
+        let file = folder.path().join(variable);
+        files::write_atomic(&file, text.as_bytes())?;
+        command.env(variable, file);
+    }
+    Ok(Some(folder))
 }
 
 /// An agent that we do not know may keep its state where the sandbox does not let it write.
@@ -312,12 +318,4 @@ fn with_sandbox_hint(error: Error, setup: &Setup) -> Error {
         )),
         None => error,
     }
-}
-
-fn not_offered(name: &str, what: &str, value: &str, offered: &Selector) -> Error {
-    let hint = match offered.ids().join(", ") {
-        none if none.is_empty() => format!("it offers no choice; set the {what} in its own config"),
-        ids => format!("it offers: {ids}"),
-    };
-    Error::usage(Code::NotOffered, format!("{name} has no {what} named {value}")).hint(hint)
 }

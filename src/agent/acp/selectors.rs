@@ -87,9 +87,20 @@ impl Selector {
         self.choices.iter().map(|choice| choice.id.clone()).collect()
     }
 
-    /// The request that selects `value`. `None` if it is not on offer, since an agent may accept it and change nothing.
+    /// The id that `name` stands for. Qwen's ids end in `(openai)` or the like, and OpenCode's begin with the service.
+    pub fn id_of(&self, name: &str) -> Option<&str> {
+        let ids = || self.choices.iter().map(|choice| choice.id.as_str());
+        let is_short_for = |id: &&str| {
+            id.strip_prefix(name).is_some_and(|rest| rest.starts_with('('))
+                || id.strip_suffix(name).is_some_and(|rest| rest.ends_with('/'))
+        };
+        let longer: Vec<&str> = ids().filter(is_short_for).collect();
+        let only = if let [only] = longer[..] { Some(only) } else { None };
+        ids().find(|id| *id == name).or(only)
+    }
+
+    /// The request that selects `value`. `None` if the agent offers no choice.
     pub fn request(&self, session: &str, value: &str) -> Option<UntypedMessage> {
-        self.choices.iter().find(|choice| choice.id == value)?;
         let (method, params) = match &self.setter {
             Setter::None => return None,
             Setter::Method(method, key) => (*method, json!({"sessionId": session, *key: value})),

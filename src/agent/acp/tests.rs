@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::decode::{AgentAction, Decoder};
-use super::tools;
+use super::{dialect, tools};
 use crate::agent::connection::{Incoming, RpcResult, read_json_rpc};
 use crate::agent::recordings::{self, WORKSPACE, brief};
 
@@ -26,9 +26,7 @@ fn play(decoder: &mut Decoder, messages: &[Value]) -> Vec<String> {
         }
         AgentAction::Retry(status, _) => format!("retry {status}"),
         AgentAction::Unsupported(id) => format!("unsupported {id}"),
-        AgentAction::Form(..) | AgentAction::Withdrawn(_) | AgentAction::Echo(..) => {
-            "other".to_owned()
-        }
+        _ => "other".to_owned(),
     };
     let steps = steps.into_iter().filter(|step| !matches!(step, AgentAction::Echo(..)));
     steps.chain(decoder.finish_message().map(AgentAction::Event)).map(line).collect()
@@ -42,7 +40,7 @@ fn as_reply(message: &Value) -> Option<RpcResult> {
 }
 
 fn decoder() -> Decoder {
-    Decoder::new(WORKSPACE.into())
+    Decoder::new(WORKSPACE.into(), &dialect::STANDARD)
 }
 
 fn update(update: Value) -> Value {
@@ -100,7 +98,7 @@ fn the_start_gives_modes_models_and_commands() {
     let options = &decoder.selectors;
     assert_eq!(options.model.current.as_deref(), Some("scripted"));
     assert_eq!(options.mode.request("s", "ask").unwrap().method(), "session/set_config_option");
-    assert!(options.mode.request("s", "plan").is_none());
+    assert!(options.mode.id_of("plan").is_none());
     assert!(decoder.commands.iter().flatten().any(|command| command.name == "compact"));
 }
 

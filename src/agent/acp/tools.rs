@@ -1,31 +1,108 @@
 //! ACP tool calls, as events and as approvals.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use agent_client_protocol::v1::schema::{
-    ContentBlock, ToolCall, ToolCallContent, ToolCallStatus, ToolKind as Kind,
+    ContentBlock, Diff, EmbeddedResourceResource, ToolCall, ToolCallContent, ToolCallStatus,
+    ToolCallUpdateFields, ToolKind as Kind,
 };
 use serde_json::Value;
 
 use super::vibe;
 use crate::agent::consent::Action;
-use crate::agent::json::items;
-use crate::event::{Approval, ApprovalKind, FileChange, ToolEnd, ToolKind, ToolStatus};
+use crate::agent::json::{items, string};
+use crate::event::{
+    Approval, ApprovalKind, Denial, Denier, FileChange, ToolEnd, ToolKind, ToolStatus,
+};
 use crate::files;
 
+const PATH_KEYS: [&str; 3] = ["path", "filePath", "file_path"];
+/// Where agents put a command's exit code, in its raw output.
+const EXIT_CODES: [&str; 4] = ["/exitCode", "/exit_code", "/metadata/exit", "/contents/0/exitCode"];
+
+fn is_diff(content: &ToolCallContent) -> bool {
+    matches!(content, ToolCallContent::Diff(_))
+}
+
 fn is_edit(call: &ToolCall) -> bool {
-    let has_diff = call.content.iter().any(|content| matches!(content, ToolCallContent::Diff(_)));
     call.kind != Kind::Execute
-        && (has_diff || matches!(call.kind, Kind::Edit | Kind::Delete | Kind::Move))
+        && (call.content.iter().any(is_diff)
+            || matches!(call.kind, Kind::Edit | Kind::Delete | Kind::Move))
 }
 
 /// Every file that a call names.
-fn paths(call: &ToolCall) -> Vec<PathBuf> {
-    let changed = call.content.iter().filter_map(|content| match content {
-        ToolCallContent::Diff(diff) => Some(diff.path.clone()),
+pub fn paths(call: &ToolCall) -> Vec<PathBuf> {
+    let changed = diffs(call).into_iter().map(|diff| diff.path);
+    let mut paths: Vec<PathBuf> =
+        call.locations.iter().map(|location| location.path.clone()).chain(changed).collect();
+    if paths.is_empty() {
+        paths.extend(argument(call, &PATH_KEYS).map(PathBuf::from));
+    }
+    // OpenCode 1 names a file's folder as well.
+    let folder = argument(call, &["parentDir"]).map(Path::new);
+    if paths.len() > 1 {
+        paths.retain(|path| Some(path.as_path()) != folder);
+    }
+    paths
+}
+
+fn argument<'a>(call: &'a ToolCall, keys: &[&str]) -> Option<&'a str> {
+    keys.iter().find_map(|key| call.raw_input.as_ref()?[key].as_str())
+}
+
+/// Those that the agent sends, or else the one that the arguments of an edit make.
+fn diffs(call: &ToolCall) -> Vec<Diff> {
+    let sent = call.content.iter().filter_map(|content| match content {
+        ToolCallContent::Diff(diff) => Some(diff.clone()),
         _ => None,
     });
-    call.locations.iter().map(|location| location.path.clone()).chain(changed).collect()
+    let mut diffs: Vec<Diff> = sent.collect();
+    if diffs.is_empty()
+        && call.kind == Kind::Edit
+        && let Some(path) = argument(call, &PATH_KEYS)
+        && let Some(new) = argument(call, &["content", "new_string", "newString"])
+    {
+        let old = argument(call, &["old_string", "oldString"]).map(str::to_owned);
+        diffs.push(Diff::new(path, new).old_text(old));
+    }
+    diffs
+}
+
+/// The arguments that a call has as JSON text in its content.
+pub fn arguments_in_content(call: &ToolCall) -> Option<Value> {
+    crate::text::parse_json(&text_in(call)).ok().filter(Value::is_object)
+}
+
+fn text_in(call: &ToolCall) -> String {
+    let texts = call.content.iter().filter_map(|content| match content {
+        ToolCallContent::Content(part) => text_of(&part.content),
+        _ => None,
+    });
+    texts.collect::<Vec<_>>().join("\n")
+}
+
+/// Applies `fields`. Agents replace a call's diff with words about it, and the diff is still wanted.
+pub fn update(call: &mut ToolCall, mut fields: ToolCallUpdateFields) {
+    if let Some(content) = &mut fields.content
+        && !content.iter().any(is_diff)
+    {
+        content.extend(call.content.drain(..).filter(is_diff));
+    }
+    // A request for permission can have the kind of the permission, and not that of the call.
+    let is_vaguer = |kind: &mut Kind| {
+        *kind == Kind::Other
+            || (*kind == Kind::Read && matches!(call.kind, Kind::Edit | Kind::Execute))
+    };
+    fields.kind.take_if(is_vaguer);
+    if let (Some(Value::Object(new)), Some(Value::Object(old))) =
+        (&mut fields.raw_input, &call.raw_input)
+        && call.kind == Kind::Execute
+        && let Some(command) = old.get("command")
+    {
+        new.entry("command").or_insert_with(|| command.clone());
+    }
+    call.update(fields);
 }
 
 fn command_line(input: &Value) -> Option<String> {
@@ -56,7 +133,13 @@ pub fn describe(workspace: &Path, call: &ToolCall) -> (ToolKind, String) {
         Kind::Fetch => (ToolKind::Web, None),
         _ => (ToolKind::Other, None),
     };
-    (kind, title.unwrap_or_else(|| call.title.clone()))
+    match title.unwrap_or_else(|| call.title.clone()) {
+        // Gemini says nothing more of a call that it refuses by itself.
+        none if none.is_empty() && call.status == ToolCallStatus::Failed => {
+            (kind, "(not named)".to_owned())
+        }
+        title => (kind, title),
+    }
 }
 
 /// `before` gives a file's whole text where it is known, because Vibe's diffs hold only what is new or replaced.
@@ -65,63 +148,100 @@ fn changes(
     call: &ToolCall,
     before: impl Fn(&Path) -> Option<String>,
 ) -> Vec<FileChange> {
-    let read = |content: &ToolCallContent| {
-        let ToolCallContent::Diff(diff) = content else { return None };
+    let read = |diff: &Diff| {
         let name = files::relative(workspace, &diff.path);
         let new = diff.new_text.as_str();
-        Some(match (before(&diff.path), diff.old_text.as_deref()) {
+        // For a new file, some agents give an empty text.
+        let old = diff.old_text.as_deref().filter(|old| !old.is_empty());
+        match (before(&diff.path), old) {
             (whole, old) if call.kind == Kind::Delete => {
                 FileChange::between(name, old.or(whole.as_deref()).or(Some("")), None)
             }
-            (Some(whole), Some(old)) if !old.is_empty() && whole.contains(old) => {
+            (Some(whole), Some(old)) if whole.contains(old) => {
                 FileChange::between(name, Some(&whole), Some(&whole.replace(old, new)))
             }
             (whole, old) => FileChange::between(name, old.or(whole.as_deref()), Some(new)),
-        })
+        }
     };
-    call.content.iter().filter_map(read).collect()
+    diffs(call).iter().map(read).collect()
 }
 
 /// The end of a call, once it has one.
 pub fn finished(workspace: &Path, call: &ToolCall) -> Option<ToolEnd> {
+    let raw = call.raw_output.as_ref().unwrap_or(&Value::Null);
+    let exit_code = exit_code(raw);
     let status = match call.status {
-        ToolCallStatus::Completed => ToolStatus::Completed,
-        ToolCallStatus::Failed => ToolStatus::Failed,
+        ToolCallStatus::Completed if exit_code.is_none_or(|code| code == 0) => {
+            ToolStatus::Completed
+        }
+        ToolCallStatus::Completed | ToolCallStatus::Failed => ToolStatus::Failed,
         _ => return None,
     };
-    let raw = call.raw_output.as_ref().unwrap_or(&Value::Null);
-    let code = ["exitCode", "exit_code"].iter().find_map(|key| raw[key].as_i64()?.try_into().ok());
-    let mut end = ToolEnd {
-        id: call.tool_call_id.to_string(),
-        status,
-        exit_code: code,
-        ..ToolEnd::default()
-    };
+    let mut end =
+        ToolEnd { id: call.tool_call_id.to_string(), status, exit_code, ..ToolEnd::default() };
     if status == ToolStatus::Completed {
-        let before = |_: &Path| raw["previousContent"].as_str().map(str::to_owned);
-        end.changes = changes(workspace, call, before);
+        end.changes = changes(workspace, call, |_| text_before(call, raw));
     }
     if status == ToolStatus::Failed
-        && let Some(denial) = vibe::denial(tool_name(call), raw)
+        && let Some(denial) = vibe::denial(tool_name(call), raw).or_else(|| copilots_denial(raw))
     {
         end.status = ToolStatus::Declined;
         end.denial = Some(denial);
     }
     if end.changes.is_empty() {
-        let texts = call.content.iter().filter_map(|content| match content {
-            ToolCallContent::Content(part) => text_of(&part.content),
-            _ => None,
-        });
-        end.output = texts.collect::<Vec<_>>().join("\n");
+        end.output = match text_in(call) {
+            // Qwen's text is a report around the output.
+            _ if raw["type"] == "shell_result" => string(&raw["output"]),
+            none if none.is_empty() => string(&raw["message"]),
+            text => text,
+        };
     }
     Some(end)
 }
 
-pub fn text_of(block: &ContentBlock) -> Option<&str> {
-    match block {
-        ContentBlock::Text(content) => Some(&content.text),
-        _ => None,
+fn exit_code(output: &Value) -> Option<i32> {
+    // Kimi has it only in the text.
+    if let Some(text) = output.as_str() {
+        return text
+            .rsplit_once("Command failed with exit code: ")?
+            .1
+            .trim_end_matches('.')
+            .parse()
+            .ok();
     }
+    EXIT_CODES.iter().find_map(|place| output.pointer(place)?.as_i64()?.try_into().ok())
+}
+
+/// What a finished edit has replaced. It is empty for a file that the agent does not say is new, and sends no diff of.
+fn text_before(call: &ToolCall, output: &Value) -> Option<String> {
+    if let Some(text) = output["previousContent"].as_str() {
+        return Some(text.to_owned());
+    }
+    let is_new = output["metadata"]["exists"] == false || text_in(call).starts_with("Created file");
+    (!is_new && !call.content.iter().any(is_diff)).then(String::new)
+}
+
+fn copilots_denial(output: &Value) -> Option<Denial> {
+    let reason = output["message"].as_str().filter(|_| output["code"] == "denied")?;
+    Some(Denial::new(if reason.contains(" hook") { Denier::Hook } else { Denier::Rule }, reason))
+}
+
+/// A block as text. What is no text gets a line that names it.
+pub fn text_of(block: &ContentBlock) -> Option<Cow<'_, str>> {
+    Some(match block {
+        ContentBlock::Text(content) => content.text.as_str().into(),
+        ContentBlock::ResourceLink(link) => format!("[{}]({})", link.name, link.uri).into(),
+        ContentBlock::Resource(embedded) => match &embedded.resource {
+            EmbeddedResourceResource::TextResourceContents(file) => file.text.as_str().into(),
+            EmbeddedResourceResource::BlobResourceContents(file) => {
+                format!("(the file {})", file.uri).into()
+            }
+            _ => return None,
+        },
+        ContentBlock::Image(image) => format!("(an image, {})", image.mime_type).into(),
+        ContentBlock::Audio(audio) => format!("(a recording, {})", audio.mime_type).into(),
+        _ => return None,
+    })
 }
 
 /// Vibe's name for the tool.

@@ -1,26 +1,70 @@
-//! Mistral Vibe's settings. They go in its environment, because setting them over the protocol rewrites its config.
+//! Mistral Vibe. Its settings go in its environment, because setting them over the protocol rewrites its config.
 
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::vibe_rules::{SHELL_TOOLS, VibeRules};
-use crate::agent::Setup;
+use super::dialect::{self, Aside, Dialect, UsageReport};
+use super::flavor::{ANY, ExtraFolders, Flavor, OwnMode};
+use super::vibe_rules::{self, SHELL_TOOLS, VibeRules};
+use crate::agent::{Driver, OwnReading, Setup};
 use crate::config::Config;
-use crate::event::{Denial, Denier};
-use crate::policy::ApprovalPolicy;
+use crate::event::{Denial, Denier, Event};
+use crate::policy::{ApprovalPolicy, Sandboxing};
 use crate::process::Command;
 use crate::process::sandbox::Caller;
+
+pub static FLAVOR: Flavor = Flavor {
+    driver: Driver {
+        label: "Mistral Vibe",
+        program: "vibe-acp",
+        program_variables: &["VIBE_EXECUTABLE"],
+        install: "uv tool install --upgrade mistral-vibe",
+        login: "vibe --setup",
+        interface: "vibe",
+        sandboxing: Sandboxing::Wrapper,
+        wrapper_caller: Some(wrapper_caller),
+        trusts_project: vibe_rules::trusts_project,
+        guarantees_suggest: true,
+        ..ANY.driver
+    },
+    mode: |_| OwnMode::Required(ASKING_MODE),
+    extra_folders: ExtraFolders::Reached,
+    own_reading,
+    dialect: &Dialect {
+        read_update: read_mcp_warning,
+        usage: UsageReport::Session,
+        may_authenticate: false,
+        ..dialect::STANDARD
+    },
+    ..ANY
+};
+
+pub const ASKING_MODE: &str = "ask";
 
 /// A subagent asks for permission without saying to what, and works on after the turn. A session cannot change this later.
 pub const VIBE_WITHOUT_SUBAGENTS: (&str, &str) = ("VIBE_ENABLE_SUBAGENTS", "false");
 
 /// Vibe reports a broken MCP server in a message chunk. Its id is a bare UUID, unlike those of the model's messages.
-pub fn is_mcp_warning(message_id: &Value, text: &str) -> bool {
+fn read_mcp_warning(update: &Value) -> Option<Aside> {
     const OPENINGS: [&str; 2] =
         ["The following MCP servers failed to connect:", "MCP OAuth login is required for:"];
-    OPENINGS.iter().any(|opening| text.starts_with(opening))
-        && message_id.as_str().is_some_and(|id| uuid::Uuid::parse_str(id).is_ok())
+    let text = dialect::chunk(update, "agent_message_chunk")?;
+    let is_warning = OPENINGS.iter().any(|opening| text.starts_with(opening))
+        && update["messageId"].as_str().is_some_and(|id| uuid::Uuid::parse_str(id).is_ok());
+    is_warning.then(|| Aside::Notice(Event::warning(text)))
+}
+
+fn own_reading(setup: &Setup) -> OwnReading {
+    let config = &setup.config;
+    let top = vibe_rules::trusted_folder(config);
+    let trusted =
+        config.workspace.ancestors().filter(|one| top.is_some_and(|top| one.starts_with(top)));
+    let folders = trusted.map(Path::to_owned).chain([config.paths.vibe_home()]);
+    OwnReading {
+        files: folders.map(|one| one.join("AGENTS.md")).collect(),
+        ..OwnReading::default()
+    }
 }
 
 /// Who denied a call, if Vibe did so without asking us.
@@ -42,7 +86,7 @@ pub fn denial(tool: &str, output: &Value) -> Option<Denial> {
     ))
 }
 
-pub fn wrapper_caller(config: &Config) -> Caller {
+fn wrapper_caller(config: &Config) -> Caller {
     Caller::Shell(VibeRules::read(config).shell(config))
 }
 
@@ -67,7 +111,7 @@ impl StartSettings {
 
     pub fn apply(&self, command: &mut Command, setup: &Setup, wrapper: Option<&Path>) {
         command.envs([
-            ("VIBE_DEFAULT_AGENT", "ask"),
+            ("VIBE_DEFAULT_AGENT", ASKING_MODE),
             ("VIBE_BYPASS_TOOL_PERMISSIONS", "false"),
             VIBE_WITHOUT_SUBAGENTS,
             // A title costs a model request.

@@ -242,8 +242,8 @@ impl Agent for Codex {
         true
     }
 
-    fn input_limit(&self) -> Option<usize> {
-        Some(INPUT_LIMIT)
+    fn input_limit(&self, _setup: &Setup) -> Option<super::InputLimit> {
+        Some(super::InputLimit::Characters(INPUT_LIMIT))
     }
 
     fn context_window(&self) -> Option<u64> {

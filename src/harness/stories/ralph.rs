@@ -225,7 +225,13 @@ fn withheld(plugin: Plugin, tables: &Tables) -> Result<Vec<String>> {
         Plugin::Codex => &["CODEX_API_KEY", "OPENAI_API_KEY"],
         Plugin::Claude => &["ANTHROPIC_API_KEY"],
         Plugin::Vibe => &["MISTRAL_API_KEY"],
-        Plugin::Gemini | Plugin::Antigravity => &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+        Plugin::Gemini | Plugin::GeminiCli | Plugin::Antigravity => {
+            &["GEMINI_API_KEY", "GOOGLE_API_KEY"]
+        }
+        Plugin::OpenCode => &["OPENCODE_API_KEY"],
+        Plugin::Qwen => &["DASHSCOPE_API_KEY", "OPENAI_API_KEY"],
+        Plugin::Copilot => &["COPILOT_PROVIDER_API_KEY"],
+        Plugin::Kimi => &["KIMI_API_KEY"],
         Plugin::Local | Plugin::Acp => &[],
     };
     let is_secret = |name: &str| {

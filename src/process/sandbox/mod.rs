@@ -8,6 +8,7 @@ mod git_folders;
 mod hidden;
 #[cfg(target_os = "linux")]
 mod landlock;
+mod private;
 mod rules;
 #[cfg(any(target_os = "macos", test))]
 mod seatbelt;
@@ -26,6 +27,7 @@ use tokio::sync::OnceCell;
 pub use self::blocked::Blocked;
 pub use self::caches::folders as package_caches;
 pub use self::hidden::DenyRead;
+pub use self::private::private_folder;
 pub use self::rules::{Access, SandboxRules, Stamp};
 pub use self::site::Site;
 pub use self::watch::{Finding, SettingsWatch};
@@ -169,6 +171,12 @@ impl Restarts {
     pub fn is_due(&mut self, command: &Command, output: &str) -> bool {
         self.0 += 1;
         self.0 <= MAX_RESTARTS && lost_a_socket(command, output)
+    }
+
+    /// The same for an agent that has died at its start, with this error.
+    pub fn is_due_for_agent(&mut self, error: &str) -> bool {
+        self.0 += 1;
+        self.0 <= MAX_RESTARTS && error.contains(": bwrap: Can't create file ")
     }
 }
 

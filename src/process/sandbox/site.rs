@@ -7,13 +7,17 @@ use super::git_folders::GitFolders;
 use super::{Access, DenyRead, SandboxRules, SettingsWatch, caches};
 use crate::error::Result;
 use crate::paths::{Paths, env_path};
-use crate::policy::{PROTECTED, Policy, SUBAGENT_COPIES, Sandbox, Sandboxing, resolve_links};
+use crate::policy::{
+    COPILOT_SETTINGS, PROTECTED, Policy, SUBAGENT_COPIES, Sandbox, Sandboxing, resolve_links,
+};
 
 /// What chooses programs or permissions, in an agent's folder in the home or a project. The rest there is its state.
-const AGENT_SETTINGS: [&str; 26] = [
+const AGENT_SETTINGS: [&str; 33] = [
     ".env",
+    "agent",
     "agents",
     "antigravity-cli/settings.json",
+    "command",
     "commands",
     "config.json",
     "config.toml",
@@ -22,10 +26,14 @@ const AGENT_SETTINGS: [&str; 26] = [
     "hooks",
     "hooks.json",
     "hooks.toml",
+    "installed-plugins",
+    "local.toml",
+    "lsp-config.json",
     "mcp-config.json",
     "mcp.json",
     "opencode.json",
     "opencode.jsonc",
+    "permissions-config.json",
     "plugin",
     "plugins",
     "policies",
@@ -34,6 +42,7 @@ const AGENT_SETTINGS: [&str; 26] = [
     "settings.json",
     "settings.local.json",
     "skills",
+    "tool",
     "tools",
     "trusted_folders.toml",
     "trustedFolders.json",
@@ -75,6 +84,14 @@ impl Site<'_> {
         let network = self.policy.network;
         Ok(match self.policy.sandbox {
             Sandbox::DangerFullAccess => SandboxRules::hiding(hidden),
+            // The agent itself needs its state, and the network for its model.
+            Sandbox::ReadOnly if self.sandboxing == Sandboxing::WholeProcess => SandboxRules {
+                writable: resolved(self.agent_state.iter()),
+                protected: resolved(self.user_settings().iter()),
+                hidden,
+                network: true,
+                shares_processes: false,
+            },
             Sandbox::ReadOnly => SandboxRules { hidden, network, ..SandboxRules::default() },
             Sandbox::WorkspaceWrite => {
                 let git = self.git_folders();
@@ -157,12 +174,7 @@ impl Site<'_> {
             named.extend(self.roots().map(|root| root.join(".git")));
         }
         named.extend(self.original.map(Path::to_owned));
-        let mut resolver = Resolver::default();
-        let mut protected: Vec<PathBuf> =
-            named.iter().filter_map(|one| resolver.target_of(one)).collect();
-        protected.sort();
-        protected.dedup();
-        protected
+        resolved(named.iter())
     }
 
     /// With the start-up files, which are guarded alike.
@@ -170,8 +182,7 @@ impl Site<'_> {
         let above = self.workspace.ancestors().skip(1);
         let folders =
             self.roots().chain(above.take_while(|one| one.starts_with(self.project_root)));
-        let names =
-            || PROTECTED.into_iter().filter(|name| *name != ".git").chain([".github/hooks"]);
+        let names = || PROTECTED.into_iter().filter(|name| *name != ".git").chain(COPILOT_SETTINGS);
         let mut all: Vec<PathBuf> =
             folders.flat_map(|folder| names().map(|name| folder.join(name))).collect();
         // In the home folder, these names are the agents' own folders.
@@ -196,6 +207,14 @@ impl Site<'_> {
         all.dedup();
         all
     }
+}
+
+fn resolved<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
+    let mut resolver = Resolver::default();
+    let mut resolved: Vec<PathBuf> = paths.filter_map(|one| resolver.target_of(one)).collect();
+    resolved.sort();
+    resolved.dedup();
+    resolved
 }
 
 /// Resolves each folder's links once. Every turn asks about hundreds of settings in a dozen folders.

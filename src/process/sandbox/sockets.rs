@@ -9,7 +9,7 @@ use crate::paths::{env_path, env_text};
 
 /// The starts of names, in a socket's path, of services that run whatever they are asked to. With the network on,
 /// the others stay: keyrings, `ssh-agent` and databases are part of daily work.
-const RUNNERS: [&str; 24] = [
+const RUNNERS: [&str; 25] = [
     "buildkit",
     "cc-socks",
     "codex-daemon",
@@ -27,6 +27,7 @@ const RUNNERS: [&str; 24] = [
     "nvim",
     "podman",
     "private",
+    "qwen-socks",
     "screen",
     "snapd",
     "system_bus_socket",

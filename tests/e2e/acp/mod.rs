@@ -1,5 +1,7 @@
-//! ACP agents: the real Vibe, and a stand-in for those that cannot be installed.
+//! ACP agents: the real ones, and a stand-in for what they cannot show.
 
+mod departures;
+mod more_agents;
 mod protocol;
 mod stand_in;
 mod vibe;

@@ -7,12 +7,12 @@ use crate::conformance::fields;
 use crate::support::command::Running;
 use crate::support::{Pty, Signal, World};
 
-fn exec(world: &World, provider: &str, args: &[&str]) -> Running {
+pub fn exec(world: &World, provider: &str, args: &[&str]) -> Running {
     world.codexa(&["exec", "--json", "--provider", provider]).args(args).spawn()
 }
 
 /// A world whose provider `mine` is a stand-in.
-fn named_agent() -> (World, StandIn) {
+pub fn named_agent() -> (World, StandIn) {
     let world = World::new();
     let table = "[[agents]]\nname = \"mine\"\nplugin = \"acp\"\ncommand = \"mine --stdio\"\n";
     world.write(world.codexa_config(), table);
@@ -190,6 +190,7 @@ fn a_replay_is_not_shown_and_a_lost_session_is_rebuilt() {
     agent.greet(json!({"loadSession": true}));
     agent.refuse(&agent.expect("session/load"), -32602, "no such session");
     agent.answer("session/new", json!({"sessionId": "s2"}));
+    agent.speak_in("s2");
     let prompt = agent.expect("session/prompt");
     assert!(["zebra", "okapi"].iter().all(|word| prompt.to_string().contains(word)), "{prompt}");
     agent.finish(&prompt, "over");

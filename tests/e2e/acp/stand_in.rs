@@ -1,5 +1,6 @@
 //! An ACP agent played by the test itself. The installed program only copies lines to and from two pipes.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::sync::mpsc::{Receiver, channel};
@@ -11,6 +12,7 @@ use crate::support::{PATIENCE, World};
 pub struct StandIn {
     to_client: File,
     from_client: Receiver<Value>,
+    session: Cell<&'static str>,
 }
 
 impl StandIn {
@@ -34,7 +36,7 @@ impl StandIn {
                 .lines()
                 .try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap()))
         });
-        Self { to_client: open("to-client"), from_client }
+        Self { to_client: open("to-client"), from_client, session: Cell::new("s1") }
     }
 
     fn send(&self, mut message: Value) {
@@ -90,10 +92,14 @@ impl StandIn {
         self.request("session/request_permission", params);
     }
 
+    /// Later updates are of this session, and not of `s1`.
+    pub fn speak_in(&self, session: &'static str) {
+        self.session.set(session);
+    }
+
     pub fn update(&self, update: Value) {
-        self.send(
-            json!({"method": "session/update", "params": {"sessionId": "s1", "update": update}}),
-        );
+        let params = json!({"sessionId": self.session.get(), "update": update});
+        self.send(json!({"method": "session/update", "params": params}));
     }
 
     pub fn say(&self, text: &str) {

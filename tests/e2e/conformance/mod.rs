@@ -1,7 +1,8 @@
-//! The same scenarios on every provider: the real `codex`, `claude` and `vibe-acp`, and the local route.
+//! The same scenarios on every provider: the real agents, and the local route.
 
 mod background;
 mod hooks;
+mod quirks;
 mod retries;
 mod scenarios;
 
@@ -10,18 +11,25 @@ use serde_json::{Value, json};
 
 pub use self::hooks::{trust_codex_hook, trust_codex_hook_in};
 use crate::support::command::Cmd;
+use crate::support::more_agents::Agent;
 use crate::support::{Output, World};
 
 /// A world, and the provider that its commands choose.
 pub struct Route {
     pub world: World,
     pub provider: &'static str,
+    /// Set for those that only `tests/run --all-agents` has.
+    pub agent: Option<Agent>,
 }
 
 impl Route {
     pub fn new(provider: &'static str) -> Self {
         let world = if provider == "local" { World::new() } else { World::with_agents() };
-        Self { world, provider }
+        Self { world, provider, agent: None }
+    }
+
+    pub fn of(agent: Agent) -> Self {
+        Self { world: World::new().with(agent), provider: agent.provider(), agent: Some(agent) }
     }
 
     pub fn shell(&self, args: &[&str]) -> Cmd {
@@ -41,6 +49,9 @@ impl Route {
     /// The step that creates `path`, holding the line `text`, with the provider's own tool for edits.
     pub fn create(&self, path: &str, text: &str) -> String {
         let content = format!("{text}\n");
+        if let Some(agent) = self.agent {
+            return agent.write_step(self.world.path(path).to_str().unwrap(), &content);
+        }
         match self.provider {
             "codex" => {
                 let patch =
@@ -69,24 +80,41 @@ pub fn fields(output: &Output, kind: &str, field: &str) -> Vec<Value> {
 }
 
 macro_rules! suite {
-    ($provider:ident, $attribute:meta: $($(#[$only:meta])? $scenario:ident),*) => {
-        mod $provider {$(
-            $(#[$only])?
-            #[test]
-            #[$attribute]
-            fn $scenario() {
-                super::scenarios::$scenario(&super::Route::new(stringify!($provider)));
-            }
-        )*}
+    ($name:ident = $route:expr, $attribute:meta: $($(#[$only:meta])? $scenario:ident),*) => {
+        mod $name {
+            use crate::conformance::*;
+            $(
+                $(#[$only])?
+                #[test]
+                #[$attribute]
+                fn $scenario() {
+                    scenarios::$scenario(&$route);
+                }
+            )*
+        }
+    };
+}
+
+macro_rules! on_more_agents {
+    ($($scenarios:tt)*) => {
+        suite!(opencode1 = Route::of(Agent::OpenCode1), ignore = "needs all the agents; run tests/run --all-agents": $($scenarios)*);
+        suite!(opencode2 = Route::of(Agent::OpenCode2), ignore = "needs all the agents; run tests/run --all-agents": $($scenarios)*);
+        suite!(gemini = Route::of(Agent::Gemini), ignore = "needs all the agents; run tests/run --all-agents": $($scenarios)*);
+        suite!(qwen = Route::of(Agent::Qwen), ignore = "needs all the agents; run tests/run --all-agents": $($scenarios)*);
+        suite!(copilot = Route::of(Agent::Copilot), ignore = "needs all the agents; run tests/run --all-agents": $($scenarios)*);
+        suite!(kimi = Route::of(Agent::Kimi), ignore = "needs all the agents; run tests/run --all-agents": $($scenarios)*);
     };
 }
 
 macro_rules! scenarios {
-    (everywhere: $($(#[$only:meta])? $scenario:ident),*; with_a_process: $($own:ident),*;) => {
-        suite!(codex, ignore = "needs the real agents; run tests/run": $($(#[$only])? $scenario,)* $($own),*);
-        suite!(claude, ignore = "needs the real agents; run tests/run": $($(#[$only])? $scenario,)* $($own),*);
-        suite!(vibe, ignore = "needs the real agents; run tests/run": $($(#[$only])? $scenario,)* $($own),*);
-        suite!(local, cfg(unix): $($(#[$only])? $scenario),*);
+    (everywhere: $($(#[$only:meta])? $scenario:ident),*; with_a_process: $($own:ident),*; more_agents: $($more:ident),*;) => {
+        suite!(codex = Route::new("codex"), ignore = "needs the real agents; run tests/run": $($(#[$only])? $scenario,)* $($own),*);
+        suite!(claude = Route::new("claude"), ignore = "needs the real agents; run tests/run": $($(#[$only])? $scenario,)* $($own),*);
+        suite!(vibe = Route::new("vibe"), ignore = "needs the real agents; run tests/run": $($(#[$only])? $scenario,)* $($own),*);
+        suite!(local = Route::new("local"), cfg(unix): $($(#[$only])? $scenario),*);
+        mod more_agents {
+            on_more_agents!($($(#[$only])? $scenario,)* $($own,)* $($more),*);
+        }
     };
 }
 
@@ -107,4 +135,15 @@ scenarios![
     with_a_process:
     a_killed_agent_comes_back_with_the_conversation,
     an_agent_that_dies_in_a_command_takes_it_along_and_the_conversation_survives;
+    more_agents:
+    doctor_finds_it_and_a_chosen_model_holds_on_resume,
+    without_a_key_it_names_the_way_to_sign_in,
+    nothing_of_a_project_runs_until_it_is_trusted,
+    an_approval_shows_the_whole_command_and_a_failure_its_exit_code,
+    the_sandbox_holds_in_both_writing_modes_and_an_added_folder_is_writable,
+    with_no_sandbox_commands_ask_in_auto_edit_and_suggest_is_refused,
+    the_users_own_rules_hold,
+    each_turn_counts_its_own_tokens,
+    an_error_in_mid_turn_is_a_failure_and_talk_of_one_is_not,
+    its_work_is_undone_and_it_can_win_a_race;
 ];

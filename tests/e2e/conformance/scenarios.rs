@@ -1,4 +1,6 @@
+pub use super::quirks::*;
 use super::{Route, fields};
+use crate::support::more_agents::Agent;
 use crate::support::pty::CTRL_C;
 use crate::support::{Signal, wait_until};
 
@@ -9,7 +11,7 @@ const COUNT_ZEBRAS: &str = "@@ count z[e]bra";
 
 pub fn a_turn_streams_its_text_commands_edits_and_usage(route: &Route) {
     let edit = route.create("a.txt", "one");
-    let prompt = format!("@@ run echo made$((6 * 7)) | tee b.txt ;; {edit} ;; stream 5 30");
+    let prompt = format!("@@ run echo made$((6 * 7)) | tee b.txt ;; {edit} ;; stream 5 100");
     let output = route.exec(&[&prompt]).run().success();
 
     assert_eq!([route.world.read("a.txt"), route.world.read("b.txt")], ["one\n", "made42\n"]);
@@ -19,7 +21,9 @@ pub fn a_turn_streams_its_text_commands_edits_and_usage(route: &Route) {
     assert_eq!(fields(&output, "tool_finished", "status"), ["completed", "completed"]);
     assert!(fields(&output, "tool_finished", "output")[0].as_str().unwrap().contains("made42"));
     let change = &fields(&output, "tool_finished", "changes")[1][0];
-    assert_eq!([&change["path"], &change["kind"]], ["a.txt", "add"]);
+    // Kimi does not say whether a file is new.
+    let kind = if route.agent == Some(Agent::Kimi) { "update" } else { "add" };
+    assert_eq!([&change["path"], &change["kind"]], ["a.txt", kind]);
     assert!(change["diff"].as_str().unwrap().contains("+one"), "{change}");
 
     let deltas = fields(&output, "text_delta", "text");
@@ -29,9 +33,13 @@ pub fn a_turn_streams_its_text_commands_edits_and_usage(route: &Route) {
     let result = output.result();
     assert_eq!(result["text"].as_str().unwrap().trim_end(), "w0 w1 w2 w3 w4");
     assert_eq!([&result["usage"]["input_tokens"], &result["usage"]["output_tokens"]], [300, 30]);
-    let model = if route.provider == "claude" { "claude-" } else { "scripted" };
+    let model = match route.provider {
+        "claude" => "claude-",
+        "gemini-cli" => "gemini-",
+        _ => "scripted",
+    };
     let named = &fields(&output, "turn_finished", "model")[0];
-    assert!(named.as_str().is_some_and(|name| name.starts_with(model)), "{named}");
+    assert!(named.as_str().is_some_and(|name| name.contains(model)), "{named}");
     route.world.wait_until_gone("");
 }
 
@@ -88,10 +96,12 @@ pub fn an_approval_with_nobody_to_ask_is_denied(route: &Route) {
 pub fn suggest_writes_nothing(route: &Route) {
     let world = &route.world;
     // An agent that offers no shell in this mode is sent the call all the same.
-    let command = match route.provider {
-        "claude" => r#"tool Bash {"command":"touch c.txt"}"#,
-        "local" => r#"tool run_shell {"command":"touch c.txt"}"#,
-        _ => "run touch c.txt",
+    let call = |tool: &str| format!(r#"tool {tool} {{"command":"touch c.txt"}}"#);
+    let command = match (route.provider, route.agent) {
+        ("claude", _) => call("Bash"),
+        ("local", _) => call("run_shell"),
+        (_, Some(agent)) => call(agent.shell_tool()),
+        _ => "run touch c.txt".to_owned(),
     };
     let inside = route.create("a.txt", "one");
     let outside = route.create("../b.txt", "two");
@@ -175,16 +185,27 @@ pub fn a_handoff_attaches_no_file_from_outside_the_workspace(route: &Route) {
 }
 
 pub fn failures_have_their_exit_codes(route: &Route) {
-    for (status, exit, code) in
-        [(401, 3, "signed_out"), (429, 6, "rate_limited"), (500, 1, "outage")]
-    {
-        let mut exec = route.exec(&[&format!("@@ fail {status}")]);
+    for (status, words, exit, code) in [
+        (401, "Bad key", 3, "signed_out"),
+        (429, "Rate limit reached", 6, "rate_limited"),
+        (500, "Down", 1, "outage"),
+    ] {
+        let mut exec = route.exec(&[&format!("@@ fail {status} {words}")]);
+        // With nowhere to go, these retry for minutes. The local route fails in the same way.
+        let fails_over = route.agent.is_some() && status != 401;
+        if fails_over {
+            exec = exec.args(&["--fallback", "local"]);
+        }
         // Only a retry shows Vibe's outage, and on a busy machine one second leaves no time for one.
         if (route.provider, status) == ("vibe", 500) {
             exec = exec.env("VIBE_API_RETRY_MAX_ELAPSED_TIME", "10");
         }
         let output = exec.run().exits(exit);
         assert_eq!(fields(&output, "error", "code"), [code]);
+        assert_eq!(
+            fields(&output, "failover", "reason"),
+            Vec::from_iter(fails_over.then_some(code))
+        );
         assert!(fields(&output, "message", "text").is_empty(), "{}", output.stdout);
     }
 }

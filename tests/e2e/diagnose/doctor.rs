@@ -70,7 +70,7 @@ fn shadowed_broken_and_legacy_programs_are_reported() {
     for (id, status, part) in [
         ("path", "warn", ".local/bin/codexa (codexa 0.0.1)"),
         ("codex", "warn", "does not answer --version"),
-        ("gemini", "pass", "my-gemini (9.9.9)"),
+        ("gemini-cli", "warn", "my-gemini (9.9.9)"),
         ("data", "warn", "CODEXA_DATA_DIR"),
     ] {
         let found = checks(&report, id);
@@ -82,7 +82,7 @@ fn shadowed_broken_and_legacy_programs_are_reported() {
 fn diagnose_providers_adds_models_and_limits() {
     let world = World::new();
     let shell = world.codexa(&["--script"]).stdin("/diagnose providers\n");
-    shell.run().success().says("1 model: scripted").says("full-auto: ").says("Ready: 1 of 5.");
+    shell.run().success().says("1 model: scripted").says("full-auto: ").says("Ready: 1 of 10.");
 }
 
 #[test]

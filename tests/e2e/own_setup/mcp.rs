@@ -14,7 +14,7 @@ fn with_server(more: &str) -> Route {
     let [python, script] = install_server(&world);
     let entry = format!("[mcp_servers.notes]\ncommand = '{python}'\nargs = ['{script}']\n{more}\n");
     world.append(world.codex_config(), &entry);
-    Route { world, provider: "local" }
+    Route { world, provider: "local", agent: None }
 }
 
 #[test]
@@ -101,7 +101,11 @@ fn a_server_is_reached_over_http() {
         world.codex_config(),
         &format!("[mcp_servers.notes]\nurl = 'http://127.0.0.1:{port}/mcp'\n"),
     );
-    Route { world, provider: "local" }.exec(&["--yolo", SHOUT]).run().success().says("QUIET");
+    Route { world, provider: "local", agent: None }
+        .exec(&["--yolo", SHOUT])
+        .run()
+        .success()
+        .says("QUIET");
 }
 
 #[test]

@@ -75,7 +75,7 @@ fn counts<const N: usize>(world: &World, marks: [&str; N]) -> [usize; N] {
 }
 
 fn one_home_gives_the_same_help(provider: &'static str) {
-    let route = Route { world: World::with_agents(), provider };
+    let route = Route { world: World::with_agents(), provider, agent: None };
     let world = &route.world;
     write_home(
         world,

@@ -22,6 +22,7 @@ pub mod http;
 #[cfg(target_os = "linux")]
 pub mod machine;
 pub mod model;
+pub mod more_agents;
 pub mod processes;
 pub mod pty;
 mod screen;

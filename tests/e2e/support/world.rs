@@ -16,7 +16,7 @@ use super::processes::{self, MARKER, Process};
 use super::{PATIENCE, Signal, comes_true};
 
 const REAL_AGENTS: [&str; 4] = ["codex", "claude", "vibe", "vibe-acp"];
-const OTHER_AGENTS: [&str; 2] = ["agy", "gemini"];
+const OTHER_AGENTS: [&str; 6] = ["agy", "copilot", "gemini", "kimi", "opencode", "qwen"];
 
 /// Dropping it kills whatever still runs in it and deletes it, unless `CODEXA_TEST_KEEP` is set.
 ///
@@ -83,22 +83,31 @@ impl World {
     /// `#[ignore = "needs the real agents; run tests/run"]`.
     #[track_caller]
     pub fn with_agents() -> Self {
-        let installed = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/agents/bin");
-        let folder = std::env::var_os("CODEXA_TEST_AGENTS").map_or(installed, PathBuf::from);
         let world = Self::new();
-        let link = |program: &Path| {
-            symlink(program, world.root.join("bin").join(program.file_name().unwrap())).unwrap()
-        };
-        for agent in REAL_AGENTS.map(|name| std::path::absolute(folder.join(name)).unwrap()) {
-            assert!(
-                agent.exists(),
-                "{} is missing: run tests/run, or set CODEXA_TEST_AGENTS",
-                agent.display()
-            );
-            link(&agent);
+        for name in REAL_AGENTS {
+            world.link_agent(name, name);
         }
-        link(&which::which("node").expect("Codex's launcher needs Node.js on PATH"));
+        let node = which::which("node").expect("Codex's launcher needs Node.js on PATH");
+        symlink(node, world.root.join("bin/node")).unwrap();
         world
+    }
+
+    /// Puts the program that `install-agents` calls `installed` on PATH, as `name`.
+    #[track_caller]
+    pub(super) fn link_agent(&self, installed: &str, name: &str) {
+        let usual = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/agents/bin");
+        let folder = std::env::var_os("CODEXA_TEST_AGENTS").map_or(usual, PathBuf::from);
+        let program = std::path::absolute(folder.join(installed)).unwrap();
+        assert!(
+            program.exists(),
+            "{} is missing: use tests/run, or set CODEXA_TEST_AGENTS",
+            program.display()
+        );
+        let link = self.root.join("bin").join(name);
+        if link.is_symlink() {
+            fs::remove_file(&link).unwrap();
+        }
+        symlink(program, link).unwrap();
     }
 
     /// Where `install-runners` puts them.

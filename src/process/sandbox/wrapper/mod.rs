@@ -15,11 +15,10 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 
 pub(super) use self::run::run_if_asked;
+use super::private::FOLDER_PREFIX;
 use super::{Blocked, Caller, Mechanism, SandboxRules};
 use crate::error::{Code, Error, IoContext, Result};
-use crate::paths::env_path;
 
-const FOLDER_PREFIX: &str = "codexa-sandbox.";
 const ORDERS_FILE: &str = "orders.json";
 const SOCKET_FILE: &str = "reports";
 const MAX_REPORT: u64 = 1 << 20;
@@ -48,20 +47,7 @@ pub struct Wrapper {
 
 impl Wrapper {
     pub fn install(caller: Caller, mechanism: &Mechanism, rules: &SandboxRules) -> Result<Self> {
-        // Landlock could not protect the folder inside a writable one.
-        let places = env_path("XDG_RUNTIME_DIR").into_iter().chain(["/var/tmp".into()]);
-        let mut places: Vec<PathBuf> = places.filter_map(|one| one.canonicalize().ok()).collect();
-        places.sort_by_key(|place| rules.lies_in_writable(place));
-        places.extend(std::env::temp_dir().canonicalize());
-        let mut builder = tempfile::Builder::new();
-        builder
-            .prefix(FOLDER_PREFIX)
-            .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder =
-            places.iter().find_map(|place| builder.tempdir_in(place).ok()).ok_or_else(|| {
-                Error::unavailable(Code::CannotEnforce, "the sandbox finds no place for its files")
-                    .hint("set XDG_RUNTIME_DIR or TMPDIR to a writable folder")
-            })?;
+        let folder = super::private_folder(rules)?;
         // Vibe picks its shell's dialect by the name.
         let link = folder.path().join(match &caller {
             Caller::Shell(shell) => shell.file_name().unwrap_or_default(),

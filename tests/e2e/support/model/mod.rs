@@ -1,7 +1,8 @@
-//! A scripted language model. It speaks OpenAI Responses (Codex), Anthropic Messages (Claude Code)
-//! and Chat Completions (Vibe and the local route), and keeps every request.
+//! A scripted language model. It speaks OpenAI Responses (Codex), Anthropic Messages (Claude Code),
+//! Gemini's API and Chat Completions (all others), and keeps every request.
 
 mod chat;
+mod gemini;
 mod messages;
 mod reply;
 mod responses;
@@ -94,7 +95,7 @@ impl Model {
 /// What an agent asked the model.
 #[derive(Debug)]
 pub struct Request {
-    /// `responses`, `messages` or `completions`.
+    /// `responses`, `messages`, `gemini` or `completions`.
     pub api: String,
     pub body: Value,
     /// The API key, from whichever header carried it.
@@ -104,10 +105,12 @@ pub struct Request {
 impl Request {
     fn new(request: &http::Request) -> Self {
         let key = request.header("x-api-key").or(request.header("authorization"));
-        Self {
-            api: request.path.rsplit('/').next().unwrap_or_default().into(),
-            body: serde_json::from_slice(&request.body).unwrap_or_default(),
-            key: key.map(|key| key.trim_start_matches("Bearer ").into()),
+        let key = key.map(|key| key.trim_start_matches("Bearer ").into());
+        let body = serde_json::from_slice(&request.body).unwrap_or_default();
+        let endpoint = request.path.rsplit('/').next().unwrap_or_default();
+        match gemini::as_chat(endpoint, &body) {
+            Some(body) => Self { api: "gemini".into(), body, key },
+            None => Self { api: endpoint.into(), body, key },
         }
     }
 
@@ -150,7 +153,10 @@ impl State {
                 &json!({"object": "list", "data": [{"id": "scripted", "object": "model"}]}),
             ),
             ("POST", "count_tokens") => response.json(200, &json!({"input_tokens": 100})),
-            ("POST", "responses" | "messages" | "completions") => {
+            ("POST", endpoint)
+                if matches!(endpoint, "responses" | "messages" | "completions")
+                    || endpoint.ends_with("enerateContent") =>
+            {
                 let parsed = Request::new(&request);
                 self.requests.lock().unwrap().push(request);
                 let step = self.scripts.lock().unwrap().next_step(&parsed);
@@ -170,8 +176,11 @@ fn answer(request: &Request, reply: &Reply, mut response: Response) -> io::Resul
             429 => "rate_limit_error",
             _ => "api_error",
         };
-        return response
-            .json(*status, &json!({"type": "error", "error": {"type": kind, "message": message}}));
+        let mut error = json!({"type": kind, "message": message});
+        if request.api == "gemini" {
+            error["code"] = (*status).into();
+        }
+        return response.json(*status, &json!({"type": "error", "error": error}));
     }
     if let End::Busy(seconds) = reply.end {
         let headers = format!("retry-after: {seconds}\r\ncontent-length: 0\r\nconnection: close");
@@ -182,12 +191,14 @@ fn answer(request: &Request, reply: &Reply, mut response: Response) -> io::Resul
         _ if !streaming && reply.end == End::Stalled => return response.stall(),
         "messages" if !streaming => return response.json(200, &messages::whole(reply, model)),
         "completions" if !streaming => return response.json(200, &chat::whole(reply, model)),
+        "gemini" if !streaming => return response.json(200, &gemini::whole(reply)),
         _ => response.head(200, "text/event-stream", None)?,
     }
     let events = &mut Events(&mut response);
     match request.api.as_str() {
         "responses" => responses::stream(reply, model, events)?,
         "messages" => messages::stream(reply, model, events)?,
+        "gemini" => gemini::stream(reply, events)?,
         _ => chat::stream(reply, model, events)?,
     }
     if reply.end == End::Stalled { response.stall() } else { Ok(()) }

@@ -25,7 +25,7 @@
 //! | `stall [TEXT]` | says TEXT and then nothing, until the client gives up |
 //! | `after PATH STEP` | takes STEP once PATH exists |
 //! | `gate N PATH STEP` | takes STEP, and holds its deltas from number N on until PATH exists |
-//! | `on API STEP` | takes STEP on `responses` (Codex), `messages` (Claude) or `completions` (Vibe, local), and skips it elsewhere |
+//! | `on API STEP` | takes STEP on `responses` (Codex), `messages` (Claude), `gemini` or `completions` (the rest), and skips it elsewhere |
 
 use std::collections::{HashMap, VecDeque};
 use std::path::Path;
@@ -199,8 +199,15 @@ fn from_hex(digits: &str) -> Option<String> {
 }
 
 fn shell_call(request: &Request, command: &str) -> Option<Reply> {
-    const SHELL_TOOLS: [&str; 6] =
-        ["exec_command", "shell_command", "shell", "bash", "run_shell", "run_command"];
+    const SHELL_TOOLS: [&str; 7] = [
+        "exec_command",
+        "run_shell_command",
+        "shell_command",
+        "shell",
+        "bash",
+        "run_shell",
+        "run_command",
+    ];
     request.tools().find_map(|tool| {
         let name = tool["name"]
             .as_str()
@@ -212,6 +219,11 @@ fn shell_call(request: &Request, command: &str) -> Option<Reply> {
         } else {
             json!(command)
         };
-        Some(Reply::calling(name, &json!({field: value}).to_string()))
+        let mut arguments = json!({field: value});
+        let required = tool["parameters"]["required"].as_array();
+        if required.is_some_and(|required| required.contains(&"description".into())) {
+            arguments["description"] = "a scripted command".into();
+        }
+        Some(Reply::calling(name, &arguments.to_string()))
     })
 }
