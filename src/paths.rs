@@ -64,7 +64,6 @@ impl Paths {
         env_path("VIBE_HOME").unwrap_or_else(|| self.home.join(".vibe"))
     }
 
-    /// Antigravity's too.
     pub fn gemini_home(&self) -> PathBuf {
         env_path("GEMINI_CLI_HOME").unwrap_or_else(|| self.home.clone()).join(".gemini")
     }

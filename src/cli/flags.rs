@@ -44,7 +44,7 @@ pub struct GlobalArgs {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Turns")]
 pub struct TurnArgs {
-    /// The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]
+    /// The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]
     #[arg(long, visible_alias = "agent", value_name = "NAME")]
     pub provider: Option<String>,
     /// The model, by the agent's name for it

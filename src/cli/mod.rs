@@ -26,7 +26,7 @@ use crate::paths::{self, Paths};
 use crate::store::workspaces;
 use crate::term::{self, Console, ConsoleOptions};
 
-/// One shell for Codex, Claude Code, Mistral Vibe, Antigravity and local models
+/// One shell for Codex, Claude Code, other coding agents and local models
 #[derive(Parser)]
 #[command(
     name = "codexa",

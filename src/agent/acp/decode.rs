@@ -134,6 +134,7 @@ impl Decoder {
                 ))
             }
             "session/update" => match (self.dialect.read_update)(&params["update"]) {
+                Some(Aside::Retry(status, detail)) => Some(self.retry(status, detail, events)),
                 Some(aside) => self.aside(aside, events),
                 None => {
                     self.update(&params["update"], events);
@@ -141,16 +142,20 @@ impl Decoder {
                 }
             },
             "_session/retrying" => {
-                // The text comes again from its start, under the same id.
-                if self.message.take().is_some() {
-                    events.push(Event::restarted("the model's stream was cut"));
-                }
                 let status = if params["category"] == "rate_limited" { 429 } else { 500 };
-                Some(AgentAction::Retry(status, string(&params["detail"])))
+                Some(self.retry(status, string(&params["detail"]), events))
             }
             "$/cancel_request" => Some(AgentAction::Withdrawn(params["requestId"].clone())),
             _ => None,
         }
+    }
+
+    fn retry(&mut self, status: u16, detail: String, events: &mut Vec<Event>) -> AgentAction {
+        // The text comes again from its start.
+        if self.message.take().is_some() {
+            events.push(Event::restarted("the model's stream was cut"));
+        }
+        AgentAction::Retry(status, detail)
     }
 
     /// For what the agent has recorded outside the protocol.

@@ -61,6 +61,7 @@ struct PromptTurn {
     /// The status that the agent has retried after, since a model request last worked.
     retried: Option<u16>,
     is_prompt_taken: bool,
+    is_streaming: bool,
     allowed: Vec<FileChange>,
     /// Whether a call has been refused since the model last spoke.
     is_after_denial: bool,
@@ -91,6 +92,7 @@ impl Acp {
             failure: None,
             retried: None,
             is_prompt_taken: false,
+            is_streaming: false,
             allowed: Vec::new(),
             is_after_denial: false,
             prompts_after_denial: 0,
@@ -196,6 +198,14 @@ impl Acp {
         news.flat_map(|aside| self.decoder.decode_aside(aside)).collect()
     }
 
+    /// Once the model answers, the retries that led there must not start a failover.
+    fn pass_over_old_retries(&mut self, event: &Event, turn: &mut PromptTurn) {
+        let was_streaming = std::mem::replace(&mut turn.is_streaming, event.is_fragment());
+        if (turn.is_streaming && !was_streaming) || matches!(event, Event::ToolStarted { .. }) {
+            self.read_journals(turn);
+        }
+    }
+
     fn send_prompt(&mut self, prompt: Prompt, turn: &mut PromptTurn) -> Result<()> {
         let request = PromptRequest::new(self.session.clone(), prompt.content);
         self.decoder.ending = Ending::Unknown;
@@ -215,6 +225,9 @@ impl Acp {
                 turn.retried = None;
             }
             _ => {}
+        }
+        if let AgentAction::Event(event) = &action {
+            self.pass_over_old_retries(event, turn);
         }
         let inbox = &mut turn.inbox;
         let asker = Asker { setup: &self.setup, out: inbox.out(), allowed: &turn.allowed };

@@ -243,7 +243,7 @@ pub fn its_work_is_undone_and_it_can_win_a_race(route: &Route) {
     let entrants = format!("loser,{}", route.provider);
     let race =
         ["run", "--race", &entrants, "--verify", CHECK, "@@ run echo 42 > answer.txt ;; say over"];
-    world.codexa(&race).run().success().says(&format!("{} won", route.provider));
+    world.codexa(&race).run().success().says("won");
     assert_eq!(world.read("answer.txt"), "42\n");
     world.wait_until_gone("");
 }

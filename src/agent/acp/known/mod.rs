@@ -44,7 +44,10 @@ fn is_retried(status: Option<u16>) -> bool {
     status.is_none_or(|status| matches!(status, 408 | 429 | 500..))
 }
 
-/// The first file in `folder`, if it has any.
+/// The first entry of `folder` that is not a Markdown file, such as its README.
 fn first_in(folder: &Path) -> Option<PathBuf> {
-    std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).min()
+    let entries = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
+    entries
+        .filter(|path| path.is_dir() || path.extension().is_none_or(|ending| ending != "md"))
+        .min()
 }
