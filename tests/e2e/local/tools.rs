@@ -64,6 +64,39 @@ fn a_windows_file_reads_as_a_clean_one_and_keeps_its_form() {
 }
 
 #[test]
+fn an_edit_changes_only_the_text_that_it_names() {
+    let world = World::new();
+    world.write("a.txt", "one\r\ntwo\nthree\r\nfour\n");
+    for name in ["a.txt", "README.md"] {
+        std::fs::hard_link(world.path(name), world.path(format!("{name}.link"))).unwrap();
+    }
+    let edit = json!({"path": "a.txt", "old_text": "one\ntwo\nthree", "new_text": "1\ntwo\n3"});
+    results(&world, &[], &[step("edit_file", edit), write("README.md")]);
+    assert_eq!(world.read("a.txt.link"), "1\r\ntwo\n3\r\nfour\n");
+    assert_eq!(world.read("README.md.link"), "new\n");
+}
+
+#[test]
+fn a_command_runs_in_bash_and_waits_for_no_editor_or_pager() {
+    let mut world = World::new();
+    let waits = world.install("waits", "sleep 603");
+    for name in ["EDITOR", "VISUAL", "GIT_EDITOR", "PAGER"] {
+        world.set_env(name, &waits);
+    }
+    world.git(&["config", "sequence.editor", "waits"]);
+    world.write("names", "name=a");
+    let steps = [
+        "run source ./names && echo ${name}{1,2}",
+        "run git commit --amend && git rebase -i --root && $EDITOR names && $PAGER names",
+        "run echo url=https://example.invalid | git credential fill",
+    ];
+    let told = results(&world, &["--yolo"], &steps.map(String::from));
+    assert_eq!(told[0], "Exit code 0\na1 a2\n");
+    assert!(told[1].starts_with("Exit code 0") && told[1].ends_with("name=a"), "{}", told[1]);
+    assert!(told[2].contains("terminal prompts disabled"), "{}", told[2]);
+}
+
+#[test]
 fn file_tools_stay_in_the_workspace_and_the_writable_roots() {
     let world = World::new();
     world.write("../outside/note.txt", "private\n");

@@ -1,9 +1,10 @@
 //! `write_file` and `edit_file`. The model sees plain newlines; a file keeps its own, and its byte-order mark.
 
-use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{ErrorKind, Seek, Write};
+use std::path::{Path, PathBuf};
 
-use super::{Arguments, ToolContext, ToolOutcome, declined, explain};
+use super::{Arguments, ToolContext, ToolOutcome, declined, explain, line_endings};
 use crate::agent::consent;
 use crate::event::{Approval, ApprovalKind, FileChange, ToolEnd};
 use crate::files;
@@ -43,8 +44,8 @@ pub async fn write_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> 
     let old = target.old.as_deref().unwrap_or_default();
     let mark = files::byte_order_mark(&target.path);
     let content = content.trim_start_matches(mark);
-    let content = if uses_crlf(old) { with_crlf(content) } else { content.to_owned() };
-    save(context, target, format!("{mark}{content}")).await
+    let new = line_endings::restore(old, &format!("{mark}{content}"));
+    save(context, target, new).await
 }
 
 pub async fn edit_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> ToolOutcome {
@@ -57,14 +58,6 @@ pub async fn edit_file(context: &ToolContext<'_>, arguments: Arguments<'_>) -> T
     save(context, target, new).await
 }
 
-fn uses_crlf(text: &str) -> bool {
-    text.matches("\r\n").count() * 2 > text.matches('\n').count()
-}
-
-fn with_crlf(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\n', "\r\n")
-}
-
 #[derive(PartialEq)]
 enum Places {
     One,
@@ -75,9 +68,10 @@ fn replace(text: &str, from: &str, to: &str, places: Places) -> Result<String, S
     if from.is_empty() {
         return Err("old_text is empty. Use write_file to make a file.".to_owned());
     }
-    let as_crlf = text.contains(&with_crlf(from)) && (from.contains('\n') || uses_crlf(text));
-    let [from, to] = [from, to].map(|part| if as_crlf { with_crlf(part) } else { part.to_owned() });
-    let count = text.matches(&from).count();
+    let plain = line_endings::plain(text);
+    let [from, to] = [from, to]
+        .map(|part| if plain == text { part.to_owned() } else { line_endings::plain(part) });
+    let count = plain.matches(&from).count();
     match count {
         0 => {
             Err("old_text is not in the file. Read the file, and copy the text exactly.".to_owned())
@@ -88,7 +82,7 @@ fn replace(text: &str, from: &str, to: &str, places: Places) -> Result<String, S
         _ if count.saturating_mul(to.len()) as u64 > files::MAX_TEXT_FILE => {
             Err(format!("the file would be larger than {} MiB.", files::MAX_TEXT_FILE >> 20))
         }
-        _ => Ok(text.replace(&from, &to)),
+        _ => Ok(line_endings::restore(text, &plain.replace(&from, &to))),
     }
 }
 
@@ -121,8 +115,25 @@ async fn save(context: &ToolContext<'_>, target: EditedFile<'_>, new: String) ->
     if let Some(folder) = target.path.parent() {
         std::fs::create_dir_all(folder).map_err(|cause| format!("cannot write {name}: {cause}"))?;
     }
-    files::write_for_user(&target.path, new.as_bytes()).map_err(explain)?;
+    match &target.old {
+        Some(old) => rewrite(&target.path, old, &new)
+            .map_err(|cause| format!("cannot write {name}: {cause}"))?,
+        None => files::write_for_user(&target.path, new.as_bytes()).map_err(explain)?,
+    }
     Ok(ToolEnd { output: format!("Saved {name}."), changes, ..ToolEnd::default() })
+}
+
+/// Writes in place, so the file keeps its hard links, owner and attributes.
+fn rewrite(path: &Path, old: &str, new: &str) -> std::io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    let mut fill = |text: &str| {
+        file.rewind()?;
+        file.write_all(text.as_bytes())?;
+        file.set_len(text.len() as u64)?;
+        file.sync_data()
+    };
+    // The file still has the room that the old text took, even on a full disk.
+    fill(new).inspect_err(|_| drop(fill(old)))
 }
 
 #[cfg(test)]
@@ -136,6 +147,11 @@ mod tests {
             ("\u{feff}é\r\nb\r\n", "é\nb", "c\nd", "\u{feff}c\r\nd\r\n"),
             ("a\r\nb\r\n", "a", "c\nd", "c\r\nd\r\nb\r\n"),
             ("a\r\nb\r\nc\nd\n", "c\nd", "e\nf", "a\r\nb\r\ne\nf\n"),
+            ("a\r\nb\nc\r\nd\n", "a\nb\nc", "a\nB\nc", "a\r\nB\nc\r\nd\n"),
+            ("a\nb\r\nc\n", "a\nb\nc", "a\nb\nnew\nc", "a\nb\r\nnew\r\nc\n"),
+            ("a\nb\r\nc\r\nd", "a\nb\n", "", "c\r\nd"),
+            ("a\nb\r\nc", "b\r\nc", "b\r\nc\r\nd", "a\nb\r\nc\r\nd"),
+            ("a\nb\n", "a", "a\r\nc", "a\r\nc\nb\n"),
         ] {
             assert_eq!(replace(text, from, to, Places::One).as_deref(), Ok(edited));
         }
@@ -144,6 +160,7 @@ mod tests {
     #[test]
     fn an_edit_must_name_one_place() {
         assert!(replace("a a", "a", "b", Places::One).unwrap_err().contains("2 times"));
+        assert!(replace("a\nb a\r\nb", "a\nb", "c", Places::One).unwrap_err().contains("2 times"));
         assert!(replace("a a", "c", "b", Places::One).unwrap_err().contains("not in the file"));
         assert!(replace("a a", "", "b", Places::All).unwrap_err().contains("empty"));
         assert_eq!(replace("a a", "a", "b", Places::All).as_deref(), Ok("b b"));

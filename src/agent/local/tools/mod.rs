@@ -2,6 +2,7 @@
 
 mod arguments;
 mod edit;
+mod line_endings;
 mod offered;
 mod read;
 mod servers;

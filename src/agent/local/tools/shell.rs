@@ -1,5 +1,6 @@
 //! `run_shell`: confined where it can be, and asked about where it is not.
 
+use std::path::Path;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
@@ -17,6 +18,27 @@ const DEFAULT_SECONDS: usize = 600;
 const MAX_SECONDS: usize = 3600;
 /// Of the output that is kept, and of what is shown while the command runs.
 const MAX_OUTPUT: usize = 1 << 20;
+/// Nobody is there to type. Each editor leaves its file as it is, and each pager prints.
+const UNATTENDED: [(&[&str], &str); 6] = [
+    (
+        &[
+            "EDITOR",
+            "VISUAL",
+            "GIT_EDITOR",
+            "GIT_SEQUENCE_EDITOR",
+            "GH_EDITOR",
+            "HGEDITOR",
+            "JJ_EDITOR",
+            "SVN_EDITOR",
+        ],
+        "true",
+    ),
+    (&["PAGER", "GIT_PAGER", "GH_PAGER", "MANPAGER"], "cat"),
+    (&["GIT_TERMINAL_PROMPT"], "0"),
+    (&["GCM_INTERACTIVE"], "never"),
+    (&["GH_PROMPT_DISABLED"], "1"),
+    (&["DEBIAN_FRONTEND"], "noninteractive"),
+];
 
 pub async fn run_shell(context: &ToolContext<'_>, arguments: Arguments<'_>) -> ToolOutcome {
     let setup = context.setup;
@@ -56,6 +78,24 @@ pub async fn run_shell(context: &ToolContext<'_>, arguments: Arguments<'_>) -> T
     }
 }
 
+/// Models write for bash.
+fn shell(line: &str, workspace: &Path) -> Command {
+    let mut command =
+        match which::which_in("bash", Some(process::search_path(Some(workspace))), workspace) {
+            Ok(bash) if cfg!(unix) => {
+                let mut command = Command::new(bash);
+                // Over SSH, even `bash -c` reads `.bashrc`.
+                command.args(["--norc", "-c", line]);
+                command
+            }
+            _ => process::shell(line),
+        };
+    for (names, value) in UNATTENDED {
+        command.envs(names.iter().map(|name| (name, value)));
+    }
+    command
+}
+
 async fn run_under(
     context: &ToolContext<'_>,
     line: &str,
@@ -64,7 +104,7 @@ async fn run_under(
 ) -> ToolOutcome {
     let mut restarts = Restarts::default();
     loop {
-        let mut command = process::shell(line);
+        let mut command = shell(line, context.setup.workspace());
         command.current_dir(context.setup.workspace()).env_remove(KEY_VARIABLE);
         context.setup.withhold_env(&mut command);
         if let Some((mechanism, rules)) = sandbox {
