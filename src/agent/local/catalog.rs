@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::decode::Refusal;
+use super::ollama;
 use super::server::Server;
 use crate::agent::{Setup, items};
 use crate::config::{Choice, Model, Rank};
@@ -39,7 +40,7 @@ pub struct Listed {
 
 impl Listed {
     fn is(&self, name: &str) -> bool {
-        self.id == name || self.id.strip_suffix(":latest") == Some(name)
+        ollama::is_named(&self.id, name)
     }
 }
 
@@ -93,7 +94,7 @@ impl Catalog {
                 [&model["meta"]["n_ctx"], &model["max_model_len"], &model["context_length"]];
             Some(Listed {
                 id: model["id"].as_str()?.to_owned(),
-                window: lengths.into_iter().find_map(Value::as_u64),
+                window: lengths.into_iter().find_map(Value::as_u64).filter(|tokens| *tokens > 0),
                 ..Listed::default()
             })
         };
@@ -101,54 +102,80 @@ impl Catalog {
     }
 
     async fn add_details(&mut self, server: &Server, patience: Duration) {
-        let path = match self.make {
-            Make::LlamaCpp => "/props",
-            Make::Ollama => "/api/ps",
-            Make::LmStudio | Make::Unknown => "/api/v0/models",
-            Make::Vllm => return,
+        let fetch = async |path| match server.get(&server.own_path(path), patience).await {
+            Ok((200, body)) => text::parse_json(&text::decode(&body)).unwrap_or_default(),
+            _ => Value::Null,
         };
-        let path = format!("{}{path}", server.api_path().trim_end_matches("/v1"));
-        if let Ok((200, body)) = server.get(&path, patience).await {
-            self.read_details(&text::parse_json(&text::decode(&body)).unwrap_or_default());
+        match self.make {
+            Make::LlamaCpp => self.read_details(&fetch("/props").await),
+            Make::LmStudio | Make::Unknown => self.read_details(&fetch("/api/v0/models").await),
+            Make::Ollama | Make::Vllm => {}
+        }
+        // Ollama's list gives it away only if a model is from its own library.
+        if matches!(self.make, Make::Ollama | Make::Unknown) {
+            let running = fetch("/api/ps").await;
+            if running["models"].is_array() && running.get("data").is_none() {
+                self.make = Make::Ollama;
+                self.read_details(&running);
+            }
         }
     }
 
     fn read_details(&mut self, details: &Value) {
         for model in &mut self.listed {
-            let own = |list, key| items(&details[list]).find(|entry| entry[key] == *model.id);
+            let length = |value: &Value| value.as_u64().filter(|tokens| *tokens > 0);
             if self.make == Make::LlamaCpp {
                 model.tools = details["chat_template_caps"]["supports_tools"].as_bool();
                 model.vision = details["modalities"]["vision"].as_bool();
                 model.window =
-                    model.window.or(details["default_generation_settings"]["n_ctx"].as_u64());
+                    model.window.or(length(&details["default_generation_settings"]["n_ctx"]));
             } else if self.make == Make::Ollama {
-                model.window =
-                    own("models", "name").and_then(|entry| entry["context_length"].as_u64());
-            } else if let Some(entry) = own("data", "id").filter(|entry| entry["state"].is_string())
+                let entry = ollama::entry_of(details, &model.id);
+                model.window = entry.and_then(|entry| length(&entry["context_length"]));
+            } else if let Some(entry) = items(&details["data"])
+                .find(|entry| entry["id"] == *model.id && entry["state"].is_string())
             {
                 self.make = Make::LmStudio;
                 model.loaded = Some(entry["state"] == "loaded" && entry["type"] != "embeddings");
-                model.window = entry["loaded_context_length"].as_u64();
+                model.window = length(&entry["loaded_context_length"]);
                 model.vision = Some(entry["type"] == "vlm");
             }
         }
     }
 
     pub fn find(&self, name: &str) -> Option<&Listed> {
-        self.listed.iter().find(|model| model.is(name))
+        let exact = self.listed.iter().find(|model| model.id == name);
+        exact.or_else(|| self.listed.iter().find(|model| model.is(name)))
     }
 
-    /// These two load a model at its first request, and only then know its context length.
-    pub fn awaits_loading(&self, name: &str) -> bool {
+    /// These two load a model at its first request, know its length only then, and may cut a prompt to it.
+    fn loads_on_demand(&self) -> bool {
         matches!(self.make, Make::LmStudio | Make::Ollama)
-            && self.find(name).is_some_and(|model| model.window.is_none())
     }
 
-    pub async fn look_again(&mut self, server: &Server, name: &str) {
+    pub fn awaits_loading(&self, name: &str) -> bool {
+        self.loads_on_demand() && self.find(name).is_some_and(|model| model.window.is_none())
+    }
+
+    /// The length to which the server may cut a prompt with no error.
+    pub fn cuts_at(&self, name: &str) -> Option<u64> {
+        if self.loads_on_demand() { self.find(name)?.window } else { None }
+    }
+
+    pub async fn look_again(&mut self, server: &Server) {
         self.add_details(server, DETAIL_TIMEOUT).await;
-        // A length of 0 stands for one that the server will not tell, so that it is asked once.
+    }
+
+    pub async fn load_in_ollama(&mut self, server: &Server, name: &str) {
+        let ollama::Loaded { window, tools, vision } = ollama::load(server, name).await;
+        // It may have been pulled since the list was read.
+        if self.find(name).is_none() && window.is_some() {
+            self.listed.push(Listed { id: name.to_owned(), ..Listed::default() });
+        }
         for model in self.listed.iter_mut().filter(|model| model.is(name)) {
-            model.window.get_or_insert(0);
+            model.window = window.or(model.window);
+            model.tools = tools;
+            model.vision = vision;
         }
     }
 
@@ -201,9 +228,8 @@ impl Catalog {
         let unlisted = Listed { id: in_use.to_owned(), ..Listed::default() };
         let describe = |model: &Listed| {
             let state = model.loaded.map(|loaded| if loaded { "loaded" } else { "not loaded" });
-            let window = model.window.filter(|tokens| *tokens > 0);
             let facts: Vec<String> = (state.map(str::to_owned).into_iter())
-                .chain(window.map(|tokens| format!("{tokens} tokens of context")))
+                .chain(model.window.map(|tokens| format!("{tokens} tokens of context")))
                 .collect();
             Model {
                 id: model.id.clone(),

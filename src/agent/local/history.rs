@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::decode::CallForm;
+use super::decode::{CallForm, Echo};
 use crate::text;
 
 /// What an image counts for, in bytes of text.
@@ -23,13 +23,21 @@ pub enum Images {
     LeftOut,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// What `History::fit` took out.
+#[derive(Debug, Default, PartialEq)]
+pub struct LeftOut {
+    pub messages: usize,
+    pub handoff_bytes: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct AnsweredCall {
     pub id: String,
     pub name: String,
     /// Always a JSON object: servers refuse a history that holds anything else.
     pub arguments: String,
     pub result: String,
+    pub echo: Echo,
 }
 
 #[derive(Debug, PartialEq)]
@@ -42,6 +50,7 @@ enum HistoryEntry {
     Model {
         text: String,
         calls: Vec<AnsweredCall>,
+        echo: Echo,
     },
 }
 
@@ -52,7 +61,9 @@ impl HistoryEntry {
         MESSAGE_WEIGHT
             + match self {
                 Self::User { text, images } => text.len() + images.len() * IMAGE_WEIGHT,
-                Self::Model { text, calls } => text.len() + calls.iter().map(call).sum::<usize>(),
+                Self::Model { text, calls, echo } => {
+                    text.len() + echo.weight() + calls.iter().map(call).sum::<usize>()
+                }
             }
     }
 
@@ -64,6 +75,12 @@ impl HistoryEntry {
         match self {
             Self::Model { calls, .. } => calls,
             Self::User { .. } => &mut [],
+        }
+    }
+
+    fn drop_reasoning(&mut self) {
+        if let Self::Model { echo, .. } = self {
+            echo.drop_reasoning();
         }
     }
 
@@ -101,10 +118,10 @@ impl History {
     }
 
     /// Turns the draft into a message.
-    pub fn add_answer(&mut self, calls: Vec<AnsweredCall>) {
+    pub fn add_answer(&mut self, calls: Vec<AnsweredCall>, echo: Echo) {
         let text = std::mem::take(&mut self.draft);
         if !text.is_empty() || !calls.is_empty() {
-            self.entries.push(HistoryEntry::Model { text, calls });
+            self.entries.push(HistoryEntry::Model { text, calls, echo });
         }
     }
 
@@ -118,7 +135,7 @@ impl History {
     pub fn keep_draft(&mut self) {
         if !self.draft.is_empty() {
             self.draft = format!("{}\n{UNFINISHED}", self.draft);
-            self.add_answer(Vec::new());
+            self.add_answer(Vec::new(), Echo::default());
         }
     }
 
@@ -130,18 +147,28 @@ impl History {
         }
     }
 
-    pub fn has_answer(&self) -> bool {
-        !self.entries.iter().all(HistoryEntry::is_users)
+    pub fn drop_echoes(&mut self) {
+        for entry in &mut self.entries {
+            if let HistoryEntry::Model { calls, echo, .. } = entry {
+                *echo = Echo::default();
+                calls.iter_mut().for_each(|call| call.echo = Echo::default());
+            }
+        }
+    }
+
+    pub fn turn_has_calls(&mut self) -> bool {
+        self.entries[self.prompt..].iter_mut().any(|entry| !entry.calls().is_empty())
     }
 
     pub fn weight(&self) -> usize {
         self.entries.iter().map(HistoryEntry::weight).sum()
     }
 
-    /// Cuts it to `room` bytes if it can, and returns how many messages went. What the user just asked stays whole.
-    pub fn fit(&mut self, room: usize) -> usize {
+    /// Cuts it to `room` bytes if it can. What the user just asked stays whole.
+    pub fn fit(&mut self, room: usize) -> LeftOut {
+        let mut left_out = LeftOut::default();
         if self.weight() <= room {
-            return 0;
+            return left_out;
         }
         // Cutting more than needed leaves the start alone for a while, which keeps the server's prompt cache.
         let goal = room / 4 * 3;
@@ -151,6 +178,7 @@ impl History {
             if weight > goal {
                 weight -= entry.weight();
                 entry.shorten_results(OLD_RESULT_BYTES);
+                entry.drop_reasoning();
                 weight += entry.weight();
             }
         }
@@ -164,7 +192,8 @@ impl History {
         // What remains is one turn. A handoff before its prompt goes next, then its early steps, then the middle of
         // its newest results.
         if let Some(HistoryEntry::User { text, .. }) = self.entries.first_mut() {
-            weight -= shorten_handoff(text, weight.saturating_sub(goal));
+            left_out.handoff_bytes = shorten_handoff(text, weight.saturating_sub(goal));
+            weight -= left_out.handoff_bytes;
         }
         while weight > goal
             && let Some(step) = self.entries.iter().position(|entry| !entry.is_users())
@@ -175,11 +204,16 @@ impl History {
         if let Some(newest) = self.entries.iter_mut().rfind(|entry| !entry.is_users())
             && weight > room
         {
+            weight -= newest.weight();
+            newest.drop_reasoning();
+            weight += newest.weight();
             let results: usize = newest.calls().iter().map(|call| call.result.len()).sum();
-            let each = results.saturating_sub(weight - room) / newest.calls().len().max(1);
+            let each =
+                results.saturating_sub(weight.saturating_sub(room)) / newest.calls().len().max(1);
             newest.shorten_results(each.saturating_sub(40).max(OLD_RESULT_BYTES));
         }
-        before - self.entries.len()
+        left_out.messages = before - self.entries.len();
+        left_out
     }
 
     /// As chat messages. `preface` goes before the first, for a model with no system role.
@@ -196,13 +230,15 @@ impl History {
                     messages
                         .push(user_message(text, if shown == Images::Sent { images } else { &[] }));
                 }
-                HistoryEntry::Model { text, calls } if calls.is_empty() => {
-                    messages.push(json!({"role": "assistant", "content": text}));
+                HistoryEntry::Model { text, calls, echo } if calls.is_empty() => {
+                    messages.push(echo.added_to(json!({"role": "assistant", "content": text})));
                 }
-                HistoryEntry::Model { text, calls } if form == CallForm::Native => {
-                    messages.extend(native_messages(text, calls));
+                HistoryEntry::Model { text, calls, echo } if form == CallForm::Native => {
+                    messages.extend(native_messages(text, calls, echo));
                 }
-                HistoryEntry::Model { text, calls } => messages.extend(text_messages(text, calls)),
+                HistoryEntry::Model { text, calls, .. } => {
+                    messages.extend(text_messages(text, calls))
+                }
             }
         }
         messages
@@ -231,11 +267,11 @@ fn user_message(text: String, images: &[String]) -> Value {
     json!({"role": "user", "content": parts})
 }
 
-fn native_messages(text: &str, calls: &[AnsweredCall]) -> impl Iterator<Item = Value> {
+fn native_messages(text: &str, calls: &[AnsweredCall], echo: &Echo) -> impl Iterator<Item = Value> {
     let call = |call: &AnsweredCall| json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}});
     let result = |call: &AnsweredCall| json!({"role": "tool", "tool_call_id": call.id, "content": call.result});
-    let asked: Vec<Value> = calls.iter().map(call).collect();
-    [json!({"role": "assistant", "content": text, "tool_calls": asked})]
+    let asked: Vec<Value> = calls.iter().map(|one| one.echo.added_to(call(one))).collect();
+    [echo.added_to(json!({"role": "assistant", "content": text, "tool_calls": asked}))]
         .into_iter()
         .chain(calls.iter().map(result))
 }
@@ -265,7 +301,11 @@ mod tests {
         let id = "c1".to_owned();
         let name = "read_file".to_owned();
         let arguments = "{}".to_owned();
-        history.add_answer(vec![AnsweredCall { id, name, arguments, result: result.to_owned() }]);
+        let result = result.to_owned();
+        let call = AnsweredCall { id, name, arguments, result, ..AnsweredCall::default() };
+        let mut echo = Echo::default();
+        echo.push(json!({"reasoning": call.result}).as_object().unwrap());
+        history.add_answer(vec![call], echo);
     }
 
     fn roles(history: &History, form: CallForm) -> String {
@@ -307,7 +347,7 @@ mod tests {
                 roles(&history, CallForm::Text)
             );
             history.draft = "answer".repeat(random.usize(..2));
-            history.add_answer(Vec::new());
+            history.add_answer(Vec::new(), Echo::default());
         }
     }
 
@@ -317,7 +357,7 @@ mod tests {
         history.begin_turn("first".to_owned(), Vec::new());
         step(&mut history, &"x".repeat(5000));
         history.begin_turn("second".to_owned(), Vec::new());
-        assert_eq!(history.fit(2000), 0);
+        assert_eq!(history.fit(2000), LeftOut::default());
         assert!(history.weight() < 2000);
     }
 

@@ -2,18 +2,21 @@
 
 mod body;
 mod catalog;
+mod context;
 mod decode;
 mod history;
+mod ollama;
 mod profile;
 mod prompt;
 mod request;
+mod retry;
 mod server;
 mod tools;
 mod turn;
 
 use async_trait::async_trait;
 
-use self::catalog::Catalog;
+use self::catalog::{Catalog, Make};
 use self::history::History;
 use self::profile::Profile;
 use self::prompt::SystemPrompt;
@@ -88,15 +91,28 @@ fn for_failover(mut error: Error, setup: &Setup) -> Error {
 }
 
 impl Local {
-    /// Follows a change of model, and learns the context length of one that the last turn loaded.
-    async fn follow(&mut self, setup: &Setup) {
-        if self.catalog.awaits_loading(&self.profile.model) && self.history.has_answer() {
-            self.catalog.look_again(&self.server, &self.profile.model).await;
-            self.profile = Profile::new(setup, &self.catalog, self.profile.model.clone());
-        }
+    fn follow_model(&mut self, setup: &Setup) {
         if let Some(model) = self.catalog.choose(setup).filter(|model| *model != self.profile.model)
         {
             self.profile = Profile::new(setup, &self.catalog, model);
+            // One model refuses another's signatures.
+            self.history.drop_echoes();
+        }
+    }
+
+    /// Learns the context length before anything is sent, where the server allows that.
+    async fn load_model(&mut self, setup: &Setup) {
+        if self.catalog.make == Make::Ollama {
+            self.catalog.load_in_ollama(&self.server, &self.profile.model).await;
+            self.profile.update(setup, &self.catalog);
+        }
+    }
+
+    /// Learns the context length of a model that the last request loaded.
+    async fn learn_window(&mut self, setup: &Setup) {
+        if self.catalog.awaits_loading(&self.profile.model) {
+            self.catalog.look_again(&self.server).await;
+            self.profile.update(setup, &self.catalog);
         }
     }
 }
@@ -128,6 +144,7 @@ impl Agent for Local {
     }
 
     fn fit(&mut self, setup: &Setup) -> Fit {
+        self.follow_model(setup);
         let same_server = Endpoint::of(setup).is_ok_and(|now| now == self.server.endpoint);
         if same_server && !self.overflowed { Fit::Live } else { Fit::NewThread }
     }
@@ -137,7 +154,7 @@ impl Agent for Local {
         let work = async {
             self.servers.follow(setup);
             self.system_prompt.read_files_again(setup);
-            self.follow(setup).await;
+            self.load_model(setup).await;
             turn::run(self, setup, input, link).await
         };
         let result = cancel.run_until_cancelled(work).await.unwrap_or(Err(Error::cancelled()));

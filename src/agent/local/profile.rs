@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::catalog::{Catalog, Make};
-use super::decode::{CallForm, Refusal};
+use super::decode::{CallForm, Echo, Refusal};
 use super::history::Images;
-use crate::agent::Setup;
+use crate::agent::{Setup, items};
 use crate::config::loose;
 
 /// Low for prose, and about right for code and JSON.
@@ -13,6 +13,16 @@ const BYTES_PER_TOKEN: u64 = 3;
 /// Bounds a request when the context length is unknown.
 const UNKNOWN_WINDOW_BYTES: usize = 256 << 10;
 const MAX_REQUEST_BYTES: u64 = 4 << 20;
+pub const NO_IMAGES: &str = "the model takes no images, so it gets only their paths";
+
+/// Which answers go back to the server with their reasoning.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Echoing {
+    Never,
+    InTurnsWithCalls,
+    /// The server refuses any answer that lacks `reasoning_content`.
+    Always,
+}
 
 pub struct Profile {
     pub model: String,
@@ -26,6 +36,7 @@ pub struct Profile {
     pub vision: bool,
     pub usage_option: bool,
     pub reasoning_option: bool,
+    pub echoing: Echoing,
     /// These servers enforce a schema by a grammar, under which no tool can be called.
     pub schema_excludes_tools: bool,
 }
@@ -45,7 +56,10 @@ impl Profile {
         let number = |name| value(name).and_then(Value::as_u64).filter(|number| *number > 0);
         let switch = |name| value(name).and_then(Value::as_bool);
         let listed = catalog.find(&model).cloned().unwrap_or_default();
-        let window = number("contextLength").or(listed.window.filter(|tokens| *tokens > 0));
+        let mut window = number("contextLength").or(listed.window);
+        if let Some(limit) = catalog.cuts_at(&model) {
+            window = window.min(Some(limit));
+        }
         let max_output = number("maxOutputTokens");
         Self {
             window,
@@ -57,8 +71,20 @@ impl Profile {
             vision: switch("supportsVision").or(listed.vision).unwrap_or(true),
             usage_option: true,
             reasoning_option: true,
+            echoing: Echoing::InTurnsWithCalls,
             schema_excludes_tools: catalog.make != Make::Unknown,
             model,
+        }
+    }
+
+    /// Takes in what the server has told since, and keeps what its refusals have shown.
+    pub fn update(&mut self, setup: &Setup, catalog: &Catalog) {
+        let told = Self::new(setup, catalog, self.model.clone());
+        self.native_tools &= told.native_tools;
+        self.vision &= told.vision;
+        if told.window.is_some() && told.window != self.window {
+            self.window = told.window;
+            self.request_bytes = told.request_bytes;
         }
     }
 
@@ -76,6 +102,19 @@ impl Profile {
         self.request_bytes = request_bytes(self.window, self.max_output).min(sent * 2 / 3);
     }
 
+    /// Returns whether the refusal was about reasoning that was or was not sent back, and another way is left to try.
+    pub fn adapt_echoing(&mut self, refusal: &Refusal) -> bool {
+        if self.echoing != Echoing::InTurnsWithCalls || !refusal.names(&Echo::field_names()) {
+            return false;
+        }
+        if !refusal.names(&["missing", "passed back", "required"]) {
+            self.echoing = Echoing::Never;
+        } else if refusal.names(&["reasoning_content"]) {
+            self.echoing = Echoing::Always;
+        }
+        self.echoing != Echoing::InTurnsWithCalls
+    }
+
     /// Stops using the part of `request` that a refusal names, and says what changes.
     pub fn give_up_refused(&mut self, refusal: &Refusal, request: &Value) -> Option<&'static str> {
         let sent = |field| request.get(field).is_some();
@@ -87,15 +126,26 @@ impl Profile {
                 "the model does not take that reasoning level, so it uses its own",
             )
         } else if sent("tools")
-            && refusal.names(&["tool"])
-            && refusal.names(&["support", "--jinja", "tool choice", "not permitted"])
+            && refusal.names(&["tool", "function call"])
+            && refusal.names(&["support", "--jinja", "tool choice", "not permitted", "not enabled"])
         {
             (
                 &mut self.native_tools,
                 "the server refuses native tool calls, so they are written as text",
             )
+        } else if self.vision
+            && items(&request["messages"]).any(|message| message["content"].is_array())
+            && refusal.names(&["image", "multimodal"])
+            && refusal.names(&["not support", "that support", "only supported", "not a multimodal"])
+        {
+            (&mut self.vision, NO_IMAGES)
         } else if self.system_role
-            && refusal.names(&["system role", "system message", "must alternate"])
+            && refusal.names(&[
+                "system role",
+                "system message",
+                "must alternate",
+                "developer instruction",
+            ])
         {
             (
                 &mut self.system_role,

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::body::Body;
 use super::decode::Refusal;
+use super::retry;
 use crate::agent::Setup;
 use crate::config::loose;
 use crate::error::{Code, Error, ErrorKind, Result};
@@ -41,17 +42,24 @@ impl Endpoint {
             )
             .hint(format!("set \"enabled\": true for it in {}", routes.path.display())));
         }
-        let saved = |name| routes.text(provider, name).map(str::to_owned);
-        let (typed, source) = saved("base_url")
+        Self::from_settings(|name| routes.text(provider, name).map(str::to_owned), env_text)
+    }
+
+    fn from_settings(
+        saved: impl Fn(&str) -> Option<String>,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<Self> {
+        let chosen = saved("base_url")
             .map(|url| (url, "base_url in providers.json"))
-            .or_else(|| URL_VARIABLES.iter().find_map(|name| Some((env_text(name)?, *name))))
-            .unwrap_or((DEFAULT_URL.to_owned(), ""));
+            .or_else(|| URL_VARIABLES.iter().find_map(|name| Some((variable(name)?, *name))));
+        // Any program may be listening at the default address, so it gets no key that was meant for OpenAI.
+        let shared_key = if chosen.is_some() { variable("OPENAI_API_KEY") } else { None };
+        let (typed, source) = chosen.unwrap_or((DEFAULT_URL.to_owned(), ""));
         let url = api_root(&typed).ok_or_else(|| {
             Error::usage(Code::BadConfig, format!("{source} is not an http or https address"))
                 .hint(format!("write it like {DEFAULT_URL}"))
         })?;
-        let key = saved("api_key")
-            .or_else(|| [KEY_VARIABLE, "OPENAI_API_KEY"].into_iter().find_map(env_text));
+        let key = saved("api_key").or_else(|| variable(KEY_VARIABLE)).or(shared_key);
         Ok(Self { url, key })
     }
 
@@ -80,6 +88,28 @@ fn api_root(typed: &str) -> Option<Url> {
     Some(url)
 }
 
+struct Response {
+    status: u16,
+    retry_after: Option<Duration>,
+    body: Body,
+}
+
+/// Why a request got no response.
+struct Unreachable {
+    cause: String,
+    next_step: Option<String>,
+}
+
+impl Unreachable {
+    fn reported_as(self, error: impl FnOnce(&str) -> Error) -> Error {
+        let error = error(&self.cause);
+        match self.next_step {
+            Some(step) => error.hint(step),
+            None => error,
+        }
+    }
+}
+
 pub struct Server {
     pub endpoint: Endpoint,
     pub trace: Trace,
@@ -103,13 +133,17 @@ impl Server {
         self.endpoint.url.path().trim_end_matches('/')
     }
 
-    /// The status and body of the response. The error says why there is none.
+    /// Where a server's own endpoint is, beside its OpenAI API.
+    pub fn own_path(&self, path: &str) -> String {
+        format!("{}{path}", self.api_path().trim_end_matches("/v1"))
+    }
+
     async fn send(
         &self,
         method: Method,
         path: &str,
         body: Option<&Value>,
-    ) -> std::result::Result<(u16, Body), String> {
+    ) -> std::result::Result<Response, Unreachable> {
         let mut url = self.endpoint.url.clone();
         url.set_path(path);
         let shown = url.origin().ascii_serialization() + path;
@@ -124,23 +158,30 @@ impl Server {
         }
         let response = http::send(request)
             .await
-            .map_err(|cause| http::root_cause(&cause))
-            .inspect_err(|cause| self.trace.error(cause))?;
+            .map_err(|cause| Unreachable {
+                cause: http::root_cause(&cause),
+                next_step: http::next_step(&cause),
+            })
+            .inspect_err(|failure| self.trace.error(&failure.cause))?;
         let status = response.status().as_u16();
         let content_type = response.headers().get(CONTENT_TYPE);
         self.trace.response(status, content_type.and_then(|value| value.to_str().ok()));
-        Ok((status, Body::of(response, self.trace.clone())))
+        let retry_after = retry::stated_in(response.headers());
+        Ok(Response { status, retry_after, body: Body::of(response, self.trace.clone()) })
     }
 
     /// The status and body of `path`.
     pub async fn get(&self, path: &str, patience: Duration) -> Result<(u16, Vec<u8>)> {
         let fetch = async {
-            let (status, body) = self.send(Method::GET, path, None).await?;
-            Ok::<_, String>((status, body.whole().await?))
+            let response = self.send(Method::GET, path, None).await?;
+            let broken = |cause| Unreachable { cause, next_step: None };
+            Ok::<_, Unreachable>((response.status, response.body.whole().await.map_err(broken)?))
         };
         match process::timeout(patience, fetch).await {
             Ok(Ok(answer)) => Ok(answer),
-            Ok(Err(cause)) => Err(self.absent(&format!("does not answer: {cause}"))),
+            Ok(Err(failure)) => {
+                Err(failure.reported_as(|cause| self.absent(&format!("does not answer: {cause}"))))
+            }
             Err(_) => {
                 let what = format!("did not answer within {} ms", patience.as_millis());
                 self.trace.error(&what);
@@ -151,14 +192,30 @@ impl Server {
 
     pub async fn chat(&self, request: &Value) -> Result<std::result::Result<Body, Refusal>> {
         let path = format!("{}/chat/completions", self.api_path());
-        let (status, body) = self
-            .send(Method::POST, &path, Some(request))
-            .await
-            .map_err(|cause| self.outage(&format!("cannot be reached: {cause}")))?;
+        let response = self.send(Method::POST, &path, Some(request)).await.map_err(|failure| {
+            failure.reported_as(|cause| self.outage(&format!("cannot be reached: {cause}")))
+        })?;
+        let Response { status, retry_after, body } = response;
         if (200..300).contains(&status) {
             return Ok(Ok(body));
         }
-        Ok(Err(Refusal::of_response(status, &body.whole().await.unwrap_or_default())))
+        let refusal = Refusal::of_response(status, &body.whole().await.unwrap_or_default());
+        Ok(Err(Refusal { retry_after, ..refusal }))
+    }
+
+    /// The JSON at one of the server's own endpoints, with no time limit. The error is `None` if nothing came.
+    pub async fn ask_own_api(
+        &self,
+        path: &str,
+        request: Option<&Value>,
+    ) -> std::result::Result<Value, Option<Refusal>> {
+        let method = if request.is_some() { Method::POST } else { Method::GET };
+        let response = self.send(method, &self.own_path(path), request).await.map_err(|_| None)?;
+        let body = response.body.whole().await.map_err(|_| None)?;
+        if response.status != 200 {
+            return Err(Some(Refusal::of_response(response.status, &body)));
+        }
+        Ok(text::parse_json(&text::decode(&body)).unwrap_or_default())
     }
 
     /// `what` completes "the server at ADDRESS".
@@ -217,6 +274,21 @@ mod tests {
             ("localhost:1234", None),
         ] {
             assert_eq!(api_root(typed).as_ref().map(Url::as_str), root, "{typed}");
+        }
+    }
+
+    #[test]
+    fn the_openai_key_goes_only_to_an_address_that_the_user_chose() {
+        for (name, value, key) in [
+            ("nothing", "", None),
+            ("base_url", "http://box.test", Some("shared")),
+            ("CODEXA_LOCAL_BASE_URL", DEFAULT_URL, Some("shared")),
+            ("OPENAI_BASE_URL", "http://box.test", Some("shared")),
+            (KEY_VARIABLE, "own", Some("own")),
+        ] {
+            let settings = [("OPENAI_API_KEY", "shared"), (name, value)];
+            let read = |asked: &str| Some(settings.iter().find(|set| set.0 == asked)?.1.to_owned());
+            assert_eq!(Endpoint::from_settings(read, read).unwrap().key.as_deref(), key, "{name}");
         }
     }
 

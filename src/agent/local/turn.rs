@@ -5,8 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
-use super::decode::Call;
+use super::decode::{Call, Echo};
 use super::history::AnsweredCall;
+use super::profile::{Echoing, NO_IMAGES};
 use super::request::ChatRequest;
 use super::{Local, tools};
 use crate::agent::{Image, Input, Link, Outlet, Setup};
@@ -26,6 +27,9 @@ pub async fn run(local: &mut Local, setup: &Setup, input: Input, mut link: Link)
     local.history.begin_turn(input.text, images);
     let out = &link.out;
     out.prompt_taken().await;
+    if !input.images.is_empty() && !local.profile.vision {
+        out.emit(Event::warning(NO_IMAGES)).await;
+    }
     local.servers.ready().await;
     for warning in local.servers.new_failures() {
         out.emit(warning).await;
@@ -47,7 +51,12 @@ pub async fn run(local: &mut Local, setup: &Setup, input: Input, mut link: Link)
         }
         let called = !reply.calls.is_empty();
         let exchanges = exchanges(local, &reply.calls);
-        local.history.add_answer(exchanges);
+        let keeps_echo = match local.profile.echoing {
+            Echoing::Never => false,
+            Echoing::InTurnsWithCalls => called || local.history.turn_has_calls(),
+            Echoing::Always => true,
+        };
+        local.history.add_answer(exchanges, if keeps_echo { reply.echo } else { Echo::default() });
         if !text.is_empty() {
             out.emit(Event::Message { text }).await;
         }
@@ -88,6 +97,11 @@ fn exchanges(local: &Local, calls: &[Call]) -> Vec<AnsweredCall> {
             name: call.name.clone(),
             arguments: Value::Object(call.arguments.clone().unwrap_or_default()).to_string(),
             result: NOT_FINISHED.to_owned(),
+            echo: if local.profile.echoing == Echoing::Never {
+                Echo::default()
+            } else {
+                call.echo.clone()
+            },
         }
     };
     calls.iter().enumerate().map(exchange).collect()
@@ -158,7 +172,7 @@ mod tests {
             ("abcabc", false),
         ] {
             let mut repeats = Repeats::default();
-            let call = |name: char| Call { id: String::new(), name: name.into(), arguments: None };
+            let call = |name: char| Call { name: name.into(), ..Call::default() };
             let stopped =
                 names.chars().any(|name| repeats.record(&call(name), "same") >= MAX_REPEATS);
             assert_eq!(stopped, stops, "{names}");

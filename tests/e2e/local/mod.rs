@@ -2,6 +2,9 @@
 
 mod conversation;
 mod failures;
+mod hosted;
+mod network;
+mod recorded;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod servers;

@@ -1,17 +1,13 @@
-//! Tool calls, from a stream's fragments or from the answer's text.
+//! Tool calls, and how a stream's fragments add up to them.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde_json::Value;
 
+use super::Echo;
 use crate::files::Object;
-use crate::text::{parse_json, pattern, replace_lone_surrogates};
+use crate::text::parse_json;
 
-pub const OPEN: &str = "<tool_call>";
-const CLOSE: &str = "</tool_call>";
 /// In one answer. A model that writes more is stuck.
-const MAX_CALLS: usize = 64;
+pub const MAX_CALLS: usize = 64;
 
 /// How the model is asked to call tools.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -23,25 +19,26 @@ pub enum CallForm {
     Text,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Call {
     /// Empty when the server gave none.
     pub id: String,
     pub name: String,
     /// `None` when they are cut off, or not a JSON object.
     pub arguments: Option<Object>,
+    pub echo: Echo,
 }
 
 impl Call {
-    fn new(id: String, name: &str, arguments: Option<Object>) -> Self {
+    pub(super) fn written(name: &str, arguments: Option<Object>) -> Self {
         // A later request is refused if a call in it has no name.
         let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("unnamed");
-        Self { id, name: name.to_owned(), arguments }
+        Self { name: name.to_owned(), arguments, ..Self::default() }
     }
 }
 
 /// Arguments come as an object, as JSON text, or as that text encoded again.
-fn object_of(arguments: Value) -> Option<Object> {
+pub fn object_of(arguments: Value) -> Option<Object> {
     match arguments {
         Value::Object(object) => Some(object),
         Value::Null => Some(Object::new()),
@@ -57,6 +54,7 @@ struct Partial {
     id: String,
     name: String,
     arguments: String,
+    echo: Echo,
 }
 
 #[derive(Default)]
@@ -105,60 +103,17 @@ impl Fragments {
             }
         }
         call.arguments.push_str(&arguments);
-        1 + id.len() + name.len() + arguments.len()
+        let echoed = fragment.as_object().map_or(0, |fields| call.echo.push(fields));
+        1 + id.len() + name.len() + arguments.len() + echoed
     }
 
     pub fn finish(self) -> Vec<Call> {
         let said = |call: &Partial| !call.name.is_empty() || !call.arguments.is_empty();
-        let call = |call: Partial| Call::new(call.id, &call.name, object_of(call.arguments.into()));
+        let call = |call: Partial| Call {
+            id: call.id,
+            echo: call.echo,
+            ..Call::written(&call.name, object_of(call.arguments.into()))
+        };
         self.0.into_iter().filter(said).map(call).collect()
     }
-}
-
-/// The calls in `text`, which starts with `OPEN`.
-pub fn written_in(mut text: &str) -> Vec<Call> {
-    let mut calls = Vec::new();
-    // What follows a result that the model made up rests on that result.
-    while let Some((between, body)) = text.split_once(OPEN)
-        && !between.contains("<tool_result")
-        && calls.len() < MAX_CALLS
-        && let Some((call, rest)) =
-            json_call(body.trim_start()).or_else(|| xml_call(body.trim_start()))
-    {
-        calls.push(call);
-        text = rest;
-    }
-    calls
-}
-
-fn json_call(body: &str) -> Option<(Call, &str)> {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#""name"\s*:\s*"([^"]*)""#));
-    if !body.starts_with('{') {
-        return None;
-    }
-    let repaired = replace_lone_surrogates(body);
-    let mut values = serde_json::Deserializer::from_str(&repaired).into_iter::<Object>();
-    let Some(Ok(mut call)) = values.next() else {
-        let name =
-            NAME.captures(body).and_then(|found| found.get(1)).map_or("", |name| name.as_str());
-        return Some((Call::new(String::new(), name, None), ""));
-    };
-    let arguments =
-        call.remove("arguments").or_else(|| call.remove("parameters")).unwrap_or_default();
-    let name = call.get("name").and_then(Value::as_str).unwrap_or_default();
-    Some((Call::new(String::new(), name, object_of(arguments)), &body[values.byte_offset()..]))
-}
-
-/// Qwen's coding models write `<function=NAME><parameter=KEY>VALUE</parameter></function>`.
-fn xml_call(body: &str) -> Option<(Call, &str)> {
-    static PARAMETER: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?s)<parameter=([^>]+)>\n?(.*?)\n?</parameter>"));
-    let (name, rest) = body.strip_prefix("<function=")?.split_once('>')?;
-    let Some((inside, rest)) = rest.split_once("</function>").or_else(|| rest.split_once(CLOSE))
-    else {
-        return Some((Call::new(String::new(), name, None), ""));
-    };
-    let arguments =
-        PARAMETER.captures_iter(inside).map(|found| (found[1].to_owned(), found[2].into()));
-    Some((Call::new(String::new(), name, Some(arguments.collect())), rest))
 }

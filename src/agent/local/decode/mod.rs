@@ -2,19 +2,24 @@
 //! whichever was asked for, and every field is optional.
 
 mod calls;
+mod echo;
 mod refusal;
 mod tags;
 #[cfg(test)]
 mod tests;
+mod written;
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use self::calls::Fragments;
 pub use self::calls::{Call, CallForm};
+pub use self::echo::Echo;
 pub use self::refusal::Refusal;
 use self::tags::Tags;
+use crate::agent::items;
 use crate::event::Usage;
+use crate::files::Object;
 use crate::text;
 
 /// Of one line, and of all that an answer holds.
@@ -53,6 +58,7 @@ pub struct Reply {
     pub calls: Vec<Call>,
     pub usage: Option<Usage>,
     pub hit_limit: bool,
+    pub echo: Echo,
 }
 
 #[derive(Debug, PartialEq)]
@@ -77,18 +83,9 @@ struct Chunk {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct CompletionChoice {
-    delta: Option<Delta>,
-    message: Option<Delta>,
+    delta: Option<Object>,
+    message: Option<Object>,
     finish_reason: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Delta {
-    content: Value,
-    reasoning_content: Value,
-    reasoning: Value,
-    tool_calls: Option<Vec<Value>>,
 }
 
 #[derive(Default)]
@@ -110,8 +107,9 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(form: CallForm) -> Self {
-        Self { tags: Tags::new(form), ..Self::default() }
+    /// `tools` are the names that the model was offered.
+    pub fn new(form: CallForm, tools: Vec<String>) -> Self {
+        Self { tags: Tags::new(form, tools), ..Self::default() }
     }
 
     pub fn is_done(&self) -> bool {
@@ -177,7 +175,7 @@ impl Decoder {
         let line = line.trim_end();
         match line.split_once(':').map(|(field, value)| (field, value.trim_start())) {
             Some(("data", "[DONE]")) => self.done = true,
-            Some(("data", json)) if json.starts_with('{') => {
+            Some(("data", json)) if json.starts_with('{') || json.starts_with("[{") => {
                 self.streamed = true;
                 self.read_json(json);
             }
@@ -199,6 +197,12 @@ impl Decoder {
     }
 
     fn read_json(&mut self, json: &str) {
+        let is_error_list =
+            |list: Vec<Object>| list.iter().any(|entry| entry.contains_key("error"));
+        if json.trim_start().starts_with('[') && text::parse_json(json).is_ok_and(is_error_list) {
+            self.fault = Some(Fault::Refused(Refusal::in_stream(json)));
+            return;
+        }
         let Ok(chunk) = text::parse_json::<Chunk>(json) else {
             self.fault = Some(not_an_answer(json));
             return;
@@ -231,22 +235,23 @@ impl Decoder {
         }
     }
 
-    fn read_delta(&mut self, delta: &Delta) {
+    fn read_delta(&mut self, delta: &Object) {
+        let field = |name| delta.get(name).unwrap_or(&Value::Null);
         let before = self.content_bytes;
+        self.content_bytes += self.reply.echo.push(delta);
         // vLLM sends the same reasoning under both names.
-        let names = [&delta.reasoning_content, &delta.reasoning];
+        let names = [field("reasoning_content"), field("reasoning")];
         if let Some(text) =
             names.into_iter().filter_map(Value::as_str).find(|text| !text.is_empty())
         {
-            self.content_bytes += text.len();
             self.pieces.reasoning(text);
         }
-        let parts = delta.content.as_array().into_iter().flatten().map(|part| &part["text"]);
-        for text in parts.chain([&delta.content]).filter_map(Value::as_str) {
+        let parts = items(field("content")).map(|part| &part["text"]);
+        for text in parts.chain([field("content")]).filter_map(Value::as_str) {
             self.content_bytes += text.len();
             self.tags.push(text, &mut self.pieces);
         }
-        for fragment in delta.tool_calls.iter().flatten() {
+        for fragment in items(field("tool_calls")) {
             self.content_bytes += self.calls.push(fragment);
         }
         self.progressed |= self.content_bytes > before;

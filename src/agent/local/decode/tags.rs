@@ -1,7 +1,8 @@
-//! Takes `<think>` and `<tool_call>` out of an answer's text, however the stream splits them.
+//! Takes `<think>` and tool calls out of an answer's text, however the stream splits them.
 
-use super::Pieces;
-use super::calls::{self, Call, CallForm};
+use super::calls::{Call, CallForm};
+use super::written::MARKS;
+use super::{Pieces, written};
 
 const THINK: &str = "<think>";
 const THINK_END: &str = "</think>";
@@ -14,10 +15,12 @@ enum TagState {
     Thinking,
     AfterThinking,
     Answer,
-    /// After a call's tag, until the next character shows whether it is one.
+    /// At a call's mark, until what follows shows whether it is one.
     Tag,
     /// The rest is held to the end, since a call's arguments can contain any tag.
     Calls,
+    /// The answer starts as a call with no mark does, and is held until it can be read whole.
+    BareJson,
 }
 
 #[derive(Default)]
@@ -25,13 +28,14 @@ pub struct Tags {
     state: TagState,
     held: String,
     form: CallForm,
+    tools: Vec<String>,
     /// An odd number of backticks has gone by.
     in_code: bool,
 }
 
 impl Tags {
-    pub fn new(form: CallForm) -> Self {
-        Self { form, ..Self::default() }
+    pub fn new(form: CallForm, tools: Vec<String>) -> Self {
+        Self { form, tools, ..Self::default() }
     }
 
     pub fn push(&mut self, text: &str, out: &mut Pieces) {
@@ -54,38 +58,46 @@ impl Tags {
                     self.held = rest.to_owned();
                     return Some(TagState::Thinking);
                 }
-                if start.starts_with(calls::OPEN) {
+                if MARKS.iter().any(|mark| start.starts_with(mark)) {
                     return Some(TagState::AfterThinking);
                 }
-                (!THINK.starts_with(start) && !calls::OPEN.starts_with(start))
-                    .then_some(TagState::Answer)
+                if THINK.starts_with(start) || MARKS.iter().any(|mark| mark.starts_with(start)) {
+                    return None;
+                }
+                self.start_of_answer()
             }
             TagState::Thinking => {
-                let (length, found) = length_before(&self.held, THINK_END);
+                let (length, found) = length_before(&self.held, &[THINK_END]);
                 out.reasoning(&self.held[..length]);
                 self.held.drain(..length + if found { THINK_END.len() } else { 0 });
                 found.then_some(TagState::AfterThinking)
             }
             TagState::AfterThinking => {
                 self.held = self.held.trim_start().to_owned();
-                (!self.held.is_empty()).then_some(TagState::Answer)
+                self.start_of_answer()
             }
             TagState::Answer => {
-                let (length, found) = length_before(&self.held, calls::OPEN);
+                let (length, found) = length_before(&self.held, &MARKS);
                 self.release(length, out);
                 found.then_some(TagState::Tag)
             }
             TagState::Tag => {
-                let first = self.held[calls::OPEN.len()..].trim_start().chars().next()?;
                 // Models that were told this form often put it in a code block. For others, that is a quotation.
-                if matches!(first, '{' | '<') && (self.form == CallForm::Text || !self.in_code) {
+                if written::opens_call(&self.held)?
+                    && (self.form == CallForm::Text || !self.in_code)
+                {
                     return Some(TagState::Calls);
                 }
-                self.release(calls::OPEN.len(), out);
+                self.release(1, out);
                 Some(TagState::Answer)
             }
-            TagState::Calls => None,
+            TagState::Calls | TagState::BareJson => None,
         }
+    }
+
+    fn start_of_answer(&self) -> Option<TagState> {
+        let is_json = written::opens_bare_json(&self.held)?;
+        Some(if is_json { TagState::BareJson } else { TagState::Answer })
     }
 
     fn release(&mut self, length: usize, out: &mut Pieces) {
@@ -96,8 +108,11 @@ impl Tags {
     }
 
     pub fn finish(&mut self, out: &mut Pieces) -> Vec<Call> {
-        let calls =
-            if self.state == TagState::Calls { calls::written_in(&self.held) } else { Vec::new() };
+        let calls = match self.state {
+            TagState::Calls => written::calls_in(&self.held),
+            TagState::BareJson => Vec::from_iter(written::bare_json_call(&self.held, &self.tools)),
+            _ => Vec::new(),
+        };
         match self.state {
             TagState::Thinking => out.reasoning(&self.held),
             TagState::Start | TagState::AfterThinking if self.held.trim().is_empty() => {}
@@ -108,11 +123,14 @@ impl Tags {
     }
 }
 
-/// How much of `text` lies before `tag`, or before an ending that may become it, and whether the tag is there.
-fn length_before(text: &str, tag: &str) -> (usize, bool) {
-    if let Some(at) = text.find(tag) {
-        return (at, true);
+/// How much of `text` lies before one of `tags`, or before an ending that may become one, and whether a tag is there.
+fn length_before(text: &str, tags: &[&str]) -> (usize, bool) {
+    for (at, _) in text.match_indices(['<', '[']) {
+        let rest = &text[at..];
+        let found = tags.iter().any(|tag| rest.starts_with(tag));
+        if found || tags.iter().any(|tag| tag.starts_with(rest)) {
+            return (at, found);
+        }
     }
-    let partial = text.rfind('<').filter(|at| tag.starts_with(&text[*at..]));
-    (partial.unwrap_or(text.len()), false)
+    (text.len(), false)
 }

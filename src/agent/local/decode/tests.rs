@@ -21,7 +21,7 @@ impl Decoded {
 }
 
 fn decode<'a>(parts: impl IntoIterator<Item = &'a [u8]>, form: CallForm) -> Decoded {
-    let mut decoder = Decoder::new(form);
+    let mut decoder = Decoder::new(form, vec!["f".to_owned()]);
     let mut pieces: Vec<Piece> = parts.into_iter().flat_map(|part| decoder.push(part)).collect();
     let (last, outcome) = decoder.finish();
     pieces.extend(last);
@@ -93,10 +93,31 @@ fn errors_are_found_in_every_shape() {
         ("event: error\ndata: {\"error\":{\"code\":\"x\",\"message\":\"no\"}}\n\n", None),
         (r#"{"object":"error","message":"no","code":400}"#, Some(400)),
         (r#"{"error":"no"}"#, None),
+        (r#"[{"error":{"code":429,"message":"no","status":"RESOURCE_EXHAUSTED"}}]"#, Some(429)),
+        (r#"data: [{"error":{"code":500,"message":"no"}}]"#, Some(500)),
     ] {
-        let refusal =
-            Refusal { status, message: "no".to_owned(), window: None, is_out_of_credit: false };
+        let refusal = Refusal { status, message: "no".to_owned(), ..Refusal::default() };
         assert_eq!(whole(body).outcome, Err(Fault::Refused(refusal)), "{body}");
+    }
+}
+
+#[test]
+fn an_error_is_shown_as_its_words() {
+    let passed_on = json!({"error": {"message": "too long"}}).to_string();
+    let gateway =
+        json!({"error": {"message": "Provider returned error", "metadata": {"raw": passed_on}}});
+    for (body, message) in [
+        (&*gateway.to_string(), "Provider returned error: too long"),
+        (
+            r#"{"message":{"detail":[{"loc":["body","tools"],"msg":"Not permitted"}]}}"#,
+            "Not permitted: tools",
+        ),
+        (r#"{"errors":[{"message":"one"},{"message":"two"}]}"#, "one; two"),
+        ("<html>\n<head><title>502 Bad Gateway</title></head></html>", "502 Bad Gateway"),
+        ("404 page not found", "404 page not found"),
+        (r#"{"unheard":"of"}"#, r#"{"unheard":"of"}"#),
+    ] {
+        assert_eq!(Refusal::of_response(400, body.as_bytes()).message, message);
     }
 }
 
@@ -113,7 +134,7 @@ fn an_answer_that_stops_short_is_never_taken_as_finished() {
 
 #[test]
 fn an_endless_line_is_refused() {
-    let mut decoder = Decoder::new(CallForm::Native);
+    let mut decoder = Decoder::new(CallForm::Native, Vec::new());
     let block = vec![b'x'; 1 << 20];
     (0..=MAX_BYTES >> 20).for_each(|_| drop(decoder.push(&block)));
     assert!(matches!(decoder.finish().1, Err(Fault::Garbled(what)) if what.contains("16 MiB")));
@@ -189,11 +210,53 @@ fn calls_written_as_text_leave_the_answer() {
 }
 
 #[test]
+fn each_family_of_models_has_its_own_way_to_write_a_call() {
+    let call = r#"f {"s":"a"}"#;
+    let qwen = "<function=f>\n<parameter=s>\na\n</parameter>\n</function>";
+    for (said, text, calls) in [
+        (qwen, "", vec![call]),
+        (&format!("Look.\n{qwen}\n</tool_call>\n{qwen}"), "Look.\n", vec![call, call]),
+        ("<function=f></function>", "", vec!["f {}"]),
+        (
+            "<function=f><parameter=s></function></parameter></function>",
+            "",
+            vec![r#"f {"s":"</function>"}"#],
+        ),
+        (&qwen[..28], "", vec!["f broken"]),
+        (r#"<function=f>{"s": "a"}</function>"#, "", vec![call]),
+        (
+            "<tool_call>f\n<arg_key>s</arg_key>\n<arg_value>a</arg_value>\n</tool_call>",
+            "",
+            vec![call],
+        ),
+        (r#"[TOOL_CALLS] [{"name": "f", "arguments": {"s": "a"}}]"#, "", vec![call]),
+        (r#"[TOOL_CALLS]f[ARGS]{"s": "a"}[TOOL_CALLS]f{"s": "a"}"#, "", vec![call, call]),
+        ("{\n  \"name\": \"f\", \"parameters\": {\"s\": \"a\"}}\n", "", vec![call]),
+    ] {
+        for decoded in [saying([said], CallForm::Native), saying(said.split(""), CallForm::Native)]
+        {
+            assert_eq!(decoded.text, text, "{said}");
+            assert_eq!(decoded.calls(), calls, "{said}");
+        }
+    }
+}
+
+#[test]
 fn an_answer_can_talk_about_the_tags() {
     let quoted = format!("Like so:\n```\n{CALL}\n```");
-    for said in
-        ["Use <think> here", "<tool_call> is a tag", "<tool_call><b>", "a < b <tool", &quoted]
-    {
+    for said in [
+        "Use <think> here",
+        "<tool_call> is a tag",
+        "<tool_call><b>",
+        "a < b <tool",
+        &quoted,
+        "<function=f> starts a call",
+        "Write `<function=f></function>`",
+        "[TOOL_CALLS] is a mark [",
+        r#"{"name": "Ada", "arguments": {}}"#,
+        r#"{"name": "f"}"#,
+        r#"{"name": "f", "arguments": {}} calls f"#,
+    ] {
         let decoded = saying([said], CallForm::Native);
         assert_eq!((&*decoded.text, decoded.calls().len()), (said, 0));
     }
@@ -222,6 +285,9 @@ fn text_gives_the_same_result_however_it_is_split() {
         "{",
         "<function=g>",
         "</function>",
+        "[TOOL_CALLS]",
+        "f",
+        r#""name":"f","arguments":{}}"#,
     ];
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..1500 {
