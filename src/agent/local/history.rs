@@ -156,8 +156,10 @@ impl History {
         }
     }
 
-    pub fn turn_has_calls(&mut self) -> bool {
-        self.entries[self.prompt..].iter_mut().any(|entry| !entry.calls().is_empty())
+    pub fn turn_has_calls(&self) -> bool {
+        self.entries[self.prompt..]
+            .iter()
+            .any(|entry| matches!(entry, HistoryEntry::Model { calls, .. } if !calls.is_empty()))
     }
 
     pub fn weight(&self) -> usize {

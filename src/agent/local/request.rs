@@ -72,7 +72,11 @@ impl ChatRequest<'_> {
                         continue;
                     }
                     let error = local.server.refused(&refusal);
-                    if !refusal.may_pass() {
+                    // With no work to lose and no time named, waiting out a rate limit is the user's choice.
+                    let is_left_to_session = error.kind == ErrorKind::RateLimited
+                        && refusal.retry_after.is_none()
+                        && !local.history.turn_has_calls();
+                    if !refusal.may_pass() || is_left_to_session {
                         return Err(error);
                     }
                     (error, refusal.retry_after)

@@ -106,6 +106,7 @@ fn a_passing_failure_in_the_tool_loop_repeats_only_that_request() {
     for failure in [
         busy(429, "retry-after: 1\r\n"),
         busy(503, "retry-after: 0\r\n"),
+        busy(429, ""),
         busy(529, ""),
         in_stream,
         hang_up,
