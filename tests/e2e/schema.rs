@@ -1,6 +1,6 @@
 //! `exec --output-schema`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::common::answers::{AGENTS, SECOND_TRY, answers, local, says};
 use crate::support::World;
@@ -108,5 +108,30 @@ fn each_agent_is_held_to_a_schema() {
             "claude" => assert!(request.tools().any(|tool| tool["name"] == "StructuredOutput")),
             _ => assert!(request.text().contains(r#""required":["count"]"#)),
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn a_schema_that_the_service_would_refuse_is_asked_for_in_words_and_still_enforced() {
+    let world = World::with_agents();
+    let either =
+        json!({"type": "object", "anyOf": [{"required": ["count"]}, {"required": ["sum"]}]});
+    let mut many: Value = serde_json::from_str(COUNT).unwrap();
+    many["properties"]["count"]["enum"] = (0..1200).collect();
+    world.model.when("How many?", &says(&json!({})));
+    world.model.when(SECOND_TRY, &says(&json!({"count": 2})));
+    for (agent, schema) in [("claude", either), ("codex", many)] {
+        world.write("schema.json", schema.to_string());
+        let exec = world.codexa(&["exec", "--provider", agent, "--output-schema", "schema.json"]);
+        assert_eq!(
+            exec.args(&["How many?"]).run().success().json(),
+            json!({"count": 2}),
+            "{agent}"
+        );
+        let request = world.model.last_request();
+        assert!(request.text().contains(&schema.to_string()), "{agent}");
+        assert!(request.body["text"]["format"].is_null(), "{agent}");
+        assert!(request.tools().all(|tool| tool["name"] != "StructuredOutput"), "{agent}");
     }
 }

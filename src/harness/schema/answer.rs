@@ -92,10 +92,15 @@ fn may_fail_over(session: &Session) -> bool {
     session.config().fallbacks().is_ok_and(|fallbacks| !fallbacks.is_empty())
 }
 
-/// Claude takes any schema of an object. Every other provider that may serve the turn needs the strict subset.
+/// The form that every provider which may serve the turn takes. Any fallback could be Claude.
 fn native_form(session: &Session, schema: &Schema) -> Option<Value> {
-    let only_claude = session.provider().plugin == Plugin::Claude && !may_fail_over(session);
-    if only_claude { schema.as_object() } else { schema.as_strict() }
+    if may_fail_over(session) {
+        schema.as_tool_input().and(schema.as_strict())
+    } else if session.provider().plugin == Plugin::Claude {
+        schema.as_tool_input()
+    } else {
+        schema.as_strict()
+    }
 }
 
 /// Returns the agent's last message, or nothing if it used a tool after that.
