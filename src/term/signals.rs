@@ -187,6 +187,11 @@ pub(super) fn outlive_hangup() -> bool {
 
 /// Leaves the session to another terminal, and tells this one. Returns `false` if that has to wait.
 pub(super) fn give_way() -> bool {
+    // The new terminal can be quicker than the signal that says the old one has gone.
+    if keyboard::is_gone() {
+        receive(HUNG_UP);
+        return true;
+    }
     let activity = activity();
     let more = match *activity {
         _ if has_left() => return true,
