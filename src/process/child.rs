@@ -52,7 +52,7 @@ impl Child {
         watchdog: Option<tokio::process::Child>,
     ) -> Result<Self> {
         let inner = launch(command)?;
-        let tree = Tree::register(inner.id().unwrap_or_default(), mark);
+        let tree = Tree::register(&inner, mark);
         Ok(Self { inner, tree, _watchdog: watchdog })
     }
 

@@ -51,8 +51,14 @@ pub fn shell(line: &str) -> Command {
     #[cfg(windows)]
     let mut command = Command::new("cmd.exe");
     #[cfg(windows)]
-    command.arg("/C").raw_arg(line);
+    command.raw_arg(cmd_arguments(line));
     command
+}
+
+/// `/D` skips the registry's AutoRun. `/S` strips exactly the quotes that are added here, and never the line's own.
+#[cfg(any(windows, test))]
+fn cmd_arguments(line: &str) -> String {
+    format!("/D /S /C \"{line}\"")
 }
 
 /// A command line that the user typed, for the shell that they know.
@@ -107,4 +113,16 @@ pub fn installed(program: &str, workspace: Option<&Path>) -> Command {
         command.env_remove(inherited);
     }
     command
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_line_for_cmd_keeps_its_own_outer_quotes() {
+        let line = r#""C:\Program Files\node.exe" "a b.js""#;
+        assert_eq!(
+            super::cmd_arguments(line),
+            r#"/D /S /C ""C:\Program Files\node.exe" "a b.js"""#
+        );
+    }
 }

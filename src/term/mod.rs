@@ -55,6 +55,9 @@ pub struct Console {
 
 impl Console {
     pub fn new(options: ConsoleOptions) -> Self {
+        // A Windows console shows escapes as text until it is told otherwise. With no console there is nothing to tell.
+        #[cfg(windows)]
+        let _ = nu_ansi_term::enable_ansi_support();
         Self {
             out: Printer::new(options),
             transcript: Transcript::default(),

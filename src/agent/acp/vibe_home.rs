@@ -23,6 +23,6 @@ pub fn stand_in(config: &Config) -> Result<Option<PathBuf>> {
     files::write_atomic(&home.join(TRUST_FILE), trust.to_string().as_bytes())?;
     // Sessions must land in the real home, even the very first.
     files::create_private_folder(&real.join("logs"))?;
-    files::link_entries(&real, &home, |_| true)?;
+    files::link_entries(&real, &home, |name| name != TRUST_FILE)?;
     Ok(Some(home))
 }

@@ -42,7 +42,9 @@ pub fn stand_in(config: &Config) -> Result<Option<PathBuf>> {
     }
     // Threads must land in the real home, even the very first.
     files::create_private_folder(&real.join("sessions"))?;
-    files::link_entries(real, &home, |name| name != "tmp" && !name.contains(".sqlite"))?;
+    files::link_entries(real, &home, |name| {
+        !matches!(name, "config.toml" | "tmp") && !name.contains(".sqlite")
+    })?;
     Ok(Some(home))
 }
 

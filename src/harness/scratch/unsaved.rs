@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::repoint::{MAX_LAUNCHER, is_launcher, repoint, target_in_copy};
 use crate::error::{IoContext, Result};
+use crate::files;
 use crate::store::checkpoint::{Store, symlink};
 
 /// A copy for checks takes no other folder that is larger.
@@ -31,7 +32,7 @@ pub fn bring(store: &Store, from: &Path, to: &Path, path: &Path, packages: Packa
         if from.join(path).join("CACHEDIR.TAG").exists() {
             return Ok(());
         }
-        return symlink(from.join(path), to.join(path)).at("write", &to.join(path));
+        return files::link(&from.join(path), &to.join(path)).at("write", &to.join(path));
     }
     let mut pending = vec![path.to_owned()];
     while let Some(path) = pending.pop() {
@@ -47,7 +48,7 @@ pub fn bring(store: &Store, from: &Path, to: &Path, path: &Path, packages: Packa
             if found.is_symlink() {
                 symlink(target_in_copy(from, to, &path, fs::read_link(&source)?), &target)?;
             } else if found.is_dir() && is_linked && is_package(&path) {
-                symlink(&source, &target)?;
+                files::link(&source, &target)?;
             } else if found.is_dir() {
                 fs::create_dir_all(&target)?;
                 pending.extend(
@@ -85,7 +86,7 @@ pub fn link_neighbours(from: &Path, to: &Path, top: &Path) {
         if names.len() <= MAX_NEIGHBOURS {
             for name in names.iter().filter(|name| *name != ".git") {
                 // The name on the way to the copy is taken.
-                let _ = symlink(real.join(name), mirror.join(name));
+                let _ = files::link(&real.join(name), &mirror.join(name));
             }
         }
     }

@@ -16,7 +16,7 @@ mod windows;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 
 #[cfg(unix)]
 use self::unix as os;
@@ -65,8 +65,11 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn register(pid: u32, mark: TreeMark) -> Self {
-        live().push(Root { pid, mark, reaped: false });
+    pub fn register(root: &Child, mark: TreeMark) -> Self {
+        // This fails for a child that has already ended.
+        #[cfg(windows)]
+        let _ = os::put_in_job(root, mark);
+        live().push(Root { pid: root.id().unwrap_or_default(), mark, reaped: false });
         Self { mark }
     }
 
@@ -109,6 +112,8 @@ impl Tree {
 
     /// Lets whatever is left of the tree live on.
     pub fn release(&self) {
+        #[cfg(windows)]
+        os::release(self.mark);
         live().retain(|root| root.mark != self.mark);
     }
 }

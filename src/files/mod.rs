@@ -1,16 +1,22 @@
 //! Reading and saving files: bounded, atomic, private, and safe from several processes at once.
 
+mod links;
+
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
 use serde_json::{Map, Value};
 
+pub use self::links::{link, link_entries};
 use crate::error::{Code, Error, IoContext, Result};
 use crate::text;
 
 /// The largest config, settings, schema or instructions file.
 pub const MAX_TEXT_FILE: u64 = 8 << 20;
+
+/// Stands for a folder's lock where the folder itself cannot be locked.
+const LOCK_FILE: &str = ".codexa.lock";
 
 pub type Object = Map<String, Value>;
 
@@ -133,7 +139,7 @@ pub fn lock_folder(folder: &Path) -> Result<File> {
     let lock = if cfg!(unix) {
         File::open(folder).at("open", folder)?
     } else {
-        open_append(&folder.join(".codexa.lock"))?
+        open_append(&folder.join(LOCK_FILE))?
     };
     lock.lock().at("lock", folder)?;
     Ok(lock)
@@ -142,28 +148,6 @@ pub fn lock_folder(folder: &Path) -> Result<File> {
 /// Whether another holder keeps `probe` from locking the file.
 pub fn is_locked(path: &Path, probe: fn(&File) -> std::result::Result<(), TryLockError>) -> bool {
     File::open(path).is_ok_and(|lock| matches!(probe(&lock), Err(TryLockError::WouldBlock)))
-}
-
-/// Gives `stand_in` a link to each entry of `real` that it lacks and that `is_shared` accepts by name.
-pub fn link_entries(real: &Path, stand_in: &Path, is_shared: fn(&str) -> bool) -> Result<()> {
-    for entry in fs::read_dir(real).at("read", real)?.flatten() {
-        let link = stand_in.join(entry.file_name());
-        if is_shared(&entry.file_name().to_string_lossy()) && link.symlink_metadata().is_err() {
-            symlink(&entry.path(), &link).at("create", &link)?;
-        }
-    }
-    Ok(())
-}
-
-pub fn symlink(target: &Path, link: &Path) -> std::io::Result<()> {
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(target, link);
-    #[cfg(windows)]
-    if target.is_dir() {
-        std::os::windows::fs::symlink_dir(target, link)
-    } else {
-        std::os::windows::fs::symlink_file(target, link)
-    }
 }
 
 /// `path` relative to `workspace` if it lies below it, and otherwise as it is.
