@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use reqwest::{Client, RequestBuilder, Response, Url};
+use reqwest::{Client, ClientBuilder, RequestBuilder, Response, Url};
 
 use crate::error::{Code, Error, Result};
 
@@ -10,7 +10,12 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A client for `url`. Plain HTTP loads no system certificates, which may be absent, and loopback takes no proxy.
 pub fn client(url: &Url) -> Result<Client> {
-    let mut builder = Client::builder()
+    client_with(url, |builder| builder)
+}
+
+/// Like `client`, with more settings, such as other certificates.
+pub fn client_with(url: &Url, more: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client> {
+    let mut builder = more(Client::builder())
         .user_agent(concat!("codexa/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT);
     if url.scheme() == "http" {

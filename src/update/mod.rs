@@ -1,6 +1,7 @@
 //! Looking for a newer Codexa on npm, and installing it. Nothing here prints.
 
 mod cache;
+mod npm_settings;
 mod origin;
 mod registry;
 mod replace;
@@ -89,8 +90,8 @@ async fn look_up(config: &Config) -> Result<(UpdateStatus, Option<(Registry, Ver
     if is_dev_build() {
         return Ok((UpdateStatus::new(package, UpdateVerdict::Dev), None));
     }
-    let registry = Registry::find(config).await?;
-    let latest = registry.latest(package).await?;
+    let registry = Registry::find(config, package).await?;
+    let latest = registry.latest(package, &current_version()).await?;
     let report = compare(package, latest.clone());
     // The answer stands even where it cannot be saved.
     cache::save(&config.paths.home, &report).ok();
@@ -101,16 +102,19 @@ fn compare(package: &str, latest: Option<Version>) -> UpdateStatus {
     let Some(latest) = latest else {
         return UpdateStatus::new(package, UpdateVerdict::NotPublished);
     };
-    let current = Version::parse(env!("CARGO_PKG_VERSION")).expect("Cargo checks the version");
-    let newer = is_upgrade(&current, &latest);
+    let newer = is_upgrade(&current_version(), &latest);
     UpdateStatus {
         latest: Some(latest.to_string()),
-        command: newer.then(|| InstallSource::find().update_command(package)),
+        command: newer.then(|| InstallSource::find().update_command(package, &latest)),
         ..UpdateStatus::new(
             package,
             if newer { UpdateVerdict::Available } else { UpdateVerdict::UpToDate },
         )
     }
+}
+
+fn current_version() -> Version {
+    Version::parse(env!("CARGO_PKG_VERSION")).expect("Cargo checks the version")
 }
 
 /// A pre-release is offered only to those who already run one.

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use semver::Version;
+
 use crate::files;
 
 const CRATE: &str = env!("CARGO_PKG_NAME");
@@ -45,8 +47,14 @@ impl InstallSource {
         cargo_source(program).map_or(Self::Standalone, Self::Cargo)
     }
 
-    pub fn update_command(&self, package: &str) -> String {
+    pub fn update_command(&self, package: &str, version: &Version) -> String {
+        // These tools install a pre-release only when it is named.
+        let is_pre_release = !version.pre.is_empty();
         match self {
+            Self::Node(install) if is_pre_release => format!("{install} {package}@{version}"),
+            Self::Cargo(source) if is_pre_release && source == CRATE => {
+                format!("cargo install --locked {CRATE}@{version}")
+            }
             Self::Standalone => "codexa update".to_owned(),
             Self::Node(install) => format!("{install} {package}@latest"),
             Self::Cargo(source) => format!("cargo install --locked {source}"),
@@ -78,7 +86,16 @@ mod tests {
     use super::*;
 
     fn command(program: impl AsRef<Path>) -> String {
-        InstallSource::of(program.as_ref()).update_command("pkg")
+        InstallSource::of(program.as_ref()).update_command("pkg", &Version::new(2, 0, 0))
+    }
+
+    #[test]
+    fn a_pre_release_is_named_in_the_command() {
+        let version = "2.0.0-rc.2".parse().unwrap();
+        for source in [InstallSource::Node("npm install -g"), InstallSource::Cargo(CRATE.into())] {
+            let command = source.update_command(CRATE, &version);
+            assert!(command.ends_with(" codexa-shell@2.0.0-rc.2"), "{command}");
+        }
     }
 
     #[test]

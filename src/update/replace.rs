@@ -11,7 +11,7 @@ use self_update::http_client::{HeaderMap, HttpClient, HttpResponse};
 use self_update::{Release, ReleaseAsset, ReleaseSource};
 use semver::Version;
 
-use super::registry::{self, Registry};
+use super::registry::Registry;
 use crate::error::{Code, Error, Result};
 use crate::process;
 
@@ -33,7 +33,8 @@ pub async fn with(registry: &Registry, package: &str, version: &Version) -> Resu
     let digest = digest(&tarball.integrity).ok_or_else(|| {
         refusal(&format!("the registry gives no SHA-512 integrity hash for {package}"))
     })?;
-    let bytes = registry::fetch(&tarball.url, "*/*", PATIENCE, MAX_TARBALL)
+    let bytes = registry
+        .fetch(&tarball.url, "*/*", PATIENCE, MAX_TARBALL)
         .await?
         .ok_or_else(unpublished)?;
     let download = Download {

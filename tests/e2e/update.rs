@@ -166,6 +166,7 @@ fn a_registry_that_fails_is_named_without_its_password() {
     for (answer, message) in [
         (Answer::Silence, "did not answer"),
         (Answer::Status(503), "503"),
+        (Answer::Status(401), "npm's tokens"),
         (Answer::Whole("<html>".into()), "as an npm registry"),
         (Answer::Whole(r#"{"dist-tags": {"latest": "new"}}"#.into()), "no valid latest version"),
     ] {
@@ -321,6 +322,90 @@ fn npm_is_asked_for_the_registry_outside_the_project() {
     setup.world.write(".npmrc", format!("registry={}\n", setup.world.model.url()));
     for command in [setup.check(), setup.world.sh("npm run check")] {
         command.env_remove("npm_config_registry").run().success().says(NEWER);
+    }
+}
+
+#[test]
+#[ignore = "needs npm; run tests/run"]
+fn a_scope_has_the_registry_that_npm_gives_it() {
+    let setup = Setup::new();
+    let world = &setup.world;
+    setup.use_real_npm();
+    setup.configure("update_package = \"@acme/codexa\"");
+    let listing = json!({"dist-tags": {"latest": NEWER}}).to_string();
+    setup.answer("acme/@acme%2Fcodexa", Answer::Whole(listing.into()));
+    let scoped = format!("{}/acme", setup.server.url());
+    setup.check().run().success().says("not published");
+    setup.check().env("npm_config_@acme:registry", &scoped).run().success().says(NEWER);
+
+    world.write(world.home.join(".npmrc"), "@acme:registry = ${ACME}/\n");
+    setup.check().env("ACME", &scoped).run().success().says(NEWER);
+    let secret = scoped.replace("//", "//user:hunter2@");
+    let output = setup.check().env("ACME", secret).run().exits(1).warns("codexa.update_registry");
+    assert!(!output.stderr.contains("hunter2"), "{output}");
+}
+
+/// Serves one listing over HTTPS, as a proxy too, and sends plain HTTP there. Prints the two ports.
+const TLS_REGISTRY: &str = r#"
+const manifest = {name: "codexa-shell", version: "99.0.0"};
+const listing = {...manifest, "dist-tags": {latest: "99.0.0"}, versions: {"99.0.0": manifest}};
+const keys = {key: fs.readFileSync("server.key"), cert: fs.readFileSync("server.pem")};
+const secure = https.createServer(keys, (_, response) => response.end(JSON.stringify(listing)));
+const plain = http.createServer((request, response) =>
+  response.writeHead(301, {location: `https://127.0.0.1:${secure.address().port}${request.url}`}).end());
+plain.on("connect", (_, client) => {
+  client.on("error", () => {}).write("HTTP/1.1 200 OK\r\n\r\n");
+  client.pipe(net.connect(secure.address().port, "127.0.0.1").on("error", () => {})).pipe(client);
+});
+secure.listen(0, "127.0.0.1", () => plain.listen(0, "127.0.0.1", () =>
+  console.log(secure.address().port, plain.address().port, "ready")));
+"#;
+
+const MAKE_CERTIFICATES: &str = "make='openssl req -x509 -newkey rsa:2048 -nodes -days 2'
+$make -subj /CN=authority -keyout ca.key -out ca.pem &&
+$make -subj /CN=registry -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key \\
+  -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1,DNS:registry.invalid";
+
+#[test]
+#[ignore = "needs npm and openssl; run tests/run"]
+fn a_registry_is_reached_with_the_certificates_and_proxy_that_npm_view_uses() {
+    let mut setup = Setup::new();
+    // The machine's own file may name certificates.
+    setup.world.set_env("npm_config_globalconfig", setup.world.path("absent"));
+    let world = &setup.world;
+    setup.use_real_npm();
+    world.sh(MAKE_CERTIFICATES).run().success();
+    let server = world.command("node", &["-e", TLS_REGISTRY]).spawn();
+    server.wait_for_stdout("ready");
+    let ports = server.stdout();
+    let ports: Vec<&str> = ports.split(' ').collect();
+    let secure = format!("registry=https://127.0.0.1:{}", ports[0]);
+    let plain = format!("http://127.0.0.1:{}", ports[1]);
+    let ca = world.path("ca.pem").display().to_string();
+    let inline = world.read("ca.pem").replace('\n', "\\n");
+    let unset = ("UNUSED", "");
+
+    for (settings, (name, value), is_found) in [
+        (secure.clone(), unset, false),
+        (format!("{secure}\ncafile={ca}"), unset, true),
+        (format!("{secure}\nca=\"{inline}\""), unset, true),
+        (format!("{secure}\nca[]=\"{inline}\""), unset, true),
+        (format!("{secure}\nstrict-ssl=false"), unset, true),
+        (secure.clone(), ("NPM_CONFIG_CAFILE", &ca), true),
+        (secure.clone(), ("NODE_EXTRA_CA_CERTS", &ca), true),
+        (format!("registry={plain}\ncafile={ca}"), unset, true),
+        (
+            format!("registry=https://registry.invalid\nhttps-proxy={plain}\ncafile={ca}"),
+            unset,
+            true,
+        ),
+    ] {
+        world.write(world.home.join(".npmrc"), format!("{settings}\nupdate-notifier=false\n"));
+        let view = world.sh("npm view codexa-shell version --fetch-retries=0 --prefer-online");
+        for command in [view, setup.check()] {
+            let output = command.env_remove("npm_config_registry").env(name, value).run();
+            assert_eq!(output.stdout.contains(NEWER), is_found, "{settings} {name}: {output}");
+        }
     }
 }
 
