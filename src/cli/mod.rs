@@ -7,6 +7,7 @@ mod flags;
 #[cfg(test)]
 mod generated;
 mod help;
+mod other_tools;
 mod place;
 mod shell;
 mod story_args;

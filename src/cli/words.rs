@@ -4,30 +4,16 @@ use std::ffi::OsString;
 
 use clap::Command;
 
+use super::other_tools;
 use crate::error::{Code, Error, Result};
 use crate::{repl, text};
 
 pub const AS_A_PROMPT: &str =
     "to send the words as a prompt, use `codexa exec WORDS` or `codexa -- WORDS`";
 
-/// Commands that agents have and Codexa does not, each with the next step.
-const ELSEWHERE: [(&str, &str); 5] = [
-    ("login", "start `codexa` and type /login, or run the agent's own sign-in"),
-    ("logout", "start `codexa` and type /logout, or run the agent's own sign-out"),
-    ("auth", "`codexa doctor` shows how each agent is signed in"),
-    ("mcp", "set up MCP servers with the agent's own command, such as `codex mcp`"),
-    ("provider", "choose one with --provider, or start `codexa` and type /provider"),
-];
-
-/// What other programs call our commands. These also begin sentences, so they count only alone.
-const OTHER_NAMES: [(&str, &str); 4] =
-    [("upgrade", "update"), ("whoami", "doctor"), ("ls", "sessions"), ("list", "sessions")];
-
-/// The words that follow those commands in other programs.
-const SUBCOMMANDS: [&str; 4] = ["login", "logout", "add", "remove"];
-
 /// `words` starts with the program's name. Returns them as clap should see them.
 pub fn arrange(definition: &mut Command, mut words: Vec<OsString>) -> Result<Vec<OsString>> {
+    refuse_other_tools(definition, &words)?;
     if let Some(at) = first_positional(definition, &words) {
         interpret_first(definition, &mut words, at)?;
     }
@@ -40,6 +26,42 @@ pub fn arrange(definition: &mut Command, mut words: Vec<OsString>) -> Result<Vec
         words = positionals_last(definition, words);
     }
     Ok(words)
+}
+
+/// Finds the line's first words, and the flags that its command lacks, and looks them up in `other_tools`.
+fn refuse_other_tools(definition: &Command, line: &[OsString]) -> Result<()> {
+    let mut command = definition;
+    let mut words = Vec::new();
+    let mut unknown_flags = Vec::new();
+    let mut rest = line.iter().skip(1).peekable();
+    while let Some(word) = rest.next() {
+        let word = word.to_str().unwrap_or_default();
+        if word == "--" {
+            // No row has this word, so what follows it stays a prompt.
+            words.push(word);
+            break;
+        }
+        if !word.starts_with('-') || word == "-" || looks_like_a_sentence(definition, word) {
+            // After a flag that we do not know, a word may be its value.
+            if unknown_flags.is_empty() {
+                command = command.find_subcommand(word).unwrap_or(command);
+                words.push(word);
+            }
+            continue;
+        }
+        let flag = word.split_once('=').map_or(word, |(flag, _)| flag);
+        let is_global = flag_named(definition, flag).is_some_and(clap::Arg::is_global_set);
+        let owner = if is_global { definition } else { command };
+        if flag_named(owner, flag).is_none() {
+            unknown_flags.push(flag);
+        } else if takes_next(owner, word, rest.peek().copied()) {
+            rest.next();
+        }
+    }
+    match other_tools::refusal(&words, &unknown_flags) {
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
 }
 
 /// Whether words that did not parse could have been meant as a prompt.
@@ -134,13 +156,6 @@ fn interpret_first(definition: &Command, words: &mut Vec<OsString>, at: usize) -
             return Err(Error::usage(Code::Usage, message).hint(AS_A_PROMPT));
         }
         _ => {
-            // With more words, as in `login page is broken`, it is a sentence.
-            let is_command = following <= 1 || SUBCOMMANDS.iter().any(|one| words[at + 1] == *one);
-            if is_command
-                && let Some((_, step)) = ELSEWHERE.iter().find(|(known, _)| *known == name)
-            {
-                return refuse(&format!("{step}. Or"));
-            }
             if let Some(meant) = misspelt(definition, name, following) {
                 return refuse(&format!("did you mean `codexa {meant}`? If not"));
             }
@@ -160,11 +175,6 @@ fn misspelt<'a>(definition: &'a Command, word: &str, following: usize) -> Option
     let listed = definition.get_subcommands().filter(|command| !command.is_hide_set());
     let names = listed.map(Command::get_name).chain(["help", "version"]);
     let word = word.to_lowercase();
-    if following == 0
-        && let Some((_, ours)) = OTHER_NAMES.iter().find(|(theirs, _)| *theirs == word)
-    {
-        return Some(ours);
-    }
     let meant = text::nearest(&word, names)?;
     (following == 0 || strsim::osa_distance(&word, meant) <= 1).then_some(meant)
 }

@@ -70,6 +70,31 @@ fn a_word_that_means_a_command_never_starts_a_turn() {
 }
 
 #[test]
+fn a_command_line_of_codexus_or_ralph_names_ours_and_starts_no_turn() {
+    let world = World::new();
+    world.write(world.codexa_config(), "[codexa]\nprovider = 'local'\n");
+    for (line, hint) in [
+        ("session status", "`codexa status`"),
+        ("session checkpoint 'before the refactor'", "`codexa checkpoint LABEL`"),
+        ("slop check --scope 'src/**' --gate", "`codexa check slop`"),
+        ("--cwd . slop check", "`codexa --cd DIR`"),
+        ("run --verify true --run-timeout-ms 500 task", "--timeout SECONDS"),
+        ("run --prd prd.json --agent codex --headless", "`codexa run --prd FILE`"),
+        ("app-server experiment --dry-run", "nothing like it"),
+    ] {
+        world.sh(&format!("codexa {line}")).run().exits(2).warns(hint);
+    }
+    let error = world.codexa(&["schema", "check", "--json"]).run().exits(2).json();
+    assert_eq!(error["code"], "unknown_command");
+    assert_eq!(world.model.request_count(), 0);
+
+    for words in [&["slop check"][..], &["schema", "check", "is", "slow"]] {
+        world.codexa(words).run().success();
+        assert_eq!(last_prompt(&world), words.join(" "));
+    }
+}
+
+#[test]
 fn the_limit_on_images_counts_flags_and_mentions_together() {
     let world = World::new();
     let names: Vec<String> = (0..21).map(|number| format!("{number}.png")).collect();
