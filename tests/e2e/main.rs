@@ -28,6 +28,7 @@ mod plan;
 mod processes;
 mod providers;
 mod rejoin;
+mod release;
 mod review;
 mod run;
 mod safety;
