@@ -42,3 +42,4 @@ mod stories;
 mod trace;
 mod undo;
 mod update;
+mod upgrade;
