@@ -61,6 +61,10 @@ impl NpmSettings {
         let proxy = self.proxy()?;
         let is_lax = self.get("strict-ssl").is_some_and(|value| value == false || value == "false");
         http::client_with(url, |mut builder| {
+            // The certificate settings below are those of reqwest's own TLS.
+            if !own_roots.is_empty() || !extra_roots.is_empty() || is_lax {
+                builder = builder.tls_backend_rustls();
+            }
             if !own_roots.is_empty() {
                 builder = builder.tls_certs_only(own_roots);
             }
