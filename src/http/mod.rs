@@ -4,7 +4,7 @@ mod trust;
 
 use std::time::{Duration, Instant};
 
-use reqwest::{Client, RequestBuilder, Response, Url};
+use reqwest::{Client, ClientBuilder, RequestBuilder, Response, Url};
 use rustls::CertificateError;
 
 use crate::error::{Code, Error, Result};
@@ -14,6 +14,14 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A client for `url`. Loopback takes no proxy.
 pub fn client(url: &Url) -> Result<Client> {
+    client_with(url, |builder| builder)
+}
+
+/// Like `client`, with more settings, such as other certificates.
+pub fn client_with(
+    url: &Url,
+    more: impl FnOnce(ClientBuilder) -> ClientBuilder,
+) -> Result<Client> {
     let failure = |cause: &dyn std::error::Error| {
         Error::failed(Code::Http, format!("cannot set up HTTP: {}", root_cause(cause)))
     };
@@ -21,6 +29,7 @@ pub fn client(url: &Url) -> Result<Client> {
         .user_agent(concat!("codexa/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
         .tls_backend_preconfigured(trust::config().map_err(|cause| failure(&cause))?);
+    builder = more(builder);
     if is_loopback(url) {
         builder = builder.no_proxy();
     }
