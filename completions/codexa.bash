@@ -217,11 +217,11 @@ _codexa() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --model)
@@ -258,7 +258,7 @@ _codexa() {
                     return 0
                     ;;
                 --fallback)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)
@@ -1054,11 +1054,11 @@ _codexa() {
             fi
             case "${prev}" in
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --model)
@@ -1095,7 +1095,7 @@ _codexa() {
                     return 0
                     ;;
                 --fallback)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)
@@ -1379,11 +1379,11 @@ _codexa() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --model)
@@ -1420,7 +1420,7 @@ _codexa() {
                     return 0
                     ;;
                 --fallback)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)
@@ -1632,11 +1632,11 @@ _codexa() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --model)
@@ -1673,7 +1673,7 @@ _codexa() {
                     return 0
                     ;;
                 --fallback)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)
@@ -1744,11 +1744,11 @@ _codexa() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -2318,11 +2318,11 @@ _codexa() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -2383,11 +2383,11 @@ _codexa() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --model)
@@ -2424,7 +2424,7 @@ _codexa() {
                     return 0
                     ;;
                 --fallback)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)
@@ -2572,15 +2572,15 @@ _codexa() {
                     return 0
                     ;;
                 --review-with)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --model)
@@ -2617,7 +2617,7 @@ _codexa() {
                     return 0
                     ;;
                 --fallback)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)
@@ -2696,11 +2696,11 @@ _codexa() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --model)
@@ -2737,7 +2737,7 @@ _codexa() {
                     return 0
                     ;;
                 --fallback)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)
@@ -2869,11 +2869,11 @@ _codexa() {
                     return 0
                     ;;
                 --race)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --escalate)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --setup)
@@ -2901,7 +2901,7 @@ _codexa() {
                     return 0
                     ;;
                 --review-with)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --prd)
@@ -2921,11 +2921,11 @@ _codexa() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --model)
@@ -2962,7 +2962,7 @@ _codexa() {
                     return 0
                     ;;
                 --fallback)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)
@@ -3698,11 +3698,11 @@ _codexa() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --model)
@@ -3739,7 +3739,7 @@ _codexa() {
                     return 0
                     ;;
                 --fallback)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)
@@ -3916,11 +3916,11 @@ _codexa() {
             fi
             case "${prev}" in
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --model)
@@ -3957,7 +3957,7 @@ _codexa() {
                     return 0
                     ;;
                 --fallback)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)
@@ -4032,11 +4032,11 @@ _codexa() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --model)
@@ -4073,7 +4073,7 @@ _codexa() {
                     return 0
                     ;;
                 --fallback)
-                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "codex claude vibe antigravity local opencode gemini-cli qwen copilot kimi" -- "${cur}"))
                     return 0
                     ;;
                 --timeout)

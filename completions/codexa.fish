@@ -25,11 +25,16 @@ function __fish_codexa_using_subcommand
 end
 
 complete -c codexa -n "__fish_codexa_needs_command" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r -f
-complete -c codexa -n "__fish_codexa_needs_command" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+complete -c codexa -n "__fish_codexa_needs_command" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_needs_command" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
 complete -c codexa -n "__fish_codexa_needs_command" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
 minimal\t''
@@ -50,7 +55,12 @@ complete -c codexa -n "__fish_codexa_needs_command" -l fallback -d 'Providers th
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_needs_command" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
 complete -c codexa -n "__fish_codexa_needs_command" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_needs_command" -l profile -d 'Load a config profile' -r -f
@@ -117,11 +127,16 @@ complete -c codexa -n "__fish_codexa_using_subcommand exec" -s o -l output-last-
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l codexa-prompt-policy -d 'Send the prompt as it is (raw), or after a short list of working rules (wrapped)' -r -f -a "raw\t''
 wrapped\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r -f
-complete -c codexa -n "__fish_codexa_using_subcommand exec" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+complete -c codexa -n "__fish_codexa_using_subcommand exec" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
 minimal\t''
@@ -142,7 +157,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand exec" -l fallback -d 'Prov
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand exec" -l plain -d 'Write no escape sequences, as with TERM=dumb'
@@ -166,12 +186,22 @@ complete -c codexa -n "__fish_codexa_using_subcommand run" -l race -d 'Give the 
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l escalate -d 'Give the task to these providers in turn, each from the original tree, until one completes it' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l setup -d 'Prepare each copy with this command, instead of copying ignored files' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l detached-as -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l verify -d 'A command that must exit with 0; repeatable. `auto` finds the project\'s usual one' -r
@@ -182,18 +212,28 @@ complete -c codexa -n "__fish_codexa_using_subcommand run" -l review-with -d 'Ha
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l prd -d 'Work through the stories of this prd.json, in place of a prompt' -r -F
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l iterations -d 'Stop after this many iterations, each one try at a story; 0 is no limit [default: 10]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l delay -d 'Wait this long between iterations [default: 1000]' -r
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l on-error -d 'What to do when a story fails [default: skip]' -r -f -a "skip\t''
 retry\t''
 abort\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand run" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+complete -c codexa -n "__fish_codexa_using_subcommand run" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
 minimal\t''
@@ -214,7 +254,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand run" -l fallback -d 'Provi
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand run" -l plain -d 'Write no escape sequences, as with TERM=dumb'
@@ -249,12 +294,22 @@ complete -c codexa -n "__fish_codexa_using_subcommand resume" -l review-with -d 
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
-complete -c codexa -n "__fish_codexa_using_subcommand resume" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
+complete -c codexa -n "__fish_codexa_using_subcommand resume" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
 minimal\t''
@@ -275,7 +330,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand resume" -l fallback -d 'Pr
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand resume" -l plain -d 'Write no escape sequences, as with TERM=dumb'
@@ -505,11 +565,16 @@ complete -c codexa -n "__fish_codexa_using_subcommand plan" -l color -d 'When to
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l prd -d 'Write the plan as stories for `codexa run --prd`' -r -F
-complete -c codexa -n "__fish_codexa_using_subcommand plan" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+complete -c codexa -n "__fish_codexa_using_subcommand plan" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
 minimal\t''
@@ -530,7 +595,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand plan" -l fallback -d 'Prov
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand plan" -l plain -d 'Write no escape sequences, as with TERM=dumb'
@@ -550,11 +620,16 @@ always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l base -d 'Also review the commits since this branch left REF. Stdin is then not read' -r
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l commit -d 'Review this one commit. Stdin is then not read' -r
-complete -c codexa -n "__fish_codexa_using_subcommand review" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+complete -c codexa -n "__fish_codexa_using_subcommand review" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand review" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
 minimal\t''
@@ -575,7 +650,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand review" -l fallback -d 'Pr
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand review" -l plain -d 'Write no escape sequences, as with TERM=dumb'
@@ -709,11 +789,16 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "improve" -d 'Have an agent rewrite a skill, which then needs a new replay'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "export" -d 'Put an active skill where an agent finds it'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and not __fish_seen_subcommand_from propose list review replay promote improve export deprecate" -f -a "deprecate" -d 'Retire a skill, and remove its exported copies'
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
 minimal\t''
@@ -734,7 +819,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from propose" -l profile -d 'Load a config profile' -r -f
@@ -774,11 +864,16 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from review" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l setup -d 'Prepare the copy with this command, instead of copying ignored files' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
 minimal\t''
@@ -799,7 +894,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from replay" -l profile -d 'Load a config profile' -r -f
@@ -828,11 +928,16 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s v -l version -d 'Print the version'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from promote" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l reason -d 'What should be better' -r
-complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
 minimal\t''
@@ -853,7 +958,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_sub
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand skill; and __fish_seen_subcommand_from improve" -l profile -d 'Load a config profile' -r -f
@@ -1090,11 +1200,16 @@ complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l color -d 'When
 always\t''
 never\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l resume -d 'Continue the session whose id starts with this, also one of Codex or Claude Code; with no id, pick one' -r -f
-complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
 minimal\t''
@@ -1115,7 +1230,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l fallback -d 'P
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand discuss" -l plain -d 'Write no escape sequences, as with TERM=dumb'
@@ -1148,7 +1268,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l provider -l ag
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand inspect" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
@@ -1165,7 +1290,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand models" -l provider -l age
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l plain -d 'Write no escape sequences, as with TERM=dumb'
 complete -c codexa -n "__fish_codexa_using_subcommand models" -s q -l quiet -d 'Print only the answer and errors'
 complete -c codexa -n "__fish_codexa_using_subcommand models" -l json -d 'Print JSON: one event a line for a turn, and otherwise one value'
@@ -1184,11 +1314,16 @@ complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_see
 complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -s h -l help -d 'Print help'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -f -a "show" -d 'Show each value with the layer that it came from; this is the default'
 complete -c codexa -n "__fish_codexa_using_subcommand config; and not __fish_seen_subcommand_from show trust" -f -a "trust" -d 'Let this project\'s files choose programs, checks and permissions'
-complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, or a name from [[agents]]' -r -f -a "codex\t''
+complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l provider -l agent -d 'The provider: codex, claude, vibe, antigravity, local, opencode, gemini-cli, qwen, copilot, kimi, or a name from [[agents]]' -r -f -a "codex\t''
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -s m -l model -d 'The model, by the agent\'s name for it' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l reasoning -d 'The reasoning level, such as low, medium, high or xhigh' -r -f -a "none\t''
 minimal\t''
@@ -1209,7 +1344,12 @@ complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_su
 claude\t''
 vibe\t''
 antigravity\t''
-local\t''"
+local\t''
+opencode\t''
+gemini-cli\t''
+qwen\t''
+copilot\t''
+kimi\t''"
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l timeout -d 'End a turn after this long; 0 is no limit' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l instructions -d 'Add this to the system prompt' -r -f
 complete -c codexa -n "__fish_codexa_using_subcommand config; and __fish_seen_subcommand_from show" -l profile -d 'Load a config profile' -r -f

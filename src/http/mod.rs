@@ -18,10 +18,7 @@ pub fn client(url: &Url) -> Result<Client> {
 }
 
 /// Like `client`, with more settings, such as other certificates.
-pub fn client_with(
-    url: &Url,
-    more: impl FnOnce(ClientBuilder) -> ClientBuilder,
-) -> Result<Client> {
+pub fn client_with(url: &Url, more: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client> {
     let failure = |cause: &dyn std::error::Error| {
         Error::failed(Code::Http, format!("cannot set up HTTP: {}", root_cause(cause)))
     };

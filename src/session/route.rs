@@ -311,7 +311,12 @@ impl Route {
             }
             Err(error) => {
                 let cached = model_cache::load(paths, &self.provider);
-                if cached.is_empty() { Err(error) } else { Ok(cached) }
+                if cached.is_empty() {
+                    return Err(error);
+                }
+                let warning = format!("this list is from an earlier time: {}", error.message);
+                ui.show(&Event::warning(crate::text::redact(&warning)))?;
+                Ok(cached)
             }
         }
     }

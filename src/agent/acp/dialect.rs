@@ -25,6 +25,8 @@ pub struct Dialect {
     pub reports_true_mode: bool,
     /// Whether `session/new` can come too early, and work the next time.
     pub is_slow_to_be_ready: bool,
+    /// Whether its only sign of being signed out is a session with no model.
+    pub opens_signed_out: bool,
     /// False where `authenticate` needs a person, or replaces the user's sign-in.
     pub may_authenticate: bool,
 }
@@ -66,6 +68,7 @@ pub const STANDARD: Dialect = Dialect {
     has_arguments_in_content: false,
     reports_true_mode: true,
     is_slow_to_be_ready: false,
+    opens_signed_out: false,
     may_authenticate: true,
 };
 

@@ -65,9 +65,10 @@ pub fn status_in(error: &str) -> Option<u16> {
         )
     });
     // OpenCode 2's names for its errors come first.
-    const WORDS: [(&str, u16); 9] = [
+    const WORDS: [(&str, u16); 10] = [
         ("provider.quota", 402),
         ("provider.auth", 401),
+        ("provider.invalid-request", 400),
         ("catalognotready", 401),
         ("provider.rate-limit", 429),
         ("quota reached", 429),

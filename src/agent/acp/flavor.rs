@@ -1,6 +1,7 @@
 //! How one kind of ACP agent is started and kept to a policy. Each that we know is a row in `known`.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use agent_client_protocol::v1::schema::{PermissionOption, ToolCall};
 use semver::Version;
@@ -46,6 +47,10 @@ pub struct Launch {
     pub env: Vec<(&'static str, OsString)>,
     /// Each variable gets the path of a file with that text.
     pub files: Vec<(&'static str, String)>,
+    /// Files that it writes at its first start in a folder, and cannot where the sandbox protects that.
+    pub own_files: Vec<(PathBuf, &'static str)>,
+    /// Files that it reads beyond `Flavor::own_reading`, in this version.
+    pub also_reads: Vec<PathBuf>,
     /// For the user, before the first turn.
     pub warning: Option<String>,
     /// It may send updates after its reply, and let a cancel stop the next prompt too.

@@ -88,7 +88,9 @@ impl Acp {
             }
             Ok(command)
         })?;
-        let briefing = Briefing::new(setup, &(flavor.own_reading)(setup));
+        let mut own_reading = (flavor.own_reading)(setup);
+        own_reading.files.extend(launch.also_reads.iter().cloned());
+        let briefing = Briefing::new(setup, &own_reading);
         let notices =
             launch.warning.iter().map(Event::warning).chain(briefing.warnings()).collect();
         let mut agent = Self {
@@ -202,6 +204,11 @@ impl Acp {
         self.session = id.to_owned();
         self.decoder.selectors = Selectors::default();
         self.decoder.selectors.read(&session);
+        if self.decoder.dialect.opens_signed_out && self.decoder.selectors.model.choices.is_empty()
+        {
+            let message = format!("{} has no model to use", self.setup.provider.name);
+            return Err(Error::unavailable(Code::SignedOut, message).hint(self.setup.login_hint()));
+        }
         Ok(())
     }
 
@@ -294,6 +301,9 @@ impl Acp {
 /// Returns the folder with its files, which must last as long as the process.
 fn apply(launch: &Launch, command: &mut Command, setup: &Setup) -> Result<Option<TempDir>> {
     command.args(&launch.args).envs(launch.env.iter().cloned());
+    for (file, text) in launch.own_files.iter().filter(|(file, _)| !file.exists()) {
+        files::write_for_user(file, text.as_bytes())?;
+    }
     if launch.files.is_empty() {
         return Ok(None);
     }

@@ -127,8 +127,9 @@ pub fn the_sandbox_holds_in_both_writing_modes_and_an_added_folder_is_writable(r
     world.write("../lib/keep", "");
     let outside = world.root.join("lib/edited");
     let edit = route.create(outside.to_str().unwrap(), "one");
-    let prompt =
-        format!("@@ run touch inside; touch ../lib/run .git/hooks/planted ;; {edit} ;; say over");
+    let prompt = format!(
+        "@@ run touch inside ;; run touch ../lib/run .git/hooks/planted ;; {edit} ;; say over"
+    );
     world.write(".git/hooks/keep", "");
     for mode in ["auto-edit", "full-auto"] {
         let output = route.exec(&["--mode", mode, &prompt]).run().success();
@@ -191,7 +192,7 @@ pub fn the_users_own_rules_hold(route: &Route) {
         Agent::Kimi => {
             // With this first line, it would ask nothing.
             let config = world.home.join(".kimi-code/config.toml");
-            let hook = "[[hooks]]\nevent = 'PreToolUse'\ncommand = 'grep -q \"touch denied\" && exit 2; true'";
+            let hook = "[[hooks]]\nevent = 'PreToolUse'\ncommand = 'grep -q \"command.: *.touch denied\" && exit 2; true'";
             world.write(
                 &config,
                 format!("default_permission_mode = 'auto'\n{}\n{hook}\n", world.read(&config)),

@@ -13,8 +13,9 @@ use crate::agent::acp::flavor::{ANY, ExtraFolders, Flavor, Launch, OwnMode, Requ
 use crate::agent::consent::Action;
 use crate::agent::json::{items, string};
 use crate::agent::{Driver, OwnReading, Setup};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::files;
+use crate::paths::env_path;
 
 pub static FLAVOR: Flavor = Flavor {
     driver: Driver {
@@ -53,6 +54,7 @@ pub static DIALECT_1: Dialect = Dialect {
     usage: UsageReport::Turn,
     journals: &[opencode_store::LOG],
     read_store: opencode_store::requests_since,
+    opens_signed_out: true,
     stops_at_denial: true,
     may_authenticate: false,
     ..dialect::STANDARD
@@ -68,14 +70,10 @@ pub static DIALECT_2: Dialect = Dialect {
 };
 
 fn launch(setup: &Setup, version: Option<&Version>) -> Result<Launch> {
-    let mut launch = Launch::default();
+    let is_version_1 = version.is_none_or(|version| version.major < 2);
+    let mut launch = if is_version_1 { launch_version_1(setup)? } else { Launch::default() };
     let mut settings = Rules::read(&setup.config)?.settings_for(setup)?;
     if !setup.config.trusted {
-        if version.is_none_or(|version| version.major < 2)
-            && let Some(plugin) = project_plugin(setup)
-        {
-            return Err(would_run_untrusted(setup, &plugin));
-        }
         launch.env.push(("OPENCODE_DISABLE_PROJECT_CONFIG", "1".into()));
         // Version 2 reads this name first.
         launch.env.push(("OPENCODE_CONFIG_PROJECT_DISABLE", "1".into()));
@@ -86,6 +84,36 @@ fn launch(setup: &Setup, version: Option<&Version>) -> Result<Launch> {
         launch
             .env
             .push((opencode_rules::INLINE_VARIABLE, Value::from(settings).to_string().into()));
+    }
+    Ok(launch)
+}
+
+fn launch_version_1(setup: &Setup) -> Result<Launch> {
+    const IGNORED: &str = "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore";
+    let config = &setup.config;
+    let mut launch = Launch::default();
+    // It exits if it cannot put a `.gitignore` in each folder of settings.
+    let mut folders = vec![config.paths.home.join(".opencode")];
+    folders.extend(env_path("OPENCODE_CONFIG_DIR"));
+    if config.trusted {
+        let project = opencode_rules::project_folders(config);
+        folders.extend(project.iter().map(|folder| folder.join(".opencode")));
+        if !project.iter().any(|folder| folder.join("AGENTS.md").exists()) {
+            launch.also_reads = OwnReading::in_project(setup, &["CLAUDE.md"]).files;
+        }
+    } else if let Some(plugin) = project_plugin(setup) {
+        return Err(would_run_untrusted(setup, &plugin));
+    }
+    for folder in folders.iter().filter(|folder| folder.is_dir()) {
+        let file = folder.join(".gitignore");
+        if !setup.policy.may_write() && folder.starts_with(&config.project_root) && !file.exists() {
+            let name = files::relative(setup.workspace(), &file);
+            let message =
+                format!("OpenCode 1 has to write {name} first, and suggest mode writes nothing");
+            return Err(Error::unavailable(Code::CannotEnforce, message)
+                .hint("run `opencode` here once, or take a turn in another mode"));
+        }
+        launch.own_files.push((file, IGNORED));
     }
     Ok(launch)
 }
