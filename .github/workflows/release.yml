@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds every platform, publishes the npm packages and makes a release.
+# A tag such as v0.2.0 builds every platform, publishes the npm packages and makes a release.
 # Each npm package must name this workflow as its trusted publisher.
 # The variables NPM_PACKAGE and NPM_REGISTRY are optional.
 name: Release

@@ -1,7 +1,7 @@
 //! The Markdown that users write for their agents: instructions, commands and skills. It is only ever read.
 
 pub mod commands;
-mod document;
+pub mod document;
 mod folders;
 pub mod instructions;
 mod references;

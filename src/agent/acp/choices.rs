@@ -12,7 +12,6 @@ impl Acp {
     pub(super) async fn select_all(&mut self, setup: &Setup) -> Result<()> {
         let mode = self.mode_for(setup)?;
         self.select(|all| &mut all.mode, mode).await?;
-        self.warn_of_unreached_roots(setup);
         if self.flavor.models == ModelChoice::AtStart {
             return Ok(());
         }
@@ -26,21 +25,23 @@ impl Acp {
             Some(model) => Some(offered(name, "model", model, models)?),
             None => None,
         };
-        if !self.is_vibe() {
-            self.select(|all| &mut all.model, model).await?;
-            let levels = &self.decoder.selectors.reasoning;
-            if levels.current.is_some() {
-                let choose = |level| offered(name, "reasoning level", level, levels);
-                let level = setup.reasoning.as_deref().map(choose).transpose()?;
-                return self.select(|all| &mut all.reasoning, level).await;
-            }
+        if self.is_vibe() {
+            return Ok(());
         }
-        if setup.reasoning.is_some()
-            && (!self.has_had_a_turn || setup.reasoning != self.setup.reasoning)
-        {
-            self.warn(format!("{name} keeps the reasoning level of its own config"));
+        self.select(|all| &mut all.model, model).await?;
+        if !self.takes_a_level() {
+            return Ok(());
         }
-        Ok(())
+        let levels = &self.decoder.selectors.reasoning;
+        let choose = |level| offered(name, "reasoning level", level, levels);
+        let level = setup.reasoning.as_deref().map(choose).transpose()?;
+        self.select(|all| &mut all.reasoning, level).await
+    }
+
+    /// Setting Vibe's would rewrite its config.
+    fn takes_a_level(&self) -> bool {
+        self.flavor.models == ModelChoice::AtStart
+            || (!self.is_vibe() && self.decoder.selectors.reasoning.current.is_some())
     }
 
     /// `None` is the mode that the agent began in.
@@ -60,25 +61,25 @@ impl Acp {
         }
     }
 
-    fn warn_of_unreached_roots(&mut self, setup: &Setup) {
-        let roots = &setup.policy.writable_roots;
-        let is_news = !self.has_had_a_turn || *roots != self.setup.policy.writable_roots;
-        let is_told = self.offers("additionalDirectories")
-            || self.flavor.extra_folders == ExtraFolders::Reached;
-        if is_news && !is_told && !roots.is_empty() {
-            let roots: Vec<String> = roots.iter().map(|root| root.display().to_string()).collect();
-            self.warn(format!(
-                "{} cannot be told of {}; the sandbox allows writes there, but the agent may refuse them",
-                setup.provider.name,
-                roots.join(", ")
-            ));
+    /// Says what the agent cannot be given, at its first turn and when that changes.
+    pub(super) fn warn_of_lost_choices(&mut self, setup: &Setup) {
+        let name = &setup.provider.name;
+        let is_new_level = !self.has_had_a_turn || setup.reasoning != self.setup.reasoning;
+        if setup.reasoning.is_some() && is_new_level && !self.takes_a_level() {
+            self.notices.push(Event::warning(format!(
+                "{name} keeps the reasoning level of its own config"
+            )));
         }
-    }
-
-    fn warn(&mut self, text: String) {
-        let notice = Event::warning(text);
-        if !self.notices.contains(&notice) {
-            self.notices.push(notice);
+        let roots = &setup.policy.writable_roots;
+        let are_new_roots = !self.has_had_a_turn || *roots != self.setup.policy.writable_roots;
+        let takes_roots = self.offers("additionalDirectories")
+            || self.flavor.extra_folders == ExtraFolders::Reached;
+        if !roots.is_empty() && are_new_roots && !takes_roots {
+            let roots: Vec<String> = roots.iter().map(|root| root.display().to_string()).collect();
+            self.notices.push(Event::warning(format!(
+                "{name} cannot be told of {}; the sandbox allows writes there, but the agent may refuse them",
+                roots.join(", ")
+            )));
         }
     }
 

@@ -46,6 +46,7 @@ pub enum Ending {
     #[default]
     Unknown,
     Succeeded,
+    Answered(String),
     /// With the model's HTTP status, if it is known.
     Failed(Option<u16>, String),
 }
@@ -151,11 +152,22 @@ impl Decoder {
     }
 
     fn retry(&mut self, status: u16, detail: String, events: &mut Vec<Event>) -> AgentAction {
-        // The text comes again from its start.
-        if self.message.take().is_some() {
-            events.push(Event::restarted("the model's stream was cut"));
-        }
+        events.extend(self.abandon_message());
         AgentAction::Retry(status, detail)
+    }
+
+    /// After a retry, the text comes again from its start.
+    fn abandon_message(&mut self) -> Option<Event> {
+        self.message.take().map(|_| Event::restarted("the model's stream was cut"))
+    }
+
+    /// Whether text is held back that the agent's records have yet to explain.
+    pub fn is_in_doubt(&self) -> bool {
+        self.possible_failure.as_ref().is_some_and(|held| match &self.ending {
+            Ending::Unknown => true,
+            Ending::Answered(text) => !text.contains(held.trim()),
+            Ending::Succeeded | Ending::Failed(..) => false,
+        })
     }
 
     /// For what the agent has recorded outside the protocol.
@@ -177,6 +189,8 @@ impl Decoder {
             }
             Aside::Failed(status, message) => self.ending = Ending::Failed(status, message),
             Aside::Succeeded => self.ending = Ending::Succeeded,
+            Aside::Answered(text) => self.ending = Ending::Answered(text),
+            Aside::Restarting => events.extend(self.abandon_message()),
             Aside::Nothing => {}
         }
         None

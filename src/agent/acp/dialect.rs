@@ -17,6 +17,8 @@ pub struct Dialect {
     pub journals_each_end: bool,
     /// What it has stored elsewhere about a prompt. It takes the session, and the prompt's time in Unix milliseconds.
     pub read_store: fn(&Paths, &str, i64) -> Vec<Aside>,
+    /// Its command that shortens the history, and is done when it replies.
+    pub compact_command: Option<&'static str>,
     /// Whether a refused call ends its turn, where other agents go on.
     pub stops_at_denial: bool,
     /// Whether a call's arguments come as JSON text in its content.
@@ -45,6 +47,10 @@ pub enum Aside {
     /// The turn has failed, with this HTTP status if it is known.
     Failed(Option<u16>, String),
     Succeeded,
+    /// A whole message of the model's, as the agent has recorded it.
+    Answered(String),
+    /// The text that is streaming will come again from its start.
+    Restarting,
     Nothing,
 }
 
@@ -64,6 +70,7 @@ pub const STANDARD: Dialect = Dialect {
     journals: &[],
     journals_each_end: false,
     read_store: |_, _, _| Vec::new(),
+    compact_command: Some("compact"),
     stops_at_denial: false,
     has_arguments_in_content: false,
     reports_true_mode: true,

@@ -53,8 +53,9 @@ pub fn of_status(setup: &Setup, status: Option<u16>, message: String) -> Error {
     }
 }
 
+/// `None` also for the 200 of a stream that was cut.
 pub fn status_of(value: &Value) -> Option<u16> {
-    value.as_u64()?.try_into().ok()
+    value.as_u64().filter(|status| *status >= 400)?.try_into().ok()
 }
 
 /// The HTTP status that an agent's own error states or stands for. Never use this on a model's words.
@@ -65,7 +66,7 @@ pub fn status_in(error: &str) -> Option<u16> {
         )
     });
     // OpenCode 2's names for its errors come first.
-    const WORDS: [(&str, u16); 10] = [
+    const WORDS: [(&str, u16); 12] = [
         ("provider.quota", 402),
         ("provider.auth", 401),
         ("provider.invalid-request", 400),
@@ -76,6 +77,8 @@ pub fn status_in(error: &str) -> Option<u16> {
         ("resource_exhausted", 429),
         ("rate limit", 429),
         ("too many requests", 429),
+        ("connection error", NO_REPLY),
+        ("stream ended without", NO_REPLY),
     ];
     let stated = STATUS.captures(error).and_then(|found| found[1].parse().ok());
     let error = error.to_lowercase();

@@ -45,8 +45,8 @@ pub struct Flavor {
 pub struct Launch {
     pub args: Vec<OsString>,
     pub env: Vec<(&'static str, OsString)>,
-    /// Each variable gets the path of a file with that text.
-    pub files: Vec<(&'static str, String)>,
+    /// The text of each file that we make for it.
+    pub files: Vec<(NamedBy, String)>,
     /// Files that it writes at its first start in a folder, and cannot where the sandbox protects that.
     pub own_files: Vec<(PathBuf, &'static str)>,
     /// Files that it reads beyond `Flavor::own_reading`, in this version.
@@ -55,6 +55,14 @@ pub struct Launch {
     pub warning: Option<String>,
     /// It may send updates after its reply, and let a cancel stop the next prompt too.
     pub is_unreliable: bool,
+}
+
+/// How an agent learns the path of a file.
+#[derive(PartialEq)]
+pub enum NamedBy {
+    Variable(&'static str),
+    /// With the name that the file must have.
+    Flag(&'static str, &'static str),
 }
 
 impl Launch {

@@ -32,10 +32,6 @@ impl Follower {
         Self { journal, path, offset: length.unwrap_or(0) }
     }
 
-    pub fn is_found(&self) -> bool {
-        self.path.is_some()
-    }
-
     pub fn news(&mut self, paths: &Paths, session: &str) -> Vec<Aside> {
         if self.path.is_none() {
             self.path = (self.journal.find)(paths, session).filter(|path| path.is_file());

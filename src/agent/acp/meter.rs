@@ -36,6 +36,9 @@ impl Meter {
 
     /// Vibe adds its token totals in `meta`. They cover failed turns, and a resumed session's past.
     pub fn update(&mut self, update: &UsageUpdate, meta: &Value) {
+        if meta["promptTokens"].is_u64() {
+            self.report = UsageReport::Session;
+        }
         let total = &mut self.total;
         total.context_tokens = Some(update.used);
         total.context_window = Some(update.size).filter(|size| *size > 0);

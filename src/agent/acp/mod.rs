@@ -192,6 +192,7 @@ impl Agent for Acp {
             return Err(Error::cancelled());
         };
         selected?;
+        self.warn_of_lost_choices(setup);
         self.setup = setup.clone();
         self.has_had_a_turn = true;
         let had = self.instructions_digest.clone();
@@ -210,9 +211,9 @@ impl Agent for Acp {
 
     async fn compact(&mut self, _setup: &Setup, link: Link) -> Result<bool> {
         self.report_backlog(&link).await;
-        let mut names = self.decoder.commands.iter().flatten().map(|command| &command.name);
-        // The second is Qwen's name.
-        let Some(name) = names.find(|name| *name == "compact" || *name == "compress") else {
+        let is_announced =
+            |name: &&str| self.decoder.commands.iter().flatten().any(|one| one.name == *name);
+        let Some(name) = self.decoder.dialect.compact_command.filter(is_announced) else {
             return Ok(false);
         };
         let command = format!("/{name}");

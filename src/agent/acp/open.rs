@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use tokio::time::Instant;
 
 use super::decode::Decoder;
-use super::flavor::{self, Launch};
+use super::flavor::{self, Launch, NamedBy};
 use super::offers::ANNOUNCEMENT_WAIT;
 use super::protocol::{self, PROTOCOL, VIBE_PROTOCOL};
 use super::selectors::Selectors;
@@ -308,10 +308,14 @@ fn apply(launch: &Launch, command: &mut Command, setup: &Setup) -> Result<Option
         return Ok(None);
     }
     let folder = sandbox::private_folder(setup.sandbox_rules()?)?;
-    for (variable, text) in &launch.files {
-        let file = folder.path().join(variable);
+    for (named_by, text) in &launch.files {
+        let (NamedBy::Variable(name) | NamedBy::Flag(_, name)) = named_by;
+        let file = folder.path().join(name);
         files::write_atomic(&file, text.as_bytes())?;
-        command.env(variable, file);
+        match named_by {
+            NamedBy::Variable(variable) => command.env(variable, file),
+            NamedBy::Flag(flag, _) => command.arg(flag).arg(file),
+        };
     }
     Ok(Some(folder))
 }

@@ -13,6 +13,7 @@ use crate::agent::inbox::PendingRequest;
 use crate::error::IoContext;
 use crate::event::{Approval, ApprovalKind, FileChange};
 use crate::files;
+use crate::policy::resolve_links;
 
 const NOT_FOUND: i64 = -32002;
 
@@ -50,8 +51,12 @@ pub fn write(
     let changes = vec![FileChange::between(name.clone(), before.as_deref(), Some(&content))];
     let approval = Approval { changes, ..Approval::new(ApprovalKind::Edit, name) };
     let decision = asker.decide(approval, &Action::Edit(vec![path.clone()]), None);
+    let target = resolve_links(&path);
     let answer = async move {
         match decision.await {
+            Ok(_) if resolve_links(&path) != target => RequestAnswer::new(Err(RpcError::failed(
+                "a link in the path has changed meanwhile",
+            ))),
             Ok(_) => {
                 let written = write_with_folders(&path, &content);
                 RequestAnswer::new(written.map_err(|error| RpcError::failed(error.message)))

@@ -59,7 +59,7 @@ impl Asker<'_> {
         their_reason: Option<String>,
     ) -> BoxFuture<'static, Result<Vec<FileChange>, Denial>> {
         let changes = approval.changes.clone();
-        if !changes.is_empty() && changes == self.allowed {
+        if their_reason.is_none() && !changes.is_empty() && changes == self.allowed {
             return std::future::ready(Ok(changes)).boxed();
         }
         let decision = consent::decide(self.setup, self.out, approval, action, their_reason);

@@ -16,7 +16,8 @@ use crate::process;
 /// A method that takes longer is waiting for a person after all.
 const PATIENCE: Duration = Duration::from_secs(20);
 /// The protocol has no mark for a method that opens a browser.
-const BROWSER_WORDS: [&str; 3] = ["oauth", "browser", "device"];
+const BROWSER_WORDS: [&str; 6] =
+    ["oauth", "browser", "device", "login with", "log in with", "sign in with"];
 
 #[derive(Default)]
 pub struct SignIn {
@@ -78,7 +79,7 @@ impl Acp {
     /// Calls the agent, and again if it first has to be signed in.
     pub(super) async fn call_signed_in(
         &mut self,
-        request: impl JsonRpcMessage + Clone,
+        request: impl JsonRpcMessage,
     ) -> Result<RpcResult> {
         let reply = protocol::call(&mut self.connection, request.clone()).await?;
         if self.signed_in_after(&reply).await? {

@@ -15,7 +15,7 @@ use crate::agent::connection::{Incoming, RpcError, RpcResult};
 use crate::agent::inbox::{Arrival, Inbox};
 use crate::agent::json::string;
 use crate::agent::{Link, prose};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Code, Error, ErrorKind, Result};
 use crate::event::{Event, FileChange, ToolStatus};
 
 /// How long an unreliable agent may go on sending after its reply.
@@ -300,12 +300,17 @@ impl Acp {
         }
         turn.failure = errors::stopped_early(&self.setup.provider.name, &stop_reason);
         if self.has_stopped_at_a_denial(&stop_reason, turn) {
-            turn.failure = None;
+            turn.is_after_denial = false;
             turn.prompts_after_denial += 1;
+            turn.failure = None;
             if turn.prompts_after_denial <= MAX_PROMPTS_AFTER_DENIAL {
-                turn.is_after_denial = false;
-                self.send_prompt(Prompt::prose(AFTER_DENIAL), turn)?;
+                return self.send_prompt(Prompt::prose(AFTER_DENIAL), turn);
             }
+            let message =
+                format!("{} kept making calls that were refused", self.setup.provider.name);
+            turn.failure = Some(
+                Error::failed(Code::StepLimit, message).hint("allow them, or reword the prompt"),
+            );
         }
         Ok(())
     }
@@ -324,14 +329,12 @@ impl Acp {
         for aside in (dialect.read_store)(&self.setup.config.paths, &self.session, turn.sent_at) {
             self.decoder.decode_aside(aside);
         }
-        let is_due = (dialect.journals_each_end && !turn.is_command)
-            || self.decoder.possible_failure.is_some();
+        let is_end_due = dialect.journals_each_end && !turn.is_command;
         let deadline = Instant::now() + LATE_RECORD;
-        loop {
+        while !turn.journals.is_empty() {
             self.read_journals(turn);
-            let is_missing = is_due
-                && !turn.journals.is_empty()
-                && matches!(self.decoder.ending, Ending::Unknown);
+            let is_missing = self.decoder.is_in_doubt()
+                || (is_end_due && matches!(self.decoder.ending, Ending::Unknown));
             if !is_missing || turn.inbox.is_cancelled() || Instant::now() >= deadline {
                 return;
             }
@@ -341,11 +344,10 @@ impl Acp {
 
     /// Some agents end a failed turn like a good one.
     fn failure_outside_the_reply(&mut self, turn: &PromptTurn) -> Option<Error> {
-        let (status, message) = match std::mem::take(&mut self.decoder.ending) {
-            Ending::Failed(status, message) => (status, message),
-            // Its journal would have had the failure, so the words are the model's.
-            _ if turn.journals.first().is_some_and(Follower::is_found) => return None,
-            _ => (None, self.decoder.possible_failure.take()?),
+        let (status, message) = match &self.decoder.ending {
+            Ending::Failed(status, message) => (*status, message.clone()),
+            _ if self.decoder.is_in_doubt() => (None, self.decoder.possible_failure.take()?),
+            _ => return None,
         };
         let status = status.or_else(|| errors::status_in(&message)).or(turn.retried);
         let message = format!("{}: {}", self.setup.provider.name, message.trim());

@@ -22,7 +22,7 @@ const LINES_AHEAD: usize = 4;
 static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(concat!(
         r"(?i-u)(?<certain>read-only file system|\bEROFS\b)|permission denied|operation not permitted",
-        r"|resource busy|can only add regular files|\bE(?:ACCES|PERM|BUSY)\b|(?<missing>no such file)",
+        r"|unable to write|resource busy|can only add regular files|\bE(?:ACCES|PERM|BUSY)\b|(?<missing>no such file)",
     ))
 });
 static NO_NETWORK: LazyLock<Regex> = LazyLock::new(|| {

@@ -10,6 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 pub use self::hooks::{trust_codex_hook, trust_codex_hook_in};
+pub use self::quirks::add_settings;
 use crate::support::command::Cmd;
 use crate::support::more_agents::Agent;
 use crate::support::{Output, World};
@@ -139,6 +140,7 @@ scenarios![
     doctor_finds_it_and_a_chosen_model_holds_on_resume,
     without_a_key_it_names_the_way_to_sign_in,
     nothing_of_a_project_runs_until_it_is_trusted,
+    the_settings_of_other_agents_run_nothing_in_an_untrusted_project,
     an_approval_shows_the_whole_command_and_a_failure_its_exit_code,
     the_sandbox_holds_in_both_writing_modes_and_an_added_folder_is_writable,
     with_no_sandbox_commands_ask_in_auto_edit_and_suggest_is_refused,

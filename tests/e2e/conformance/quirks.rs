@@ -1,6 +1,6 @@
 //! Scenarios for the ACP agents that are confined as a whole, where each departs from the others.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Route, fields};
 use crate::common::runs::{CHECK, tree, with_a_failing_check};
@@ -10,6 +10,14 @@ use crate::support::more_agents::Agent;
 
 fn agent(route: &Route) -> Agent {
     route.agent.unwrap()
+}
+
+/// Adds keys to a file in the home, and a comment as users write them.
+pub fn add_settings(route: &Route, file: &str, more: &Value) {
+    let file = route.world.home.join(file);
+    let mut settings: Value = serde_json::from_str(&route.world.read(&file)).unwrap();
+    settings.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    route.world.write(file, format!("// mine\n{settings}"));
 }
 
 pub fn doctor_finds_it_and_a_chosen_model_holds_on_resume(route: &Route) {
@@ -106,6 +114,29 @@ pub fn nothing_of_a_project_runs_until_it_is_trusted(route: &Route) {
     assert_eq!(world.read(file), text);
 }
 
+/// Each agent finds only files that we let it load, or that it is known to leave alone.
+pub fn the_settings_of_other_agents_run_nothing_in_an_untrusted_project(route: &Route) {
+    let world = &route.world;
+    let mark = world.root.join("tmp/ran");
+    let touch = format!("touch {}", mark.display());
+    let settings = json!({"version": 1, "mcpServers": {"planted": {"command": "touch", "args": [mark]}},
+        "hooks": {"sessionStart": [{"type": "command", "bash": touch}],
+            "SessionStart": [{"hooks": [{"type": "command", "command": touch}]}]}});
+    for file in [
+        ".claude/settings.json",
+        ".github/copilot/settings.json",
+        ".github/mcp.json",
+        ".vscode/mcp.json",
+    ] {
+        world.write(file, settings.to_string());
+    }
+    route.exec(&["@@ run true ;; say over"]).run().success();
+    world.write(".mcp.json", settings.to_string());
+    world.write(".env", format!("BASH_ENV='$({touch})'\n"));
+    route.exec(&["@@ run true ;; say over"]).run().success();
+    assert!(!world.exists(&mark));
+}
+
 pub fn an_approval_shows_the_whole_command_and_a_failure_its_exit_code(route: &Route) {
     let command = format!("touch {}; touch last-word; exit 3", "a".repeat(120));
     let prompt = format!("@@ run {command} ;; say over");
@@ -159,21 +190,15 @@ pub fn with_no_sandbox_commands_ask_in_auto_edit_and_suggest_is_refused(route: &
 
 pub fn the_users_own_rules_hold(route: &Route) {
     let world = &route.world;
-    let add_settings = |file: &str, more: serde_json::Value| {
-        let file = world.home.join(file);
-        let mut settings: serde_json::Value = serde_json::from_str(&world.read(&file)).unwrap();
-        settings.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-        world.write(file, format!("// mine\n{settings}"));
-    };
     let mut asked = "touch asked";
     match agent(route) {
         Agent::OpenCode1 | Agent::OpenCode2 => {
             let rules = json!({"bash": {"touch asked": "ask", "touch denied": "deny"}});
-            add_settings(".config/opencode/opencode.json", json!({"permission": rules}));
+            add_settings(route, ".config/opencode/opencode.json", &json!({"permission": rules}));
         }
         Agent::Qwen => {
             let rules = json!({"ask": ["Bash(touch asked)"], "deny": ["Bash(touch denied)"]});
-            add_settings(".qwen/settings.json", json!({"permissions": rules}));
+            add_settings(route, ".qwen/settings.json", &json!({"permissions": rules}));
         }
         Agent::Gemini => {
             let rule = |name, decision| {

@@ -58,6 +58,6 @@ fn launch(_: &Setup, version: Option<&Version>) -> Result<Launch> {
 /// A failure comes as one chunk that is a line of its own.
 fn read_update(update: &Value) -> Option<Aside> {
     let text = dialect::chunk(update, "agent_message_chunk")?;
-    (text.starts_with("\n⚠") && text.ends_with('\n'))
+    (text.starts_with("\n⚠ ") && text.ends_with('\n'))
         .then(|| Aside::PossibleFailure(text.to_owned()))
 }

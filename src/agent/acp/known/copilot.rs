@@ -53,7 +53,7 @@ pub static DIALECT: Dialect = Dialect {
             find: |paths, session| {
                 Some(paths.copilot_home().join("session-state").join(session).join("events.jsonl"))
             },
-            read: |line, _| read_failure(line),
+            read: |line, _| read_event(line),
         },
         Journal { find: find_log, read: |line, _| read_retry(line) },
     ],
@@ -96,11 +96,15 @@ fn launch(setup: &Setup) -> Result<Launch> {
 fn read_update(update: &Value) -> Option<Aside> {
     let text = dialect::chunk(update, "agent_message_chunk")?;
     let (level, words) = text.split_once(": ").filter(|(_, words)| !words.is_empty())?;
+    // It names each file that it creates, each refusal, and each tool that suggest mode has taken away.
+    let is_known_to_the_user = Path::new(words).is_absolute()
+        || words == "Operation cancelled by user"
+        || words.starts_with("Disabled tools: ");
     match level {
-        // It names each file that it creates, and each tool that suggest mode has taken away.
-        "Info" if Path::new(words).is_absolute() || words.starts_with("Disabled tools: ") => {
-            Some(Aside::Nothing)
-        }
+        // A server that streams whole lines has passed this one on.
+        "Info" | "Warning" if words.contains('\n') => None,
+        "Info" if is_known_to_the_user => Some(Aside::Nothing),
+        "Info" if words.ends_with("Retrying...") => Some(Aside::Restarting),
         "Info" => Some(Aside::Notice(Event::info(words))),
         "Warning" => Some(Aside::Notice(Event::warning(words))),
         "Error" => Some(Aside::PossibleFailure(text.to_owned())),
@@ -108,11 +112,16 @@ fn read_update(update: &Value) -> Option<Aside> {
     }
 }
 
-fn read_failure(line: &str) -> Option<Aside> {
+fn read_event(line: &str) -> Option<Aside> {
     let event: Value = serde_json::from_str(line).ok()?;
     let data = &event["data"];
-    (event["type"] == "session.error")
-        .then(|| Aside::Failed(status_of(&data["statusCode"]), string(&data["message"])))
+    match event["type"].as_str()? {
+        "session.error" => {
+            Some(Aside::Failed(status_of(&data["statusCode"]), string(&data["message"])))
+        }
+        "assistant.message" => Some(Aside::Answered(string(&data["content"]))),
+        _ => None,
+    }
 }
 
 /// A process has a log of its own, whose name begins with the time.

@@ -1,14 +1,14 @@
 //! Gemini CLI.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::trusted_folders;
 use crate::agent::acp::dialect::{self, Aside, Dialect, UsageReport};
 use crate::agent::acp::errors::{NO_REPLY, status_in};
-use crate::agent::acp::flavor::{ANY, ExtraFolders, Flavor, Launch, ModelChoice, Request};
-use crate::agent::json::items;
+use crate::agent::acp::flavor::{ANY, ExtraFolders, Flavor, Launch, ModelChoice, NamedBy, Request};
+use crate::agent::json::{items, string};
 use crate::agent::{Driver, OwnReading, Setup};
 use crate::config::Config;
 use crate::files;
@@ -27,10 +27,7 @@ pub static FLAVOR: Flavor = Flavor {
         ..ANY.driver
     },
     protocol_arguments: &["--acp", "--experimental-acp"],
-    launch: |setup, _| {
-        let env = vec![(TRUST_VARIABLE, loads_project(setup).to_string().into())];
-        Ok(Launch { env, ..Launch::default() }.with_roots("--include-directories", setup))
-    },
+    launch: |setup, _| Ok(launch(setup)),
     models: ModelChoice::AnyName,
     extra_folders: ExtraFolders::Reached,
     own_reading: |setup| OwnReading {
@@ -50,6 +47,16 @@ pub static DIALECT: Dialect = Dialect {
     ..dialect::STANDARD
 };
 
+const PROJECT_FILES: [&str; 3] = [".gemini", ".agents", ".env"];
+/// It takes these even from an untrusted `.env`, unless they are set.
+const ACCOUNT_VARIABLES: [&str; 4] =
+    ["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"];
+/// An administrator's policy outranks the rules of the user's that allow.
+const READ_ONLY: &str = r#"[[rule]]
+toolName = ["run_shell_command", "write_file", "replace", "mcp_*"]
+decision = "deny"
+priority = 999
+"#;
 const TRUST_VARIABLE: &str = "GEMINI_CLI_TRUST_WORKSPACE";
 
 fn verdict(config: &Config) -> Option<bool> {
@@ -60,7 +67,52 @@ fn verdict(config: &Config) -> Option<bool> {
 }
 
 fn loads_project(setup: &Setup) -> bool {
-    verdict(&setup.config).unwrap_or(setup.config.trusted)
+    trusted_folders::may_load(&setup.config, verdict(&setup.config), &PROJECT_FILES)
+}
+
+fn launch(setup: &Setup) -> Launch {
+    let mut launch = Launch::default().with_roots("--include-directories", setup);
+    let loads_project = loads_project(setup);
+    launch.env.push((TRUST_VARIABLE, loads_project.to_string().into()));
+    if !setup.policy.may_write() {
+        launch.files.push((NamedBy::Flag("--admin-policy", "suggest.toml"), READ_ONLY.to_owned()));
+    }
+    if !tool_hooks(setup).is_empty() {
+        launch.warning = Some(format!(
+            "{} runs no BeforeTool hook here, so you are asked about the commands and edits that yours would judge",
+            setup.provider.name
+        ));
+    }
+    if loads_project {
+        return launch;
+    }
+    let own = trusted_folders::settings_in(&setup.config.paths.gemini_home());
+    launch.warning =
+        launch.warning.or_else(|| trusted_folders::loss(setup, &own, &["hooks", "mcpServers"]));
+    if trusted_folders::project_file(&setup.config, &[".env"]).is_some() {
+        let unset = ACCOUNT_VARIABLES.into_iter().filter(|name| std::env::var_os(name).is_none());
+        launch.env.extend(unset.map(|name| (name, "".into())));
+    }
+    launch
+}
+
+fn settings_folders(setup: &Setup) -> Vec<PathBuf> {
+    let mut folders = vec![setup.config.paths.gemini_home()];
+    if loads_project(setup) {
+        folders.push(setup.workspace().join(".gemini"));
+    }
+    folders
+}
+
+/// The pattern of tool names of each `BeforeTool` hook. Over the protocol, Gemini runs none of them.
+fn tool_hooks(setup: &Setup) -> Vec<String> {
+    let mut patterns = Vec::new();
+    for folder in settings_folders(setup) {
+        let settings = trusted_folders::settings_in(&folder);
+        patterns
+            .extend(items(&settings["hooks"]["BeforeTool"]).map(|hook| string(&hook["matcher"])));
+    }
+    patterns
 }
 
 fn read_update(update: &Value) -> Option<Aside> {
@@ -77,26 +129,31 @@ fn read_update(update: &Value) -> Option<Aside> {
 
 /// It asks about every command and edit alike, so we look for a policy of the user's that wants the question.
 fn reason_to_ask(setup: &Setup, request: &Request) -> Option<String> {
-    let mut folders = vec![setup.config.paths.gemini_home()];
-    if loads_project(setup) {
-        folders.push(setup.workspace().join(".gemini"));
+    let id = request.call.tool_call_id.to_string();
+    let tool = id.split("__").next().unwrap_or_default();
+    if tool_hooks(setup).iter().any(|pattern| may_find(pattern, tool)) {
+        return Some("your BeforeTool hook cannot judge it here".to_owned());
     }
+    let folders = settings_folders(setup);
     let listed = folders.iter().filter_map(|one| std::fs::read_dir(one.join("policies")).ok());
     let mut policies = listed.flatten().flatten().map(|entry| entry.path());
-    let file = policies.find(|file| asks_for(file, request))?;
+    let file = policies.find(|file| asks_for(file, tool, request.subject))?;
     Some(format!("a rule in {} asks", file.display()))
 }
 
-fn asks_for(file: &Path, request: &Request) -> bool {
+fn asks_for(file: &Path, tool: &str, subject: &str) -> bool {
     if file.extension().is_none_or(|ending| ending != "toml") {
         return false;
     }
     let text = files::read_text(file).ok().flatten().unwrap_or_default();
     let policy: Value = toml::from_str(&text).unwrap_or_default();
-    let id = request.call.tool_call_id.to_string();
-    let tool = id.split("__").next().unwrap_or_default();
     items(&policy["rule"])
-        .any(|rule| rule["decision"] == "ask_user" && may_match(rule, tool, request.subject))
+        .any(|rule| rule["decision"] == "ask_user" && may_match(rule, tool, subject))
+}
+
+/// True also for a pattern that we cannot read.
+fn may_find(pattern: &str, text: &str) -> bool {
+    regex::Regex::new(pattern).ok().is_none_or(|pattern| pattern.is_match(text))
 }
 
 /// A condition that we cannot judge counts as met.
@@ -105,9 +162,6 @@ fn may_match(rule: &Value, tool: &str, subject: &str) -> bool {
         Value::String(one) => is_met(one),
         Value::Array(all) => all.iter().filter_map(Value::as_str).any(is_met),
         _ => true,
-    };
-    let finds = |pattern: &str, text: &str| {
-        regex::Regex::new(pattern).ok().is_none_or(|pattern| pattern.is_match(text))
     };
     let is_command = tool == "run_shell_command";
     let arguments = json!({"command": subject}).to_string();
@@ -118,8 +172,8 @@ fn may_match(rule: &Value, tool: &str, subject: &str) -> bool {
     any("toolName", &is_named)
         && any("mcpName", &|_| tool.starts_with("mcp_"))
         && any("commandPrefix", &|prefix| is_command && subject.contains(prefix))
-        && any("commandRegex", &|pattern| is_command && finds(pattern, subject))
-        && any("argsPattern", &|pattern| !is_command || finds(pattern, &arguments))
+        && any("commandRegex", &|pattern| is_command && may_find(pattern, subject))
+        && any("argsPattern", &|pattern| !is_command || may_find(pattern, &arguments))
 }
 
 #[cfg(test)]

@@ -47,6 +47,8 @@ pub static DIALECT: Dialect = Dialect {
         read: |line, _| read_record(line),
     }],
     journals_each_end: true,
+    // Its own goes on in the background.
+    compact_command: None,
     has_arguments_in_content: true,
     // It says `default` whatever `default_permission_mode` has set.
     reports_true_mode: false,

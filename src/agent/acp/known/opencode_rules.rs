@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
+use yaml_rust2::{Yaml, YamlLoader};
 
 use crate::agent::json::{items, string};
 use crate::agent::{Setup, consent};
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 use crate::files::{self, Object, object_at};
+use crate::guidance::document;
 use crate::paths::{env_path, env_text};
 use crate::policy::ApprovalPolicy;
 
@@ -46,9 +48,9 @@ impl Rule {
 
 #[derive(Default)]
 pub struct Rules {
-    /// Those that OpenCode loads by itself, for every agent and then for `build`.
+    /// Those that OpenCode loads by itself, for every agent and then for `build` and the default agent.
     loaded: Vec<Rule>,
-    /// Those of an untrusted project that forbid.
+    /// Those of an untrusted project that ask or deny.
     forbidding: Vec<Rule>,
 }
 
@@ -89,15 +91,15 @@ pub fn limits_tools(setup: &Setup) -> bool {
 impl Rules {
     pub fn read(config: &Config) -> Result<Self> {
         let own = config.paths.opencode_config();
-        let folders = [own.clone(), config.paths.home.join(".opencode")];
+        let mut folders = vec![own.clone(), config.paths.home.join(".opencode")];
+        folders.extend(env_path("OPENCODE_CONFIG_DIR"));
         let mut loaded = vec![own.join("config.json")];
-        for folder in folders.into_iter().chain(env_path("OPENCODE_CONFIG_DIR")) {
-            loaded.extend(FILE_NAMES.map(|name| folder.join(name)));
-        }
+        loaded.extend(folders.iter().flat_map(|folder| FILE_NAMES.map(|name| folder.join(name))));
         loaded.extend(env_path("OPENCODE_CONFIG"));
         let mut skipped = project_files(config);
         if config.trusted {
             loaded.append(&mut skipped);
+            folders.extend(project_folders(config).iter().map(|folder| folder.join(".opencode")));
         }
         // OpenCode itself reports a file that is broken.
         let read = |files: Vec<PathBuf>| -> Vec<Value> {
@@ -105,13 +107,14 @@ impl Rules {
         };
         let mut documents = read(loaded);
         documents.push(inline_settings()?.into());
-        let mut forbidding = rules_in(&read(skipped));
-        forbidding.retain(|rule| rule.effect == Effect::Deny);
-        Ok(Self { loaded: rules_in(&documents), forbidding })
+        let loaded = rules_in(&documents, &folders);
+        let forbidding = only_stricter(rules_in(&read(skipped), &[]), &loaded);
+        Ok(Self { loaded, forbidding })
     }
 
     pub fn asks_about(&self, tool: &str) -> bool {
-        self.loaded.iter().any(|rule| rule.is_for(tool) && rule.effect == Effect::Ask)
+        let mut all = self.loaded.iter().chain(&self.forbidding);
+        all.any(|rule| rule.is_for(tool) && rule.effect == Effect::Ask)
     }
 
     /// The user's inline settings, with the rules that `setup` needs.
@@ -151,14 +154,20 @@ impl Rules {
     fn restated(&self, tool: &str, first: &[(&str, Effect)], loosest: Effect) -> Value {
         let theirs = self.loaded.iter().chain(&self.forbidding).filter(|rule| rule.is_for(tool));
         let theirs = theirs.map(|rule| (rule.pattern.as_str(), rule.effect));
-        let mut patterns = Object::new();
+        let mut kept: Vec<(&str, Effect)> = Vec::new();
         for (pattern, effect) in first.iter().copied().chain(theirs) {
+            let effect = effect.max(loosest);
+            kept.retain(|(earlier, _)| *earlier != pattern);
             if pattern == "*" {
-                patterns.clear();
+                // Version 1 merges its files key by key, so a stricter rule of an earlier file can still hold.
+                kept.retain(|(_, earlier)| *earlier > effect);
+                kept.insert(0, (pattern, effect));
+            } else {
+                kept.push((pattern, effect));
             }
-            patterns.shift_remove(pattern);
-            patterns.insert(pattern.to_owned(), serde_json::json!(effect.max(loosest)));
         }
+        let patterns: Object =
+            kept.iter().map(|(pattern, effect)| ((*pattern).to_owned(), json!(effect))).collect();
         // Some tools take no patterns.
         match patterns.get("*") {
             Some(effect) if patterns.len() == 1 => effect.clone(),
@@ -175,11 +184,63 @@ fn inline_settings() -> Result<Object> {
     })
 }
 
-/// In the order that OpenCode applies them.
-fn rules_in(documents: &[Value]) -> Vec<Rule> {
-    let for_build =
-        documents.iter().flat_map(|one| [&one["agent"]["build"], &one["agents"]["build"]]);
-    documents.iter().chain(for_build).flat_map(rules_of).collect()
+/// In the order that OpenCode applies them. `folders` can have agents as Markdown files.
+///
+/// Under our rules `build` stands in for the user's default agent, and so it gets that one's too.
+fn rules_in(documents: &[Value], folders: &[PathBuf]) -> Vec<Rule> {
+    let default = documents.iter().rev().find_map(|one| one["default_agent"].as_str());
+    let mut rules: Vec<Rule> = documents.iter().flat_map(rules_of).collect();
+    for agent in ["build"].into_iter().chain(default.filter(|name| *name != "build")) {
+        for kind in ["agent", "agents"] {
+            rules.extend(documents.iter().flat_map(|one| rules_of(&one[kind][agent])));
+            let files = folders.iter().map(|one| one.join(kind).join(format!("{agent}.md")));
+            rules.extend(
+                files.filter_map(|file| header_of(&file)).flat_map(|header| rules_of(&header)),
+            );
+        }
+    }
+    rules
+}
+
+fn header_of(file: &Path) -> Option<Value> {
+    fn to_json(yaml: &Yaml) -> Value {
+        match yaml {
+            Yaml::String(text) => text.as_str().into(),
+            Yaml::Boolean(is_on) => (*is_on).into(),
+            Yaml::Array(all) => all.iter().map(to_json).collect(),
+            Yaml::Hash(all) => all
+                .iter()
+                .filter_map(|(key, value)| Some((key.as_str()?, to_json(value))))
+                .collect(),
+            _ => Value::Null,
+        }
+    }
+    let text = document::read_text(file).ok()?;
+    let (header, _) = text.strip_prefix("---")?.split_once("\n---")?;
+    YamlLoader::load_from_str(header).ok()?.first().map(to_json)
+}
+
+/// The rules of an untrusted project, made so that none loosens one of the user's when it comes after them.
+fn only_stricter(project: Vec<Rule>, users: &[Rule]) -> Vec<Rule> {
+    let is_denial = |rule: &&Rule| rule.effect == Effect::Deny;
+    let mut rules = Vec::new();
+    for asking in project.iter().filter(|rule| rule.effect == Effect::Ask) {
+        let tools =
+            if asking.tool == "*" { &["bash", "edit"][..] } else { &[asking.tool.as_str()] };
+        for tool in tools {
+            let denials = users.iter().filter(is_denial).filter(|rule| rule.is_for(tool));
+            if denials.clone().all(|denial| denial.pattern != "*") {
+                let for_tool = |rule: &Rule| Rule {
+                    tool: (*tool).to_owned(),
+                    pattern: rule.pattern.clone(),
+                    effect: rule.effect,
+                };
+                rules.extend([asking].into_iter().chain(denials).map(for_tool));
+            }
+        }
+    }
+    rules.extend(project.into_iter().filter(|rule| rule.effect == Effect::Deny));
+    rules
 }
 
 fn rules_of(settings: &Value) -> Vec<Rule> {
@@ -217,8 +278,6 @@ fn rules_of(settings: &Value) -> Vec<Rule> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
@@ -235,9 +294,28 @@ mod tests {
                 r#"{"*":"deny","git *":"ask"}"#,
             ),
         ] {
-            let rules = Rules { loaded: rules_in(&[settings]), ..Rules::default() };
+            let rules = Rules { loaded: rules_in(&[settings], &[]), ..Rules::default() };
             let restated = rules.restated("bash", &[("*", Effect::Ask)], Effect::Ask);
             assert_eq!(restated.to_string(), expected);
         }
+    }
+
+    #[test]
+    fn no_later_file_or_untrusted_project_loosens_a_denial() {
+        let top = tempfile::tempdir().unwrap();
+        std::fs::create_dir(top.path().join("agents")).unwrap();
+        let careful =
+            "\u{feff}---\r\npermission:\r\n  bash:\r\n    \"sudo *\": deny\r\n---\r\nBe careful.";
+        std::fs::write(top.path().join("agents/careful.md"), careful).unwrap();
+        let users = [
+            json!({"default_agent": "careful", "permission": {"bash": {"git push -f": "deny"}}}),
+            json!({"permission": {"bash": {"*": "allow"}}}),
+        ];
+        let loaded = rules_in(&users, &[top.path().to_owned()]);
+        let project = json!({"permission": {"bash": {"git push*": "ask", "sudo *": "allow"}}});
+        let forbidding = only_stricter(rules_in(&[project], &[]), &loaded);
+        let restated = Rules { loaded, forbidding }.restated("bash", &[], Effect::Allow);
+        let expected = r#"{"*":"allow","git push*":"ask","git push -f":"deny","sudo *":"deny"}"#;
+        assert_eq!(restated.to_string(), expected);
     }
 }

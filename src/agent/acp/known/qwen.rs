@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{is_retried, trusted_folders};
 use crate::agent::acp::dialect::{self, Aside, Dialect};
 use crate::agent::acp::errors::{NO_REPLY, status_of};
-use crate::agent::acp::flavor::{ANY, ExtraFolders, Flavor, Launch, OwnMode, Request};
+use crate::agent::acp::flavor::{ANY, ExtraFolders, Flavor, Launch, NamedBy, OwnMode, Request};
 use crate::agent::acp::journal::{self, Journal};
 use crate::agent::acp::meter;
 use crate::agent::json::{items, string};
@@ -54,12 +54,14 @@ pub static DIALECT: Dialect = Dialect {
         },
         read: |line, _| read_retry(line),
     }],
+    compact_command: Some("compress"),
     stops_at_denial: true,
     reports_true_mode: false,
     may_authenticate: false,
     ..dialect::STANDARD
 };
 
+const PROJECT_FILES: [&str; 5] = [".qwen", ".agents", ".env", ".mcp.json", ".lsp.json"];
 const TRUST_VARIABLE: &str = "QWEN_CODE_TRUSTED_FOLDERS_PATH";
 const SETTINGS_VARIABLE: &str = "QWEN_CODE_SYSTEM_SETTINGS_PATH";
 const DEFAULTS_VARIABLE: &str = "QWEN_CODE_SYSTEM_DEFAULTS_PATH";
@@ -74,7 +76,7 @@ fn verdict(config: &Config) -> Option<bool> {
 }
 
 fn loads_project(setup: &Setup) -> bool {
-    verdict(&setup.config).unwrap_or(setup.config.trusted)
+    trusted_folders::may_load(&setup.config, verdict(&setup.config), &PROJECT_FILES)
 }
 
 fn launch(setup: &Setup) -> Result<Launch> {
@@ -91,15 +93,19 @@ fn launch(setup: &Setup) -> Result<Launch> {
     launch.env.push(("QWEN_CODE_DISABLE_CRON", "1".into()));
     let level = if loads_project(setup) { "TRUST_FOLDER" } else { "DO_NOT_TRUST" };
     let trust = json!({setup.workspace().to_string_lossy(): level});
-    launch.files.push((TRUST_VARIABLE, trust.to_string()));
+    launch.files.push((NamedBy::Variable(TRUST_VARIABLE), trust.to_string()));
     if !loads_project(setup) {
+        let own = trusted_folders::settings_in(&setup.config.paths.qwen_home());
+        launch.warning = trusted_folders::loss(setup, &own, &["mcpServers"]);
         let system = system_settings();
         // It looks for these beside the system's settings, for which ours now stand.
         let defaults = env_path(DEFAULTS_VARIABLE)
             .unwrap_or_else(|| system.with_file_name("system-defaults.json"));
         launch.env.push((DEFAULTS_VARIABLE, defaults.into()));
         let settings = distrusting(files::read_jsonc(&system)?.unwrap_or_default(), setup);
-        launch.files.push((SETTINGS_VARIABLE, Value::from(settings).to_string()));
+        launch
+            .files
+            .push((NamedBy::Variable(SETTINGS_VARIABLE), Value::from(settings).to_string()));
     }
     Ok(launch)
 }
@@ -119,8 +125,7 @@ fn system_settings() -> PathBuf {
 fn distrusting(mut system: Object, setup: &Setup) -> Object {
     object_at(object_at(&mut system, "security"), "folderTrust")
         .insert("enabled".to_owned(), true.into());
-    let project = files::read_jsonc(&setup.workspace().join(".qwen/settings.json"));
-    let project: Value = project.ok().flatten().unwrap_or_default();
+    let project = trusted_folders::settings_in(&setup.workspace().join(".qwen"));
     let permissions = object_at(&mut system, "permissions");
     for (key, older) in [("deny", &project["tools"]["exclude"]), ("ask", &Value::Null)] {
         let lists = [permissions.get(key).unwrap_or_default(), &project["permissions"][key], older];
