@@ -135,7 +135,8 @@ impl Exchange<'_> {
             Err(error) | Ok(Ending::Yielded(error)) => Some(error.clone()),
             Ok(_) => was_stopped.then(Error::cancelled),
         };
-        for event in self.stream.close(failure.as_ref()) {
+        for mut event in self.stream.close(failure.as_ref()) {
+            mark_refused_call(&mut event, &mut progress.is_halted_by_advice);
             logged = logged.and(self.recorder.record(event, self.ui));
         }
         logged = logged.and(self.guard.look(self.recorder, self.ui));
@@ -323,14 +324,7 @@ impl Exchange<'_> {
         } else if matches!(event, Event::Message { .. } | Event::ToolStarted { .. }) {
             self.retries.note_progress();
         }
-        if let Event::ToolFinished(end) = &mut event
-            && end.status == ToolStatus::Failed
-            && std::mem::take(&mut progress.is_halted_by_advice)
-        {
-            // The agent saw only an interrupt.
-            *end =
-                ToolEnd { id: end.id.clone(), status: ToolStatus::Declined, ..ToolEnd::default() };
-        }
+        mark_refused_call(&mut event, &mut progress.is_halted_by_advice);
         let ends_a_tool = matches!(event, Event::ToolFinished(_));
         let blocked = match &event {
             Event::ToolFinished(end) => self.blocked_in(end),
@@ -376,6 +370,16 @@ impl Exchange<'_> {
     ) -> Result<()> {
         let provider = self.setup.provider.name.clone();
         self.recorder.store(&Event::Thread { provider, id, mark, instructions_digest })
+    }
+}
+
+/// Advice stops the agent, which sees only an interrupt. The first call that then ends badly is the refused one.
+fn mark_refused_call(event: &mut Event, is_halted_by_advice: &mut bool) {
+    if let Event::ToolFinished(end) = event
+        && matches!(end.status, ToolStatus::Failed | ToolStatus::Interrupted)
+        && std::mem::take(is_halted_by_advice)
+    {
+        *end = ToolEnd { id: end.id.clone(), status: ToolStatus::Declined, ..ToolEnd::default() };
     }
 }
 

@@ -353,7 +353,7 @@ impl Summary {
     pub fn describe(&self) -> String {
         let title = &self.title[..self.title.floor_char_boundary(72)];
         format!(
-            "{}  {:<7} {:<13} {title}",
+            "{}  {:<11} {:<13} {title}",
             text::local_time(&self.updated_at),
             self.provider,
             self.outcome_in_words()

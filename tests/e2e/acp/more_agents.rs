@@ -91,3 +91,16 @@ fn a_model_that_keeps_making_refused_calls_fails() {
         Route::of(Agent::Copilot).exec(&["-c", "approval_policy=untrusted", &prompt]).run();
     assert_eq!(fields(&output.exits(1), "error", "code"), ["step_limit"]);
 }
+
+#[test]
+#[ignore = "needs all the agents; run tests/run --all-agents"]
+fn a_refusal_with_advice_shows_as_a_denial_although_the_agent_never_ends_the_call() {
+    let route = Route::of(Agent::Copilot);
+    let mut shell = route.shell(&["-c", "approval_policy=untrusted"]).term("dumb").pty();
+    shell.wait_for_prompt();
+    shell.send_line("@@ run touch a");
+    shell.answer("touch a", "no, @@1 say heeded");
+    shell.wait_for("(copilot");
+    assert!(shell.text().contains("denied"), "{}", shell.text());
+    assert!(!route.world.exists("a"));
+}
