@@ -7,7 +7,7 @@ const FILE: &str = ".ralph-tui/config.toml";
 const TWO_AGENTS: &str = r#"
 [[agents]]
 name = "unused"
-plugin = "opencode"
+plugin = "droid"
 
 [[agents]]
 name = "first"
@@ -58,7 +58,7 @@ fn flags_beat_the_project_which_beats_the_user() {
 #[test]
 fn an_agent_is_found_by_its_plugin_and_a_foreign_one_is_refused() {
     let world = trusting(TWO_AGENTS);
-    run_cart(&world, &["--agent", "unused"]).run().exits(2).says("opencode");
+    run_cart(&world, &["--agent", "unused"]).run().exits(2).says("droid");
     let output = run_cart(&world, &["--agent", "local"]).run().success();
     assert_eq!(output.result()["provider"], "first");
     assert_eq!(world.model.last_request().body["model"], "small");
