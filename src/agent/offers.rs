@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+/// How long a first prompt waits for MCP servers. Alone, Codex and Claude Code go on without them after a second or two.
+/// Their own interfaces start while the user types; here a handoff or a story starts them just before the prompt.
+pub const SERVER_WAIT_MS: u32 = 10_000;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct AgentCommand {
     pub name: String,

@@ -8,6 +8,7 @@ use super::{DRIVER, home, native, own_settings};
 use crate::agent::Setup;
 use crate::agent::connection::Connection;
 use crate::agent::locate::Program;
+use crate::agent::offers::SERVER_WAIT_MS;
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, Result};
 use crate::paths::env_text;
@@ -116,9 +117,14 @@ fn may_be_secret(key: &str) -> bool {
 
 pub fn thread_config(config: &Config) -> Value {
     let mut values = json!({});
-    let plan_tool = "tools.update_plan.enabled";
-    if config.codex_value(plan_tool).is_none() {
-        values[plan_tool] = true.into();
+    let defaults = [
+        ("tools.update_plan.enabled", json!(true)),
+        ("mcp_optional_startup_grace_ms", json!(SERVER_WAIT_MS)),
+    ];
+    for (key, value) in defaults {
+        if config.codex_value(key).is_none() {
+            values[key] = value;
+        }
     }
     for (key, value) in config.codex_overrides.iter().filter(|(key, _)| may_be_secret(key)) {
         values[key] = json!(value);

@@ -2,6 +2,7 @@
 
 mod background;
 mod hooks;
+mod mcp;
 mod quirks;
 mod retries;
 mod scenarios;

@@ -91,10 +91,13 @@ fn launch(setup: &Setup) -> Result<Launch> {
     }
     // A schedule would start turns that nobody watches.
     launch.env.push(("QWEN_CODE_DISABLE_CRON", "1".into()));
-    let level = if loads_project(setup) { "TRUST_FOLDER" } else { "DO_NOT_TRUST" };
+    // Over the protocol it would otherwise take the prompt before any MCP server has started.
+    launch.env.push(("QWEN_CODE_LEGACY_MCP_BLOCKING", "1".into()));
+    let loads_project = loads_project(setup);
+    let level = if loads_project { "TRUST_FOLDER" } else { "DO_NOT_TRUST" };
     let trust = json!({setup.workspace().to_string_lossy(): level});
     launch.files.push((NamedBy::Variable(TRUST_VARIABLE), trust.to_string()));
-    if !loads_project(setup) {
+    if !loads_project {
         let own = trusted_folders::settings_in(&setup.config.paths.qwen_home());
         launch.warning = trusted_folders::loss(setup, &own, &["mcpServers"]);
         let system = system_settings();
