@@ -77,7 +77,7 @@ fn launch(setup: &Setup) -> Launch {
     if !setup.policy.may_write() {
         launch.files.push((NamedBy::Flag("--admin-policy", "suggest.toml"), READ_ONLY.to_owned()));
     }
-    if !tool_hooks(setup).is_empty() {
+    if !tool_hooks(&settings_folders(setup, loads_project)).is_empty() {
         launch.warning = Some(format!(
             "{} runs no BeforeTool hook here, so you are asked about the commands and edits that yours would judge",
             setup.provider.name
@@ -96,19 +96,19 @@ fn launch(setup: &Setup) -> Launch {
     launch
 }
 
-fn settings_folders(setup: &Setup) -> Vec<PathBuf> {
+fn settings_folders(setup: &Setup, loads_project: bool) -> Vec<PathBuf> {
     let mut folders = vec![setup.config.paths.gemini_home()];
-    if loads_project(setup) {
+    if loads_project {
         folders.push(setup.workspace().join(".gemini"));
     }
     folders
 }
 
 /// The pattern of tool names of each `BeforeTool` hook. Over the protocol, Gemini runs none of them.
-fn tool_hooks(setup: &Setup) -> Vec<String> {
+fn tool_hooks(folders: &[PathBuf]) -> Vec<String> {
     let mut patterns = Vec::new();
-    for folder in settings_folders(setup) {
-        let settings = trusted_folders::settings_in(&folder);
+    for folder in folders {
+        let settings = trusted_folders::settings_in(folder);
         patterns
             .extend(items(&settings["hooks"]["BeforeTool"]).map(|hook| string(&hook["matcher"])));
     }
@@ -131,10 +131,10 @@ fn read_update(update: &Value) -> Option<Aside> {
 fn reason_to_ask(setup: &Setup, request: &Request) -> Option<String> {
     let id = request.call.tool_call_id.to_string();
     let tool = id.split("__").next().unwrap_or_default();
-    if tool_hooks(setup).iter().any(|pattern| may_find(pattern, tool)) {
+    let folders = settings_folders(setup, loads_project(setup));
+    if tool_hooks(&folders).iter().any(|pattern| may_find(pattern, tool)) {
         return Some("your BeforeTool hook cannot judge it here".to_owned());
     }
-    let folders = settings_folders(setup);
     let listed = folders.iter().filter_map(|one| std::fs::read_dir(one.join("policies")).ok());
     let mut policies = listed.flatten().flatten().map(|entry| entry.path());
     let file = policies.find(|file| asks_for(file, tool, request.subject))?;
