@@ -3,7 +3,7 @@
 mod links;
 
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{ErrorKind, Read, Write};
+use std::io::{ErrorKind, Read, Seek, Write};
 use std::path::Path;
 
 use serde_json::{Map, Value};
@@ -106,6 +106,25 @@ pub fn write_for_user(path: &Path, content: &[u8]) -> Result<()> {
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     replace(path, content, &mut builder)
+}
+
+/// Saves an agent's edit. A file keeps its hard links, owner and attributes, and its old content if the write fails.
+pub fn write_in_place(path: &Path, content: &[u8]) -> Result<()> {
+    if !path.is_file() {
+        let folder = folder_of(path);
+        fs::create_dir_all(folder).at("create", folder)?;
+        return write_for_user(path, content);
+    }
+    let old = fs::read(path).at("read", path)?;
+    let mut file = File::options().write(true).open(path).at("write", path)?;
+    let mut fill = |bytes: &[u8]| {
+        file.rewind()?;
+        file.write_all(bytes)?;
+        file.set_len(bytes.len() as u64)?;
+        file.sync_data()
+    };
+    // The file still has the room that the old content took, even on a full disk.
+    fill(content).inspect_err(|_| drop(fill(&old))).at("write", path)
 }
 
 fn replace(path: &Path, content: &[u8], builder: &mut tempfile::Builder) -> Result<()> {

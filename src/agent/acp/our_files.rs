@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use futures_util::FutureExt;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::requests::{Asker, RequestAnswer};
 use crate::agent::Setup;
 use crate::agent::connection::{RpcError, RpcResult};
 use crate::agent::consent::{self, Action};
 use crate::agent::inbox::PendingRequest;
-use crate::error::IoContext;
 use crate::event::{Approval, ApprovalKind, FileChange};
 use crate::files;
 use crate::policy::resolve_links;
@@ -58,7 +57,7 @@ pub fn write(
                 "a link in the path has changed meanwhile",
             ))),
             Ok(_) => {
-                let written = write_with_folders(&path, &content);
+                let written = files::write_in_place(&path, content.as_bytes()).map(|()| json!({}));
                 RequestAnswer::new(written.map_err(|error| RpcError::failed(error.message)))
             }
             Err(denial) => RequestAnswer {
@@ -71,13 +70,4 @@ pub fn write(
         answer: answer.boxed(),
         otherwise: RequestAnswer::new(Err(RpcError::cancelled())),
     }
-}
-
-fn write_with_folders(path: &Path, content: &str) -> crate::error::Result<Value> {
-    if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder).at("create", folder)?;
-    }
-    // In place, as the agent itself writes, so that links and the file's mode stay.
-    std::fs::write(path, content).at("write", path)?;
-    Ok(json!({}))
 }

@@ -104,3 +104,20 @@ fn a_refusal_with_advice_shows_as_a_denial_although_the_agent_never_ends_the_cal
     assert!(shell.text().contains("denied"), "{}", shell.text());
     assert!(!route.world.exists("a"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs all the agents; run tests/run --all-agents"]
+fn an_edit_that_we_save_keeps_the_old_text_on_a_full_disk() {
+    let script = r#"
+        mkdir small && mount -t tmpfs -o size=4k tmpfs small && echo old > small/a || exit
+        codexa exec --provider "$1" --mode auto-edit --sandbox danger-full-access \
+            -c approval_policy=on-request "@@ $2 ;; say over"
+        echo "left: $(head -c 9 small/a)""#;
+    for route in [Route::of(Agent::Kimi), Route::new("local")] {
+        let edit = route.create("small/a", &"new ".repeat(2000));
+        let args = ["--map-root-user", "--mount", "sh", "-c", script, "sh", route.provider, &edit];
+        let output = route.world.command("unshare", &args).run().success();
+        output.says("left: old\n").warns("No space left");
+    }
+}

@@ -1,8 +1,7 @@
 //! `write_file` and `edit_file`. The model sees plain newlines; a file keeps its own, and its byte-order mark.
 
-use std::fs::File;
-use std::io::{ErrorKind, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::PathBuf;
 
 use super::{Arguments, ToolContext, ToolOutcome, declined, explain, line_endings};
 use crate::agent::consent;
@@ -112,28 +111,8 @@ async fn save(context: &ToolContext<'_>, target: EditedFile<'_>, new: String) ->
             return Err(format!("{name} changed while the user was asked. Read it again."));
         }
     }
-    if let Some(folder) = target.path.parent() {
-        std::fs::create_dir_all(folder).map_err(|cause| format!("cannot write {name}: {cause}"))?;
-    }
-    match &target.old {
-        Some(old) => rewrite(&target.path, old, &new)
-            .map_err(|cause| format!("cannot write {name}: {cause}"))?,
-        None => files::write_for_user(&target.path, new.as_bytes()).map_err(explain)?,
-    }
+    files::write_in_place(&target.path, new.as_bytes()).map_err(explain)?;
     Ok(ToolEnd { output: format!("Saved {name}."), changes, ..ToolEnd::default() })
-}
-
-/// Writes in place, so the file keeps its hard links, owner and attributes.
-fn rewrite(path: &Path, old: &str, new: &str) -> std::io::Result<()> {
-    let mut file = File::options().write(true).open(path)?;
-    let mut fill = |text: &str| {
-        file.rewind()?;
-        file.write_all(text.as_bytes())?;
-        file.set_len(text.len() as u64)?;
-        file.sync_data()
-    };
-    // The file still has the room that the old text took, even on a full disk.
-    fill(new).inspect_err(|_| drop(fill(old)))
 }
 
 #[cfg(test)]
