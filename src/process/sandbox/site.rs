@@ -111,19 +111,22 @@ impl Site<'_> {
     /// Watches the settings that the sandbox leaves open to a command. `protects_inside` is its mechanism's.
     pub fn watch(&self, rules: &SandboxRules, protects_inside: bool) -> SettingsWatch {
         let mut resolver = Resolver::default();
+        let mut open_folders = HashMap::new();
         let mut is_exposed = |path: &PathBuf| {
-            // A mount needs a file to cover, and does not keep a link from being replaced.
-            let is_covered = protects_inside && path.exists() && !path.is_symlink();
             let place = resolver.place_of(path).unwrap_or_else(|| path.clone());
-            let is_in_reach = if protects_inside {
-                let mut folders = place.ancestors().skip(1);
-                folders
-                    .find(|one| one.exists())
-                    .is_some_and(|one| rules.access(one) == Access::Write)
-            } else {
-                rules.lies_in_writable(&place)
-            };
-            !is_covered && is_in_reach && !rules.writable.contains(&place)
+            if rules.writable.contains(&place) {
+                return false;
+            }
+            if !protects_inside {
+                return rules.lies_in_writable(&place);
+            }
+            let Some(folder) = place.parent() else { return false };
+            let is_in_reach = *open_folders.entry(folder.to_owned()).or_insert_with(|| {
+                let nearest = folder.ancestors().find(|one| one.exists());
+                nearest.is_some_and(|one| rules.access(one) == Access::Write)
+            });
+            // A mount needs a file to cover, and does not keep a link from being replaced.
+            is_in_reach && (!path.exists() || path.is_symlink())
         };
         let mut project = self.project_settings(&self.git_folders());
         let mut user = self.user_settings();
