@@ -1,10 +1,11 @@
 //! What a running agent says that it offers: slash commands and MCP servers.
 
 use std::fmt;
+use std::time::Duration;
 
 /// How long a first prompt waits for MCP servers. Alone, Codex and Claude Code go on without them after a second or two.
 /// Their own interfaces start while the user types; here a handoff or a story starts them just before the prompt.
-pub const SERVER_WAIT_MS: u32 = 10_000;
+pub const SERVER_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct AgentCommand {

@@ -10,18 +10,15 @@ use super::report::TurnResult;
 use super::{hooks, offers, settings};
 use crate::agent::connection::{Connection, Incoming};
 use crate::agent::locate::Program;
-use crate::agent::offers::SERVER_WAIT_MS;
 use crate::agent::{Briefing, Resume, Setup, json};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
-use crate::paths::env_text;
 use crate::process::Command;
 
 const FLAGS: &str = "-p --input-format stream-json --output-format stream-json \
     --include-partial-messages --verbose --permission-prompt-tool stdio --thinking-display summarized";
 /// These would leave the workspace, change the permission mode or start turns that nobody watches.
 const WITHHELD_TOOLS: &str = "EnterWorktree,EnterPlanMode,CronCreate,ScheduleWakeup";
-const SERVER_WAIT_VARIABLE: &str = "CLAUDE_CODE_MCP_STARTUP_WAIT_MS";
 
 /// The settings that Claude Code takes only at start.
 #[derive(PartialEq)]
@@ -152,9 +149,6 @@ fn startup_result(connection: &mut Connection) -> Option<TurnResult> {
 fn command(program: &Program, setup: &Setup, thread: &ThreadStart) -> Command {
     let mut command = program.command(setup.workspace());
     command.args(FLAGS.split_whitespace()).env("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", "1");
-    if env_text(SERVER_WAIT_VARIABLE).is_none() {
-        command.env(SERVER_WAIT_VARIABLE, SERVER_WAIT_MS.to_string());
-    }
     match thread {
         ThreadStart::New(id) => command.args(["--session-id", id]),
         // The snapshot would keep the instructions that the thread began with.

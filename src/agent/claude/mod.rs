@@ -36,6 +36,7 @@ use crate::event::Event;
 use crate::paths::env_text;
 use crate::policy::Sandboxing;
 
+const SERVER_WAIT_VARIABLE: &str = "CLAUDE_CODE_MCP_STARTUP_WAIT_MS";
 const MODEL_VARIABLE: &str = "ANTHROPIC_MODEL";
 
 pub static DRIVER: Driver = Driver {
@@ -73,6 +74,10 @@ struct Claude {
     /// The model in the user's own settings, which a reset over the protocol would ignore.
     usual_model: Option<String>,
     ask_rules: Vec<String>,
+    /// The user has said how long Claude Code waits for its MCP servers.
+    has_own_server_wait: bool,
+    /// This process has had its time to start them.
+    has_waited_for_servers: bool,
     schema: Option<Value>,
     needs_restart: bool,
 }
@@ -111,6 +116,8 @@ impl Claude {
             setup,
             usual_model: None,
             ask_rules: Vec::new(),
+            has_own_server_wait: env_text(SERVER_WAIT_VARIABLE).is_some(),
+            has_waited_for_servers: false,
             schema: None,
             needs_restart: false,
         };
@@ -133,6 +140,7 @@ impl Claude {
             return Err(Error::unavailable(Code::CannotEnforce, message)
                 .hint("choose another provider, or rely on that prefix with `--sandbox danger-full-access`"));
         }
+        self.has_own_server_wait |= effective.env.contains_key(SERVER_WAIT_VARIABLE);
         self.ask_rules = effective.permissions.ask;
         self.decoder.deny_rules = effective.permissions.deny;
         let hidden = &self.setup.sandbox_rules()?.hidden;
@@ -178,6 +186,15 @@ impl Claude {
         Ok(())
     }
 
+    /// We wait in its place, because during its own wait it takes no interrupt.
+    async fn wait_for_servers(&mut self) {
+        if !self.has_waited_for_servers && !self.has_own_server_wait {
+            // An older version has no such request, and a dead process shows at the next one.
+            let _ = offers::servers(&mut self.connection).await;
+            self.has_waited_for_servers = true;
+        }
+    }
+
     async fn restart(&mut self, setup: &Setup, schema: Option<Value>) -> Result<()> {
         self.needs_restart = true;
         self.drop_held_turn();
@@ -197,6 +214,7 @@ impl Claude {
         self.warnings = launched.warnings;
         self.setup = setup.clone();
         self.schema = schema;
+        self.has_waited_for_servers = false;
         self.needs_restart = false;
         Ok(())
     }
@@ -275,6 +293,10 @@ impl Agent for Claude {
         for warning in std::mem::take(&mut self.warnings) {
             link.out.emit(warning).await;
         }
+        link.cancel
+            .run_until_cancelled(self.wait_for_servers())
+            .await
+            .ok_or_else(Error::cancelled)?;
         let _reports = self.connection.confinement.begin_turn(setup, &link.out)?;
         self.decoder.shows_command_output = input.command.is_some();
         let ended = self.converse(&input, link).await;

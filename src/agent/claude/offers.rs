@@ -1,7 +1,7 @@
 //! Asks Claude Code which instruction files it has read, and about its commands and MCP servers.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -10,11 +10,10 @@ use super::protocol;
 use crate::agent::briefing::OwnReading;
 use crate::agent::connection::Connection;
 use crate::agent::json::{items, string};
+use crate::agent::offers::SERVER_WAIT;
 use crate::agent::{AgentCommand, Briefing, McpServer, ServerState, Setup};
 use crate::error::Result;
 
-/// How long `/mcp` waits for servers that are still starting.
-const POLLS: u32 = 50;
 const POLL_GAP: Duration = Duration::from_millis(200);
 
 #[derive(Deserialize)]
@@ -104,17 +103,18 @@ pub fn commands(listed: &Value) -> Vec<AgentCommand> {
     items(listed).map(read).filter(|command| !command.name.starts_with("__")).collect()
 }
 
+/// Waits for those that are still starting.
 pub async fn servers(connection: &mut Connection) -> Result<Vec<McpServer>> {
-    let mut servers: Vec<McpServer> = Vec::new();
-    for _ in 0..POLLS {
+    let began = Instant::now();
+    loop {
         let reply: StatusReply = protocol::call(connection, "mcp_status", json!({})).await?;
-        servers = reply.mcp_servers.into_iter().map(McpServer::from).collect();
-        if servers.iter().all(|server| server.state != ServerState::Starting) {
-            break;
+        let servers: Vec<McpServer> = reply.mcp_servers.into_iter().map(McpServer::from).collect();
+        let is_any_starting = servers.iter().any(|server| server.state == ServerState::Starting);
+        if !is_any_starting || began.elapsed() >= SERVER_WAIT {
+            return Ok(servers);
         }
         tokio::time::sleep(POLL_GAP).await;
     }
-    Ok(servers)
 }
 
 impl From<ServerStatus> for McpServer {

@@ -8,7 +8,7 @@ use super::{DRIVER, home, native, own_settings};
 use crate::agent::Setup;
 use crate::agent::connection::Connection;
 use crate::agent::locate::Program;
-use crate::agent::offers::SERVER_WAIT_MS;
+use crate::agent::offers::SERVER_WAIT;
 use crate::config::{Config, keys};
 use crate::error::{Code, Error, Result};
 use crate::paths::env_text;
@@ -119,7 +119,7 @@ pub fn thread_config(config: &Config) -> Value {
     let mut values = json!({});
     let defaults = [
         ("tools.update_plan.enabled", json!(true)),
-        ("mcp_optional_startup_grace_ms", json!(SERVER_WAIT_MS)),
+        ("mcp_optional_startup_grace_ms", json!(SERVER_WAIT.as_millis())),
     ];
     for (key, value) in defaults {
         if config.codex_value(key).is_none() {

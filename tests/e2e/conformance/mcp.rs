@@ -3,14 +3,14 @@
 use serde_json::json;
 
 use super::{Route, add_settings};
+use crate::support::pty::CTRL_C;
 
 /// Longer than Codex, Claude Code and Qwen wait by themselves, and usual for a server that `npx` fetches.
-const SLOW_SECONDS: u32 = 3;
-const LONGER_THAN_WE_WAIT: u32 = 11;
+const SLOW_START: &str = "sleep 3";
+const LONGER_THAN_WE_WAIT: &str = "sleep 13";
 
-const SLOW_SERVER: &str = r#"
-import json, sys, time
-time.sleep(SECONDS)
+const SERVER: &str = r#"
+import json, sys
 for line in sys.stdin:
     request = json.loads(line)
     reply = {"error": {"code": -32601, "message": "no such method"}}
@@ -25,12 +25,14 @@ for line in sys.stdin:
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)
 "#;
 
-fn add_slow_server(route: &Route, seconds: u32) {
+/// The shell command `delay` runs before the server.
+fn add_server(route: &Route, delay: &str) {
     let world = &route.world;
-    let (python, script) = ("python3", world.home.join("server.py"));
-    world.write(&script, SLOW_SERVER.replace("SECONDS", &seconds.to_string()));
-    let entry = format!("command = '{python}'\nargs = ['{}']\n", script.display());
-    let servers = json!({"mcpServers": {"tardy": {"command": python, "args": [script]}}});
+    let script = world.home.join("server.py");
+    world.write(&script, SERVER);
+    let start = format!("{delay}; exec python3 {}", script.display());
+    let entry = format!("command = 'sh'\nargs = ['-c', '{start}']\n");
+    let servers = json!({"mcpServers": {"tardy": {"command": "sh", "args": ["-c", start]}}});
     let write = |file: &str| world.write(world.home.join(file), servers.to_string());
     match route.provider {
         "codex" => world.append(world.codex_config(), &format!("[mcp_servers.tardy]\n{entry}")),
@@ -44,7 +46,8 @@ fn add_slow_server(route: &Route, seconds: u32) {
         "gemini-cli" => add_settings(route, ".gemini/settings.json", &servers),
         "qwen" => add_settings(route, ".qwen/settings.json", &servers),
         "opencode" => {
-            let servers = json!({"mcp": {"tardy": {"type": "local", "command": [python, script]}}});
+            let servers =
+                json!({"mcp": {"tardy": {"type": "local", "command": ["sh", "-c", start]}}});
             add_settings(route, ".config/opencode/opencode.json", &servers);
         }
         other => panic!("{other} starts no server"),
@@ -63,7 +66,7 @@ fn check_first_request(route: &Route, args: &[&str]) {
 }
 
 fn check_new_and_resumed(route: &Route) {
-    add_slow_server(route, SLOW_SECONDS);
+    add_server(route, SLOW_START);
     check_first_request(route, &["hello"]);
     check_first_request(route, &["--continue", "again"]);
 }
@@ -85,9 +88,29 @@ fn a_longer_wait_that_the_user_has_set_holds() {
         let file = route.world.codex_config();
         let rest = route.world.read(&file);
         route.world.write(file, format!("mcp_optional_startup_grace_ms = 60000\n{rest}"));
-        add_slow_server(&route, LONGER_THAN_WE_WAIT);
+        add_server(&route, LONGER_THAN_WE_WAIT);
         check_first_request(&route, &["hello"]);
     }
+}
+
+#[test]
+#[ignore = "needs the real agents; run tests/run"]
+fn an_interrupt_ends_the_wait_and_claude_code_stays() {
+    let route = Route::new("claude");
+    let world = &route.world;
+    add_server(&route, "echo started >> starts; until [ -e go ]; do sleep 0.1; done");
+    // The warning about this level is the last thing before the wait.
+    let mut shell = route.shell(&["--reasoning", "minimal"]).term("dumb").pty();
+    shell.wait_for_prompt();
+    shell.send_line("hello");
+    shell.wait_for("does not take reasoning level");
+    shell.send(CTRL_C);
+    shell.wait_for("interrupted");
+    assert_eq!(world.model.request_count(), 0);
+    world.write("go", "");
+    shell.ask("again");
+    assert!(world.model.last_request().body.to_string().contains("knock"));
+    assert_eq!(world.read("starts"), "started\n");
 }
 
 mod more_agents {
