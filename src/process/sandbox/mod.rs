@@ -173,10 +173,11 @@ impl Restarts {
         self.0 <= MAX_RESTARTS && lost_a_socket(command, output)
     }
 
-    /// The same for an agent that has died at its start, with this error.
+    /// The same for an agent that has died at its start, with this error. Bubblewrap's words for a lost socket
+    /// vary, and an agent that has had no prompt is safe to start again.
     pub fn is_due_for_agent(&mut self, error: &str) -> bool {
         self.0 += 1;
-        self.0 <= MAX_RESTARTS && error.contains(": bwrap: Can't create file ")
+        self.0 <= MAX_RESTARTS && error.contains(": bwrap: ")
     }
 }
 

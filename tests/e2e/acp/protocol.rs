@@ -26,6 +26,30 @@ fn select(id: &str, category: &str, values: &[&str]) -> Value {
         "currentValue": values[0], "options": options})
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs bubblewrap; run tests/run"]
+fn a_socket_that_closes_as_bubblewrap_starts_does_not_stop_the_agent() {
+    // What bubblewrap says depends on how far it had come.
+    for complaint in [
+        "Can't create file /run/docker.sock: Read-only file system",
+        "Can't bind mount /dev/null on /run/docker.sock: Unable to find it in mount table",
+    ] {
+        let (world, agent) = named_agent();
+        let real = world.sh("command -v bwrap").run().success().stdout;
+        let once = format!(
+            r#"case "$*" in *--stdio) [ -e ~/failed ] || {{ touch ~/failed; echo "bwrap: {complaint}" >&2; exit 1; }} ;; esac"#
+        );
+        world.install("bwrap", &format!("{once}\nexec {} \"$@\"", real.trim()));
+        let running = exec(&world, "mine", &["hello"]);
+        agent.greet(json!({}));
+        agent.answer("session/new", json!({"sessionId": "s1"}));
+        agent.finish(&agent.expect("session/prompt"), "hi");
+        running.wait().success();
+        assert!(world.exists(world.home.join("failed")));
+    }
+}
+
 #[test]
 fn steering_typed_while_the_agent_starts_becomes_the_next_prompt() {
     let (world, agent) = named_agent();

@@ -6,7 +6,7 @@ use std::os::unix::net::UnixListener;
 
 use serde_json::json;
 
-use super::{exec, results, step};
+use super::{exec, results, script, step};
 use crate::support::{Signal, World, wait_until};
 
 fn with_landlock() -> World {
@@ -79,6 +79,10 @@ fn a_socket_that_closes_as_bubblewrap_starts_fails_no_probe_command_or_check() {
     assert_eq!(succeeds(&world, &[], &[only_in_bubblewrap]), [true]);
     let _services = open();
     world.codexa(&["verify", "--sandbox-checks", "--verify", only_in_bubblewrap]).run().success();
+    let _services = open();
+    world.write(world.home.join(".claude/commands/mark.md"), "!`touch marked`");
+    script(&world, &["/permissions network off", "/mark"]).run().success();
+    assert!(world.exists("marked"));
 }
 
 #[test]
