@@ -10,8 +10,8 @@ use crate::error::{Code, Error, Result};
 use crate::event::{Approval, ApprovalKind, Event};
 use crate::guidance::template::Snippet;
 use crate::policy::{ApprovalPolicy, Mode, Network, Policy};
-use crate::process::sandbox::{self, Mechanism, Restarts, SandboxRules};
-use crate::process::{self, Bounded, Command};
+use crate::process::sandbox::{self, Mechanism};
+use crate::process::{self, Command};
 use crate::text;
 
 const MAX_OUTPUT: usize = 128 << 10;
@@ -57,8 +57,15 @@ impl Session {
             self.watch_settings(site.watch(rules, mechanism.protects_inside()));
         }
         ui.show(&Event::info(format!("running {shown}")))?;
-        let running = process::timeout(TIME_LIMIT, run_under(&snippet, &setup, sandbox));
-        let Ok(ended) = frontend::interruptible(ui, running).await? else {
+        let running = sandbox::run_to_end(MAX_OUTPUT, || {
+            let command = shell(&snippet, &setup);
+            match sandbox {
+                Some((mechanism, rules)) => mechanism.confine(&command, rules),
+                None => command,
+            }
+        });
+        let Ok(ended) = frontend::interruptible(ui, process::timeout(TIME_LIMIT, running)).await?
+        else {
             let message = format!("`{shown}` did not end within {}", text::duration(TIME_LIMIT));
             return Err(Error::failed(Code::TimedOut, message).hint("change the command's file"));
         };
@@ -107,27 +114,6 @@ fn reason_to_ask(
         }
         None => None,
     })
-}
-
-/// Returns the exit code and the output.
-async fn run_under(
-    snippet: &Snippet,
-    setup: &Setup,
-    sandbox: Option<(&Mechanism, &SandboxRules)>,
-) -> Result<(i32, String)> {
-    let mut restarts = Restarts::default();
-    loop {
-        let mut command = shell(snippet, setup);
-        if let Some((mechanism, rules)) = sandbox {
-            command = mechanism.confine(&command, rules);
-        }
-        let mut printed = Bounded::new(MAX_OUTPUT);
-        let code = process::stream(&mut command, |bytes| printed.push(bytes)).await?;
-        let output = printed.text();
-        if !restarts.is_due(&command, &output) {
-            return Ok((code, output));
-        }
-    }
 }
 
 /// The command was written for Claude Code, which runs it in bash.

@@ -32,6 +32,7 @@ pub use self::rules::{Access, SandboxRules, Stamp};
 pub use self::site::Site;
 pub use self::watch::{Finding, SettingsWatch};
 use super::Command;
+use crate::error::Result;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Mechanism {
@@ -181,6 +182,20 @@ impl Restarts {
     }
 }
 
+/// Returns the exit code, and up to `limit` bytes of output. `make` confines the command anew for each restart.
+pub async fn run_to_end(limit: usize, make: impl Fn() -> Command) -> Result<(i32, String)> {
+    let mut restarts = Restarts::default();
+    loop {
+        let mut command = make();
+        let mut printed = super::Bounded::new(limit);
+        let code = super::stream(&mut command, |bytes| printed.push(bytes)).await?;
+        let output = printed.text();
+        if !restarts.is_due(&command, &output) {
+            return Ok((code, output));
+        }
+    }
+}
+
 /// Whether the command never ran, because a socket that bubblewrap was to hide closed meanwhile.
 fn lost_a_socket(command: &Command, output: &str) -> bool {
     let arguments: Vec<_> =
@@ -240,14 +255,10 @@ async fn probe(workspace: &Path) -> Option<Mechanism> {
 }
 
 async fn works(mechanism: &Mechanism) -> bool {
-    let mut restarts = Restarts::default();
-    loop {
+    let probe = run_to_end(64 << 10, || {
         let mut command = mechanism.confine(&super::shell(":"), &SandboxRules::default());
-        let mut printed = super::Bounded::new(64 << 10);
-        let run = super::stream(command.current_dir("/"), |bytes| printed.push(bytes));
-        match super::timeout(std::time::Duration::from_secs(20), run).await {
-            Ok(Ok(_)) if restarts.is_due(&command, &printed.text()) => {}
-            ended => return matches!(ended, Ok(Ok(0))),
-        }
-    }
+        command.current_dir("/");
+        command
+    });
+    matches!(super::timeout(std::time::Duration::from_secs(20), probe).await, Ok(Ok((0, _))))
 }
